@@ -66,3 +66,11 @@ func (l Lines) Split(from Side, buf []byte) (msg []byte, size int, err error) {
 
 // Binary implements [Wire].
 func (Lines) Binary() bool { return false }
+
+// A Recognizer is a game that knows its messages by sight. It lets the toolkit
+// tell a plain log of that game from any other text, and tell whether a file's
+// last line, if it lacks a newline, was cut short.
+type Recognizer interface {
+	// Recognize reports whether msg is surely a whole message of the protocol.
+	Recognize(from Side, msg []byte) bool
+}

@@ -128,3 +128,10 @@ func (r *Reader) Bytes() []byte {
 
 // Text reads what [Text] wrote.
 func (r *Reader) Text() string { return string(r.Bytes()) }
+
+// Rest reads all that is left. The result shares the reader's memory.
+func (r *Reader) Rest() []byte {
+	rest := r.rest
+	r.rest = nil
+	return rest
+}

@@ -1,0 +1,85 @@
+package record
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"iter"
+	"strconv"
+	"strings"
+
+	"example.com/rewind/game"
+)
+
+// WriteTranscript writes traffic as a transcript. Binary says whether the
+// game's messages are frames rather than lines.
+func WriteTranscript(out io.Writer, h Header, binary bool, traffic iter.Seq2[Line, error]) error {
+	w := bufio.NewWriterSize(out, 64<<10)
+	b := appendNote(nil, "game", h.Game)
+	if len(h.Args) > 0 {
+		b = appendNote(b, "args", strings.Join(h.Args, " "))
+	}
+	if h.Untimed {
+		b = appendNote(b, "times", "none")
+	}
+	_, _ = w.Write(b) // A failed write fails the next one too.
+	for l, err := range traffic {
+		if err == nil {
+			b = appendLine(b[:0], l, binary)
+			_, err = w.Write(b)
+		}
+		if err != nil {
+			_ = w.Flush() // Keep what came before the first error.
+			return err
+		}
+	}
+	return w.Flush()
+}
+
+// KindName returns the word that a transcript has for the line's kind, or "" if it has none.
+func (l Line) KindName(binary bool) string {
+	name := ""
+	for _, k := range lineKinds {
+		if k.kind == l.Kind && (binary || !k.frame) {
+			name = k.word
+		}
+	}
+	return name
+}
+
+func appendLine(b []byte, l Line, binary bool) []byte {
+	name := l.KindName(binary)
+	switch {
+	case l.Note != nil && l.Note.Team != "":
+		return appendNote(b, l.Note.Kind, l.Note.Team+": "+l.Note.Text)
+	case l.Note != nil:
+		return appendNote(b, l.Note.Kind, l.Note.Text)
+	case name == "":
+		return appendNote(b, l.Kind.String(), fmt.Sprint("connection ", l.Conn))
+	case l.Kind == game.Hangup && len(l.Data) > 0:
+		b = appendNote(b, "cut-off", fmt.Sprintf("connection %d: %s", l.Conn, l.Data))
+		l.Data = nil
+	}
+	b = append(strconv.AppendInt(b, l.Micros, 10), '\t')
+	b = append(strconv.AppendInt(b, int64(l.Conn), 10), '\t')
+	b = append(append(b, name...), '\t')
+	return append(AppendEscaped(b, l.Data), '\n')
+}
+
+func appendNote(b []byte, key, value string) []byte {
+	return append(AppendEscaped(append(b, "# "...), []byte(key+": "+value)), '\n')
+}
+
+// AppendEscaped appends text as a transcript writes it: a backslash, and each
+// byte outside printable ASCII, becomes \xNN.
+func AppendEscaped(dst, text []byte) []byte {
+	const digits = "0123456789abcdef"
+	for _, b := range text {
+		if b < ' ' || b > '~' || b == '\\' {
+			dst = append(dst, '\\', 'x', digits[b>>4], digits[b&15])
+		} else {
+			dst = append(dst, b)
+		}
+	}
+	return dst
+}
