@@ -1,0 +1,100 @@
+package inspect
+
+import (
+	"context"
+	"fmt"
+
+	"example.com/rewind/game"
+	"example.com/rewind/internal/plain"
+	"example.com/rewind/replay"
+)
+
+// A Mapper is a game that can draw its board as text.
+type Mapper interface {
+	// TextMap returns lines for a terminal 80 columns wide. A board too large
+	// for that is shown around the focus, or around its origin if that is nowhere.
+	TextMap(m game.Machine, focus game.Place) string
+}
+
+// A Portrayer is a game that can tell what one player knows and is doing.
+type Portrayer interface {
+	// Portray describes the player as of a step, using cursors of its own.
+	Portray(ctx context.Context, rec *replay.Recording, step int64, player game.Player) (string, error)
+}
+
+// A Pairer is a game in which not every message from the server answers the
+// oldest unanswered command.
+type Pairer interface {
+	// Pairing begins to follow one connection.
+	Pairing() Pairing
+}
+
+// A Pairing matches one connection's replies with its commands.
+type Pairing interface {
+	// Asked is told of a client's message, and of the step that it made.
+	Asked(msg []byte, step *replay.Step)
+	// Told is told of a server's message. It returns the number of the step of the
+	// command that this answers, or false for a message that came unasked.
+	Told(msg []byte, step *replay.Step) (command int64, ok bool)
+}
+
+// A Quoter is a game whose messages are not readable as they are.
+type Quoter interface {
+	// Quote shows a message as one line of text.
+	Quote(from game.Side, msg []byte) string
+}
+
+// Quote shows a message of the game as one line that is safe on a terminal.
+func Quote(g game.Game, from game.Side, msg []byte) string {
+	if q, ok := g.(Quoter); ok {
+		return plain.Line(q.Quote(from, msg))
+	}
+	return plain.Line(msg)
+}
+
+// Describe tells an event in one line that is safe on a terminal.
+func Describe(g game.Game, e game.Event) string {
+	if d, ok := g.(game.Describer); ok {
+		return plain.Line(d.Describe(e))
+	}
+	if e.Text == "" {
+		return e.Kind
+	}
+	return plain.Line(e.Text)
+}
+
+// Trigger tells what set off the cursor's step, in one line that is safe on a terminal.
+func Trigger(c *replay.Cursor) string {
+	s, g := c.Step(), c.Recording().Game()
+	in, who := s.Input, fmt.Sprint("connection ", s.Input.Conn)
+	if client := c.Machine().Client(in.Conn); in.Conn != game.Terminal && client.Role == game.Playing && client.Player != game.Nobody {
+		who = fmt.Sprint("#", client.Player)
+	}
+	switch {
+	case s.Lost:
+		return "replay resumes after damage"
+	case s.Number < 0:
+		return "nothing has happened yet"
+	case in.Kind == game.Timer:
+		return "a timer fired"
+	case in.Kind == game.Connect:
+		return who + " opened"
+	case in.Kind == game.Message:
+		return who + " sent: " + Quote(g, game.FromClient, in.Data)
+	case in.Kind == game.Reply:
+		return who + " was sent: " + Quote(g, game.FromServer, in.Data)
+	case in.Kind == game.Console:
+		return "typed at the console: " + plain.Line(in.Data)
+	case in.Kind == game.Disconnect && len(in.Data) > 0:
+		return who + " was cut off: " + plain.Line(in.Data)
+	case in.Kind == game.Disconnect:
+		return who + " hung up"
+	case in.Kind == game.Hangup:
+		return "the server closed " + who
+	case in.Kind == game.Takeover:
+		return who + " was taken over"
+	case in.Kind == game.Partial:
+		return who + " sent an unfinished message: " + plain.Line(in.Data)
+	}
+	return who + " was sent an unfinished message: " + plain.Line(in.Data)
+}

@@ -1,0 +1,309 @@
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+
+	"example.com/rewind/game"
+	"example.com/rewind/record"
+)
+
+// ErrDiverged means that the rules no longer do what the journal says they did.
+var ErrDiverged = errors.New("the replay does not match the journal")
+
+// A Step is what happened in one step. It is valid until its cursor moves.
+type Step struct {
+	Number int64
+	Time   game.Time // Machine time; in a capture, microseconds.
+	Input  game.Input
+	// Output is what the step sent and emitted. In a capture, a Reply or Hangup
+	// shows here too, as the send or close that it was.
+	Output game.Output
+	Draws  []record.Draw
+	Notes  []record.Note // Those that follow this step.
+	Line   int           // The line of the text file that it came from, or 0.
+	// Lost is set where replay resumes after damage, on a step of which only
+	// the resulting state is known.
+	Lost bool
+	// Panic is what the rules panicked with, if the game ended that way.
+	Panic string
+}
+
+// A Cursor stands on one step of a recording, and holds the state after it.
+// It is for one goroutine at a time.
+type Cursor struct {
+	rec     *Recording
+	layout  *layout
+	room    string
+	machine game.Machine
+	origin  []byte // The machine's snapshot before the first step.
+	step    Step
+	err     error
+
+	block   *record.Block // That of the current step, or nil.
+	left    int64         // Its steps still to come.
+	entry   int           // Its next entry.
+	dice    journalDice
+	notes   []record.Note // Those of its steps still to come.
+	mute    bool
+	unknown bool // A failure left the machine in no known state.
+
+	recent []checkpoint // States left on the way, to go back to.
+	cost   int          // Since a capture's last mark.
+}
+
+// Cursor returns a new cursor at step -1, before anything has happened.
+func (r *Recording) Cursor() *Cursor {
+	r.mu.Lock()
+	c := &Cursor{rec: r, room: r.room, layout: r.layout.Load(), step: Step{Number: -1}}
+	r.mu.Unlock()
+	if c.err = c.newMachine(); c.err != nil {
+		panic(c.err) // The same settings made a machine when the recording was opened.
+	}
+	return c
+}
+
+func (c *Cursor) newMachine() error {
+	m, err := c.rec.machine()
+	if err != nil {
+		return err
+	}
+	if house, ok := m.(game.House); ok && c.room != "" {
+		house.Focus(c.room)
+	}
+	c.machine, c.origin = m, m.Snapshot(nil)
+	return nil
+}
+
+// Recording returns the recording that the cursor is in.
+func (c *Cursor) Recording() *Recording { return c.rec }
+
+// At returns the number of the current step.
+func (c *Cursor) At() int64 { return c.step.Number }
+
+// Step returns the current step.
+func (c *Cursor) Step() *Step { return &c.step }
+
+// Machine returns the state after the current step, to be read and not stepped.
+// It is always the same machine, unless a capture has grown.
+func (c *Cursor) Machine() game.Machine { return c.machine }
+
+// Turn returns the turn of the current step.
+func (c *Cursor) Turn() int64 { return c.machine.Status().Turn }
+
+// Mute makes Next faster by leaving out events.
+func (c *Cursor) Mute(mute bool) { c.mute = mute }
+
+// Err returns why the last move failed, or nil if it only met an end of the recording.
+func (c *Cursor) Err() error { return c.err }
+
+// Steps moves forward to the end, and yields each step. Look at Err afterwards.
+func (c *Cursor) Steps() iter.Seq[*Step] {
+	return func(yield func(*Step) bool) {
+		for c.Next() && yield(&c.step) {
+		}
+	}
+}
+
+// Next moves one step forward, or past damage to where replay resumes. It
+// returns false at the end, or on an error.
+func (c *Cursor) Next() bool {
+	if c.unknown {
+		return false
+	}
+	c.err = nil
+	return c.next(c.mute)
+}
+
+func (c *Cursor) next(mute bool) bool {
+	if c.left == 0 {
+		if stepping, moved := c.nextBlock(); !stepping {
+			return moved
+		}
+	}
+	s := &c.step
+	s.Number++
+	s.Output.Reset()
+	s.Output.Mute, s.Lost, s.Panic = mute, false, ""
+	c.left--
+	firstDraw := c.dice.next
+	if err := c.apply(); err != nil {
+		return c.fail(err)
+	}
+	s.Draws, s.Notes = c.dice.draws[firstDraw:c.dice.next], nil
+	if len(c.notes) > 0 {
+		s.Notes = c.takeNotes(s.Number)
+	}
+	if c.rec.survey != nil {
+		c.observed()
+	}
+	return true
+}
+
+// apply runs the machine for one step.
+func (c *Cursor) apply() (err error) {
+	s := &c.step
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = c.panicked(fmt.Sprint(cause))
+		}
+	}()
+	entries := c.block.Entries[c.entry:]
+	// A step is a timer's if one is due by the time of the next input.
+	if due := c.machine.Due(); int64(len(entries)) <= c.left && (len(entries) == 0 || due <= entries[0].Time) {
+		if due == game.Never {
+			return fmt.Errorf("step %d is a timer's, but none is due: %w", s.Number, ErrDiverged)
+		}
+		s.Time, s.Input, s.Line = max(s.Time, due), game.Input{}, 0
+	} else {
+		s.Time, s.Input, s.Line = entries[0].Time, entries[0].Input, entries[0].Line
+		c.entry++
+	}
+	c.machine.Step(s.Time, s.Input, &c.dice, &s.Output)
+	if c.dice.err != nil {
+		return fmt.Errorf("step %d: %w", s.Number, c.dice.err)
+	}
+	if spare := len(c.dice.draws) - c.dice.next; c.left == 0 && spare > 0 {
+		return fmt.Errorf("step %d: %d of the journal's draws were not asked for: %w", s.Number, spare, ErrDiverged)
+	}
+	return nil
+}
+
+// panicked lets a recording that ended in a panic show the step that caused it.
+func (c *Cursor) panicked(cause string) error {
+	if end := c.layout.End; end == nil || !end.Panic || c.step.Number != end.Steps-1 {
+		return fmt.Errorf("step %d: the rules panicked (%s): %w", c.step.Number, cause, ErrDiverged)
+	}
+	c.step.Output.Reset()
+	c.step.Panic = cause
+	return nil
+}
+
+func (c *Cursor) fail(err error) bool {
+	c.err, c.unknown = err, true
+	return false
+}
+
+// nextBlock prepares the block of the next step. If there is none, it reports
+// whether it moved to a keyframe beyond damage instead.
+func (c *Cursor) nextBlock() (stepping, moved bool) {
+	if err := c.catchUp(); err != nil {
+		return false, c.fail(err)
+	}
+	l, next := c.layout, c.step.Number+1
+	if next > l.last() {
+		return false, false
+	}
+	if i := l.spanAt(c.step.Number); next > l.spans[i].to {
+		next = l.spans[i+1].from
+		if c.rec.survey == nil {
+			return false, c.resumeAt(next)
+		}
+		c.step.Number = next - 1
+	}
+	if err := c.enter(next, 0, 0); err != nil {
+		return false, c.fail(err)
+	}
+	return true, true
+}
+
+// catchUp looks at what the recording has gained. A capture's survey may know
+// more by now, so the state moves into a new observer.
+func (c *Cursor) catchUp() error {
+	old := c.layout
+	if c.layout = c.rec.layout.Load(); c.layout == old || c.rec.survey == nil {
+		return nil
+	}
+	state := c.machine.Snapshot(nil)
+	if err := c.newMachine(); err != nil || c.step.Number < 0 || c.unknown {
+		return err
+	}
+	return c.machine.Restore(state)
+}
+
+// enter makes ready to run step next, whose block has used so many entries and draws.
+func (c *Cursor) enter(next int64, entry, draw int) error {
+	l := c.layout
+	i := l.blockAt(next)
+	block, err := c.rec.block(l.Index, i)
+	if err != nil {
+		return err
+	}
+	c.block, c.left, c.entry = block, block.First+block.Steps-next, entry
+	c.dice = journalDice{draws: block.Draws, next: draw, first: block.FirstDraw}
+	// A note that was written after a flush is in a later block than its step,
+	// and one written before the first step is shown with that step.
+	from, end := i, block.First+block.Steps
+	if block.First == 0 {
+		from = 0
+	}
+	c.notes = nil
+	for j := from; j < len(l.Blocks) && l.Blocks[j].First <= end; j++ {
+		if l.Blocks[j].Notes {
+			noted, err := c.rec.block(l.Index, j)
+			if err != nil {
+				return err
+			}
+			c.notes = append(c.notes, noted.Notes...)
+		}
+	}
+	if next > 0 {
+		c.takeNotes(next - 1)
+	}
+	return nil
+}
+
+func (c *Cursor) takeNotes(upTo int64) []record.Note {
+	n := 0
+	for n < len(c.notes) && c.notes[n].Step <= upTo {
+		n++
+	}
+	taken := c.notes[:n:n]
+	c.notes = c.notes[n:]
+	return taken
+}
+
+// observed finishes a step of a capture.
+func (c *Cursor) observed() {
+	s := &c.step
+	switch s.Input.Kind {
+	case game.Reply:
+		s.Output.End(game.Frame(c.rec.wire, s.Output.Begin(s.Input.Conn), s.Input.Data))
+	case game.ReplyPartial:
+		s.Output.End(append(s.Output.Begin(s.Input.Conn), s.Input.Data...))
+	case game.Hangup:
+		s.Output.Close(s.Input.Conn)
+	default:
+	}
+	if c.cost += record.Cost(len(s.Input.Data)); c.cost >= markCost {
+		c.rec.mark(c)
+		c.cost = 0
+	}
+}
+
+// journalDice hand out a block's draws.
+type journalDice struct {
+	draws []record.Draw
+	next  int
+	first int64 // The number of draws[0].
+	err   error
+}
+
+func (d *journalDice) Draw(purpose string, bound int) int {
+	if d.next < len(d.draws) && d.draws[d.next].Bound == bound && d.draws[d.next].Purpose == purpose {
+		d.next++
+		return d.draws[d.next-1].Value
+	}
+	if d.err == nil {
+		found := "no more draws in this block"
+		if d.next < len(d.draws) {
+			found = fmt.Sprintf("%q below %d", d.draws[d.next].Purpose, d.draws[d.next].Bound)
+		}
+		d.err = fmt.Errorf("draw %d is for %q below %d, but the journal has %s: %w",
+			d.first+int64(d.next), purpose, bound, found, ErrDiverged)
+	}
+	// The step must still finish, and rules may draw until they get a new value.
+	d.first++
+	return (&game.SeededDice{Next: d.first}).Draw(purpose, bound)
+}

@@ -1,0 +1,241 @@
+// Package replay moves through a recording, forwards and backwards.
+//
+// A journal is replayed by the rules that made it, and a capture by the game's
+// observer; both give the same [Cursor]. Going back is restoring the nearest
+// earlier state and running forward, so any way of reaching a step gives the
+// same state. Memory does not grow with the length of a recording.
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"example.com/rewind/game"
+	"example.com/rewind/record"
+)
+
+const cachedBlocks = 12 // More than lie between two keyframes of a fast game.
+
+// A Recording is an open journal or capture, which may still be growing. It is
+// safe for concurrent use, and has any number of cursors.
+type Recording struct {
+	file     *record.File
+	closer   io.Closer
+	game     game.Game
+	wire     game.Wire
+	warnings []string
+	layout   atomic.Pointer[layout]
+
+	surveying sync.Mutex
+	survey    game.Survey // Nil for a journal.
+	surveyed  int         // Blocks that it has seen.
+
+	mu     sync.Mutex
+	room   string
+	blocks []cachedBlock   // Most recently used first.
+	marks  marks           // A capture's keyframes.
+	turns  map[int64]int64 // The turn at each keyframe looked at so far, by step.
+}
+
+type cachedBlock struct {
+	index int
+	block *record.Block
+}
+
+// Open opens a recording, a transcript or a plain log of a spectator's lines,
+// telling them apart by content.
+func Open(path string, catalog game.Catalog) (*Recording, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	r, err := openFile(file, catalog)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return r, nil
+}
+
+// openFile takes charge of closing file.
+func openFile(file *os.File, catalog game.Catalog) (r *Recording, err error) {
+	defer func() {
+		if err != nil || r.closer != file {
+			_ = file.Close() // It was only read.
+		}
+	}()
+	if info, err := file.Stat(); err != nil {
+		return nil, err
+	} else if info.IsDir() {
+		return nil, errors.New("it is a folder, not a recording")
+	} else if !info.Mode().IsRegular() {
+		return openPipe(file, catalog)
+	}
+	r, err = New(file, catalog)
+	if errors.Is(err, record.ErrNotRecording) {
+		return openText(file, catalog)
+	}
+	if err == nil {
+		r.closer = file
+	}
+	return r, err
+}
+
+// New opens the recording, and only a recording, that src holds.
+func New(src io.ReaderAt, catalog game.Catalog) (*Recording, error) {
+	file, err := record.Open(src)
+	if err != nil {
+		return nil, err
+	}
+	h := file.Header
+	r := &Recording{file: file, turns: map[int64]int64{}}
+	if r.game, err = catalog.Find(h.Game); err != nil {
+		return nil, err
+	}
+	if known := r.game.Info().Revision; h.Revision > known {
+		return nil, fmt.Errorf("the file has revision %d of the %s rules and this program knows %d: it was %w",
+			h.Revision, h.Game, known, record.ErrNewer)
+	}
+	if r.wire, err = r.game.Wire(h.Settings); err != nil {
+		return nil, fmt.Errorf("the recording's settings: %w", err)
+	}
+	if h.Capture {
+		observable, ok := r.game.(game.Observable)
+		if !ok {
+			return nil, fmt.Errorf("%s cannot be followed from captured traffic", h.Game)
+		}
+		r.survey = observable.Survey(h.Args, !h.Untimed)
+	} else if _, err := r.machine(); err != nil {
+		return nil, fmt.Errorf("the recording's settings: %w", err)
+	}
+	return r, r.takeIn()
+}
+
+// Refresh takes in what was written since the last look, and reports whether there was any.
+func (r *Recording) Refresh() (bool, error) {
+	grew, err := r.file.Refresh()
+	if err == nil && grew {
+		err = r.takeIn()
+	}
+	return grew, err
+}
+
+// takeIn surveys a capture's new blocks, and then shows them to the cursors.
+func (r *Recording) takeIn() error {
+	r.surveying.Lock()
+	defer r.surveying.Unlock()
+	index := r.file.Index()
+	for ; r.survey != nil && r.surveyed < len(index.Blocks); r.surveyed++ {
+		block, err := r.block(index, r.surveyed)
+		if err != nil {
+			return err
+		}
+		for _, e := range block.Entries {
+			r.survey.See(e.Time, e.Input)
+		}
+	}
+	r.layout.Store(newLayout(index, r.file.Header.Capture))
+	return nil
+}
+
+// Close releases the file. The cursors must not be used afterwards.
+func (r *Recording) Close() error {
+	if r.closer == nil {
+		return nil
+	}
+	return r.closer.Close()
+}
+
+// Header returns the recording's header.
+func (r *Recording) Header() record.Header { return r.file.Header }
+
+// Game returns the game that was recorded.
+func (r *Recording) Game() game.Game { return r.game }
+
+// Wire returns the framing of its messages.
+func (r *Recording) Wire() game.Wire { return r.wire }
+
+// Last returns the number of the last step that can be reached, or -1. The first is 0.
+func (r *Recording) Last() int64 { return r.layout.Load().last() }
+
+// End returns the end record, or nil if the recording was not finished.
+func (r *Recording) End() *record.End { return r.layout.Load().End }
+
+// Complete reports whether the recording was finished and is undamaged.
+func (r *Recording) Complete() bool {
+	l := r.layout.Load()
+	return l.End != nil && len(l.Damage) == 0
+}
+
+// Damage says what is wrong with the file, and which steps that costs.
+func (r *Recording) Damage() []string { return r.layout.Load().damage() }
+
+// Warnings says what was left out in reading a text file.
+func (r *Recording) Warnings() []string { return r.warnings }
+
+// Focus chooses the room that cursors made from now on look at, in a game that has rooms.
+func (r *Recording) Focus(room string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.room, r.turns = room, map[int64]int64{}
+}
+
+// Totals counts the steps, commands and draws that the file holds.
+func (r *Recording) Totals() (record.End, error) {
+	l := r.layout.Load()
+	if r.Complete() {
+		return *l.End, nil
+	}
+	var totals record.End
+	for i := range l.Blocks {
+		block, err := r.block(l.Index, i)
+		if err != nil {
+			return totals, err
+		}
+		totals.Steps += block.Steps
+		totals.Draws += int64(len(block.Draws))
+		for _, e := range block.Entries {
+			if e.Kind == game.Message {
+				totals.Commands++
+			}
+		}
+	}
+	return totals, nil
+}
+
+// machine returns a machine before its first step.
+func (r *Recording) machine() (game.Machine, error) {
+	if r.survey == nil {
+		return r.game.New(r.file.Header.Settings, r.file.Header.Revision)
+	}
+	r.surveying.Lock()
+	defer r.surveying.Unlock()
+	return r.survey.Observer(), nil
+}
+
+func (r *Recording) block(index *record.Index, i int) (*record.Block, error) {
+	r.mu.Lock()
+	if at := slices.IndexFunc(r.blocks, func(c cachedBlock) bool { return c.index == i }); at >= 0 {
+		hit := r.blocks[at]
+		copy(r.blocks[1:at+1], r.blocks)
+		r.blocks[0] = hit
+		r.mu.Unlock()
+		return hit.block, nil
+	}
+	r.mu.Unlock()
+	block, err := r.file.Block(index.Blocks[i])
+	if err != nil {
+		return nil, err
+	}
+	if r.survey != nil && int64(len(block.Entries)) != block.Steps {
+		return nil, fmt.Errorf("the block at step %d has %d inputs for %d steps", block.First, len(block.Entries), block.Steps)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.blocks = slices.Insert(r.blocks[:min(len(r.blocks), cachedBlocks-1)], 0, cachedBlock{i, block})
+	return block, nil
+}
