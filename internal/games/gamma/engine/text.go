@@ -1,0 +1,78 @@
+package engine
+
+import (
+	"iter"
+	"strconv"
+)
+
+// CellWidth returns the characters in which the board's text shows one field.
+// Where that is more than 1, a space separates the fields.
+func (s Spec) CellWidth() int { return len(strconv.FormatUint(uint64(s.Players), 10)) }
+
+// AppendCell appends a field's owner, or a dot, right-aligned to a width.
+func AppendCell(dst []byte, owner Player, width int) []byte {
+	var digits [10]byte
+	text := append(digits[:0], '.')
+	if owner != 0 {
+		text = strconv.AppendUint(digits[:0], uint64(owner), 10)
+	}
+	for range width - len(text) {
+		dst = append(dst, ' ')
+	}
+	return append(dst, text...)
+}
+
+// Text yields the board as text, the top row first, in pieces that are each
+// valid until the next. So printing takes little memory, whatever the size.
+func (b *Board) Text() iter.Seq[[]byte] {
+	const pieceBytes = 32 << 10
+	return func(yield func([]byte) bool) {
+		var piece []byte
+		width := b.spec.CellWidth()
+		for y := b.spec.Height; y > 0; y-- {
+			first := b.cell(0, y-1)
+			for x, l := range b.labels[first : first+cell(b.spec.Width)] {
+				if len(piece) >= pieceBytes {
+					if !yield(piece) {
+						return
+					}
+					piece = piece[:0]
+				}
+				switch owner := b.seats[b.areas[l].seat].player; {
+				case width == 1:
+					piece = append(piece, ".123456789"[owner])
+				case x == 0:
+					piece = AppendCell(piece, owner, width)
+				default:
+					piece = AppendCell(piece, owner, width+1)
+				}
+			}
+			piece = append(piece, '\n')
+		}
+		yield(piece)
+	}
+}
+
+// A Field is a place on the board and who holds it.
+type Field struct {
+	X, Y  uint32
+	Owner Player
+}
+
+// Held yields the fields that are not empty, row by row from the bottom.
+func (b *Board) Held() iter.Seq[Field] {
+	return func(yield func(Field) bool) {
+		left := b.taken
+		for y := uint32(0); left > 0; y++ {
+			first := b.cell(0, y)
+			for x, l := range b.labels[first : first+cell(b.spec.Width)] {
+				if l == 0 {
+					continue
+				}
+				if left--; !yield(Field{uint32(x), y, b.seats[b.areas[l].seat].player}) {
+					return
+				}
+			}
+		}
+	}
+}
