@@ -7,7 +7,7 @@ type Camera struct {
 }
 
 const (
-	margin   = 14  // Points between a fitted board and the picture's edge.
+	margin   = 20  // Points between a fitted board and the picture's edge.
 	minCells = 2.5 // Units that stay in sight at the closest zoom.
 )
 

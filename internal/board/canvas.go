@@ -155,3 +155,8 @@ func (c *Canvas) stencil(mask *image.Alpha, at image.Point, col Color) {
 		}
 	}
 }
+
+// OnScreen returns where a point lies on [Canvas.Screen].
+func (c *Canvas) OnScreen(p Point) Point {
+	return c.pixel(p).Sub(Pt(float64(c.img.Rect.Min.X), float64(c.img.Rect.Min.Y))).Mul(1 / c.scale)
+}

@@ -1,0 +1,181 @@
+// Package draw is Zappy's board. One unit is one tile, whose top left corner is
+// at its coordinates.
+package draw
+
+import (
+	"strconv"
+	"strings"
+
+	"example.com/rewind/game"
+	"example.com/rewind/internal/board"
+	"example.com/rewind/internal/games/zappy/view"
+	"example.com/rewind/internal/games/zappy/wire"
+)
+
+// How much is drawn depends on the points that a tile takes.
+const (
+	densityBelow = 9  // Under this, the board is a density map.
+	roomyFrom    = 34 // Resources leave the middle of the tile to the players.
+	countsFrom   = 46 // Piles show their counts.
+	namesFrom    = 96 // Players show their numbers, and single items their count.
+)
+
+// Board implements [board.Board]. Its fields are scratch space: each call fills
+// what it reads. The zero value is ready for use.
+type Board struct {
+	seats   []seat
+	crowd   []view.Player
+	moves   map[game.Player]board.Past
+	density []int32
+	blurred []int32
+}
+
+func world(m game.Machine) view.World {
+	w, ok := m.(view.World)
+	if !ok {
+		panic("draw: the machine is not Zappy's")
+	}
+	return w
+}
+
+// Traits implements [board.Board].
+func (*Board) Traits() board.Traits { return board.Traits{Pace: 100, Memory: outcomeUnits, Wrap: true} }
+
+// Bounds implements [board.Board].
+func (*Board) Bounds(s *board.Scene) board.Rect {
+	size := world(s.Machine).Size()
+	return board.Box(0, 0, float64(size.Width), float64(size.Height))
+}
+
+// A painter draws one picture.
+type painter struct {
+	*Board
+
+	c     *board.Canvas
+	s     *board.Scene
+	w     view.World
+	theme *board.Theme
+	teams []int
+}
+
+// Draw implements [board.Board].
+func (b *Board) Draw(c *board.Canvas, s *board.Scene) {
+	w := world(s.Machine)
+	p := painter{b, c, s, w, s.Theme, board.TeamColors(w.Teams())}
+	if s.Zoom < densityBelow {
+		p.densityMap()
+	} else {
+		p.ground()
+	}
+	p.seams()
+	p.fieldOfView()
+	p.ritualGlows()
+	if s.Zoom >= densityBelow {
+		p.resources()
+	}
+	p.eggs()
+	p.effectsBelow()
+	p.players()
+	p.ritualRings()
+	p.effectsAbove()
+	p.rulers()
+	p.legend()
+	p.winner()
+}
+
+func (p painter) teamColor(team int) board.Color {
+	if team < 0 || team >= len(p.teams) {
+		return p.theme.Muted
+	}
+	return p.theme.Team(p.teams[team])
+}
+
+func middle(at wire.Point) board.Point { return board.Pt(float64(at.X)+0.5, float64(at.Y)+0.5) }
+
+// ahead returns the move on the picture that a step in that direction makes.
+func ahead(w view.World, f wire.Facing) board.Point {
+	dx, dy := f.Vector()
+	if w.Setup().NorthUp {
+		dy = -dy
+	}
+	return board.Pt(float64(dx), float64(dy))
+}
+
+// Pick implements [board.Board]. A player covers its tile.
+func (b *Board) Pick(s *board.Scene, at board.Point) string {
+	w, tile := world(s.Machine), wire.Point{X: int(at.X), Y: int(at.Y)}
+	for _, seat := range b.seatTile(w, tile, s.Zoom) {
+		if !seat.hidden && seat.at.Sub(at).Len() <= seat.radius {
+			return playerPath(seat.ID)
+		}
+	}
+	return tilePath(tile)
+}
+
+// Locate implements [board.Board].
+func (b *Board) Locate(s *board.Scene, path string) (board.Rect, bool) {
+	w := world(s.Machine)
+	branch, key, _ := strings.Cut(path, ".")
+	tile := view.Nowhere
+	switch n, err := strconv.Atoi(key); {
+	case branch == "tiles":
+		tile = parseTile(key)
+	case err != nil:
+	case branch == "players":
+		return b.locatePlayer(s, w, game.Player(n))
+	case branch == "eggs":
+		if egg, ok := w.Egg(n); ok {
+			tile = egg.At
+		}
+	case branch == "rituals":
+		if ritual, ok := view.FindRitual(w, n); ok {
+			tile = ritual.At
+		}
+	}
+	return board.Cell(tile.X, tile.Y), w.Size().Contains(tile)
+}
+
+func (b *Board) locatePlayer(s *board.Scene, w view.World, id game.Player) (board.Rect, bool) {
+	if player, alive := w.Player(id); alive {
+		for _, seat := range b.seatTile(w, player.At, s.Zoom) {
+			if seat.ID == id {
+				return board.Around(gliding(s, w, seat, lastMove(s, id)), seat.radius*1.15), true
+			}
+		}
+	}
+	for _, e := range s.Events { // One who has just died is still where it fell.
+		if e.Player == id && e.Place.Known && (e.Kind == view.Death || e.Kind == view.Starved) {
+			return board.Around(middle(view.PointOf(e.Place)), 0.3), true
+		}
+	}
+	return board.Rect{}, false
+}
+
+func playerPath(id game.Player) string { return "players." + strconv.Itoa(int(id)) }
+
+func tilePath(at wire.Point) string { return "tiles." + strconv.Itoa(at.X) + "," + strconv.Itoa(at.Y) }
+
+func parseTile(key string) wire.Point {
+	left, right, _ := strings.Cut(key, ",")
+	x, errX := strconv.Atoi(left)
+	y, errY := strconv.Atoi(right)
+	if errX != nil || errY != nil {
+		return view.Nowhere
+	}
+	return wire.Point{X: x, Y: y}
+}
+
+// Marker implements [board.Marker].
+func (*Board) Marker(e game.Event) board.Pin {
+	switch e.Kind {
+	case view.RitualFailed:
+		return board.Failure
+	case view.Starved, view.Death:
+		return board.Loss
+	case view.RitualEnd, view.Win:
+		return board.Success
+	case view.RitualRefused, view.Console, view.Speed:
+		return board.Note
+	}
+	return board.NoPin
+}

@@ -1,0 +1,221 @@
+package draw
+
+import (
+	"fmt"
+	"slices"
+
+	"example.com/rewind/internal/board"
+	"example.com/rewind/internal/games/zappy/view"
+	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/internal/plain"
+)
+
+// How long effects last, in time units.
+const (
+	soundUnits   = 20
+	ejectUnits   = 28
+	outcomeUnits = 90
+)
+
+// maxEffects bounds each sort of effect in a picture; the newest are drawn.
+const maxEffects = 24
+
+func ritualColor(theme *board.Theme) board.Color {
+	if theme.Dark {
+		return board.RGB(0xc3a6ff)
+	}
+	return board.RGB(0x7443e0)
+}
+
+// lacking says what a ritual would fail for if it ended now, or "".
+func lacking(w view.World, ritual view.Ritual) string {
+	recipe, ok := wire.RecipeFrom(ritual.Level, w.Setup().NoSibur)
+	if !ok {
+		return ""
+	}
+	for r, have := range w.Tile(ritual.At).Stock {
+		if have != view.Unknown && have < recipe.Stones[r] {
+			return "lacks " + wire.Resource(r).String()
+		}
+	}
+	present := 0
+	for _, id := range ritual.Members {
+		if member, alive := w.Player(id); alive && (member.At == ritual.At || member.At == view.Nowhere) {
+			present++
+		}
+	}
+	if present < min(recipe.Players, len(ritual.Members)) {
+		return "lacks a player"
+	}
+	return ""
+}
+
+// halo is the radius of the ring around a ritual's tile.
+func (p painter) halo() float64 { return max(0.72, p.c.Px(11)) }
+
+func (p painter) ritualGlows() {
+	for _, ritual := range p.w.Rituals() {
+		color := ritualColor(p.theme)
+		if lacking(p.w, ritual) != "" {
+			color = p.theme.Bad
+		}
+		for at := range p.s.Copies(p.c, middle(ritual.At), p.halo()) {
+			p.c.Circle(at, p.halo(), color.Alpha(0.2))
+		}
+	}
+}
+
+// ritualRings shows each ritual's progress, and warns of one that is doomed as things stand.
+func (p painter) ritualRings() {
+	rituals, width := p.w.Rituals(), board.Clamp(0.06, p.c.Px(2.5), p.c.Px(7))
+	for i, ritual := range rituals {
+		tier := 0 // Rituals that share a tile nest.
+		for _, earlier := range rituals[:i] {
+			if earlier.At == ritual.At {
+				tier++
+			}
+		}
+		color, text := ritualColor(p.theme), fmt.Sprintf("%d→%d", ritual.Level, ritual.Level+1)
+		if ritual.Level == view.Unknown {
+			text = "ritual"
+		}
+		if lack := lacking(p.w, ritual); lack != "" {
+			color, text = p.theme.Bad, text+" "+lack
+		}
+		radius := p.halo() + float64(min(tier, 3))*width*1.5
+		for at := range p.s.Copies(p.c, middle(ritual.At), radius+p.c.Px(60)) {
+			p.c.Ring(at, radius, width, color.Alpha(0.3))
+			if ritual.Start != view.Unknown {
+				done := (p.s.Now - float64(ritual.Start)/float64(wire.Unit)) / wire.RitualUnits
+				p.c.Arc(at, radius, width, 0, board.Clamp(done, 0, 1), color)
+			}
+			if tier < 3 && p.s.Zoom >= roomyFrom {
+				p.tag(at.Add(board.Pt(0, p.halo()+float64(tier)*p.c.Px(20))), text, color, 1)
+			}
+		}
+	}
+}
+
+// tag writes a few words on a plate, kept in sight.
+func (p painter) tag(at board.Point, text string, color board.Color, opacity float64) {
+	font := board.Font{Size: p.c.Px(board.Clamp(p.s.Zoom/5.5, 11, 15)), Bold: true, Color: color.Ink().Alpha(opacity)}
+	seen, half := p.c.Visible(), board.Pt(p.c.Measure(text, font)/2+font.Size*0.6, font.Size*0.9)
+	at.X = board.Clamp(at.X, seen.Min.X+half.X, seen.Max.X-half.X)
+	at.Y = board.Clamp(at.Y, seen.Min.Y+half.Y, seen.Max.Y-half.Y)
+	p.c.Label(at, text, font, color.Alpha(opacity))
+}
+
+// recent calls draw for the newest events of these kinds, oldest first, at each
+// place where they are in sight, with their age from 0 to 1.
+func (p painter) recent(units float64, draw func(e board.Past, at board.Point, age float64), kinds ...string) {
+	first, found := len(p.s.Events), 0
+	for ; first > 0 && found < maxEffects && p.s.Now-p.s.Events[first-1].At < units; first-- {
+		if slices.Contains(kinds, p.s.Events[first-1].Kind) {
+			found++
+		}
+	}
+	for _, e := range p.s.Events[first:] {
+		if e.Place.Known && slices.Contains(kinds, e.Kind) {
+			for at := range p.s.Copies(p.c, middle(view.PointOf(e.Place)), p.halo()*2.4) {
+				draw(e, at, p.s.Age(e, units))
+			}
+		}
+	}
+}
+
+func (p painter) colorOf(e board.Past) board.Color {
+	return p.teamColor(slices.Index(p.w.Teams(), e.Team))
+}
+
+// lingering is the opacity of an effect that stays readable and then goes quickly.
+func lingering(age float64) float64 { return board.Clamp(3*(1-age), 0, 1) }
+
+func (p painter) effectsBelow() {
+	p.recent(soundUnits, func(e board.Past, at board.Point, age float64) {
+		color, radius := p.colorOf(e).Alpha(0.7*(1-age)), p.halo()*(0.62+1.7*age)
+		p.c.Ring(at, radius, p.c.Px(2), color)
+		p.c.Ring(at, radius*0.8, p.c.Px(1), color.Alpha(0.6))
+	}, view.Broadcast)
+	p.recent(outcomeUnits, func(e board.Past, at board.Point, age float64) {
+		reach := max(0.17, p.c.Px(4))
+		p.c.Circle(at, reach*2, p.theme.Background.Alpha(0.7*lingering(age)))
+		p.c.Ring(at, reach*2, reach*0.2, p.colorOf(e).Alpha(lingering(age)))
+		cross(p.c, at, reach*0.8, reach*0.45, p.theme.Text.Alpha(lingering(age)))
+	}, view.Starved, view.Death)
+	if p.s.Zoom >= roomyFrom {
+		p.recent(glideUnits, p.handling, view.Take, view.Set)
+	}
+}
+
+// handling shows an item on its way between its pile and the player.
+func (p painter) handling(e board.Past, at board.Point, age float64) {
+	r := wire.Resource(e.Args[0])
+	if e.Args[0] < 0 || r >= wire.Resources {
+		return
+	}
+	offset, size := slot(int(r), p.s.Zoom)
+	pile := at.Add(offset).Sub(board.Pt(0.5, 0.5))
+	p.c.Ring(pile, size*0.62, p.c.Px(1.5), resourceColor(p.theme, r).Alpha(1-age))
+	if way := p.s.Glide(e, glideUnits); e.Kind == view.Take && way < 1 {
+		stampResource(p.c, p.theme, r, pile.Toward(at, way), size)
+	}
+}
+
+func (p painter) effectsAbove() {
+	p.recent(ejectUnits, func(e board.Past, at board.Point, age float64) {
+		color, way := p.theme.Changed.Alpha(lingering(age)), ahead(p.w, wire.Facing(e.Args[2]))
+		p.c.Outline(board.Around(at, 0.5+0.1*age), 0.12, p.c.Px(2), color)
+		p.c.Arrow(at.Add(way.Mul(0.36)), at.Add(way.Mul(max(0.8, p.c.Px(18)))), max(0.06, p.c.Px(2.5)), color)
+	}, view.Eject)
+	p.recent(outcomeUnits, p.success, view.RitualEnd)
+	p.recent(outcomeUnits, p.failure, view.RitualFailed)
+	if p.s.Zoom < roomyFrom {
+		return
+	}
+	p.recent(ejectUnits, func(_ board.Past, at board.Point, age float64) {
+		p.tag(at.Sub(board.Pt(0, 0.5)), "ritual refused", p.theme.Changed, lingering(age))
+	}, view.RitualRefused)
+	p.recent(outcomeUnits/2, func(e board.Past, at board.Point, age float64) {
+		p.tag(at.Sub(board.Pt(0, 0.5)), fmt.Sprintf("#%d starved", e.Player), p.theme.Muted, lingering(age))
+	}, view.Starved)
+	p.speech()
+}
+
+// speech shows the selected player's latest broadcast.
+func (p painter) speech() {
+	speaker := board.PlayerOf(p.Board, p.s.Selected)
+	for _, e := range slices.Backward(p.s.Events) {
+		if e.Kind == view.Broadcast && e.Player == speaker && e.Place.Known && p.s.Age(e, 2*soundUnits) < 1 {
+			for at := range p.s.Copies(p.c, middle(view.PointOf(e.Place)), 0) {
+				p.tag(at.Sub(board.Pt(0, 0.62)), "“"+plain.Clip(e.Text, 28)+"”", p.theme.Text, 1)
+			}
+			return
+		}
+	}
+}
+
+func (p painter) success(e board.Past, at board.Point, age float64) {
+	color, radius := p.theme.Good.Alpha(1-age), p.halo()*(1+0.7*age)
+	p.c.Ring(at, radius, p.c.Px(3), color)
+	for i := range 12 {
+		angle := (float64(i) + 0.5) / 12
+		p.c.Line(at.Add(board.Polar(radius*1.12, angle)), at.Add(board.Polar(radius*1.32, angle)), p.c.Px(2.5), color)
+	}
+	if p.s.Zoom >= roomyFrom && e.Args[1] != view.Unknown && p.c.Visible().Contains(at) {
+		p.tag(at.Sub(board.Pt(0, p.halo())), fmt.Sprintf("level %d", e.Args[1]+1), p.theme.Good, lingering(age))
+	}
+}
+
+func (p painter) failure(e board.Past, at board.Point, age float64) {
+	color, radius := p.theme.Bad.Alpha(lingering(age)), p.halo()*(1+0.25*age)
+	p.c.Circle(at, radius, color.Alpha(0.16))
+	for i := range 8 { // A broken ring.
+		p.c.Arc(at, radius, max(0.07, p.c.Px(3)), (float64(i)+0.2)/8, (float64(i)+0.8)/8, color)
+	}
+	if text := "ritual failed"; p.s.Zoom >= densityBelow && p.c.Visible().Contains(at) {
+		if reason := view.ReasonOf(e.Event); reason != view.NoReason && p.s.Zoom >= roomyFrom {
+			text = "failed: " + reason.String()
+		}
+		p.tag(at.Sub(board.Pt(0, radius+p.c.Px(4))), text, p.theme.Bad, lingering(age))
+	}
+}

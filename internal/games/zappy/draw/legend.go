@@ -1,0 +1,97 @@
+package draw
+
+import (
+	"strconv"
+
+	"example.com/rewind/internal/board"
+	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/internal/plain"
+)
+
+const footer = 20
+
+// Footer implements [board.Framer].
+func (*Board) Footer() float64 { return footer }
+
+// rulers numbers the columns and rows, beside the board where there is room.
+func (p painter) rulers() {
+	screen, seen := p.c.Screen(), p.c.Visible()
+	corner, font := p.c.OnScreen(seen.Min), board.Font{Size: 11, Color: p.theme.Muted}
+	every := 1
+	for _, n := range []int{2, 5, 10, 20, 50} {
+		if float64(every)*p.s.Zoom < 26 {
+			every = n
+		}
+	}
+	write := func(at board.Point, n int, outside bool) {
+		if n%every == 0 && outside {
+			screen.Text(at, strconv.Itoa(n), font)
+		} else if n%every == 0 {
+			screen.Label(at, strconv.Itoa(n), font, p.theme.Background.Alpha(0.8))
+		}
+	}
+	x0, y0, x1, y1 := seen.Cells()
+	for x := x0; x < x1; x++ {
+		if at := board.Pt(float64(x)+0.5, seen.Center().Y); seen.Contains(at) {
+			write(board.Pt(p.c.OnScreen(at).X, max(corner.Y-9, 10)), p.tileAt(x, 0).X, corner.Y > 16)
+		}
+	}
+	for y := y0; y < y1; y++ {
+		if at := board.Pt(seen.Center().X, float64(y)+0.5); seen.Contains(at) {
+			write(board.Pt(max(corner.X-13, 11), p.c.OnScreen(at).Y), p.tileAt(0, y).Y, corner.X > 18)
+		}
+	}
+}
+
+// legend names the shapes, or the colours of the density map, under the board.
+func (p painter) legend() {
+	screen := p.c.Screen()
+	whole := screen.Visible()
+	if whole.Size().Y <= 4*footer {
+		return
+	}
+	font := board.Font{Size: board.Clamp(whole.Size().X/62, 9, 13), Color: p.theme.Muted, Align: board.Start}
+	y := (p.c.OnScreen(p.c.Visible().Max).Y + whole.Max.Y) / 2
+	y = min(y, p.c.OnScreen(p.c.Visible().Max).Y+footer)
+	if p.s.Zoom < densityBelow {
+		const steps = 40
+		left := whole.Center().X - steps*1.5
+		for i := range steps {
+			screen.Fill(board.Box(left+3*float64(i), y-4, 3, 8), densityColor(p.theme, float64(i)/steps))
+		}
+		screen.Text(board.Pt(left+3*steps+8, y), "rich in items", font)
+		font.Align = board.End
+		screen.Text(board.Pt(left-8, y), "bare", font)
+		return
+	}
+	icon, gap := font.Size*1.25, font.Size*1.1
+	width := icon + 4 + screen.Measure("egg", font)
+	for r := range wire.Resources {
+		width += icon + 4 + screen.Measure(r.String(), font) + gap
+	}
+	x := whole.Center().X - width/2
+	for r := range wire.Resources {
+		stampResource(screen, p.theme, r, board.Pt(x+icon/2, y), icon)
+		screen.Text(board.Pt(x+icon+4, y), r.String(), font)
+		x += icon + 4 + screen.Measure(r.String(), font) + gap
+	}
+	stampEgg(screen, p.theme, p.theme.Muted, board.Pt(x+icon/2, y), icon)
+	screen.Text(board.Pt(x+icon+4, y), "egg", font)
+}
+
+func (p painter) winner() {
+	setup := p.w.Setup()
+	if !setup.Over {
+		return
+	}
+	text, color := "The game is over", p.theme.Text
+	for team, name := range p.w.Teams() {
+		if name == setup.Winner {
+			text, color = "Team "+plain.Clip(name, 24)+" wins", p.teamColor(team)
+		}
+	}
+	screen := p.c.Screen()
+	size := board.Clamp(screen.Visible().Size().X/36, 12, 30)
+	at := board.Pt(screen.Visible().Center().X, p.c.OnScreen(p.c.Visible().Min).Y+size*1.6)
+	screen.Label(at, text, board.Font{Size: size, Bold: true, Color: color.Ink()}, color)
+}
