@@ -99,7 +99,7 @@ const (
 	NotOnTile      Reason = Reason(wire.Flaws) + iota // Take.
 	NotCarried                                        // Set.
 	NothingToEject                                    // Eject.
-	TooManyEggs                                       // Fork.
+	NoRoom                                            // Take, Set or Fork beyond a limit of our server.
 	QueueFull                                         // A command beyond the tenth.
 	TakenOver                                         // Another program took the connection.
 	NoSuchTeam                                        // Joining.
@@ -121,7 +121,7 @@ var reasonWords = [reasons]string{
 	NoReason: "no reason is known", EmptyLine: "the line is empty", UnknownWord: "there is no such command",
 	MissingWord: "a word is missing", ExtraWord: "it has too many words", UnknownObject: "there is no such object",
 	NulByte: "it holds a NUL byte", NotOnTile: "the tile has none", NotCarried: "the player carries none",
-	NothingToEject: "nobody else and no egg is on the tile", TooManyEggs: "the map holds too many eggs",
+	NothingToEject: "nobody else and no egg is on the tile", NoRoom: "there is no room for one more",
 	QueueFull: "ten commands were already waiting", TakenOver: "another program took over",
 	NoSuchTeam: "there is no such team", NoEgg: "the team has no egg", GameOver: "the game is over",
 	Hunger: "starved", HungUp: "disconnected", CutOff: "was cut off", Killed: "was killed from the console",

@@ -1,0 +1,136 @@
+package rules
+
+import (
+	"maps"
+	"slices"
+
+	"example.com/rewind/game"
+	"example.com/rewind/internal/games/zappy/view"
+	"example.com/rewind/internal/games/zappy/wire"
+)
+
+// maxEarly is how many lines are kept of a client that speaks before /start: a
+// team name and a full queue.
+const maxEarly = 1 + wire.QueueLimit
+
+// A client is an open connection.
+type client struct {
+	conn   game.Conn
+	role   game.Role
+	player *player  // While it plays.
+	early  []string // What it said before its WELCOME.
+}
+
+// Client implements [game.Machine].
+func (w *World) Client(conn game.Conn) game.Client {
+	c := w.clients[conn]
+	switch {
+	case c == nil:
+		return game.Client{Player: game.Nobody}
+	case c.player == nil:
+		return game.Client{Role: c.role, Player: game.Nobody, Waiting: w.held}
+	}
+	p := c.player
+	return game.Client{Role: game.Playing, Player: p.id, Team: w.settings.Teams[p.team], Waiting: p.queued > 0 || p.ritual != nil}
+}
+
+// Vacancies implements [game.Nursery].
+func (w *World) Vacancies(team string) int {
+	index := slices.Index(w.settings.Teams, team)
+	switch {
+	case w.over || team != "" && index < 0:
+		return 0
+	case !w.drawn && team == "":
+		return w.settings.Slots * len(w.settings.Teams)
+	case !w.drawn:
+		return w.settings.Slots
+	case team == "":
+		return len(w.eggs)
+	}
+	return len(w.nests[index])
+}
+
+func (w *World) connect(conn game.Conn) {
+	if conn <= game.Terminal || w.clients[conn] != nil {
+		return
+	}
+	w.clients[conn] = &client{conn: conn, role: game.Joining}
+	if w.settings.Verbose {
+		w.printf("New connection %d", conn)
+	}
+	if !w.held {
+		w.out.Send(conn, wire.Welcome+"\n")
+	}
+}
+
+// conns returns the open connections in rising number.
+func (w *World) conns() []game.Conn { return slices.Sorted(maps.Keys(w.clients)) }
+
+// start begins a game that --auto-start off has held.
+func (w *World) start() {
+	w.held = false
+	for _, conn := range w.conns() {
+		c := w.clients[conn]
+		w.out.Send(conn, wire.Welcome+"\n")
+		for _, line := range c.early {
+			w.hear(c, []byte(line))
+		}
+		c.early = nil
+	}
+}
+
+func (w *World) hear(c *client, line []byte) {
+	switch {
+	case c.player != nil:
+		w.receive(c.player, line)
+	case c.role == game.Spectating:
+		w.answer(c.conn, line)
+	case !w.held:
+		w.handshake(c, wire.Trim(line))
+	case len(c.early) < maxEarly:
+		c.early = append(c.early, string(line))
+	}
+}
+
+// handshake makes a connection a GUI or a player. A refusal leaves it open.
+func (w *World) handshake(c *client, name []byte) {
+	team := slices.IndexFunc(w.settings.Teams, func(team string) bool { return team == string(name) })
+	var refusal view.Reason
+	switch {
+	case string(name) == wire.Graphic:
+		w.spectate(c)
+		return
+	case team < 0:
+		refusal = view.NoSuchTeam
+	case w.over:
+		refusal = view.GameOver
+	case len(w.nests[team]) == 0 || w.nextPlayer == maxNumber:
+		refusal = view.NoEgg
+	default:
+		w.hatch(c, team)
+		return
+	}
+	w.out.Send(c.conn, "ko\n")
+	if !w.out.Mute {
+		e := nobodys(view.JoinRefused, view.Nowhere, args(int(c.conn), 0, 0, int(refusal)))
+		e.Text = string(clip(name))
+		w.emit(e)
+	}
+}
+
+// disconnect forgets a connection. Its player dies; the reason is empty if it hung up itself.
+func (w *World) disconnect(conn game.Conn, reason []byte) {
+	c := w.clients[conn]
+	switch {
+	case c == nil:
+	case c.player != nil && len(reason) > 0:
+		w.die(c.player, view.CutOff, string(reason))
+	case c.player != nil:
+		w.die(c.player, view.HungUp, "")
+	default:
+		delete(w.clients, conn)
+		if i, found := slices.BinarySearch(w.guis, conn); found {
+			w.guis = slices.Delete(w.guis, i, i+1)
+		}
+	}
+}

@@ -1,0 +1,133 @@
+package rules
+
+import (
+	"iter"
+
+	"example.com/rewind/game"
+	"example.com/rewind/internal/games/zappy/view"
+	"example.com/rewind/internal/games/zappy/wire"
+)
+
+// Size implements [view.World].
+func (w *World) Size() wire.Size { return w.size }
+
+// Now implements [view.World].
+func (w *World) Now() game.Time { return w.now }
+
+// Setup implements [view.World].
+func (w *World) Setup() view.Setup {
+	return view.Setup{
+		Frequency: w.frequency, Over: w.over, Winner: w.winner, Paused: w.stopped(),
+		NoHunger: w.noHunger, NoRefill: w.noRefill, NoSibur: w.settings.Quirks,
+	}
+}
+
+// Teams implements [view.World].
+func (w *World) Teams() []string { return w.settings.Teams }
+
+// Slots implements [view.World].
+func (w *World) Slots(team int) int {
+	if team < 0 || team >= len(w.nests) {
+		return 0
+	}
+	return len(w.nests[team])
+}
+
+// Tile implements [view.World].
+func (w *World) Tile(at wire.Point) view.Tile {
+	if !w.size.Contains(at) {
+		return view.Tile{}
+	}
+	t := w.tileAt(at)
+	return view.Tile{Stock: t.stock, Players: int(t.players), Eggs: int(t.eggs)}
+}
+
+// Players implements [view.World].
+func (w *World) Players() iter.Seq[view.Player] { return portraits(w.players) }
+
+// PlayersAt implements [view.World].
+func (w *World) PlayersAt(at wire.Point) iter.Seq[view.Player] {
+	if !w.size.Contains(at) {
+		return portraits(nil)
+	}
+	return portraits(w.appendCrowd(nil, at))
+}
+
+func portraits(players []*player) iter.Seq[view.Player] {
+	return func(yield func(view.Player) bool) {
+		for _, p := range players {
+			if !yield(p.portrait()) {
+				return
+			}
+		}
+	}
+}
+
+func (p *player) portrait() view.Player {
+	v := view.Player{
+		ID: p.id, Conn: p.conn, Team: p.team, Level: p.level, At: p.at, Facing: p.facing,
+		Inventory: p.inventory, Born: p.born, NextMeal: p.meal.due, Queued: p.queued,
+	}
+	if p.ritual != nil {
+		v.Frozen, v.Ritual = true, int(p.ritual.id)
+	}
+	return v
+}
+
+// Player implements [view.World].
+func (w *World) Player(id game.Player) (view.Player, bool) {
+	if p := w.living(int(id)); p != nil {
+		return p.portrait(), true
+	}
+	return view.Player{}, false
+}
+
+// Queue implements [view.World].
+func (w *World) Queue(id game.Player) iter.Seq[view.Order] {
+	return func(yield func(view.Order) bool) {
+		p := w.living(int(id))
+		for i := 0; p != nil && i < p.queued; i++ {
+			o := view.Order{Command: p.order(i).Command, Line: p.order(i).line(), Ends: view.Unknown}
+			if i == 0 && p.command.armed() {
+				o.Ends = p.command.due
+			}
+			if !yield(o) {
+				return
+			}
+		}
+	}
+}
+
+// Eggs implements [view.World].
+func (w *World) Eggs() iter.Seq[view.Egg] {
+	return func(yield func(view.Egg) bool) {
+		for _, e := range w.eggs {
+			if !yield(w.showEgg(e)) {
+				return
+			}
+		}
+	}
+}
+
+// Egg implements [view.World].
+func (w *World) Egg(id int) (view.Egg, bool) {
+	if i, found := w.findEgg(id); found {
+		return w.showEgg(w.eggs[i]), true
+	}
+	return view.Egg{}, false
+}
+
+func (w *World) showEgg(e egg) view.Egg {
+	return view.Egg{ID: int(e.id), Team: int(e.team), Parent: e.parent, At: w.size.Point(int(e.tile))}
+}
+
+// Rituals implements [view.World].
+func (w *World) Rituals() []view.Ritual {
+	w.rituals = w.rituals[:0]
+	for _, r := range w.pending {
+		w.rituals = append(w.rituals, view.Ritual{
+			ID: int(r.id), At: r.at, Level: r.level, Caller: r.caller, Members: r.members, Start: r.start, End: r.end.due,
+		})
+	}
+	return w.rituals
+}
