@@ -1,0 +1,33 @@
+// Package observe follows a Zappy game from the traffic of somebody else's server.
+//
+// A [Survey] reads the whole capture first. It settles the server's dialect,
+// which connection is which player, and the few lines whose meaning only later
+// lines give away. An [Observer] then rebuilds the world step by step, and emits
+// the events that our own rules would have.
+//
+// One GUI connection orders the world. Order between connections is uncertain,
+// so what only a player's connection shows (a ko, a Look) waits until the GUI has
+// announced everything that players had been told before it. Where no GUI is
+// attached, or the server never announces a kind of event, replies stand in.
+//
+// Nothing is guessed: what the lines do not tell is [view.Unknown]. No input
+// makes either pass panic, and both have bounded memory, apart from a few bytes
+// for each connection.
+package observe
+
+// Bounds on what a capture can make us keep.
+const (
+	maxPlayers = 1 << 14
+	maxEggs    = 1 << 17
+	maxRituals = 1 << 12
+	maxTeams   = 1 << 10
+	maxTalks   = 1 << 16 // Connections open at once.
+	maxPending = 256     // Lines of one connection that await an answer.
+	maxBacklog = 1 << 12 // Replies that wait for the GUI.
+	maxHints   = 1 << 18
+	maxCount   = 1 << 24 // Of one resource in one place.
+)
+
+// lag is how far apart, in microseconds, a reply and the GUI's line about the
+// same thing may be read. TCP's delayed acknowledgement alone makes 40 ms.
+const lag = 500_000

@@ -1,0 +1,321 @@
+package observe
+
+import (
+	"slices"
+	"strconv"
+
+	"example.com/rewind/game"
+	"example.com/rewind/internal/games/zappy/view"
+	"example.com/rewind/internal/games/zappy/wire"
+)
+
+// evidence is what the survey has counted towards a dialect.
+type evidence struct {
+	timed, gui, players bool
+	news                bool // Something rare was seen since the dialect was last weighed.
+
+	flagged, greeted int  // The f of the server's flags, and the first that a GUI was given.
+	retimed          bool // Somebody has changed f.
+	delays           []game.Time
+	measured         int
+
+	size, flaggedSize, shaken, extent wire.Size
+	shakenDiffers                     bool // Handshakes disagree, so they give no size.
+	startFood                         int
+	newcomer                          game.Player // Has just joined, and has shown no inventory.
+
+	northUp, noSibur, picNewLevel vote
+	callerFirst                   bool
+	moves, takes                  tally
+	pushes                        vote
+	meals                         int64
+	lived                         game.Time // The longest that the GUI has watched one player.
+	born                          game.Time // When the first player that it is watching joined.
+	elder                         game.Player
+	unasked, corrected            int64 // Lines of bct that raised a count, alone and after a Take or Set.
+
+	results      map[string]*vote // For each result of a pie, whether players rose.
+	rises, level int64            // Rituals in which they did, and those whose result was the new level.
+	last         outcome
+	previous     wire.Tag
+}
+
+// A tally compares what players were told with what the GUI was.
+type tally struct{ replied, shown int64 }
+
+func (t tally) told() Told {
+	const enough = 3
+	switch {
+	case t.shown > 0 && 2*t.shown >= t.replied:
+		return Yes
+	case t.replied >= enough && 4*t.shown < t.replied:
+		return No
+	}
+	return Untold
+}
+
+// An outcome is the latest pie, for as long as the lines after it may speak of it.
+type outcome struct {
+	lines  int
+	ritual view.Ritual
+	result string
+	rose   bool
+	sibur  int32 // On its tile before it.
+}
+
+func newEvidence(args []string, timed bool) evidence {
+	e := evidence{timed: timed, newcomer: game.Nobody, elder: game.Nobody, results: map[string]*vote{}}
+	if f := flagValue(args, "-f"); validFrequency(f) {
+		e.flagged = f
+	}
+	if size := (wire.Size{Width: flagValue(args, "-x"), Height: flagValue(args, "-y")}); validSize(size) {
+		e.flaggedSize = size
+	}
+	return e
+}
+
+func validSize(size wire.Size) bool { return onMap(wire.Point{X: size.Width - 1, Y: size.Height - 1}) }
+
+func (e *evidence) dialect() Dialect {
+	e.news = false
+	d := Dialect{
+		Frequency: e.greeted, Measured: e.measured, Size: e.size, Extent: e.extent, StartFood: e.startFood,
+		NorthUp: e.northUp.told(), NoSibur: e.noSibur.told(), PicNewLevel: e.picNewLevel.told(),
+		Moves: e.moves.told(), Takes: e.takes.told(), Pushes: e.pushes.told(),
+		Timed: e.timed, GUI: e.gui, Players: e.players,
+	}
+	if d.Frequency == 0 {
+		d.Frequency = e.flagged
+	}
+	if d.Size.Area() == 0 {
+		d.Size = e.flaggedSize
+	}
+	if d.Size.Area() == 0 && !e.shakenDiffers && e.shaken.Width >= e.extent.Width && e.shaken.Height >= e.extent.Height {
+		d.Size = e.shaken
+	}
+	if e.callerFirst {
+		d.CallerFirst = Yes
+	}
+	switch {
+	case e.meals > 0:
+		d.Meals = Yes
+	case !e.gui && e.players || e.lived > 3*wire.FoodUnits*wire.Unit:
+		d.Meals = No
+	}
+	switch {
+	case e.corrected > 0 && 20*e.corrected > e.unasked:
+		d.Refills = No
+	case e.unasked > 0 && e.takes.shown > 0:
+		d.Refills = Yes
+	}
+	d.Success, d.LevelResult = e.success()
+	return d
+}
+
+// success returns the one result of a pie with which players rose, or that
+// results are levels.
+func (e *evidence) success() (result string, levels bool) {
+	if e.rises > 0 && e.level == e.rises {
+		return "", true
+	}
+	for word, rose := range e.results {
+		if rose.told() == Yes {
+			if result != "" {
+				return "", false
+			}
+			result = word
+		}
+	}
+	return result, false
+}
+
+func (e *evidence) handshakeSize(size wire.Size) {
+	if !validSize(size) || e.shaken.Area() > 0 && size != e.shaken {
+		e.shakenDiffers = true
+		return
+	}
+	e.shaken = size
+}
+
+// timeCommand takes the microseconds that a command of seven time units took.
+func (e *evidence) timeCommand(delay game.Time) {
+	const least, most = 5, 201
+	if e.retimed || len(e.delays) >= most || delay <= 0 {
+		return
+	}
+	i, _ := slices.BinarySearch(e.delays, delay)
+	if e.delays = slices.Insert(e.delays, i, delay); len(e.delays) < least {
+		return
+	}
+	// Replies come late rather than early, so the lower quartile is nearest the truth.
+	f := int(min(game.Time(wire.Forward.Cost())*second/e.delays[len(e.delays)/4], wire.MaxFrequency))
+	unit := 1
+	for f/unit >= 100 {
+		unit *= 10
+	}
+	e.measured = max(1, (f+unit-1)/unit*unit) // Two digits are all that it is good for.
+}
+
+func (e *evidence) answered(o *order, reply wire.Reply, _ []byte, watched bool) {
+	if reply.Kind != wire.ReplyOK || !watched {
+		return
+	}
+	switch o.cmd.Verb {
+	case wire.Forward, wire.Left, wire.Right:
+		e.moves.replied++
+	case wire.Take, wire.Set:
+		e.takes.replied++
+	default:
+	}
+}
+
+// before weighs a line of the leading GUI against the world that it is about to change.
+func (e *evidence) before(w *Observer, t *talk, line *wire.GUILine) {
+	p := w.player(game.Player(line.Player))
+	if e.last.lines > 0 {
+		e.follow(line)
+	}
+	switch line.Tag {
+	case wire.Sgt, wire.Sst:
+		if e.retimed = e.retimed || line.Tag == wire.Sst; e.greeted == 0 && !e.retimed && validFrequency(line.Number) {
+			e.greeted, e.news = line.Number, true
+		}
+	case wire.Ppo:
+		e.axes(w, p, line)
+	case wire.Pin:
+		if p != nil && p.ID == e.newcomer && e.startFood == 0 && line.Stock[wire.Food] <= wire.StartingFood+1 {
+			e.startFood = max(0, int(line.Stock[wire.Food]))
+		}
+	case wire.Bct:
+		e.refills(w, t, line)
+	case wire.Pex:
+		if p != nil && p.At != view.Nowhere {
+			if _, moved := w.victims(p); moved > 0 || w.tile(p.At).players > 1 {
+				e.pushes.cast(moved > 0)
+			}
+			e.news = true
+		}
+	case wire.Pic:
+		e.picked(w, line)
+	case wire.Pie:
+		e.ended(w, line)
+	default:
+	}
+}
+
+// after weighs what a line turned out to mean.
+func (e *evidence) after(w *Observer, line *wire.GUILine, events []game.Event) {
+	if e.extent = w.size; w.sizeTold && e.size.Area() == 0 {
+		e.size, e.news = w.size, true
+	}
+	e.previous, e.newcomer = line.Tag, game.Nobody
+	for i := range events {
+		switch event := &events[i]; event.Kind {
+		case view.Move, view.Turn:
+			e.moves.shown++
+		case view.Take, view.Set:
+			e.takes.shown++
+		case view.Meal:
+			e.meals++
+		case view.Pushed:
+			if line.Tag == wire.Ppo { // It followed its pex, which counted against.
+				e.pushes.yes, e.pushes.no = e.pushes.yes+1, max(0, e.pushes.no-1)
+			}
+		case view.Join:
+			if e.newcomer = event.Player; w.player(e.elder) == nil {
+				e.elder, e.born = event.Player, w.now
+			}
+		}
+	}
+	if e.meals == 0 && w.player(e.elder) != nil {
+		e.lived = max(e.lived, w.now-e.born)
+	}
+}
+
+func (e *evidence) axes(w *Observer, p *player, line *wire.GUILine) {
+	const narrowest = 3 // On a lower map, both ways lead to the same tile.
+	if p == nil || p.Frozen || p.At.X != line.At.X || p.Facing != line.Facing || w.size.Height < narrowest {
+		return
+	}
+	if _, dy := line.Facing.Vector(); dy != 0 && p.At != view.Nowhere {
+		if moved := line.At.Y - p.At.Y; moved == dy || moved == -dy {
+			e.northUp.cast(moved == -dy)
+		}
+	}
+}
+
+func (e *evidence) refills(w *Observer, t *talk, line *wire.GUILine) {
+	known := w.tile(line.At)
+	if known == nil || known.stock[0] == view.Unknown || w.greeting.open || known.stock.Covers(line.Stock) {
+		return
+	}
+	if followsTake := (e.previous == wire.Pin || e.previous == wire.Pgt || e.previous == wire.Pdr) &&
+		w.step-known.changed <= maxBacklog && known.players > 0; followsTake {
+		e.corrected++
+	} else if !t.polls {
+		e.unasked++
+	}
+}
+
+func (e *evidence) picked(w *Observer, line *wire.GUILine) {
+	e.news = true
+	e.callerFirst = e.callerFirst || !slices.IsSorted(line.Members) && !descending(line.Members)
+	if p := w.player(game.Player(line.Members[0])); p != nil && p.Level != view.Unknown {
+		if offset := line.Level - p.Level; offset == 0 || offset == 1 {
+			e.picNewLevel.cast(offset == 1)
+		}
+	}
+}
+
+// descending reports whether a pic lists its members newest first, which says
+// nothing of its caller.
+func descending(members []int) bool {
+	return slices.IsSortedFunc(members, func(a, b int) int { return b - a })
+}
+
+func (e *evidence) ended(w *Observer, line *wire.GUILine) {
+	const mostResults, longestResult, afterwards = 32, 16, 4
+	i := w.ending(line.At)
+	if i < 0 || len(line.Text) > longestResult || len(e.results) >= mostResults {
+		return
+	}
+	r := w.rituals[i]
+	e.news = true
+	e.last = outcome{lines: afterwards + 2*len(r.Members), ritual: r, result: string(line.Text), sibur: view.Unknown}
+	if t := w.tile(r.At); t != nil && r.Level == 2 && w.dialect.Succeeded(line.Text, r.Level) {
+		e.last.sibur = t.stock[wire.Sibur]
+	}
+	if e.results[e.last.result] == nil {
+		e.results[e.last.result] = new(vote)
+	}
+	e.results[e.last.result].no++
+	if slices.ContainsFunc(r.Members, func(id game.Player) bool { p := w.player(id); return p != nil && p.risen }) {
+		e.rose()
+	}
+}
+
+// follow reads a line that comes soon after a pie.
+func (e *evidence) follow(line *wire.GUILine) {
+	last := &e.last
+	last.lines--
+	switch {
+	case line.Tag == wire.Plv && line.Level == last.ritual.Level+1 && slices.Contains(last.ritual.Members, game.Player(line.Player)):
+		e.rose()
+	case line.Tag == wire.Bct && line.At == last.ritual.At && last.sibur != view.Unknown:
+		if left := line.Stock[wire.Sibur]; left <= last.sibur {
+			e.noSibur.cast(left == last.sibur)
+		}
+		last.sibur, e.news = view.Unknown, true
+	}
+}
+
+func (e *evidence) rose() {
+	if e.last.rose {
+		return
+	}
+	votes := e.results[e.last.result]
+	e.last.rose, e.news, votes.yes, votes.no = true, true, votes.yes+1, votes.no-1
+	if e.rises++; e.last.result == strconv.Itoa(e.last.ritual.Level+1) {
+		e.level++
+	}
+}

@@ -1,0 +1,366 @@
+package observe
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/rewind/game"
+	"example.com/rewind/internal/games/zappy/view"
+	"example.com/rewind/internal/games/zappy/wire"
+)
+
+func (o *Observer) opened(t *talk) { t.seat = o.survey.seatSoFar(t.conn) }
+
+func (o *Observer) seated(t *talk, _ int) {
+	t.seat = o.survey.Seat(t.conn)
+	o.link(t)
+	switch {
+	case t.seat.Player == game.Nobody || o.playerOf(t) != nil:
+	case o.gui != 0 && !t.midway:
+		o.owe(t, aboutJoining)
+	case o.player(t.seat.Player) == nil:
+		p := o.add(t.seat.Player)
+		if p == nil {
+			return
+		}
+		if p.Conn = t.conn; !t.midway {
+			p.Level, p.Team = 1, o.team([]byte(t.team))
+			o.born(p)
+		}
+	}
+}
+
+func (o *Observer) turnedAway(t *talk, name string) {
+	reason := view.NoReason
+	switch known := slices.Contains(o.teams, string(wire.Trim([]byte(name)))); {
+	case o.over:
+		reason = view.GameOver
+	case known:
+		reason = view.NoEgg
+	case o.gui != 0 && len(o.teams) > 0:
+		reason = view.NoSuchTeam
+	}
+	o.emit(view.JoinRefused, nil, int(t.conn), 0, 0, int(reason)).Text = name
+}
+
+// command reports an event about a command, whether or not its player is known.
+func (o *Observer) command(kind string, t *talk, order *order, reason view.Reason) {
+	if o.out.Mute {
+		return
+	}
+	e := o.emit(kind, o.playerOf(t))
+	e.Player, e.Team, e.Args, e.Text = t.seat.Player, o.teamOf(t), view.CommandArgs(order.cmd, reason), order.line
+}
+
+func (o *Observer) sent(t *talk, order *order) {
+	if order.doubtful || order.incantation() {
+		_, order.kept = o.survey.hint(order.step)
+	}
+	if !order.waits() {
+		o.command(view.CommandDropped, t, order, view.QueueFull)
+		return
+	}
+	o.command(view.CommandReceived, t, order, view.NoReason)
+	if t.first() != order || t.frozen {
+		return
+	}
+	// The player was idle, so the GUI cannot be ahead of its replies.
+	if p := o.playerOf(t); p != nil {
+		p.unheard[aboutItems], p.unheard[aboutPose], p.poses = 0, 0, p.poses[:0]
+	}
+	o.command(view.CommandStarted, t, order, view.NoReason)
+}
+
+func (o *Observer) ignored(t *talk, order *order) {
+	o.command(view.CommandDropped, t, order, view.NoReason)
+}
+
+func (o *Observer) startNext(t *talk) {
+	if next := t.first(); next != nil && !t.frozen {
+		o.command(view.CommandStarted, t, next, view.NoReason)
+	}
+}
+
+// watched reports whether the GUI can be relied on for something that a dialect
+// may leave unannounced.
+func (o *Observer) watched(announces Told) bool { return o.gui != 0 && announces != No }
+
+func (o *Observer) answered(t *talk, order *order, reply wire.Reply, line []byte) {
+	verb := order.cmd.Verb
+	moves, items := verb == wire.Forward || verb == wire.Left || verb == wire.Right, verb == wire.Take || verb == wire.Set
+	switch ok := reply.Kind == wire.ReplyOK; {
+	case reply.Kind == wire.ReplyUnderway:
+		return
+	case ok && moves && o.watched(o.dialect.Moves):
+		o.owe(t, aboutPose)
+	case ok && items && o.watched(o.dialect.Takes):
+		o.owe(t, aboutItems)
+	case ok && !moves && !items && o.gui != 0: // The GUI tells the rest, and nothing waits for it.
+	default:
+		o.hear(t, *order, reply, line)
+	}
+	o.startNext(t)
+}
+
+func (o *Observer) told(t *talk, reply wire.Reply) {
+	switch watched := o.gui != 0; reply.Kind {
+	case wire.ReplyEject:
+		if watched {
+			o.owe(t, aboutPose)
+		} else {
+			o.hear(t, order{}, reply, nil)
+		}
+	case wire.ReplyUnderway:
+		if watched {
+			o.owe(t, aboutNotice)
+		} else if len(t.queue) > 0 && t.queue[0].called && !t.queue[0].kept {
+			o.hear(t, t.queue[0], reply, nil)
+		} else {
+			o.hear(t, order{}, reply, nil)
+		}
+	case wire.ReplyLevel, wire.ReplyKO:
+		if watched {
+			o.owe(t, aboutResult)
+		}
+		o.hear(t, order{step: -1}, reply, nil)
+		o.startNext(t)
+	default:
+	}
+}
+
+func (o *Observer) closed(t *talk) {
+	p := o.playerOf(t)
+	if p == nil {
+		return
+	}
+	p.ending, p.Queued = t.ending, t.waiting()
+	if o.gui == 0 && !o.dialect.GUI || p.since < 0 {
+		o.drain(true)
+		o.die(p, o.causeOfDeath(p))
+	} else if o.gui != 0 && !o.over {
+		o.owe(t, aboutDeath)
+	}
+}
+
+// hear takes a reply that tells what the GUI does not.
+func (o *Observer) hear(t *talk, order order, reply wire.Reply, line []byte) {
+	it := item{
+		player: t.seat.Player, conn: t.conn, micros: o.micros, step: o.step,
+		order: order, reply: reply.Kind, n: reply.N, team: t.team,
+	}
+	if len(o.backlog) == 0 {
+		o.understand(&it, line)
+		return
+	}
+	if reply.Kind == wire.ReplyLook || reply.Kind == wire.ReplyInventory {
+		it.line = string(line)
+	}
+	o.backlog = append(o.backlog, it)
+}
+
+func (o *Observer) apply(it *item) { o.understand(it, []byte(it.line)) }
+
+func (o *Observer) understand(it *item, line []byte) {
+	p := o.player(it.player)
+	if p == nil || p.Conn != it.conn {
+		o.stranger(it)
+		return
+	}
+	switch it.reply {
+	case wire.ReplyOK:
+		o.carryOut(p, &it.order)
+	case wire.ReplyLook:
+		o.look(p, it, line)
+	case wire.ReplyInventory:
+		stock, ok := wire.ParseInventory(line)
+		known := o.watched(o.dialect.Meals) && !slices.Contains(p.Inventory[:], view.Unknown)
+		if ok && validStock(stock) && !known && p.unheard[aboutItems] == 0 {
+			o.carries(p, stock)
+		}
+		if !ok {
+			stock[wire.Food] = view.Unknown
+		}
+		o.emit(view.Inventory, p, int(stock[wire.Food]))
+	case wire.ReplyNumber:
+		o.emit(view.Slots, p, it.n)
+	case wire.ReplyEject:
+		from := p.At
+		o.place(p, view.Nowhere)
+		o.emit(view.Pushed, nil, from.X, from.Y, it.n).Other = p.ID
+	case wire.ReplyUnderway:
+		var caller *player
+		if it.order.called {
+			caller = p
+		}
+		o.begin(view.Nowhere, p.Level, caller, []*player{p})
+	default:
+		if it.order.step < 0 {
+			o.result(p, it)
+		} else {
+			o.refuse(p, it)
+		}
+	}
+}
+
+// stranger reports the ko of a connection whose player is not known.
+func (o *Observer) stranger(it *item) {
+	if it.reply != wire.ReplyKO || it.order.step < 0 {
+		return
+	}
+	var e *game.Event
+	if it.order.incantation() {
+		e = o.emit(view.RitualRefused, nil, 0, view.Unknown, view.Unknown)
+	} else {
+		e = o.refusal(nil, &it.order)
+	}
+	e.Player, e.Team = it.player, it.team
+}
+
+// carryOut applies a command that was answered ok, and that no GUI is told of.
+func (o *Observer) carryOut(p *player, order *order) {
+	if order.cmd.Flaw != wire.NoFlaw && order.cmd.Flaw != wire.ExtraWord {
+		return
+	}
+	switch verb := order.cmd.Verb; verb {
+	case wire.Forward:
+		from := p.At
+		o.place(p, o.ahead(from, p.Facing))
+		o.emit(view.Move, p, from.X, from.Y, int(p.Facing))
+	case wire.Left, wire.Right:
+		facing := p.Facing
+		if facing.Valid() && verb == wire.Left {
+			facing = facing.Left()
+		} else if facing.Valid() {
+			facing = facing.Right()
+		}
+		o.turn(p, facing)
+	case wire.Take:
+		o.transfer(p, order.cmd.Object, -1)
+	case wire.Set:
+		o.transfer(p, order.cmd.Object, +1)
+	case wire.Broadcast:
+		o.emit(view.Broadcast, p, view.Unknown).Text = strings.TrimPrefix(order.line, "Broadcast ")
+	case wire.Fork:
+		o.emit(view.Fork, p)
+	case wire.Eject:
+		o.emit(view.Eject, p, view.Unknown, view.Unknown, int(p.Facing))
+	default:
+	}
+}
+
+// result takes a ritual's outcome as a member is told it. The GUI has told it
+// already, unless none saw the ritual begin.
+func (o *Observer) result(p *player, it *item) {
+	rose := it.reply == wire.ReplyLevel && it.n > 1 && it.n <= wire.MaxLevel
+	i := o.ritualIndex(p.Ritual)
+	if !p.Frozen || i < 0 || o.rituals[i].At != view.Nowhere {
+		if rose && !p.Frozen && it.n > p.Level {
+			o.rise(p, it.n, view.Unknown)
+		}
+		return
+	}
+	r, _ := o.release(i)
+	if rose {
+		o.emitRitual(view.RitualEnd, r, r.ID, it.n-1, view.Unknown)
+		o.rise(p, it.n, r.ID)
+		return
+	}
+	o.emitRitual(view.RitualFailed, r, r.ID, r.Level, view.Unknown)
+	o.emit(view.RitualMissed, p, r.ID, r.Level).Other = r.Caller
+}
+
+func (o *Observer) refuse(p *player, it *item) {
+	at := p.At
+	if len(p.poses) > 0 { // The GUI has shown what the player did next.
+		at = p.poses[0]
+	}
+	if !it.order.incantation() {
+		o.refusal(p, &it.order).Place = view.PlaceOf(at)
+		return
+	}
+	peers := view.Unknown
+	if at != view.Nowhere && p.Level != view.Unknown {
+		peers = 1
+		for _, other := range o.players {
+			if other != p && other.At == at && other.Level == p.Level && !other.Frozen {
+				peers++
+			}
+		}
+	}
+	o.emit(view.RitualRefused, p, 0, p.Level, peers, int(o.shortfall(at, p.Level, peers))).Place = view.PlaceOf(at)
+}
+
+// refusal reports a ko. The rules allow a well-formed command only one reason for it.
+func (o *Observer) refusal(p *player, order *order) *game.Event {
+	reason := view.NoReason
+	if order.cmd.Flaw == wire.NoFlaw {
+		switch order.cmd.Verb {
+		case wire.Take:
+			reason = view.NotOnTile
+		case wire.Set:
+			reason = view.NotCarried
+		case wire.Eject:
+			reason = view.NothingToEject
+		default:
+		}
+	}
+	e := o.emit(view.CommandRefused, p)
+	e.Args, e.Text = view.CommandArgs(order.cmd, reason), order.line
+	return e
+}
+
+// look learns from a Look what the GUI leaves out, above all silent refills. It
+// trusts a tile only if the GUI has not spoken of it since the command was sent.
+func (o *Observer) look(p *player, it *item, line []byte) {
+	o.sights, o.cone = o.sights[:0], o.cone[:0]
+	if p.At == view.Nowhere || o.dialect.Refills != Yes || o.dialect.Takes == No {
+		o.sights, _ = wire.ParseLook(o.sights, line)
+	}
+	if o.aim(p) {
+		for i, at := range o.cone {
+			if t := o.tile(at); t.changed < it.order.step && validStock(o.sights[i].Stock) {
+				o.glimpse(at, o.sights[i].Stock)
+			}
+		}
+	}
+	e := o.emit(view.Look, p, int(p.Facing), p.Level)
+	if p.At == view.Nowhere && !o.out.Mute {
+		e.Text = string(line) // It is all that is known of the player's surroundings.
+	}
+}
+
+// aim finds the tiles of the Look just parsed. It gives up unless the players in
+// it are where the GUI has them, which also keeps a server's wrong Look out.
+func (o *Observer) aim(p *player) bool {
+	if p.At == view.Nowhere || !p.Facing.Valid() || p.Level < 1 || len(p.poses) > 0 || !o.sizeTold {
+		return false
+	}
+	if extra := len(o.sights) - wire.ConeTiles(p.Level); extra < 0 || extra > 1 { // A trailing comma makes one more.
+		return false
+	}
+	mirror := func(at wire.Point) wire.Point {
+		if o.dialect.NorthUp == Yes {
+			return o.size.Mirror(at)
+		}
+		return at
+	}
+	o.cone = o.size.Cone(o.cone, mirror(p.At), p.Facing, p.Level)
+	for i := range o.cone {
+		if o.cone[i] = mirror(o.cone[i]); o.tile(o.cone[i]).players != o.sights[i].Players {
+			return false
+		}
+	}
+	return true
+}
+
+func (o *Observer) glimpse(at wire.Point, seen wire.Stock) {
+	t := o.tile(at)
+	// Less than the GUI has shown is news only from a server that hides Takes.
+	if o.watched(o.dialect.Takes) && !seen.Covers(t.stock) {
+		return
+	}
+	for r := range wire.Resources {
+		o.restock(at, r, seen[r])
+	}
+	t.seen = o.now
+}

@@ -1,0 +1,278 @@
+package observe
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"example.com/rewind/game"
+	"example.com/rewind/internal/games/zappy/view"
+	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/internal/snap"
+)
+
+// A codec writes a snapshot or, if it has a reader, reads one. One walk over the
+// state serves both ways, so they cannot disagree.
+type codec struct {
+	buf []byte
+	r   *snap.Reader
+}
+
+func number[T snap.Integer](c *codec, n *T, low, high int64) {
+	if c.r == nil {
+		c.buf = snap.Int(c.buf, *n)
+		return
+	}
+	read := c.r.Int64()
+	if read < low || read > high {
+		c.r.Fail(fmt.Errorf("found %d where %d to %d is expected", read, low, high))
+		read = low
+	}
+	*n = T(read)
+}
+
+func list[T any](c *codec, items *[]T, each func(*T)) {
+	if c.r == nil {
+		c.buf = snap.Len(c.buf, len(*items))
+		for i := range *items {
+			each(&(*items)[i])
+		}
+		return
+	}
+	*items = nil
+	for n := c.r.Len(); n > 0 && c.r.Err() == nil; n-- {
+		var item T
+		each(&item)
+		*items = append(*items, item)
+	}
+}
+
+func (c *codec) flags(flags ...*bool) {
+	var bits uint16
+	for i, flag := range flags {
+		if *flag {
+			bits |= 1 << i
+		}
+	}
+	if number(c, &bits, 0, 1<<len(flags)-1); c.r != nil {
+		for i, flag := range flags {
+			*flag = bits&(1<<i) != 0
+		}
+	}
+}
+
+func (c *codec) text(s *string) {
+	if c.r == nil {
+		c.buf = snap.Text(c.buf, *s)
+	} else {
+		*s = c.r.Text()
+	}
+}
+
+func (c *codec) time(t *game.Time)     { number(c, t, view.Unknown, 2*int64(endOfTime)) }
+func (c *codec) step(step *int64)      { number(c, step, -1, math.MaxInt64-1) }
+func (c *codec) id(id *game.Player)    { number(c, id, math.MinInt32, math.MaxInt32) }
+func (c *codec) conn(conn *game.Conn)  { number(c, conn, 0, math.MaxInt32) }
+func (c *codec) integer(n *int)        { number(c, n, math.MinInt32, math.MaxInt32) }
+func (c *codec) level(level *int)      { number(c, level, view.Unknown, wire.MaxLevel) }
+func (c *codec) ending(ending *Ending) { number(c, ending, 0, int64(ClosedByServer)) }
+
+func (c *codec) point(at *wire.Point) {
+	number(c, &at.X, view.Unknown, wire.MaxSide-1)
+	number(c, &at.Y, view.Unknown, wire.MaxSide-1)
+}
+
+func (c *codec) stock(stock *wire.Stock) {
+	for r := range stock {
+		number(c, &stock[r], view.Unknown, maxCount)
+	}
+}
+
+// Snapshot implements [game.Machine]. A capture's snapshots are only a cache, so
+// their form is no promise.
+func (o *Observer) Snapshot(dst []byte) []byte {
+	c := codec{buf: dst}
+	o.code(&c)
+	return c.buf
+}
+
+// Restore implements [game.Machine].
+func (o *Observer) Restore(snapshot []byte) error {
+	fresh := Observer{traffic: newTraffic(o.timed, 0), survey: o.survey, dialect: o.survey.dialect.Load(), seating: -1}
+	c := codec{r: snap.NewReader(snapshot)}
+	fresh.code(&c)
+	err := c.r.Done()
+	if err == nil {
+		err = fresh.check()
+	}
+	if err != nil {
+		return fmt.Errorf("snapshot of a Zappy observer: %w", err)
+	}
+	fresh.recount()
+	*o = fresh
+	return nil
+}
+
+func (o *Observer) check() error {
+	for i, p := range o.players {
+		if p.ID < 0 || i > 0 && o.players[i-1].ID >= p.ID {
+			return errors.New("the players are out of order")
+		}
+	}
+	switch {
+	case len(o.tiles) != o.size.Area():
+		return errors.New("the tiles do not fill the map")
+	case slices.ContainsFunc(o.rituals, func(r view.Ritual) bool { return len(r.Members) == 0 }):
+		return errors.New("a ritual has no member")
+	case o.baseMicros > o.micros:
+		return errors.New("the clock runs backwards")
+	}
+	for _, t := range o.talks {
+		if t.role == game.Playing && t.sure() > wire.QueueLimit {
+			return errors.New("a queue is too long")
+		}
+	}
+	return nil
+}
+
+func (o *Observer) code(c *codec) {
+	c.traffic(&o.traffic)
+	c.world(&o.world)
+	g := &o.greeting
+	c.flags(&o.paceTold, &o.eggsTold, &g.open, &g.eggs, &g.players)
+	c.time(&g.last)
+	for i := range o.oddLines.Lines {
+		c.step(&o.oddLines.Lines[i])
+	}
+	c.text(&o.oddLines.Last)
+	c.point(&o.lastPie)
+	c.id(&o.doomed)
+	c.id(&o.shove.by)
+	list(c, &o.shove.before, func(u *upset) {
+		c.step(&u.step)
+		c.time(&u.micros)
+		c.id(&u.player)
+		c.point(&u.from)
+		c.point(&u.to)
+		c.flags(&u.walked, &u.reported)
+	})
+	list(c, &o.backlog, c.item)
+}
+
+func (c *codec) item(it *item) {
+	c.id(&it.player)
+	c.conn(&it.conn)
+	c.time(&it.micros)
+	c.step(&it.step)
+	c.flags(&it.debt)
+	number(c, &it.topic, 0, int64(topics-1))
+	c.order(&it.order)
+	number(c, &it.reply, 0, int64(wire.ReplyDead))
+	c.integer(&it.n)
+	c.text(&it.line)
+	c.text(&it.team)
+}
+
+func (c *codec) traffic(tr *traffic) {
+	c.flags(&tr.paused)
+	number(c, &tr.frequency, 1, wire.MaxFrequency)
+	c.time(&tr.micros)
+	c.time(&tr.now)
+	c.time(&tr.baseMicros)
+	c.time(&tr.base)
+	c.step(&tr.step)
+	c.conn(&tr.gui)
+	c.conn(&tr.last)
+	conns := slices.Sorted(maps.Keys(tr.talks))
+	list(c, &conns, func(conn *game.Conn) {
+		if c.conn(conn); c.r != nil {
+			tr.talks[*conn] = &talk{conn: *conn}
+		}
+		c.talk(tr.talks[*conn])
+	})
+}
+
+func (c *codec) talk(t *talk) {
+	number(c, &t.role, int64(game.Joining), int64(game.Spectating))
+	c.flags(&t.midway, &t.wantSize, &t.polls, &t.frozen, &t.seat.fresh)
+	c.text(&t.team)
+	c.step(&t.named)
+	list(c, &t.queue, c.order)
+	c.time(&t.since)
+	c.integer(&t.replies)
+	c.integer(&t.leniency)
+	c.ending(&t.ending)
+	c.id(&t.seat.Player)
+	c.ending(&t.seat.Ending)
+	c.step(&t.seat.since)
+}
+
+func (c *codec) order(o *order) {
+	number(c, &o.cmd.Verb, 0, int64(wire.Verbs-1))
+	number(c, &o.cmd.Object, 0, int64(wire.Resources-1))
+	number(c, &o.cmd.Flaw, 0, int64(wire.Flaws-1))
+	c.text(&o.line)
+	c.step(&o.step)
+	c.time(&o.sent)
+	c.flags(&o.doubtful, &o.called, &o.kept)
+}
+
+func (c *codec) world(w *world) {
+	number(c, &w.size.Width, 0, wire.MaxSide)
+	number(c, &w.size.Height, 0, wire.MaxSide)
+	c.flags(&w.sizeTold, &w.over)
+	c.text(&w.winner)
+	c.integer(&w.begun)
+	list(c, &w.teams, c.text)
+	list(c, &w.departed, c.id)
+	list(c, &w.tiles, func(t *tile) {
+		c.stock(&t.stock)
+		c.step(&t.changed)
+		c.time(&t.seen)
+	})
+	lastTeam := int64(len(w.teams) - 1)
+	list(c, &w.players, func(p **player) {
+		if c.r != nil {
+			*p = new(player)
+		}
+		number(c, &(*p).Team, view.Unknown, lastTeam)
+		c.player(*p)
+	})
+	list(c, &w.eggs, func(egg *view.Egg) {
+		c.integer(&egg.ID)
+		number(c, &egg.Team, view.Unknown, lastTeam)
+		c.id(&egg.Parent)
+		c.point(&egg.At)
+	})
+	list(c, &w.rituals, func(r *view.Ritual) {
+		c.integer(&r.ID)
+		c.point(&r.At)
+		c.level(&r.Level)
+		c.id(&r.Caller)
+		list(c, &r.Members, c.id)
+		c.time(&r.Start)
+		c.time(&r.End)
+	})
+}
+
+func (c *codec) player(p *player) {
+	c.id(&p.ID)
+	c.conn(&p.Conn)
+	c.level(&p.Level)
+	c.point(&p.At)
+	number(c, &p.Facing, 0, int64(wire.West))
+	c.stock(&p.Inventory)
+	c.time(&p.Born)
+	c.time(&p.NextMeal)
+	c.integer(&p.Queued)
+	c.integer(&p.Ritual)
+	c.flags(&p.Frozen, &p.missing, &p.risen)
+	c.step(&p.since)
+	for i := range p.unheard {
+		c.integer(&p.unheard[i])
+	}
+	list(c, &p.poses, c.point)
+	c.ending(&p.ending)
+}
