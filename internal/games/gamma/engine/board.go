@@ -157,6 +157,9 @@ func (b *Board) Free(p Player) int64 {
 	return int64(b.spec.Fields()) - b.taken
 }
 
+// HasMoved reports whether a player has made a move.
+func (b *Board) HasMoved(p Player) bool { return b.seat(p) != 0 }
+
 // Movers lists, rising, the players who have made a move.
 func (b *Board) Movers() []Player {
 	players := make([]Player, 0, len(b.seats)-1)

@@ -1,16 +1,9 @@
 package wire
 
-import (
-	"bytes"
-	"strings"
-)
+import "bytes"
 
-const (
-	// MaxLine is the longest line that a client may send, in bytes.
-	MaxLine = 4096
-	// MaxName is the longest name, in characters.
-	MaxName = 32
-)
+// MaxLine is the longest line that a client may send, in bytes.
+const MaxLine = 4096
 
 // What a client may send. Move and Golden take X and Y; Join takes a name.
 const (
@@ -49,12 +42,13 @@ type Line struct {
 
 // ParseLine reads a line of the network protocol.
 func ParseLine(text []byte) Line {
-	text = bytes.TrimSpace(text)
+	const spaces = " \t\v\f\r"
+	text = bytes.Trim(text, spaces)
 	end := 0
 	for end < len(text) && !isSpace(text[end]) {
 		end++
 	}
-	line := Line{Word: string(text[:end]), Rest: strings.TrimSpace(string(text[end:]))}
+	line := Line{Word: string(text[:end]), Rest: string(bytes.Trim(text[end:], spaces))}
 	var ok bool
 	if line.Count, ok = numbers(text[end:], &line.Args); !ok {
 		line.Count = -1
