@@ -98,8 +98,8 @@ type Engine struct {
 	status   game.Status // As of the last step.
 	steps    int64
 	commands int64
-	work     int  // Roughly the cost of all steps so far; see [record.Cost].
-	inRules  bool // The machine has been called and has not returned.
+	work     int64 // Roughly the cost of all steps so far; see [record.Cost].
+	inRules  bool  // The machine has been called and has not returned.
 	end      End
 	closed   bool
 
@@ -263,7 +263,7 @@ func (e *Engine) step(in game.Input) {
 		e.inbox.allowance = fullAllowance
 	}
 	e.stepped = e.now
-	e.work += record.Cost(len(e.out.Encoded()))
+	e.work += int64(record.Cost(len(e.out.Encoded())))
 	if e.cfg.Watch != nil {
 		e.cfg.Watch(e.now, in, &e.out)
 	}

@@ -1,0 +1,98 @@
+//go:build unix
+
+package server
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"sync"
+	"sync/atomic"
+)
+
+const maxGuests = 64
+
+// guests are the connections that [ServeOptions.Divert] has taken out of the game.
+type guests struct {
+	count   atomic.Int32
+	running sync.WaitGroup
+	stops   context.CancelFunc
+	stopped context.Context //nolint:containedctx // It is made and ended here, to close many connections at once.
+}
+
+func (g *guests) close() {
+	if g.stops != nil {
+		g.stops()
+	}
+	g.running.Wait()
+}
+
+// divert reports whether msg has taken its socket out of the game.
+func (l *loop) divert(s *socket, msg []byte) bool {
+	if l.opts.Divert == nil {
+		return false
+	}
+	host := l.opts.Divert(l.machine.Client(s.client.conn), msg)
+	if host == nil {
+		return false
+	}
+	if l.guests.count.Load() >= maxGuests {
+		l.part(s, nil, fmt.Sprintf("%d connections are being answered outside the game already", maxGuests))
+		return true
+	}
+	conn, err := asConn(s.fd)
+	if err != nil {
+		l.part(s, nil, "it could not be handed over: "+err.Error())
+		return true
+	}
+	unsent, unread := s.out[s.sent:], s.in[s.fed:]
+	l.release(s)
+	l.part(s, nil, "it is answered outside the game")
+	if l.cfg.Journal != nil {
+		_ = l.cfg.Journal.Sync() // keepJournal reports the error.
+	}
+	l.host(host, guestConn{conn, io.MultiReader(bytes.NewReader(unread), conn)}, unsent)
+	return true
+}
+
+func (l *loop) host(host func(net.Conn), conn net.Conn, unsent []byte) {
+	g := &l.guests
+	if g.stops == nil {
+		g.stopped, g.stops = context.WithCancel(context.Background())
+	}
+	g.count.Add(1)
+	g.running.Go(func() {
+		defer g.count.Add(-1)
+		defer conn.Close()
+		defer context.AfterFunc(g.stopped, func() { conn.Close() })()
+		defer func() {
+			if cause := recover(); cause != nil {
+				l.Do(func() { l.warn(fmt.Errorf("answering a connection outside the game panicked: %v", cause)) })
+			}
+		}()
+		if _, err := conn.Write(unsent); err == nil {
+			host(conn)
+		}
+	})
+}
+
+func asConn(fd int) (net.Conn, error) {
+	fd, err := duplicateDescriptor(uintptr(fd))
+	if err != nil {
+		return nil, err
+	}
+	file := os.NewFile(uintptr(fd), "socket")
+	defer file.Close()
+	return net.FileConn(file)
+}
+
+// A guestConn reads again what the server had read and not used.
+type guestConn struct {
+	net.Conn
+	reader io.Reader
+}
+
+func (c guestConn) Read(p []byte) (int, error) { return c.reader.Read(p) }

@@ -1,0 +1,269 @@
+//go:build unix
+
+package server
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/netip"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"example.com/rewind/game"
+)
+
+const (
+	acceptsPerRound = 64
+	// acceptPause is how long newcomers wait when descriptors have run out. Then
+	// one that has not joined for joinTime is cut off, to make room.
+	acceptPause = 100 * time.Millisecond
+	joinTime    = 2 * time.Second
+	warnEvery   = time.Minute
+	farewell    = 500 * time.Millisecond // For last words, when the server stops.
+)
+
+// network is a loop's file descriptors.
+type network struct {
+	poller   poller
+	bell     [2]int // A pipe, by which other goroutines end a wait.
+	listener int    // Or -1.
+	acceptAt time.Duration
+	warnAt   time.Duration
+
+	sockets   []*socket // By descriptor.
+	count     int
+	arrivals  []*socket // Read, and not yet timed.
+	blocked   []*socket
+	dirty     []*socket
+	lingering []*socket // Closing, in order of closeBy.
+	backlog   int       // All unsent bytes.
+	splitter  game.SeededDice
+	chunk     [readChunk]byte
+}
+
+func (l *loop) openNetwork(listener net.Listener) (err error) {
+	l.bell, l.listener, l.acceptAt = [2]int{-1, -1}, -1, never
+	l.splitter.Seed = l.cfg.Seed
+	if l.poller, err = newPoller(!l.opts.Lockstep); err != nil {
+		return err
+	}
+	if l.bell, err = pipe(); err == nil {
+		err = l.poller.watch(l.bell[0], 0, readable)
+	}
+	if err == nil && listener != nil {
+		if l.listener, err = duplicate(listener); err == nil {
+			err = l.poller.watch(l.listener, 0, readable)
+		}
+	}
+	if err != nil {
+		l.closeNetwork()
+		return err
+	}
+	l.mail.mu.Lock()
+	defer l.mail.mu.Unlock()
+	l.mail.wake = func() { _, _ = unix.Write(l.bell[1], []byte{0}) } // A full pipe rings already.
+	return nil
+}
+
+func (l *loop) closeNetwork() {
+	l.mail.mu.Lock()
+	l.mail.wake = nil
+	l.mail.mu.Unlock()
+	for _, fd := range []int{l.bell[0], l.bell[1], l.listener} {
+		if fd >= 0 {
+			unix.Close(fd)
+		}
+	}
+	l.poller.close()
+}
+
+// duplicate returns a descriptor of our own for a listener or a connection.
+func duplicate(socket io.Closer) (fd int, err error) {
+	conn, ok := socket.(syscall.Conn)
+	if !ok {
+		return -1, fmt.Errorf("a %T has no file descriptor", socket)
+	}
+	raw, err := conn.SyscallConn()
+	if err != nil {
+		return -1, err
+	}
+	fd = -1
+	closed := raw.Control(func(theirs uintptr) { fd, err = duplicateDescriptor(theirs) })
+	return fd, errors.Join(closed, err)
+}
+
+func duplicateDescriptor(fd uintptr) (int, error) { return unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0) }
+
+func (l *loop) handle(events []event) {
+	accept := false
+	for _, ev := range events {
+		switch {
+		case ev.fd == l.listener:
+			accept = true // Last, so that no descriptor is reused within these events.
+		case ev.fd == l.bell[0]:
+			_, _ = unix.Read(ev.fd, l.chunk[:]) // The ring says nothing more.
+		case l.sockets[ev.fd] != nil:
+			s := l.sockets[ev.fd]
+			if ev.ready&writable != 0 && s.full {
+				s.full = false
+				s.list()
+			}
+			if ev.ready&readable != 0 {
+				l.read(s)
+			}
+		}
+	}
+	if accept {
+		l.accept()
+	}
+}
+
+func (l *loop) accept() {
+	for range acceptsPerRound {
+		fd, err := l.poller.accept(l.listener)
+		switch {
+		case err == nil:
+			l.add(fd)
+		case wouldBlock(err):
+			return
+		case !errors.Is(err, unix.ECONNABORTED):
+			l.pauseAccepting(err)
+			return
+		}
+	}
+}
+
+func (l *loop) pauseAccepting(cause error) {
+	if l.wall >= l.warnAt {
+		l.warnAt = l.wall + warnEvery
+		l.warn(fmt.Errorf("new clients must wait, with %d connected (see ulimit -n): %w", l.count, cause))
+	}
+	if l.poller.watch(l.listener, readable, 0) == nil {
+		l.acceptAt = l.wall + acceptPause
+	}
+	for _, s := range l.sockets {
+		if s == nil || s.client == nil || l.wall < s.opened+joinTime {
+			continue
+		}
+		if s.closing {
+			l.release(s)
+		} else if client := l.machine.Client(s.client.conn); client.Role == game.Joining && !client.Waiting {
+			l.cut(s, "it had not joined when the server ran out of file descriptors")
+		}
+	}
+}
+
+func (l *loop) add(fd int) *socket {
+	s := &socket{loop: l, fd: fd, opened: l.wall, moveAt: never}
+	if fd >= len(l.sockets) {
+		l.sockets = append(l.sockets, make([]*socket, fd+1-len(l.sockets))...)
+	}
+	l.sockets[fd] = s
+	l.count++
+	l.enqueue(s) // It is watched once the game has heard of it.
+	return s
+}
+
+func (l *loop) takeAttached() {
+	for _, given := range l.attached {
+		fd, err := duplicate(given.Conn)
+		given.Conn.Close()
+		if err != nil {
+			l.warn(fmt.Errorf("cannot attach a connection: %w", err))
+			continue
+		}
+		s := l.add(fd)
+		s.before, s.in = given.Before, append(s.in, given.Read...)
+		if given.As > 0 {
+			s.client = l.open(given.As)
+			s.client.socket = s
+		}
+	}
+	l.attached = nil
+}
+
+// tidy does what was put off until a time or a drained buffer.
+func (l *loop) tidy() {
+	for len(l.lingering) > 0 && (l.lingering[0].fd < 0 || l.passed(l.lingering[0].closeBy)) {
+		l.release(l.lingering[0])
+		l.lingering[0] = nil
+		l.lingering = l.lingering[1:]
+	}
+	if l.acceptAt != never && l.passed(l.acceptAt) {
+		if l.acceptAt = never; l.poller.watch(l.listener, 0, readable) != nil {
+			l.acceptAt = l.wall + acceptPause
+			l.wakeAt(l.acceptAt)
+		}
+	}
+	l.unblock()
+	if l.lanes.slow.head != nil {
+		l.wakeAt(l.lanes.slowAt)
+	}
+	if len(l.arrivals) > 0 {
+		l.wakeAt(0)
+	}
+}
+
+// close sends what is left to say, for a moment at most, and closes everything.
+func (l *loop) close() {
+	if journal := l.cfg.Journal; journal != nil && !l.closed {
+		journal.Flush()
+	}
+	for _, s := range l.sockets {
+		if s != nil && s.client != nil {
+			l.drop(s.client)
+		}
+	}
+	l.readWall()
+	for deadline := l.wall + farewell; ; l.readWall() {
+		for _, s := range l.sockets {
+			if s != nil {
+				s.full, s.resumeAt = false, 0
+				s.hangUp()
+				s.list()
+			}
+		}
+		if l.flushSockets(); l.backlog == 0 || l.wall > deadline {
+			break
+		}
+		time.Sleep(time.Millisecond)
+	}
+	for _, s := range l.sockets {
+		if s != nil {
+			l.read(s) // Unread bytes would turn the close into a reset.
+			l.release(s)
+		}
+	}
+	l.closeNetwork()
+	l.guests.close()
+	l.clients.terminal = nil
+}
+
+func peerAddress(fd int) net.Addr {
+	peer, _ := unix.Getpeername(fd) // It may have gone already.
+	switch peer := peer.(type) {
+	case *unix.SockaddrInet4:
+		return net.TCPAddrFromAddrPort(netip.AddrPortFrom(netip.AddrFrom4(peer.Addr), uint16(peer.Port)))
+	case *unix.SockaddrInet6:
+		return net.TCPAddrFromAddrPort(netip.AddrPortFrom(netip.AddrFrom16(peer.Addr).Unmap(), uint16(peer.Port)))
+	}
+	return new(net.TCPAddr)
+}
+
+// pipe returns a pipe that neither blocks nor passes to child processes.
+func pipe() (ends [2]int, err error) {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	if err := unix.Pipe(ends[:]); err != nil {
+		return [2]int{-1, -1}, err
+	}
+	for _, fd := range ends {
+		unix.CloseOnExec(fd)
+		err = errors.Join(err, unix.SetNonblock(fd, true))
+	}
+	return ends, err
+}
