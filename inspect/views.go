@@ -98,3 +98,9 @@ func Trigger(c *replay.Cursor) string {
 	}
 	return who + " was sent an unfinished message: " + plain.Line(in.Data)
 }
+
+// A Matcher is a game in which different bytes can be the same command.
+type Matcher interface {
+	// Same reports whether a live client's message does what a recorded one did.
+	Same(recorded, live []byte) bool
+}

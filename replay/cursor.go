@@ -21,8 +21,10 @@ type Step struct {
 	// shows here too, as the send or close that it was.
 	Output game.Output
 	Draws  []record.Draw
-	Notes  []record.Note // Those that follow this step.
-	Line   int           // The line of the text file that it came from, or 0.
+	// DrawnAt gives, for each draw, how many events the step had emitted before it.
+	DrawnAt []int
+	Notes   []record.Note // Those that follow this step.
+	Line    int           // The line of the text file that it came from, or 0.
 	// Lost is set where replay resumes after damage, on a step of which only
 	// the resulting state is known.
 	Lost bool
@@ -47,6 +49,7 @@ type Cursor struct {
 	dice    journalDice
 	notes   []record.Note // Those of its steps still to come.
 	mute    bool
+	ran     bool // The current step was run, and its state not just restored.
 	unknown bool // A failure left the machine in no known state.
 
 	recent []checkpoint // States left on the way, to go back to.
@@ -126,12 +129,13 @@ func (c *Cursor) next(mute bool) bool {
 	s.Number++
 	s.Output.Reset()
 	s.Output.Mute, s.Lost, s.Panic = mute, false, ""
-	c.left--
+	c.left, c.ran = c.left-1, true
 	firstDraw := c.dice.next
+	c.dice.events, c.dice.drawnAt = &s.Output.Events, c.dice.drawnAt[:0]
 	if err := c.apply(); err != nil {
 		return c.fail(err)
 	}
-	s.Draws, s.Notes = c.dice.draws[firstDraw:c.dice.next], nil
+	s.Draws, s.DrawnAt, s.Notes = c.dice.draws[firstDraw:c.dice.next], c.dice.drawnAt, nil
 	if len(c.notes) > 0 {
 		s.Notes = c.takeNotes(s.Number)
 	}
@@ -231,7 +235,7 @@ func (c *Cursor) enter(next int64, entry, draw int) error {
 		return err
 	}
 	c.block, c.left, c.entry = block, block.First+block.Steps-next, entry
-	c.dice = journalDice{draws: block.Draws, next: draw, first: block.FirstDraw}
+	c.dice = journalDice{draws: block.Draws, next: draw, first: block.FirstDraw, drawnAt: c.dice.drawnAt}
 	// A note that was written after a flush is in a later block than its step,
 	// and one written before the first step is shown with that step.
 	from, end := i, block.First+block.Steps
@@ -288,11 +292,15 @@ type journalDice struct {
 	next  int
 	first int64 // The number of draws[0].
 	err   error
+
+	events  *[]game.Event // Of the step under way.
+	drawnAt []int
 }
 
 func (d *journalDice) Draw(purpose string, bound int) int {
 	if d.next < len(d.draws) && d.draws[d.next].Bound == bound && d.draws[d.next].Purpose == purpose {
 		d.next++
+		d.drawnAt = append(d.drawnAt, len(*d.events))
 		return d.draws[d.next-1].Value
 	}
 	if d.err == nil {

@@ -28,6 +28,7 @@ type Recording struct {
 	closer   io.Closer
 	game     game.Game
 	wire     game.Wire
+	imported bool
 	warnings []string
 	layout   atomic.Pointer[layout]
 
@@ -173,6 +174,9 @@ func (r *Recording) Complete() bool {
 
 // Damage says what is wrong with the file, and which steps that costs.
 func (r *Recording) Damage() []string { return r.layout.Load().damage() }
+
+// Imported reports whether the recording was opened from a text file.
+func (r *Recording) Imported() bool { return r.imported }
 
 // Warnings says what was left out in reading a text file.
 func (r *Recording) Warnings() []string { return r.warnings }

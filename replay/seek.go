@@ -46,7 +46,7 @@ func (c *Cursor) restore(p checkpoint) (err error) {
 	}()
 	c.step.Output.Reset()
 	c.step = Step{Number: p.step, Time: p.time, Output: c.step.Output}
-	c.block, c.left, c.cost = nil, 0, 0
+	c.block, c.left, c.cost, c.ran = nil, 0, 0, false
 	if err := c.machine.Restore(p.snapshot); err != nil {
 		return err
 	}
@@ -154,7 +154,7 @@ func (c *Cursor) seek(step int64) error {
 	switch {
 	case step > l.spans[i].to:
 		return fmt.Errorf("step %d is %w: damage cost steps %d to %d", step, ErrRange, l.spans[i].to+1, l.spans[i+1].from-1)
-	case step == c.step.Number && !c.unknown && (!c.step.Output.Mute || c.mute) && (c.block != nil || step < 0):
+	case step == c.step.Number && !c.unknown && (!c.step.Output.Mute || c.mute) && c.ran:
 		return nil
 	case step < 0:
 		return c.restore(checkpoint{step: -1, snapshot: c.origin})
@@ -181,6 +181,17 @@ func (c *Cursor) seek(step int64) error {
 		}
 	}
 	return nil
+}
+
+// Retreat moves to a state at or before step that takes no replaying to reach,
+// such as a keyframe. Step then tells only its number and time. Running forward
+// from one retreat after another is the cheap way to search backwards.
+func (c *Cursor) Retreat(step int64) error {
+	if c.err = c.catchUp(); c.err == nil {
+		c.unknown = true // Do not settle for where the cursor is.
+		c.err = c.approach(max(step, -1))
+	}
+	return c.err
 }
 
 // Back moves one step back, or past damage to the last step before it. It

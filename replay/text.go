@@ -170,7 +170,7 @@ func openText(text io.Reader, catalog game.Catalog) (*Recording, error) {
 	}
 	r, err := openFile(file, catalog)
 	if err == nil {
-		r.warnings = warnings
+		r.imported, r.warnings = true, warnings
 	}
 	return r, err
 }
