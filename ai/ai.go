@@ -29,6 +29,8 @@ type Options struct {
 	Players int
 	// Dialect is the wire to speak, in a game that has several.
 	Dialect string
+	// Turns, if more than 0, makes the bot leave after so many, in a game that has no end.
+	Turns int
 }
 
 // A breed is the built-in bot of one game.

@@ -27,6 +27,9 @@ const (
 // first connection cannot be made, if the server breaks the wire's framing, or
 // if ctx ends, whose error it then returns. A bot that gives up can say why
 // through a method Err() error, which is called after its connection closes.
+//
+// The link has one more method, Rest(time.Duration), for a bot that must poll:
+// what it sends in the present call leaves only after that pause.
 func Run(ctx context.Context, address string, wire game.Wire, bot game.Bot) error {
 	r := &runner{
 		address: address,
@@ -86,7 +89,7 @@ func (r *runner) play(ctx context.Context, conn net.Conn, bot game.Bot) {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	l := &link{wire: r.wire, spawn: func(child game.Bot) { r.spawn(ctx, child) }}
-	err := l.converse(conn, bot)
+	err := l.converse(ctx, conn, bot)
 	if quitter, ok := bot.(interface{ Err() error }); ok && err == nil {
 		err = quitter.Err()
 	}
@@ -101,6 +104,7 @@ type link struct {
 	wire   game.Wire
 	spawn  func(game.Bot)
 	out    []byte
+	pause  time.Duration
 	closed bool
 }
 
@@ -110,14 +114,31 @@ func (l *link) Send(msg []byte) {
 	}
 }
 
-func (l *link) Close()             { l.closed = true }
-func (l *link) Spawn(bot game.Bot) { l.spawn(bot) }
+func (l *link) Close()               { l.closed = true }
+func (l *link) Spawn(bot game.Bot)   { l.spawn(bot) }
+func (l *link) Rest(d time.Duration) { l.pause = max(l.pause, d) }
+
+// rested waits out the pause that the bot asked for, unless ctx ends first.
+func (l *link) rested(ctx context.Context) bool {
+	if l.pause == 0 {
+		return true
+	}
+	timer := time.NewTimer(l.pause)
+	defer timer.Stop()
+	l.pause = 0
+	select {
+	case <-timer.C:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
 
 // converse feeds the bot until either side hangs up. The wire bounds the buffer.
-func (l *link) converse(conn net.Conn, bot game.Bot) error {
+func (l *link) converse(ctx context.Context, conn net.Conn, bot game.Bot) error {
 	bot.Start(l)
 	var in []byte
-	for l.flush(conn) && !l.closed {
+	for l.rested(ctx) && l.flush(conn) && !l.closed {
 		in = slices.Grow(in, readChunk)
 		n, readErr := conn.Read(in[len(in):cap(in)])
 		rest, err := l.deliver(in[:len(in)+n], bot)

@@ -1,0 +1,112 @@
+package zappy
+
+import "example.com/rewind/internal/games/zappy/wire"
+
+// cast chooses the role of a keeper's applicant.
+func (b *Bot) cast(a applicant) role {
+	k := &b.keeper
+	walkersWelcome := k.scattered || b.now-max(b.team.feasibleAt, b.chief.since) > recruitTime
+	expendable := a.flags&hatched != 0
+	switch {
+	case a.level > 2, b.census().plan().recruits > 0 && b.team.plan.recruits > 0 && (a.native || walkersWelcome):
+		return climber
+	case expendable && a.native && b.missingDonors() > 0 && b.fetchers() >= min(2, b.wantedFetchers()):
+		return donor
+	case !expendable, a.native && b.fetchers() < b.wantedFetchers():
+		return fetcher
+	case !a.native && b.team.count(func(m *mate) bool { return m.role == fetcher }) < maxFetchers:
+		return fetcher
+	}
+	return donor
+}
+
+// fetchers counts those that work near the nest.
+func (b *Bot) fetchers() int {
+	return b.team.count(func(m *mate) bool { return m.role == fetcher && (m.native || b.keeper.scattered) })
+}
+
+func (b *Bot) wantedFetchers() int {
+	switch held := plus(b.memory.at(b.nest.at).stock, b.pocket); {
+	case b.keeper.scattered:
+		return maxFetchers
+	case held.Covers(stonesLeft(b.team.plan.level)) && b.now >= b.keeper.warUntil:
+		return 0
+	}
+	return nativeFetchers
+}
+
+func (b *Bot) missingDonors() int {
+	if b.keeper.scattered {
+		return 0
+	}
+	want := int32(ritualFood)
+	if b.team.count(func(m *mate) bool { return m.role == climber && m.flags&fed == 0 }) > 0 {
+		want = larderFood
+	}
+	lack := int(want - b.memory.at(b.nest.at).stock[wire.Food])
+	return max((lack+wire.StartingFood-1)/wire.StartingFood-b.team.count(func(m *mate) bool { return m.role == donor }), 0)
+}
+
+// missing counts the players that the team lacks. Climbers come first, with one
+// fetcher to start on the second ritual's stones.
+func (b *Bot) missing() int {
+	fetchers := max(b.wantedFetchers()-b.fetchers(), 0)
+	if recruits := b.team.plan.recruits; recruits > 0 {
+		return recruits + min(fetchers, 1)
+	}
+	return fetchers + b.missingDonors()
+}
+
+// breed lays an egg if the team lacks a player.
+func (b *Bot) breed() bool {
+	k := &b.keeper
+	if b.missing() == 0 {
+		return false
+	}
+	k.fruitless++
+	k.awaited, k.helpers = 1+k.helpers, 0
+	k.dueAt = b.now + hatchTime
+	if !k.scattered {
+		b.do(wire.Fork)
+		k.dueAt += units(wire.Fork.Cost())
+	}
+	if !k.probed || k.scattered {
+		k.wanted = min(b.missing(), maxOrders)
+		b.do(wire.ConnectNbr)
+	}
+	return true
+}
+
+// onSlots takes the answer to a Connect_nbr. An egg hatches at random, so the
+// nest is sure to get the next player only once no other egg is left.
+func (b *Bot) onSlots(free int) {
+	k := &b.keeper
+	k.checkedAt, k.spareless = b.now, free <= 0
+	if b.role != keeper || k.wanted == 0 {
+		return
+	}
+	n := max(free, 0)
+	if k.probed, k.scattered = true, free > maxDrain; k.scattered {
+		n = k.wanted
+	} else {
+		k.lent = k.lent || free > 1
+	}
+	k.awaited, k.wanted = n, 0
+	b.spawn(n)
+}
+
+// keepSpareEgg leaves a slot free for a process that the user starts late, if
+// the keeper has filled slots that it did not lay.
+func (b *Bot) keepSpareEgg() bool {
+	k := &b.keeper
+	switch {
+	case !k.lent:
+		return false
+	case k.spareless:
+		b.do(wire.Fork)
+	case b.now-k.checkedAt < stockBeat:
+		return false
+	}
+	b.do(wire.ConnectNbr)
+	return true
+}

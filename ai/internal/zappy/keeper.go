@@ -1,0 +1,224 @@
+package zappy
+
+import "example.com/rewind/internal/games/zappy/wire"
+
+const (
+	larderFood     = 16 // Kept on the nest while climbers still need food.
+	nativeFetchers = 4
+	maxFetchers    = 12
+
+	// maxDrain is the most free slots that a keeper fills so that its own eggs
+	// are the only ones left to hatch. With more, its team walks to the nest.
+	maxDrain = 24
+	// maxFruitless forks in a row with no hatchling mean that forking does not work here.
+	maxFruitless = 5
+
+	siteTime    units = 150 // The longest search for a nest with linemate.
+	hatchTime   units = 2 * step
+	recruitTime units = 400 // After this, climbers need not have hatched on the nest.
+)
+
+var linemateWish = wish{count: wire.Stock{wire.Linemate: 1}, urgent: wire.Stock{wire.Linemate: 1}}
+
+type keeperState struct {
+	probed    bool  // It has asked how many slots are free.
+	scattered bool  // Too many are, so hatchlings appear anywhere.
+	lent      bool  // It has filled slots that the user's other processes may want.
+	awaited   int   // Hatchlings that have not said hello yet.
+	dueAt     units // When they should have.
+	helpers   int   // Members told to fork in the last call.
+	fruitless int
+	wanted    int // Hatchlings to open connections for, where eggs are scattered.
+	checkedAt units
+	spareless bool // The team has no free slot.
+
+	dodgedAt units
+	pushedAt units
+	pushes   int
+	warUntil units
+}
+
+func (b *Bot) becomeKeeper() {
+	b.role, b.chief.since, b.chief.rallying = keeper, b.now, false
+	b.keeper = keeperState{dodgedAt: longAgo, pushedAt: longAgo, checkedAt: longAgo}
+	b.member.call.role, b.member.told.role = keeper, keeper
+	b.team.feasibleAt = b.now - settleTime - 1
+	if b.nest.sure {
+		b.chief.rallying = true
+	}
+}
+
+// keep is a keeper's turn: it does the most pressing of its chores.
+func (b *Bot) keep() {
+	if b.keeper.fruitless > maxFruitless {
+		b.chief.sterile, b.chief.owed = true, true
+		b.becomeCaptain()
+		b.lead()
+		return
+	}
+	switch {
+	case b.resign(), b.feedSelf(), b.findSite(), b.returnToNest():
+	case b.awaitHatchlings(), b.answer():
+	case b.team.plan.recruits > 0 && b.layOut(0), b.team.plan.recruits > 0 && b.breed():
+	case b.now-b.here().seenAt > 2*step:
+		b.look()
+	case b.layOut(0), b.dodge(), b.eat(), b.announce(), b.layOut(1), b.breed():
+	case b.pocketSurplus(), b.keepSpareEgg():
+	default:
+		b.look()
+	}
+}
+
+// findSite looks for a tile with the first ritual's linemate, and makes it the nest.
+func (b *Bot) findSite() bool {
+	if b.chief.rallying {
+		return false
+	}
+	t := b.bestTile(linemateWish)
+	switch searched := b.now - b.chief.since; {
+	case searched > siteTime || b.pocket[wire.Linemate] > 0 && b.here().players <= 1 || t != nil && t.at == b.at:
+		b.moveNest()
+		return false
+	case t != nil:
+		b.walk(t.at, maxBatch)
+	default:
+		b.explore(wish{})
+		b.look()
+	}
+	return true
+}
+
+// feedSelf forages if the keeper would starve on the nest.
+func (b *Bot) feedSelf() bool {
+	c := &b.climber
+	switch {
+	case b.food() < 2 && (!b.atNest() || b.fresh() && b.here().stock[wire.Food] == 0):
+		c.foraging = true
+	case b.food() >= fetcherFood:
+		c.foraging = false
+	}
+	if c.foraging && !b.report() {
+		b.forage(b.withFood(wish{leash: true}, fetcherFood))
+	}
+	return c.foraging
+}
+
+func (b *Bot) eat() bool {
+	return b.food() <= ritualFood && b.move(wire.Take, least(b.here().stock, meals(2)))
+}
+
+func (b *Bot) awaitHatchlings() bool {
+	k := &b.keeper
+	if b.now >= k.dueAt {
+		k.awaited = 0
+	}
+	if k.awaited > 0 {
+		b.do(wire.Inventory)
+	}
+	return k.awaited > 0
+}
+
+// answer calls if somebody is waiting for that.
+func (b *Bot) answer() bool {
+	c := &b.chief
+	if !c.owed && len(c.applicants) == 0 && b.now-b.member.calledAt < briskBeat {
+		return false
+	}
+	b.tell(b.status())
+	return true
+}
+
+// announce calls when the nest has changed in a way that the team acts on.
+func (b *Bot) announce() bool {
+	call, ground, aim := &b.member.call, b.here().stock, b.team.plan.level
+	since := b.now - b.member.calledAt
+	better := stockedLevel(ground, aim) > call.stocked && call.stocked <= aim ||
+		min(ground[wire.Food]/wire.Winners, mealsPerPause) > call.stock[wire.Food]/wire.Winners
+	changed := aim != call.aim || stones(plus(ground, b.pocket)) != stones(call.stock)
+	walkers := b.now-b.chief.askedAt < 3*beaconBeat
+	if better || changed && since >= 2*stockBeat || walkers && since >= beaconBeat {
+		b.tell(b.status())
+		return true
+	}
+	return false
+}
+
+// layOut puts on the nest the stones of the coming ritual, and of so many more.
+func (b *Bot) layOut(more int) bool {
+	aim := b.team.plan.level
+	return b.move(wire.Set, least(b.pocket, minus(stonesFor(aim, aim+more), b.here().stock)))
+}
+
+// pocketSurplus picks up the stones that are not needed yet. There they are safe
+// from thieves, and no longer count against the map's refills.
+func (b *Bot) pocketSurplus() bool {
+	aim := b.team.plan.level
+	surplus := minus(stones(b.here().stock), stonesFor(aim, aim+1))
+	for r := wire.Thystame; r > wire.Food; r-- {
+		if surplus[r] > 0 && b.pocket[r] < 15 {
+			var some wire.Stock
+			some[r] = min(surplus[r], 2)
+			return b.move(wire.Take, some)
+		}
+	}
+	return false
+}
+
+// keeperCall adds what only a keeper says to a call that admits these applicants.
+func (b *Bot) keeperCall(n *note, admitted []applicant) {
+	b.member.told.role = keeper
+	if b.keeper.scattered {
+		n.flags |= barren
+	}
+	if b.now < b.keeper.warUntil {
+		n.flags |= war
+	}
+	for i, o := range n.orders {
+		if o.role == climber && admitted[i].native {
+			b.team.find(o.to).flags |= ready
+		}
+	}
+	if b.mustDodge() {
+		n.flags |= clearing
+		b.keeper.dodgedAt = b.now
+		return
+	}
+	// The keeper lays one of the missing eggs itself.
+	missing := b.missing() - 1
+	for i := range n.orders {
+		if a := admitted[i]; missing > 0 && a.native && a.flags&barren == 0 && !b.keeper.scattered {
+			n.orders[i].breed = true
+			b.team.find(a.id).deadline += units(wire.Fork.Cost())
+			b.keeper.helpers++
+			missing--
+		}
+	}
+}
+
+// mustDodge reports whether a ritual of the keeper's own level is about to start.
+func (b *Bot) mustDodge() bool {
+	p := b.team.plan
+	if p.recruits > 0 || p.level != b.level || !b.atNest() || !b.here().stock.Covers(recipe(p.level).Stones) {
+		return false
+	}
+	present := b.team.count(func(m *mate) bool {
+		return m.role == climber && m.level == p.level && m.flags&ready != 0
+	})
+	return present >= p.quorum && b.now-b.keeper.dodgedAt > settleTime
+}
+
+func (b *Bot) dodge() bool {
+	if !b.mustDodge() {
+		return false
+	}
+	b.tell(b.status())
+	return true
+}
+
+// stepAside follows a clearing call: off the nest, and back once the ritual has begun.
+func (b *Bot) stepAside() {
+	for _, verb := range [...]wire.Verb{wire.Forward, wire.Right, wire.Right, wire.Look, wire.Forward} {
+		b.do(verb)
+	}
+	b.look()
+}
