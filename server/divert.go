@@ -51,10 +51,7 @@ func (l *loop) divert(s *socket, msg []byte) bool {
 	unsent, unread := s.out[s.sent:], s.in[s.fed:]
 	l.release(s)
 	l.part(s, nil, "it is answered outside the game")
-	if l.cfg.Journal != nil {
-		_ = l.cfg.Journal.Sync() // keepJournal reports the error.
-	}
-	l.host(host, guestConn{conn, io.MultiReader(bytes.NewReader(unread), conn)}, unsent)
+	l.host(host, guestConn{conn, io.MultiReader(bytes.NewReader(unread), conn), l}, unsent)
 	return true
 }
 
@@ -93,6 +90,21 @@ func asConn(fd int) (net.Conn, error) {
 type guestConn struct {
 	net.Conn
 	reader io.Reader
+	loop   *loop
 }
 
-func (c guestConn) Read(p []byte) (int, error) { return c.reader.Read(p) }
+func (c guestConn) Read(p []byte) (int, error) {
+	n, err := c.reader.Read(p)
+	if l := c.loop; n > 0 && l.cfg.Journal != nil {
+		synced := make(chan struct{})
+		l.Do(func() {
+			_ = l.cfg.Journal.Sync() // keepJournal reports the error.
+			close(synced)
+		})
+		select {
+		case <-synced:
+		case <-l.guests.stopped.Done():
+		}
+	}
+	return n, err
+}

@@ -14,7 +14,6 @@ import (
 )
 
 const (
-	flushEvery = 190 * time.Millisecond // With the write itself, within 200 ms.
 	// roundWork is how much the game may do before sockets get their turn again.
 	roundWork = 8192
 	// maxLag is how far the game may fall behind its clock and still catch up.
@@ -52,8 +51,8 @@ type ServeOptions struct {
 	Connected func(conn game.Conn, from net.Addr)
 	// Divert is shown each message from a socket. If it returns a function, the
 	// connection leaves the game and is handed to that function, on a goroutine
-	// of its own, to be read from that message on. The function must return once
-	// the connection fails.
+	// of its own, to be read from that message on. Whenever a read returns, the
+	// journal's file is up to date. The function must return once a read fails.
 	Divert func(client game.Client, msg []byte) func(net.Conn)
 }
 
@@ -320,6 +319,6 @@ func (l *loop) keepJournal() {
 	}
 	if err := journal.Err(); err != nil && !l.diskFull {
 		l.diskFull = true
-		l.warn(fmt.Errorf("RECORDING HAS STOPPED, and the game goes on without it: %w", err))
+		l.warn(recordingStopped(err))
 	}
 }
