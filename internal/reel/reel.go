@@ -143,7 +143,10 @@ func (r *Reel) Go(m replay.Moment) error {
 	if err := r.shown.Go(m); err != nil {
 		return errors.Join(err, r.shown.SeekStep(from))
 	}
-	return r.settle(from)
+	if turn, ok := m.Turn(); ok {
+		return r.settle(from, float64(turn))
+	}
+	return r.settle(from, 0)
 }
 
 // Step shows the step after or before this one, and reports whether there is one.
@@ -156,15 +159,22 @@ func (r *Reel) Step(forward bool) (bool, error) {
 	if err := r.shown.Err(); err != nil {
 		return false, errors.Join(err, r.shown.SeekStep(from))
 	}
-	return moved, r.settle(from)
+	return moved, r.settle(from, 0)
 }
 
-// Freeze makes the moment exactly that of the step shown.
-func (r *Reel) Freeze() error { return r.Go(replay.AtStep(r.shown.At())) }
+// Freeze makes the moment exactly that of the step shown, or the start of this
+// turn if nothing has happened in it yet.
+func (r *Reel) Freeze() error {
+	if r.AtEnd() {
+		return r.settle(r.shown.At(), 0)
+	}
+	return r.settle(r.shown.At(), math.Floor(r.now))
+}
 
-// settle gathers the events up to the shown cursor, which was on step from.
-func (r *Reel) settle(from int64) error {
-	now, step := Moment(r.shown), r.shown.At()
+// settle gathers the events up to the shown cursor, which was on step from. The
+// moment is that step's, but not before the earliest.
+func (r *Reel) settle(from int64, earliest float64) error {
+	now, step := max(Moment(r.shown), earliest), r.shown.At()
 	err := r.gather(from, now, step, step < from || now < r.now)
 	r.now, r.still = now, true
 	return err

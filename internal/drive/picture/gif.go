@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"image"
 	"image/color"
@@ -30,7 +31,10 @@ func GIF(ctx context.Context, out io.Writer, rec *replay.Recording, from, to rep
 		return err
 	}
 	if err := s.Go(to); err != nil {
-		return err
+		if _, isTurn := to.Turn(); !isTurn || !errors.Is(err, replay.ErrRange) {
+			return err
+		}
+		return GIF(ctx, out, rec, from, replay.End(), o) // A turn beyond the end means the end.
 	}
 	end, last := s.Now(), s.Cursor().At()
 	viewer, err := s.viewer()

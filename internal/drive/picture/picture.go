@@ -3,7 +3,6 @@
 package picture
 
 import (
-	"context"
 	"fmt"
 	"image"
 	"image/png"
@@ -63,7 +62,7 @@ func newStudio(rec *replay.Recording, o Options, size image.Point) (*studio, err
 }
 
 // PNG writes one moment.
-func PNG(ctx context.Context, out io.Writer, rec *replay.Recording, at replay.Moment, o Options) error {
+func PNG(out io.Writer, rec *replay.Recording, at replay.Moment, o Options) error {
 	s, err := newStudio(rec, o, image.Pt(1280, 800))
 	if err != nil {
 		return err
@@ -73,9 +72,6 @@ func PNG(ctx context.Context, out io.Writer, rec *replay.Recording, at replay.Mo
 	}
 	viewer, err := s.viewer()
 	if err != nil {
-		return err
-	}
-	if err := ctx.Err(); err != nil {
 		return err
 	}
 	s.draw(viewer)
