@@ -1,0 +1,70 @@
+package rules
+
+import (
+	"bytes"
+
+	"example.com/rewind/game"
+	"example.com/rewind/internal/games/zerozeroseven/wire"
+	"example.com/rewind/internal/spectate"
+)
+
+// legacyVoice is the original's wire. Its client takes any message that it does
+// not expect for the next phase, so what that wire cannot say goes unsaid.
+type legacyVoice struct{}
+
+func (legacyVoice) greet(game.Conn, *game.Output)                  {}
+func (legacyVoice) complain(game.Conn, string, *game.Output)       {}
+func (legacyVoice) confirm(*player, *game.Output)                  {}
+func (legacyVoice) brief(*World, *player, game.Time, *game.Output) {}
+
+func (legacyVoice) name(text string) string { return wire.LegacyName(spectate.Name(text)) }
+
+func (legacyVoice) order(w *World, from *player, msg []byte) order {
+	switch {
+	case w.phase == lobby && bytes.IndexByte(msg, byte(from.ID)) >= 0:
+		return order{word: wire.Ready}
+	case w.phase == lobby || len(msg) == 0:
+		return order{}
+	}
+	return order{choice: wire.LegacyChoice(msg, from.ID)}
+}
+
+func (legacyVoice) seated(_ *World, p *player, out *game.Output) {
+	out.End(wire.AppendID(out.Begin(p.conn), p.ID, 2))
+}
+
+func (w *World) rivals() []wire.Rival {
+	rivals := make([]wire.Rival, len(w.players))
+	for i, p := range w.players {
+		rivals[i] = p.Rival
+	}
+	return rivals
+}
+
+func (legacyVoice) roster(w *World, _ *player, out *game.Output) {
+	roster := wire.AppendRoster(nil, w.rivals())
+	w.tell(out, func(dst []byte, _ *World, _ *player) []byte { return append(dst, roster...) })
+	for _, conn := range w.guests {
+		out.End(append(out.Begin(conn), roster...))
+	}
+}
+
+func (legacyVoice) start(dst []byte, _ *World, to *player) []byte {
+	return wire.AppendID(dst, to.ID, 10)
+}
+
+func (legacyVoice) options(dst []byte, _ *World, to *player) []byte {
+	return wire.AppendOptions(dst, to.Rival)
+}
+
+func (legacyVoice) report(dst []byte, w *World, to *player) []byte {
+	return wire.AppendReport(dst, w.round, w.rivals(), to.ID)
+}
+
+func (legacyVoice) end(dst []byte, w *World, to *player) []byte {
+	var winner game.Player // The client takes 0 for nobody.
+	if p := w.winner(); p != nil {
+		winner = p.ID
+	}
+	return wire.AppendID(wire.AppendID(dst, to.ID, 10), winner, 1)
+}
