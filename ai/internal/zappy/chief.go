@@ -23,16 +23,17 @@ type chiefState struct {
 
 // An applicant is a player that said hello.
 type applicant struct {
-	id     playerID
-	level  int
-	flags  flags
-	native bool // It was on the nest.
+	id      playerID
+	level   int
+	flags   flags
+	native  bool // It hatched on the nest.
+	heardAt units
 }
 
 // takeCommand makes a seeker the chief of a team of one. A player that has
 // climbed a long way tries to go on with the teammates that it has.
 func (b *Bot) takeCommand() {
-	b.chief = chiefState{askedAt: longAgo}
+	b.chief = chiefState{askedAt: longAgo, applicants: b.chief.applicants}
 	b.member = memberState{call: note{from: b.id, rank: b.seeker.rank}, toldAt: b.now}
 	b.team.mates, b.team.ledger.floor = nil, 0
 	b.chief.owed = b.Style == Solo || b.level > 1 || b.seeker.hellos > 1
@@ -71,7 +72,8 @@ func (b *Bot) consider(n *note, k int) {
 	c.applicants = slices.DeleteFunc(c.applicants, func(a applicant) bool { return a.id == n.from })
 	if len(c.applicants) < maxMates {
 		c.applicants = append(c.applicants, applicant{
-			id: n.from, level: n.level, flags: n.flags, native: k == 0 && b.atNest(),
+			id: n.from, level: n.level, flags: n.flags, heardAt: b.now,
+			native: k == 0 && n.has(hatched) && b.atNest(),
 		})
 	}
 	if n.has(hatched) {
@@ -155,6 +157,9 @@ func (b *Bot) admit(a applicant) order {
 	case donor:
 		m.deadline = b.now + (wire.StartingFood+2)*step
 	default:
+		if b.role == captain {
+			m.deadline += grace
+		}
 	}
 	return order{to: a.id, role: job}
 }

@@ -29,7 +29,7 @@ func (b *Bot) quota() int32 {
 	}
 	left := units(max(wire.MaxLevel-1-level, 0)) * ritualTime
 	if !b.atNest() || !b.member.call.has(rally) {
-		left += b.walkTime()
+		left += b.walkTime() + 2*wire.FoodUnits
 	}
 	return mealsFor(left) + ritualFood
 }
@@ -58,7 +58,7 @@ func (b *Bot) climb() {
 			b.goHome()
 		}
 	case b.dine(), b.layStones(), b.report(), b.callRitual():
-	case b.now-b.member.toldAt < 2*step || b.now-b.member.calledAt < 2*step && b.member.call.has(clearing):
+	case b.now-b.member.toldAt < 4*step || b.now-b.member.calledAt < 2*step && b.member.call.has(clearing):
 		b.do(wire.Inventory) // The others' reports are about to come in.
 	default:
 		b.look()

@@ -12,6 +12,8 @@ type compass struct {
 	at   wire.Point // The source, or the middle of the candidates.
 	sure bool       // The source was heard on the player's own tile.
 
+	passed bool // The source was heard on this tile or, in mid-step, the next.
+
 	candidates []wire.Point
 	reach      int        // No source is further than this along an axis.
 	lastFix    wire.Point // Where the player heard the last sound.
@@ -27,14 +29,14 @@ func newCompass(size wire.Size) compass {
 // guess returns the likeliest tile, unless nothing has been heard.
 func (c *compass) guess() (wire.Point, bool) { return c.at, c.sure || len(c.candidates) > 0 }
 
-func (c *compass) forget() { c.sure, c.candidates = false, nil }
+func (c *compass) forget() { c.sure, c.passed, c.candidates = false, false, nil }
 
 // pin fixes the source.
 func (c *compass) pin(at wire.Point) { c.at, c.sure, c.candidates = at, true, nil }
 
 // suspect makes a tile the only candidate, for the next sound to confirm.
 func (c *compass) suspect(at wire.Point) {
-	c.at, c.sure, c.lastFix = at, false, at
+	c.at, c.sure, c.passed, c.lastFix = at, false, false, at
 	c.candidates = append(c.candidates[:0], at)
 }
 
@@ -51,6 +53,7 @@ func (c *compass) hear(k int, from pose, running wire.Verb) {
 		// Counting steps is more exact than any bearing.
 	case k == 0:
 		c.suspect(from.at)
+		c.passed = true
 	case running != wire.Left && running != wire.Right:
 		c.narrow(k, from)
 	}
@@ -65,6 +68,7 @@ func (c *compass) narrow(k int, from pose) {
 	c.sure, c.lastFix = false, from.at
 	c.candidates = slices.DeleteFunc(c.candidates, func(p wire.Point) bool { return !c.fits(k, from, p) })
 	if len(c.candidates) == 0 {
+		c.passed = false
 		c.loose = c.loose || several
 		for y := -reach; y <= reach; y++ {
 			for x := -reach; x <= reach; x++ {

@@ -32,7 +32,6 @@ type keeperState struct {
 	checkedAt units
 	spareless bool // The team has no free slot.
 
-	dodgedAt units
 	pushedAt units
 	pushes   int
 	warUntil units
@@ -40,7 +39,7 @@ type keeperState struct {
 
 func (b *Bot) becomeKeeper() {
 	b.role, b.chief.since, b.chief.rallying = keeper, b.now, false
-	b.keeper = keeperState{dodgedAt: longAgo, pushedAt: longAgo, checkedAt: longAgo}
+	b.keeper = keeperState{pushedAt: longAgo, checkedAt: longAgo}
 	b.member.call.role, b.member.told.role = keeper, keeper
 	b.team.feasibleAt = b.now - settleTime - 1
 	if b.nest.sure {
@@ -55,6 +54,10 @@ func (b *Bot) keep() {
 		b.becomeCaptain()
 		b.lead()
 		return
+	}
+	if b.member.call.has(clearing) { // The climbers are frozen now, or will say that they are not.
+		b.member.call.flags &^= clearing
+		b.team.doubt()
 	}
 	switch {
 	case b.resign(), b.feedSelf(), b.findSite(), b.returnToNest():
@@ -121,7 +124,9 @@ func (b *Bot) awaitHatchlings() bool {
 // answer calls if somebody is waiting for that.
 func (b *Bot) answer() bool {
 	c := &b.chief
-	if !c.owed && len(c.applicants) == 0 && b.now-b.member.calledAt < briskBeat {
+	// Until the first egg is laid, those who came with the keeper can wait.
+	waiting := len(c.applicants) > 0 && (b.keeper.probed || b.team.plan.recruits == 0)
+	if !c.owed && !waiting && b.now-max(b.member.calledAt, c.since) < briskBeat {
 		return false
 	}
 	b.tell(b.status())
@@ -180,7 +185,6 @@ func (b *Bot) keeperCall(n *note, admitted []applicant) {
 	}
 	if b.mustDodge() {
 		n.flags |= clearing
-		b.keeper.dodgedAt = b.now
 		return
 	}
 	// The keeper lays one of the missing eggs itself.
@@ -204,7 +208,7 @@ func (b *Bot) mustDodge() bool {
 	present := b.team.count(func(m *mate) bool {
 		return m.role == climber && m.level == p.level && m.flags&ready != 0
 	})
-	return present >= p.quorum && b.now-b.keeper.dodgedAt > settleTime
+	return present >= p.quorum
 }
 
 func (b *Bot) dodge() bool {

@@ -53,7 +53,7 @@ func (b *Bot) review() {
 
 func (b *Bot) leaveTeam() {
 	b.role, b.seeker, b.member = seeker, newSeeker(1), memberState{}
-	b.team.mates = nil
+	b.team.mates, b.chief = nil, chiefState{}
 }
 
 // seek says hello, and becomes chief if nobody has a better claim. A hatchling
@@ -84,6 +84,7 @@ func (b *Bot) sayHello() {
 	s := &b.seeker
 	s.helloAt, s.rank = b.now, b.fitness()
 	s.hellos++
+	b.chief.applicants = slices.DeleteFunc(b.chief.applicants, func(a applicant) bool { return b.now-a.heardAt > answerTime })
 	n := note{rank: s.rank, stock: b.pocket}
 	if b.hatched {
 		n.flags |= hatched
@@ -119,8 +120,11 @@ func (b *Bot) onHello(n *note, k int) {
 	switch {
 	case b.role.leads():
 		b.consider(n, k)
-	case b.role == seeker && !n.has(hatched) && outranks(n, b.claim(), b.id):
+	case b.role != seeker || n.has(hatched):
+	case outranks(n, b.claim(), b.id):
 		b.seeker.outranks = true
+	default:
+		b.consider(n, k) // In case this player becomes the chief.
 	}
 }
 
@@ -159,7 +163,7 @@ func (b *Bot) onCall(n *note, k int) {
 // join makes the sender of a call this player's chief.
 func (b *Bot) join(n *note) {
 	b.member = memberState{call: *n, toldAt: b.now, askedAt: longAgo}
-	b.team.mates, b.team.ledger.floor = nil, n.stamp
+	b.team.mates, b.team.ledger.floor, b.chief = nil, n.stamp, chiefState{}
 	if at, known := b.nest.guess(); known {
 		b.nest.suspect(at)
 	}
@@ -257,6 +261,10 @@ func (b *Bot) goHome() {
 		b.walk(to, maxBatch)
 	case known && to != b.at:
 		b.walk(to, 3)
+	case b.nest.passed && !b.fresh():
+		b.look()
+	case b.nest.passed && b.here().players > 1:
+		b.nest.pin(b.at)
 	case b.now-b.member.askedAt > answerTime:
 		status := b.status()
 		status.flags |= lost
