@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -150,43 +152,64 @@ func TestForageAllocatesNothingPerCommand(t *testing.T) {
 	}
 }
 
-func reportRate(b *testing.B, commands int) {
+// cpuTime returns what the process has used so far, which other work on the machine does not add to.
+func cpuTime(b *testing.B) time.Duration {
 	b.Helper()
-	b.ReportMetric(float64(commands)/b.Elapsed().Seconds()/1e6, "Mcommands/s")
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-// BenchmarkForage is to be run with -cpu 1, so that packing the journal counts.
-// An operation is one command, except in replay, where it is a million.
+// measure times work, which returns how many commands it ran.
+func measure(b *testing.B, work func() int) {
+	b.Helper()
+	b.ReportAllocs()
+	b.ResetTimer()
+	start := cpuTime(b)
+	commands := work()
+	b.ReportMetric(float64(commands)/(cpuTime(b)-start).Seconds()/1e6, "Mcommands/cpu-s")
+}
+
+// BenchmarkForage counts one command as an operation, but in replay a million.
 func BenchmarkForage(b *testing.B) {
 	b.Run("play", func(b *testing.B) { benchmarkPlay(b, 100, 30) })
 	b.Run("journal", func(b *testing.B) {
 		f := newForage(b, 100, 30, io.Discard)
-		b.ReportAllocs()
-		b.ResetTimer()
-		f.play(b.N)
-		f.close(b)
-		reportRate(b, b.N)
+		measure(b, func() int {
+			f.play(b.N)
+			f.close(b)
+			return b.N
+		})
 	})
 	b.Run("replay", func(b *testing.B) {
 		var file bytes.Buffer
 		f := newForage(b, 100, 30, &file)
 		f.play(1_000_000)
 		f.close(b)
-		for b.Loop() {
-			recording, err := replay.New(bytes.NewReader(file.Bytes()), game.Catalog{zappy.Game{}})
-			if err != nil {
-				b.Fatal(err)
+		measure(b, func() int {
+			for range b.N {
+				replayAll(b, file.Bytes())
 			}
-			cursor := recording.Cursor()
-			for cursor.Mute(true); cursor.Next(); {
-			}
-			if cursor.Err() != nil || cursor.At() != recording.Last() {
-				b.Fatalf("the replay stopped at step %d: %v", cursor.At(), cursor.Err())
-			}
-		}
-		reportRate(b, b.N*f.commands)
-		b.ReportMetric(float64(file.Len())/float64(f.commands), "bytes/command")
+			return b.N * f.commands
+		})
 	})
+}
+
+func replayAll(b *testing.B, file []byte) {
+	b.Helper()
+	recording, err := replay.New(bytes.NewReader(file), game.Catalog{zappy.Game{}})
+	if err != nil {
+		b.Fatal(err)
+	}
+	cursor, steps := recording.Cursor(), int64(0)
+	for cursor.Mute(true); cursor.Next(); {
+		steps++
+	}
+	if cursor.Err() != nil || steps != recording.Last()+1 {
+		b.Fatalf("the replay stopped at step %d: %v", cursor.At(), cursor.Err())
+	}
 }
 
 // BenchmarkScale has ten times the players and the area at each size.
@@ -199,8 +222,8 @@ func BenchmarkScale(b *testing.B) {
 func benchmarkPlay(b *testing.B, players, side int) {
 	b.Helper()
 	f := newForage(b, players, side, nil)
-	b.ReportAllocs()
-	b.ResetTimer()
-	f.play(b.N)
-	reportRate(b, b.N)
+	measure(b, func() int {
+		f.play(b.N)
+		return b.N
+	})
 }

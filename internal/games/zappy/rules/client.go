@@ -2,6 +2,7 @@ package rules
 
 import (
 	"maps"
+	"math/bits"
 	"slices"
 
 	"example.com/rewind/game"
@@ -21,16 +22,43 @@ type client struct {
 	early  []string // What it said before its WELCOME.
 }
 
+func (w *World) seat(conn game.Conn) **player { return &w.seats[int(conn)&(len(w.seats)-1)] }
+
+// seated returns the player on a connection, if the cache has it.
+func (w *World) seated(conn game.Conn) *player {
+	if p := *w.seat(conn); p != nil && p.conn == conn {
+		return p
+	}
+	return nil
+}
+
+// cache seats a player, after making the cache twice as large as the crowd.
+func (w *World) cache(p *player) {
+	if len(w.seats) < 2*len(w.players) {
+		w.seats = make([]*player, 1<<bits.Len(uint(2*len(w.players))))
+	}
+	*w.seat(p.conn) = p
+}
+
+// forget drops a player's connection.
+func (w *World) forget(p *player) {
+	delete(w.clients, p.conn)
+	*w.seat(p.conn) = nil
+}
+
 // Client implements [game.Machine].
 func (w *World) Client(conn game.Conn) game.Client {
-	c := w.clients[conn]
-	switch {
-	case c == nil:
-		return game.Client{Player: game.Nobody}
-	case c.player == nil:
-		return game.Client{Role: c.role, Player: game.Nobody, Waiting: w.held}
+	p := w.seated(conn)
+	if p == nil {
+		switch c := w.clients[conn]; {
+		case c == nil:
+			return game.Client{Player: game.Nobody}
+		case c.player == nil:
+			return game.Client{Role: c.role, Player: game.Nobody, Waiting: w.held}
+		default:
+			p = c.player
+		}
 	}
-	p := c.player
 	return game.Client{Role: game.Playing, Player: p.id, Team: w.settings.Teams[p.team], Waiting: p.queued > 0 || p.ritual != nil}
 }
 
@@ -82,6 +110,7 @@ func (w *World) start() {
 func (w *World) hear(c *client, line []byte) {
 	switch {
 	case c.player != nil:
+		w.cache(c.player)
 		w.receive(c.player, line)
 	case c.role == game.Spectating:
 		w.answer(c.conn, line)

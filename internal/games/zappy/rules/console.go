@@ -149,7 +149,7 @@ func (w *World) parameter(p *params, name, word string) (expected string) {
 		ok, expected = numeric && p.player != nil, "the number of a living player"
 	case "resource":
 		p.resource, ok = wire.ParseResource(word)
-		expected = "one of" + strings.Join(resourceWords[:], "")
+		expected = "food or the name of a stone"
 	case "team":
 		p.team = slices.Index(w.settings.Teams, word)
 		ok, expected = p.team >= 0, "one of "+strings.Join(w.settings.Teams, " ")

@@ -13,7 +13,14 @@ type tile struct {
 	stock   wire.Stock
 	players int32
 	eggs    int32
-	touched bool // By the refill that is going on.
+	kinds   uint8 // Bit r is set if the stock has any of resource r.
+	touched bool  // By the refill that is going on.
+}
+
+// add changes the count of one resource.
+func (t *tile) add(r wire.Resource, by int32) {
+	t.stock[r] += by
+	t.kinds = t.kinds&^(1<<r) | uint8(min(t.stock[r], 1))<<r
 }
 
 type egg struct {
@@ -28,7 +35,7 @@ func (w *World) tileAt(at wire.Point) *tile { return &w.tiles[w.size.Index(at)] 
 // change adds to a tile's stock, or takes from it, and returns the new count.
 func (w *World) change(at wire.Point, r wire.Resource, by int32) int {
 	t := w.tileAt(at)
-	t.stock[r] += by
+	t.add(r, by)
 	if w.ground[r] += int64(by); !w.refill.armed() && w.ground[r] < int64(w.share[r]) {
 		w.armRefill()
 	}
@@ -57,7 +64,7 @@ func (w *World) replenish() {
 		for ; w.ground[r] < int64(w.share[r]); w.ground[r]++ {
 			index := w.dice.Draw("refill-tile", len(w.tiles))
 			t := &w.tiles[index]
-			if t.stock[r]++; !t.touched {
+			if t.add(r, 1); !t.touched {
 				t.touched, w.touched = true, append(w.touched, int32(index))
 			}
 			if !w.out.Mute {

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strconv"
 
@@ -11,15 +13,28 @@ import (
 // The functions of this file append lines of the protocol, each with its
 // newline. Those for GUIs are named after their first word.
 
-func digits(b []byte, n int) []byte {
-	switch u := uint(n); {
-	case u < 10:
-		return append(b, '0'+byte(u))
-	case u < 100:
-		return append(b, '0'+byte(u/10), '0'+byte(u%10))
+// numerals holds the digits of each number below 10,000 as four bytes, in
+// little-endian order and padded with zeros.
+var numerals = func() (table [10_000]uint32) {
+	for n := range table {
+		var text [4]byte
+		strconv.AppendInt(text[:0], int64(n), 10)
+		table[n] = binary.LittleEndian.Uint32(text[:])
 	}
-	return strconv.AppendInt(b, int64(n), 10)
+	return table
+}()
+
+// digits appends a number. It writes four bytes and keeps those that count, since
+// a branch on the length would be mispredicted all the time.
+func digits(b []byte, n int) []byte {
+	if uint(n) >= uint(len(numerals)) {
+		return strconv.AppendInt(b, int64(n), 10)
+	}
+	return binary.LittleEndian.AppendUint32(b, numerals[n])[:len(b)+width(numerals[n])]
 }
+
+// width counts a numeral's digits, the top bits of each of which are 0011.
+func width(numeral uint32) int { return (bits.Len32(numeral|1) + 2) / 8 }
 
 func field(b []byte, n int) []byte { return digits(append(b, ' '), n) }
 
@@ -28,13 +43,25 @@ func notice(b []byte, head string, n int) []byte { return append(digits(append(b
 
 // counts appends the seven counts of a stock, and ends the line.
 func counts(b []byte, s *wire.Stock) []byte {
-	for _, n := range s {
+	b = field(field(b, int(s[wire.Food])), int(s[wire.Linemate]))
+	if s[2]|s[3]|s[4]|s[5]|s[6] < 8 { // Then each is one digit.
+		const zeros = 0x3020302030203020 // " 0 0 0 0"
+		b = binary.LittleEndian.AppendUint64(b, zeros|uint64(s[2])<<8|uint64(s[3])<<24|uint64(s[4])<<40|uint64(s[5])<<56)
+		return append(b, ' ', '0'+byte(s[6]), '\n')
+	}
+	for _, n := range s[wire.Deraumere:] {
 		b = field(b, int(n))
 	}
 	return append(b, '\n')
 }
 
-func position(b []byte, at wire.Point) []byte { return field(field(b, at.X), at.Y) }
+// position appends a tile, whose coordinates have at most three digits.
+func position(b []byte, at wire.Point) []byte {
+	x, y := numerals[at.X], numerals[at.Y]
+	first := 1 + width(x)
+	both := uint64(' '|x<<8) | uint64(' '|y<<8)<<(8*first&63)
+	return binary.LittleEndian.AppendUint64(b, both)[:len(b)+first+1+width(y)]
+}
 
 func (w *World) msz(b []byte) []byte {
 	return append(field(field(append(b, "msz"...), w.size.Width), w.size.Height), '\n')
@@ -106,7 +133,18 @@ func pie(b []byte, at wire.Point, result int) []byte {
 	return append(field(position(append(b, "pie"...), at), result), '\n')
 }
 
-var resourceWords = [wire.Resources]string{" food", " linemate", " deraumere", " sibur", " mendiane", " phiras", " thystame"}
+type paddedWord struct {
+	text [16]byte
+	size int
+}
+
+// lookWords holds each resource's word in a Look, padded so that a copy has a fixed size.
+var lookWords = func() (words [wire.Resources]paddedWord) {
+	for r := range wire.Resources {
+		words[r].size = copy(words[r].text[:], " "+r.String())
+	}
+	return words
+}()
 
 func (w *World) look(b []byte, p *player) []byte {
 	fx, fy := p.facing.Vector()
@@ -124,9 +162,10 @@ func (w *World) sight(b []byte, t *tile) []byte {
 	for range t.players {
 		b = append(b, " player"...)
 	}
-	for r, n := range &t.stock {
-		for range n {
-			b = append(b, resourceWords[r]...)
+	for kinds := t.kinds; kinds != 0; kinds &= kinds - 1 {
+		r := bits.TrailingZeros8(kinds)
+		for range t.stock[r] {
+			b = append(b, lookWords[r].text[:]...)[:len(b)+lookWords[r].size]
 		}
 	}
 	if w.settings.DisplayEggs {

@@ -107,7 +107,7 @@ func (w *World) die(p *player, reason view.Reason, detail string) {
 	w.lift(p)
 	index, _ := w.findPlayer(int(p.id))
 	w.players = slices.Delete(w.players, index, index+1)
-	delete(w.clients, p.conn)
+	w.forget(p)
 
 	if reason != view.CutOff { // One that shut only its sending half still listens.
 		w.out.Send(p.conn, "dead\n")
@@ -164,7 +164,7 @@ func (w *World) end(winner string, reason view.Reason) {
 	}
 	for _, p := range w.players {
 		p.queued, p.started, p.ritual = 0, false, nil
-		delete(w.clients, p.conn)
+		w.forget(p)
 		w.out.Close(p.conn)
 	}
 }

@@ -60,11 +60,15 @@ func (w *World) receive(p *player, line []byte) {
 	}
 	o := p.order(p.queued)
 	p.queued++
-	o.Command, o.left, o.text = cmd, game.Time(cmd.Cost())*wire.Unit, append(o.text[:0], text...)
+	if o.Command, o.left, o.text = cmd, game.Time(cmd.Cost())*wire.Unit, o.text[:0]; len(text) > 0 {
+		o.text = append(o.text, text...)
+	}
 	if !w.out.Mute {
 		w.reportOrder(view.CommandReceived, p, o, view.NoReason)
 	}
-	w.advance(p)
+	if !p.started {
+		w.advance(p)
+	}
 }
 
 // advance starts a player's next command, after those that take no time.

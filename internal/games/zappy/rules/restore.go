@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 
 	"example.com/rewind/game"
@@ -27,7 +28,7 @@ func (w *World) Restore(snapshot []byte) error {
 	l := loader{snap.NewReader(snapshot), w}
 	l.header()
 	for i := range w.tiles {
-		l.stock(&w.tiles[i].stock, maxPile)
+		w.tiles[i].kinds = l.stock(&w.tiles[i].stock, maxPile)
 		for r, n := range &w.tiles[i].stock {
 			w.ground[r] += int64(n)
 		}
@@ -90,17 +91,17 @@ func (l loader) header() {
 	w.refill.due = l.due(w.now, 0)
 }
 
-func (l loader) stock(s *wire.Stock, limit int) {
-	mask := l.Uint()
-	for r := 0; mask != 0; r, mask = r+1, mask>>1 {
-		if r == len(s) {
-			l.require(false, "there are only seven resources")
-			return
-		}
-		if mask&1 != 0 {
-			s[r] = int32(l.Range(1, limit))
-		}
+// stock reads a stock, and returns a bit for each resource that it has.
+func (l loader) stock(s *wire.Stock, limit int) uint8 {
+	kinds := l.Uint()
+	if kinds >= 1<<wire.Resources {
+		l.require(false, "there are only seven resources")
+		return 0
 	}
+	for rest := kinds; rest != 0; rest &= rest - 1 {
+		s[bits.TrailingZeros64(rest)] = int32(l.Range(1, limit))
+	}
+	return uint8(kinds)
 }
 
 func (l loader) eggs() {

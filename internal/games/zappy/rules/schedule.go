@@ -51,6 +51,7 @@ const (
 // A schedule holds the armed timers. Which lane holds one never affects when it fires.
 type schedule struct {
 	first        *timer // The next to fire, or nil.
+	unusual      *timer // The next to fire outside the usual lane, which most steps do not change.
 	heads, tails [noLane]*timer
 	others       timerHeap
 	serial       uint64
@@ -74,6 +75,9 @@ func (s *schedule) set(t *timer, due game.Time, in lane) {
 	if s.first == nil || due < s.first.due {
 		s.first = t
 	}
+	if t.lane != usualLane && (s.unusual == nil || due < s.unusual.due) {
+		s.unusual = t
+	}
 }
 
 // cancel disarms a timer, if it is armed.
@@ -95,22 +99,29 @@ func (s *schedule) cancel(t *timer) {
 			s.tails[t.lane] = t.prev
 		}
 	}
-	if t == s.first {
-		s.first = s.earliest()
+	if t == s.unusual {
+		s.findUnusual()
 	}
-	t.serial = 0
+	s.first, t.serial = earlier(s.heads[usualLane], s.unusual), 0
 }
 
-func (s *schedule) earliest() (first *timer) {
+func (s *schedule) findUnusual() {
+	var first *timer
 	if len(s.others) > 0 {
 		first = s.others[0]
 	}
-	for _, t := range &s.heads {
-		if t != nil && (first == nil || t.before(first)) {
-			first = t
-		}
+	for _, t := range s.heads[usualLane+1:] {
+		first = earlier(first, t)
 	}
-	return first
+	s.unusual = first
+}
+
+// earlier returns the timer that fires first, of those that are not nil.
+func earlier(t, u *timer) *timer {
+	if t == nil || u != nil && u.before(t) {
+		return u
+	}
+	return t
 }
 
 // sorted returns the armed timers in the order of their firing.

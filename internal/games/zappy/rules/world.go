@@ -70,6 +70,7 @@ type state struct {
 	players []*player             // The living, in rising number.
 	pending []*ritual             // Under way, in rising number.
 	clients map[game.Conn]*client
+	seats   []*player   // A cache of clients, by the low bits of a player's connection.
 	guis    []game.Conn // Rising.
 
 	nextPlayer, nextEgg, nextRitual int32
@@ -99,6 +100,7 @@ func (w *World) clear() {
 		crowds:    make([]*player, w.size.Area()),
 		nests:     make([][]int32, len(w.settings.Teams)),
 		clients:   map[game.Conn]*client{},
+		seats:     make([]*player, 1),
 		refill:    &timer{kind: refillTimer},
 		deadline:  &timer{kind: deadlineTimer},
 	}
@@ -117,7 +119,9 @@ func (w *World) Step(now game.Time, in game.Input, dice game.Dice, out *game.Out
 	case game.Timer:
 		w.fire()
 	case game.Message:
-		if c := w.clients[in.Conn]; c != nil {
+		if p := w.seated(in.Conn); p != nil {
+			w.receive(p, in.Data)
+		} else if c := w.clients[in.Conn]; c != nil {
 			w.hear(c, in.Data)
 		}
 	case game.Connect:

@@ -74,6 +74,14 @@ type Command struct {
 // ParseCommand reads a player's line, and returns a broadcast's text beside it.
 // Blanks around the words and a final carriage return are ignored.
 func ParseCommand(line []byte) (cmd Command, text []byte) {
+	switch string(line) { // Most lines are one of a few, and need not be taken apart.
+	case "Forward":
+		return Command{Verb: Forward}, nil
+	case "Look":
+		return Command{Verb: Look}, nil
+	case "Take food":
+		return Command{Verb: Take}, nil
+	}
 	word, rest := Word(Trim(line))
 	switch cmd.Verb = parseVerb(word); cmd.Verb {
 	case NoVerb:
