@@ -108,8 +108,8 @@ func (e *RefusedError) Error() string {
 	return fmt.Sprintf("the server refused team %q: it has no such team, or no free slot in it", e.Team)
 }
 
-// Temporary reports that a later attempt may succeed, since forks add slots.
-func (*RefusedError) Temporary() bool { return true }
+// SeatMayOpen reports that a later attempt may succeed, since forks add slots.
+func (*RefusedError) SeatMayOpen() bool { return true }
 
 // Hear implements [game.Bot]. When it returns, a living player has a command outstanding.
 func (b *Bot) Hear(msg []byte, link game.Link) {

@@ -81,7 +81,6 @@ func (b *Bot) breed() bool {
 // nest is sure to get the next player only once no other egg is left.
 func (b *Bot) onSlots(free int) {
 	k := &b.keeper
-	k.checkedAt, k.spareless = b.now, free <= 0
 	if b.role != keeper || k.wanted == 0 {
 		return
 	}
@@ -89,24 +88,21 @@ func (b *Bot) onSlots(free int) {
 	if k.probed, k.scattered = true, free > maxDrain; k.scattered {
 		n = k.wanted
 	} else {
-		k.lent = k.lent || free > 1
+		k.lent = min(max(free-1, 0), wire.Winners-1)
 	}
 	k.awaited, k.wanted = n, 0
 	b.spawn(n)
 }
 
-// keepSpareEgg leaves a slot free for a process that the user starts late, if
-// the keeper has filled slots that it did not lay.
-func (b *Bot) keepSpareEgg() bool {
+// repaySlots lays up to so many eggs for the processes that the user starts late,
+// whose slots the keeper has filled.
+func (b *Bot) repaySlots(most int) bool {
 	k := &b.keeper
-	switch {
-	case !k.lent:
-		return false
-	case k.spareless:
-		b.do(wire.Fork)
-	case b.now-k.checkedAt < stockBeat:
+	if k.repaid >= min(k.lent, most) {
 		return false
 	}
-	b.do(wire.ConnectNbr)
+	k.repaid++
+	b.do(wire.Fork)
+	b.do(wire.ConnectNbr) // So that no connection is opened for this egg.
 	return true
 }

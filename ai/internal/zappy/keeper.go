@@ -23,14 +23,13 @@ var linemateWish = wish{count: wire.Stock{wire.Linemate: 1}, urgent: wire.Stock{
 type keeperState struct {
 	probed    bool  // It has asked how many slots are free.
 	scattered bool  // Too many are, so hatchlings appear anywhere.
-	lent      bool  // It has filled slots that the user's other processes may want.
+	lent      int   // Slots that it has filled, and that the user's other processes may want.
+	repaid    int   // Eggs that it has laid for them.
 	awaited   int   // Hatchlings that have not said hello yet.
 	dueAt     units // When they should have.
 	helpers   int   // Members told to fork in the last call.
 	fruitless int
 	wanted    int // Hatchlings to open connections for, where eggs are scattered.
-	checkedAt units
-	spareless bool // The team has no free slot.
 
 	pushedAt units
 	pushes   int
@@ -39,7 +38,7 @@ type keeperState struct {
 
 func (b *Bot) becomeKeeper() {
 	b.role, b.chief.since, b.chief.rallying = keeper, b.now, false
-	b.keeper = keeperState{pushedAt: longAgo, checkedAt: longAgo}
+	b.keeper = keeperState{pushedAt: longAgo}
 	b.member.call.role, b.member.told.role = keeper, keeper
 	b.team.feasibleAt = b.now - settleTime - 1
 	if b.nest.sure {
@@ -65,8 +64,9 @@ func (b *Bot) keep() {
 	case b.team.plan.recruits > 0 && b.layOut(0), b.team.plan.recruits > 0 && b.breed():
 	case b.now-b.here().seenAt > 2*step:
 		b.look()
-	case b.layOut(0), b.dodge(), b.eat(), b.announce(), b.layOut(1), b.breed():
-	case b.pocketSurplus(), b.keepSpareEgg():
+	case b.layOut(0), b.dodge(), b.eat(), b.announce(), b.layOut(1):
+	case b.repaySlots(1), b.breed():
+	case b.pocketSurplus(), b.repaySlots(wire.Winners):
 	default:
 		b.look()
 	}

@@ -1,0 +1,105 @@
+// Zappy_ai plays Zappy on any server, and takes the flags of Epitech's program
+// of that name. It exits 84 on an error.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+	"net"
+	"os"
+	"os/signal"
+	"strconv"
+	"syscall"
+
+	"example.com/rewind/ai"
+	"example.com/rewind/game"
+	"example.com/rewind/internal/drive/join"
+	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/version"
+)
+
+const exitError = 84
+
+const usage = `USAGE: ./zappy_ai -p port -n name -h machine
+	-p port      port number
+	-n name      name of the team
+	-h machine   name of the machine; localhost by default
+	--solo       play one player, and never fork; a team needs six such processes
+	--key KEY    the secret that the team signs its broadcasts with
+	--seed N     fix the player's own choices; teammates need different seeds
+	--version    print the version
+`
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	code := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	stop()
+	os.Exit(code)
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	visit, err := parse(args)
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		fmt.Fprint(stdout, usage)
+		return 0
+	case errors.Is(err, errVersion):
+		fmt.Fprintln(stdout, "zappy_ai", version.String())
+		return 0
+	case err != nil:
+		fmt.Fprintf(stderr, "zappy_ai: %s\n%s", plain.Line(err.Error()), usage)
+		return exitError
+	}
+	visit.Refused = func(err error) {
+		fmt.Fprintf(stderr, "zappy_ai: %s; trying again for %v\n", plain.Line(err.Error()), join.Patience)
+	}
+	if err := visit.Play(ctx); err != nil {
+		fmt.Fprintln(stderr, "zappy_ai:", plain.Line(err.Error()))
+		return exitError
+	}
+	return 0
+}
+
+var errVersion = errors.New("the version was asked for")
+
+func parse(args []string) (join.Visit, error) {
+	var o ai.Options
+	fs := flag.NewFlagSet("zappy_ai", flag.ContinueOnError)
+	fs.SetOutput(io.Discard)
+	port, host := fs.String("p", "", ""), fs.String("h", "localhost", "")
+	solo, showVersion := fs.Bool("solo", false, ""), fs.Bool("version", false, "")
+	fs.StringVar(&o.Name, "n", "", "")
+	fs.StringVar(&o.Key, "key", "", "")
+	fs.Uint64Var(&o.Seed, "seed", rand.Uint64(), "")
+	if err := fs.Parse(args); err != nil {
+		return join.Visit{}, err
+	}
+	number, err := strconv.ParseUint(*port, 10, 16)
+	switch {
+	case *showVersion:
+		return join.Visit{}, errVersion
+	case fs.NArg() > 0:
+		return join.Visit{}, fmt.Errorf("unexpected argument %q", fs.Arg(0))
+	case *port == "":
+		return join.Visit{}, errors.New("-p is missing")
+	case err != nil || number == 0:
+		return join.Visit{}, fmt.Errorf("-p must be from 1 to %d, not %q", math.MaxUint16, *port)
+	case o.Name == "":
+		return join.Visit{}, errors.New("-n is missing")
+	}
+	if *solo {
+		o.Style = "solo"
+	}
+	return join.Visit{
+		Game:    "zappy",
+		Wire:    game.Lines{MaxClient: wire.MaxClientLine, MaxServer: wire.MaxServerLine},
+		Address: net.JoinHostPort(*host, *port),
+		Options: o,
+	}, nil
+}
