@@ -54,7 +54,8 @@ func (e *Engine) Run(ctx context.Context) (result Result, err error) {
 	if e.closed {
 		return e.result(), errClosed
 	}
-	defer func() { result = e.result() }()
+	e.running = true
+	defer func() { e.running, result = false, e.result() }()
 	defer e.rescue(&err)
 	defer context.AfterFunc(ctx, e.mail.ring)()
 	e.mail.alert.Store(true)

@@ -100,6 +100,7 @@ type Engine struct {
 	commands int64
 	work     int64 // Roughly the cost of all steps so far; see [record.Cost].
 	inRules  bool  // The machine has been called and has not returned.
+	running  bool // Run or Serve is under way.
 	end      End
 	closed   bool
 
@@ -180,7 +181,9 @@ func (e *Engine) Apply(now game.Time, in game.Input) (err error) {
 	if e.closed {
 		return errClosed
 	}
-	defer e.rescue(&err)
+	if !e.running { // Else a panic is for Run or Serve to report.
+		defer e.rescue(&err)
+	}
 	for e.tick(now) {
 	}
 	e.now = max(e.now, now)

@@ -152,9 +152,6 @@ func (l *loop) split(buf []byte) (msg []byte, size int, err error) {
 func (l *loop) connect(s *socket) {
 	s.client = l.open(0)
 	s.client.socket = s
-	if l.opts.Connected != nil {
-		l.opts.Connected(s.client.conn, peerAddress(s.fd))
-	}
 	if s.before != nil {
 		s.before(s.client.conn)
 		l.takeNotes()

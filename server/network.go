@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"net/netip"
 	"syscall"
 	"time"
 
@@ -241,17 +240,6 @@ func (l *loop) close() {
 	l.closeNetwork()
 	l.guests.close()
 	l.clients.terminal = nil
-}
-
-func peerAddress(fd int) net.Addr {
-	peer, _ := unix.Getpeername(fd) // It may have gone already.
-	switch peer := peer.(type) {
-	case *unix.SockaddrInet4:
-		return net.TCPAddrFromAddrPort(netip.AddrPortFrom(netip.AddrFrom4(peer.Addr), uint16(peer.Port)))
-	case *unix.SockaddrInet6:
-		return net.TCPAddrFromAddrPort(netip.AddrPortFrom(netip.AddrFrom16(peer.Addr).Unmap(), uint16(peer.Port)))
-	}
-	return new(net.TCPAddr)
 }
 
 // pipe returns a pipe that neither blocks nor passes to child processes.

@@ -47,8 +47,6 @@ type ServeOptions struct {
 	Terminal io.Writer
 	// Warn is told of trouble that the game survives, such as a full disk.
 	Warn func(error)
-	// Connected is told of each new socket.
-	Connected func(conn game.Conn, from net.Addr)
 	// Divert is shown each message from a socket. If it returns a function, the
 	// connection leaves the game and is handed to that function, on a goroutine
 	// of its own, to be read from that message on. Whenever a read returns, the
@@ -70,7 +68,8 @@ func (e *Engine) Serve(ctx context.Context, listener net.Listener, opts ServeOpt
 	if e.closed {
 		return e.result(), errClosed
 	}
-	defer func() { result = e.result() }()
+	e.running = true
+	defer func() { e.running, result = false, e.result() }()
 	l, err := newLoop(e, listener, opts)
 	if err != nil {
 		e.end = Failed
