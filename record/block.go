@@ -174,31 +174,24 @@ func (b *Block) decodeEntries(sections *[sectionCount][]byte) error {
 	times, conns := snap.NewReader(sections[sectionTimes]), snap.NewReader(sections[sectionConns])
 	lines := snap.NewReader(sections[sectionLines])
 	b.Entries = make([]Entry, 0, min(len(sections[sectionCodes]), int(b.Steps)))
-	var firsts []int32 // The entry that first used each text.
-	now, line := b.Time, 0
+	e := Entry{Time: b.Time}
 	for codes.More() {
 		if len(b.Entries) == int(b.Steps) {
 			return fmt.Errorf("it holds more inputs than its %d steps", b.Steps)
 		}
-		var in game.Input
-		switch code := codes.Uint(); {
-		case code == 0:
-			in.Kind, in.Data = game.InputKind(texts.Uint()), texts.Bytes()
-			firsts = append(firsts, int32(len(b.Entries)))
-		case code <= uint64(len(firsts)):
-			in = b.Entries[firsts[code-1]].Input
-		default:
-			return fmt.Errorf("input %d names text %d of %d", len(b.Entries), code, len(firsts))
+		code, delay, conn := codes.Uint(), times.Uint(), conns.Uint()
+		if code == 0 {
+			b.texts = append(b.texts, game.Input{Kind: game.InputKind(texts.Uint()), Data: texts.Bytes()})
+			code = uint64(len(b.texts))
 		}
-		delay, conn := times.Uint(), conns.Uint()
-		if in.Kind == game.Timer || conn > math.MaxInt32 || delay >= uint64(game.Never-now) {
-			return fmt.Errorf("the kind, connection or time of input %d is out of range", len(b.Entries))
+		if code > uint64(len(b.texts)) || b.texts[code-1].Kind == game.Timer || conn > math.MaxInt32 || delay >= uint64(game.Never-e.Time) {
+			return fmt.Errorf("the text, connection or time of input %d is out of range", len(b.Entries))
 		}
-		now, in.Conn = now+game.Time(delay), game.Conn(conn)
+		e.Time, e.Conn, e.text = e.Time+game.Time(delay), game.Conn(conn), int32(code-1)
 		if lines.More() {
-			line += lines.Int()
+			e.Line += int32(lines.Int())
 		}
-		b.Entries = append(b.Entries, Entry{Input: in, Time: now, Line: line})
+		b.Entries = append(b.Entries, e)
 	}
 	return errors.Join(texts.Done(), codes.Err(), times.Done(), conns.Done(), lines.Done())
 }

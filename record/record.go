@@ -77,11 +77,12 @@ type Draw struct {
 	Bound, Value int
 }
 
-// An Entry is an input as a block holds it.
+// An Entry is an input as a block holds it; see [Block.Input].
 type Entry struct {
-	game.Input
 	Time game.Time
-	Line int // Its line in the text file that it came from, or 0.
+	Conn game.Conn
+	Line int32 // Its line in the text file that it came from, or 0.
+	text int32 // An index and no pointer, so the garbage collector need not read entries.
 }
 
 // A Block is a run of steps. Timers are not stored: they are the steps that Entries leaves over.
@@ -93,6 +94,14 @@ type Block struct {
 	Entries      []Entry
 	Draws        []Draw
 	Notes        []Note
+
+	texts []game.Input // The distinct kinds and data.
+}
+
+// Input returns the input of one of the block's entries.
+func (b *Block) Input(e *Entry) game.Input {
+	text := &b.texts[e.text]
+	return game.Input{Kind: text.Kind, Conn: e.Conn, Data: text.Data}
 }
 
 // A Keyframe is the state of a journal's machine between two blocks.

@@ -40,7 +40,7 @@ func Cost(bytes int) int { return 1 + bytes/64 }
 type Writer struct {
 	capture bool
 	block   builder
-	digest  xxhash.Digest
+	digest  Digest
 	end     End
 	now     game.Time
 	open    bool // Between Input and Stepped.
@@ -83,7 +83,6 @@ func NewWriter(out io.Writer, h Header) *Writer {
 		capture: h.Capture, out: out,
 		jobs: make(chan *job, queuedFrames), spare: make(chan *job, 4), done: make(chan struct{}),
 	}
-	w.digest.Reset()
 	go w.run()
 	h.Format = Version
 	if h.Created.IsZero() {
@@ -141,11 +140,8 @@ func (w *Writer) Draw(purpose string, bound, value int) {
 // Stepped finishes a journal's step, given what it sent and the machine that made it.
 func (w *Writer) Stepped(out *game.Output, m game.Machine) {
 	w.open = false
-	sent := out.Encoded()
-	if len(sent) > 0 {
-		_, _ = w.digest.Write(sent) // It cannot fail.
-	}
-	w.cost += Cost(len(sent))
+	w.digest.Add(out)
+	w.cost += Cost(len(out.Encoded()))
 	if (w.cost >= seekBudget || w.blocks >= keyframeBlocks) && w.cost >= w.snapshotBytes/snapshotBytesPerCost {
 		w.keyframe(m)
 	} else if w.block.full() {
@@ -179,12 +175,11 @@ func (w *Writer) Flush() {
 	j := w.job()
 	var digest uint64
 	if !w.capture {
-		digest = w.digest.Sum64()
+		digest = w.digest.Take()
 	}
 	w.block.encode(j, digest)
 	w.send(j)
 	w.blocks++
-	w.digest.Reset()
 	w.block.reset(w.end.Steps, w.end.Draws, w.now)
 }
 

@@ -161,7 +161,7 @@ func (c *Cursor) apply() (err error) {
 		}
 		s.Time, s.Input, s.Line = max(s.Time, due), game.Input{}, 0
 	} else {
-		s.Time, s.Input, s.Line = entries[0].Time, entries[0].Input, entries[0].Line
+		s.Time, s.Input, s.Line = entries[0].Time, c.block.Input(&entries[0]), int(entries[0].Line)
 		c.entry++
 	}
 	c.machine.Step(s.Time, s.Input, &c.dice, &s.Output)

@@ -136,7 +136,7 @@ func (r *Recording) takeIn() error {
 			return err
 		}
 		for _, e := range block.Entries {
-			r.survey.See(e.Time, e.Input)
+			r.survey.See(e.Time, block.Input(&e))
 		}
 	}
 	r.layout.Store(newLayout(index, r.file.Header.Capture))
@@ -203,7 +203,7 @@ func (r *Recording) Totals() (record.End, error) {
 		totals.Steps += block.Steps
 		totals.Draws += int64(len(block.Draws))
 		for _, e := range block.Entries {
-			if e.Kind == game.Message {
+			if block.Input(&e).Kind == game.Message {
 				totals.Commands++
 			}
 		}

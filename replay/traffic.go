@@ -52,7 +52,7 @@ func (r *Recording) captured(yield func(record.Line) bool) error {
 				line, notes = record.Line{Step: max(next-1, 0), Micros: micros, Note: &notes[0]}, notes[1:]
 			} else {
 				micros = int64(entries[0].Time)
-				line = record.Line{Input: entries[0].Input, Step: next, Micros: micros, Number: entries[0].Line}
+				line = record.Line{Input: block.Input(&entries[0]), Step: next, Micros: micros, Number: int(entries[0].Line)}
 				next, entries = next+1, entries[1:]
 			}
 			if !yield(line) {

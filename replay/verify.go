@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/cespare/xxhash/v2"
-
 	"example.com/rewind/game"
 	"example.com/rewind/record"
 )
@@ -34,13 +32,12 @@ type Divergence struct {
 func (r *Recording) Verify(ctx context.Context) (Verdict, error) {
 	v := verifier{Cursor: r.Cursor(), matched: -1}
 	v.Mute(true)
-	v.digest.Reset()
 	for v.Divergence == nil && v.Next() {
 		if v.step.Lost {
 			v.matched = v.At()
 			continue
 		}
-		_, _ = v.digest.Write(v.step.Output.Encoded()) // It cannot fail.
+		v.digest.Add(&v.step.Output)
 		if v.left > 0 {
 			continue
 		}
@@ -62,7 +59,7 @@ func (r *Recording) Verify(ctx context.Context) (Verdict, error) {
 type verifier struct {
 	*Cursor
 	Verdict
-	digest   xxhash.Digest
+	digest   record.Digest
 	matched  int64 // The step of the last keyframe that matched.
 	snapshot []byte
 }
@@ -73,11 +70,10 @@ func (v *verifier) diverge(from int64, reason string) {
 
 func (v *verifier) endBlock() error {
 	b := v.block
-	if sum := v.digest.Sum64(); sum != b.Digest && v.rec.survey == nil {
+	if sum := v.digest.Take(); sum != b.Digest && v.rec.survey == nil {
 		v.diverge(b.First, fmt.Sprintf("what was sent has digest %016x, but the journal has %016x", sum, b.Digest))
 		return nil
 	}
-	v.digest.Reset()
 	dice := game.SeededDice{Seed: v.rec.Header().Seed, Next: b.FirstDraw}
 	for _, d := range b.Draws {
 		if want := dice.Draw(d.Purpose, d.Bound); want != d.Value {
@@ -145,7 +141,7 @@ func (f *freeRun) run(block *record.Block) {
 	f.timers += 2 * block.Steps
 	for _, e := range block.Entries {
 		f.fireUntil(e.Time)
-		f.step(e.Time, e.Input)
+		f.step(e.Time, block.Input(&e))
 	}
 }
 

@@ -42,17 +42,18 @@ var errShort = errors.New("the data ends too soon")
 // A Reader reads values in the order written. After the first fault every
 // value is zero (or the least allowed), so a caller checks once, with Done.
 type Reader struct {
-	rest []byte
+	data []byte
+	at   int
 	err  error
 }
 
 // NewReader reads from data.
-func NewReader(data []byte) *Reader { return &Reader{rest: data} }
+func NewReader(data []byte) *Reader { return &Reader{data: data} }
 
 // Fail records a fault, unless there is one already.
 func (r *Reader) Fail(err error) {
 	if r.err == nil {
-		r.err, r.rest = err, nil
+		r.err, r.at = err, len(r.data)
 	}
 }
 
@@ -60,29 +61,34 @@ func (r *Reader) Fail(err error) {
 func (r *Reader) Err() error { return r.err }
 
 // More reports whether any bytes are left.
-func (r *Reader) More() bool { return len(r.rest) > 0 }
+func (r *Reader) More() bool { return r.at < len(r.data) }
+
+func (r *Reader) left() int { return len(r.data) - r.at }
 
 // Done returns the first fault, or an error if bytes are left over.
 func (r *Reader) Done() error {
 	if r.More() {
-		r.Fail(fmt.Errorf("%d bytes are left over", len(r.rest)))
+		r.Fail(fmt.Errorf("%d bytes are left over", r.left()))
 	}
 	return r.err
 }
 
 // Uint reads what [Uint] wrote.
 func (r *Reader) Uint() uint64 {
-	if len(r.rest) > 0 && r.rest[0] < 0x80 {
-		n := r.rest[0]
-		r.rest = r.rest[1:]
-		return uint64(n)
+	if r.at < len(r.data) && r.data[r.at] < 0x80 {
+		r.at++
+		return uint64(r.data[r.at-1])
 	}
-	n, size := binary.Uvarint(r.rest)
+	return r.long()
+}
+
+func (r *Reader) long() uint64 {
+	n, size := binary.Uvarint(r.data[r.at:])
 	if size <= 0 {
 		r.Fail(errShort)
 		return 0
 	}
-	r.rest = r.rest[size:]
+	r.at += size
 	return n
 }
 
@@ -111,8 +117,8 @@ func (r *Reader) Bool() bool { return r.Uint() != 0 }
 // Len reads the length of a list whose items take at least one byte each.
 func (r *Reader) Len() int {
 	n := r.Uint()
-	if n > uint64(len(r.rest)) {
-		r.Fail(fmt.Errorf("a length of %d is claimed, but only %d bytes are left", n, len(r.rest)))
+	if n > uint64(r.left()) {
+		r.Fail(fmt.Errorf("a length of %d is claimed, but only %d bytes are left", n, r.left()))
 		return 0
 	}
 	return int(n)
@@ -121,9 +127,8 @@ func (r *Reader) Len() int {
 // Bytes reads what [Text] wrote. The result shares the reader's memory.
 func (r *Reader) Bytes() []byte {
 	n := r.Len()
-	b := r.rest[:n:n]
-	r.rest = r.rest[n:]
-	return b
+	r.at += n
+	return r.data[r.at-n : r.at : r.at]
 }
 
 // Text reads what [Text] wrote.
@@ -131,7 +136,7 @@ func (r *Reader) Text() string { return string(r.Bytes()) }
 
 // Rest reads all that is left. The result shares the reader's memory.
 func (r *Reader) Rest() []byte {
-	rest := r.rest
-	r.rest = nil
+	rest := r.data[r.at:]
+	r.at = len(r.data)
 	return rest
 }
