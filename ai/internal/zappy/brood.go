@@ -4,8 +4,7 @@ import "example.com/rewind/internal/games/zappy/wire"
 
 // cast chooses the role of a keeper's applicant.
 func (b *Bot) cast(a applicant) role {
-	k := &b.keeper
-	walkersWelcome := k.scattered || b.now-max(b.team.feasibleAt, b.chief.since) > recruitTime
+	walkersWelcome := b.now-b.team.shortAt > recruitTime
 	expendable := a.flags&hatched != 0
 	switch {
 	case a.level > 2, b.census().plan().recruits > 0 && b.team.plan.recruits > 0 && (a.native || walkersWelcome):
@@ -22,24 +21,18 @@ func (b *Bot) cast(a applicant) role {
 
 // fetchers counts those that work near the nest.
 func (b *Bot) fetchers() int {
-	return b.team.count(func(m *mate) bool { return m.role == fetcher && (m.native || b.keeper.scattered) })
+	return b.team.count(func(m *mate) bool { return m.role == fetcher && m.native })
 }
 
 func (b *Bot) wantedFetchers() int {
-	switch held := plus(b.memory.at(b.nest.at).stock, b.pocket); {
-	case b.keeper.scattered:
-		return maxFetchers
-	case held.Covers(stonesLeft(b.team.plan.level)) && b.now >= b.keeper.warUntil:
+	if b.held().Covers(stonesLeft(b.team.plan.level)) && b.now >= b.keeper.warUntil {
 		return 0
 	}
 	return nativeFetchers
 }
 
 func (b *Bot) missingDonors() int {
-	if b.keeper.scattered {
-		return 0
-	}
-	want := int32(ritualFood)
+	want := int32(larderFood / 2)
 	if b.team.count(func(m *mate) bool { return m.role == climber && m.flags&fed == 0 }) > 0 {
 		want = larderFood
 	}
@@ -65,33 +58,30 @@ func (b *Bot) breed() bool {
 	}
 	k.fruitless++
 	k.awaited, k.helpers = 1+k.helpers, 0
-	k.dueAt = b.now + hatchTime
-	if !k.scattered {
-		b.do(wire.Fork)
-		k.dueAt += units(wire.Fork.Cost())
-	}
-	if !k.probed || k.scattered {
-		k.wanted = min(b.missing(), maxOrders)
+	k.dueAt = b.now + units(wire.Fork.Cost()) + hatchTime
+	b.do(wire.Fork)
+	if !k.probed {
 		b.do(wire.ConnectNbr)
 	}
 	return true
 }
 
-// onSlots takes the answer to a Connect_nbr. An egg hatches at random, so the
-// nest is sure to get the next player only once no other egg is left.
+// onSlots takes the answer to the keeper's first Connect_nbr. Eggs hatch at
+// random, so the nest is sure to get the next player only once no other egg is
+// left. Where there are too many to fill, the team plays as solo players do.
 func (b *Bot) onSlots(free int) {
 	k := &b.keeper
-	if b.role != keeper || k.wanted == 0 {
+	if b.role != keeper || k.probed {
 		return
 	}
-	n := max(free, 0)
-	if k.probed, k.scattered = true, free > maxDrain; k.scattered {
-		n = k.wanted
-	} else {
-		k.lent = min(max(free-1, 0), wire.Winners-1)
+	k.probed = true
+	if free > maxDrain {
+		b.becomeCaptain()
+		b.spawn(max(b.census().plan().recruits-len(b.chief.applicants), 0))
+		return
 	}
-	k.awaited, k.wanted = n, 0
-	b.spawn(n)
+	k.awaited, k.lent = max(free, 0), min(max(free-1, 0), wire.Winners-1)
+	b.spawn(free)
 }
 
 // repaySlots lays up to so many eggs for the processes that the user starts late,

@@ -48,7 +48,7 @@ func (b *Bot) takeCommand() {
 
 func (b *Bot) becomeCaptain() {
 	b.role, b.chief.since, b.chief.rallying = captain, b.now, false
-	b.member.call.role = captain
+	b.member.call.role, b.member.told.role = captain, captain
 	b.member.call.flags &^= rally
 }
 
@@ -180,7 +180,7 @@ func (b *Bot) lead() {
 	switch {
 	case b.resign():
 		return
-	case b.Style == Colony && !c.sterile && b.team.plan.recruits > 0 && b.now-c.since > 2*answerTime:
+	case b.Style == Colony && !c.sterile && b.team.plan.recruits > 0 && b.now-max(c.since, b.team.shortAt) > 2*answerTime:
 		b.becomeKeeper()
 		b.keep()
 		return
@@ -213,7 +213,7 @@ func (b *Bot) rallyIsVain() bool {
 	if p.recruits > 0 || b.climber.foraging {
 		return true
 	}
-	if !b.atNest() || !b.fresh() || b.now-b.climber.roseAt < settleTime {
+	if !b.atNest() || !b.fresh() || b.risen || b.now-b.climber.roseAt < settleTime {
 		return false
 	}
 	held := plus(plus(b.team.stones(), b.pocket), b.here().stock)

@@ -57,7 +57,7 @@ func (b *Bot) climb() {
 		if !b.report() {
 			b.goHome()
 		}
-	case b.dine(), b.layStones(), b.report(), b.callRitual():
+	case b.dine(), b.layStones(), b.report(), b.callRitual(), b.snack():
 	case b.now-b.member.toldAt < 4*step || b.now-b.member.calledAt < 2*step && b.member.call.has(clearing):
 		b.do(wire.Inventory) // The others' reports are about to come in.
 	default:
@@ -100,19 +100,18 @@ func (b *Bot) restock() bool {
 	c := &b.climber
 	nestIsBare := !b.atNest() || b.fresh() && b.here().stock[wire.Food] == 0
 	threshold := int32(ritualFood)
-	if b.member.call.role == keeper && b.member.call.has(barren) {
-		threshold = max(threshold, min(b.quota(), 2*ritualFood)-ritualFood)
-	} else if b.member.call.role == keeper {
-		threshold = ritualFood - 1 // A donor is on its way.
+	enough := b.quota()
+	if b.member.call.role == keeper { // A donor is on its way.
+		threshold, enough = ritualFood-1, min(enough, fetcherFood)
 	}
 	switch {
 	case nestIsBare && b.food() < threshold:
 		c.foraging = true
-	case b.food() >= b.quota():
+	case b.food() >= enough:
 		c.foraging = false
 	}
 	if c.foraging && !b.report() {
-		b.forage(b.withFood(wish{leash: true}, b.quota()))
+		b.forage(b.withFood(wish{leash: true}, enough))
 	}
 	return c.foraging
 }
@@ -136,6 +135,12 @@ func (b *Bot) dine() bool {
 		return true
 	}
 	return b.move(wire.Take, least(b.here().stock, meals(ritualFood+1-b.food())))
+}
+
+// snack eats for later while the climber has to wait anyway.
+func (b *Bot) snack() bool {
+	idle := b.now-b.member.toldAt > 4*step && b.fresh()
+	return idle && b.food() <= b.quota() && b.here().stock[wire.Food] > wire.Winners && b.move(wire.Take, meals(1))
 }
 
 // layStones puts down what the nest lacks: for the whole climb at once, or for

@@ -33,18 +33,11 @@ func (b *Bot) fetch() {
 	soon := minus(stonesFor(call.aim, call.aim+1), call.stock)
 	lack := minus(plus(stonesLeft(call.aim), spareStones), call.stock)
 	load := least(b.pocket, lack)
-	if call.has(barren) && call.stock[wire.Food] < larderFood {
-		load[wire.Food] = max(b.food()-fetcherFood, 0)
-	}
 	f.returning = b.food() >= 2 && total(load) > 0 && (f.returning || b.worthReturning(load, soon))
 	switch {
 	case !f.returning:
 		w := wish{count: minus(lack, b.pocket), urgent: minus(soon, b.pocket), steal: true, leash: true}
-		upTo := int32(fetcherFood)
-		if call.has(barren) {
-			upTo += maxLoad
-		}
-		b.forage(b.withFood(w, upTo))
+		b.forage(b.withFood(w, fetcherFood))
 	case !b.atNest():
 		b.goHome()
 	default:

@@ -3,13 +3,13 @@ package zappy
 import "example.com/rewind/internal/games/zappy/wire"
 
 const (
-	larderFood     = 16 // Kept on the nest while climbers still need food.
+	larderFood     = 24 // Kept on the nest while climbers still need food.
 	nativeFetchers = 4
 	maxFetchers    = 12
 
 	// maxDrain is the most free slots that a keeper fills so that its own eggs
-	// are the only ones left to hatch. With more, its team walks to the nest.
-	maxDrain = 24
+	// are the only ones left to hatch.
+	maxDrain = 32
 	// maxFruitless forks in a row with no hatchling mean that forking does not work here.
 	maxFruitless = 5
 
@@ -22,14 +22,14 @@ var linemateWish = wish{count: wire.Stock{wire.Linemate: 1}, urgent: wire.Stock{
 
 type keeperState struct {
 	probed    bool  // It has asked how many slots are free.
-	scattered bool  // Too many are, so hatchlings appear anywhere.
 	lent      int   // Slots that it has filled, and that the user's other processes may want.
 	repaid    int   // Eggs that it has laid for them.
 	awaited   int   // Hatchlings that have not said hello yet.
 	dueAt     units // When they should have.
 	helpers   int   // Members told to fork in the last call.
 	fruitless int
-	wanted    int // Hatchlings to open connections for, where eggs are scattered.
+
+	stockedAt units // When it last had the stones for the coming ritual.
 
 	pushedAt units
 	pushes   int
@@ -40,7 +40,7 @@ func (b *Bot) becomeKeeper() {
 	b.role, b.chief.since, b.chief.rallying = keeper, b.now, false
 	b.keeper = keeperState{pushedAt: longAgo}
 	b.member.call.role, b.member.told.role = keeper, keeper
-	b.team.feasibleAt = b.now - settleTime - 1
+	b.team.plan, b.team.shortAt = b.census().plan(), b.now
 	if b.nest.sure {
 		b.chief.rallying = true
 	}
@@ -139,7 +139,7 @@ func (b *Bot) announce() bool {
 	since := b.now - b.member.calledAt
 	better := stockedLevel(ground, aim) > call.stocked && call.stocked <= aim ||
 		min(ground[wire.Food]/wire.Winners, mealsPerPause) > call.stock[wire.Food]/wire.Winners
-	changed := aim != call.aim || stones(plus(ground, b.pocket)) != stones(call.stock)
+	changed := aim != call.aim || stones(b.held()) != stones(call.stock)
 	walkers := b.now-b.chief.askedAt < 3*beaconBeat
 	if better || changed && since >= 2*stockBeat || walkers && since >= beaconBeat {
 		b.tell(b.status())
@@ -150,15 +150,29 @@ func (b *Bot) announce() bool {
 
 // layOut puts on the nest the stones of the coming ritual, and of so many more.
 func (b *Bot) layOut(more int) bool {
-	aim := b.team.plan.level
-	return b.move(wire.Set, least(b.pocket, minus(stonesFor(aim, aim+more), b.here().stock)))
+	return b.move(wire.Set, least(b.pocket, minus(b.spread(more), b.here().stock)))
+}
+
+// held returns what the keeper has, on the nest and in its pocket.
+func (b *Bot) held() wire.Stock { return plus(b.memory.at(b.nest.at).stock, b.pocket) }
+
+// spread returns the stones that belong on the nest: those of the coming ritual
+// and of so many more, but for a ritual that has long lacked some.
+func (b *Bot) spread(more int) wire.Stock {
+	k, aim := &b.keeper, b.team.plan.level
+	last := min(aim+more, stockedLevel(b.held(), aim))
+	if last >= aim {
+		k.stockedAt = b.now
+	} else if b.now-k.stockedAt < 2*settleTime { // The ritual may just have ended.
+		return stones(b.here().stock)
+	}
+	return stonesFor(aim, last)
 }
 
 // pocketSurplus picks up the stones that are not needed yet. There they are safe
 // from thieves, and no longer count against the map's refills.
 func (b *Bot) pocketSurplus() bool {
-	aim := b.team.plan.level
-	surplus := minus(stones(b.here().stock), stonesFor(aim, aim+1))
+	surplus := minus(stones(b.here().stock), b.spread(1))
 	for r := wire.Thystame; r > wire.Food; r-- {
 		if surplus[r] > 0 && b.pocket[r] < 15 {
 			var some wire.Stock
@@ -172,9 +186,6 @@ func (b *Bot) pocketSurplus() bool {
 // keeperCall adds what only a keeper says to a call that admits these applicants.
 func (b *Bot) keeperCall(n *note, admitted []applicant) {
 	b.member.told.role = keeper
-	if b.keeper.scattered {
-		n.flags |= barren
-	}
 	if b.now < b.keeper.warUntil {
 		n.flags |= war
 	}
@@ -190,7 +201,7 @@ func (b *Bot) keeperCall(n *note, admitted []applicant) {
 	// The keeper lays one of the missing eggs itself.
 	missing := b.missing() - 1
 	for i := range n.orders {
-		if a := admitted[i]; missing > 0 && a.native && a.flags&barren == 0 && !b.keeper.scattered {
+		if a := admitted[i]; missing > 0 && a.native && a.flags&barren == 0 {
 			n.orders[i].breed = true
 			b.team.find(a.id).deadline += units(wire.Fork.Cost())
 			b.keeper.helpers++

@@ -36,11 +36,11 @@ type team struct {
 	mates  []mate
 	ledger ledger
 
-	plan       plan
-	feasibleAt units // When a plan last needed no recruits.
+	plan    plan
+	shortAt units // Since when it has lacked climbers, or longAgo.
 }
 
-func newTeam() team { return team{plan: plan{level: 1, recruits: wire.Winners}, feasibleAt: longAgo} }
+func newTeam() team { return team{plan: plan{level: 1, recruits: wire.Winners}} }
 
 // find returns a teammate's entry, new if need be; a blank one if the list is full.
 func (t *team) find(id playerID) *mate {
@@ -146,8 +146,10 @@ func (b *Bot) replan() {
 	t := &b.team
 	switch p := b.census().plan(); {
 	case p.recruits == 0:
-		t.plan, t.feasibleAt = p, b.now
-	case b.now-t.feasibleAt > settleTime:
+		t.plan, t.shortAt = p, longAgo
+	case t.shortAt == longAgo:
+		t.shortAt = b.now
+	case t.plan.recruits > 0 || b.now-t.shortAt > settleTime:
 		t.plan = p
 	}
 }
