@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"example.com/rewind/internal/drive/launch"
+	"example.com/rewind/replay"
+)
+
+func init() { register(groupLook, newViewCommand) }
+
+func newViewCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "view [FILE | HOST:PORT]",
+		Short: "Open the window on a recording or a live server",
+		Long: `View starts rewind-gui, and waits until its window is closed. A file that is
+still being written is followed. With no argument the window offers to open a
+file, to connect, to play, or to run the demo.`,
+		Example: `  rewind view game.rwd --at 4612
+  rewind view localhost:4242
+  rewind view localhost:5001 --game gamma --play ada`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	at := addMomentFlag(cmd, "at", replay.Start(), "open a file at this moment")
+	addRoomFlag(cmd)
+	cmd.Flags().String("game", "", "the `GAME` that the server hosts (default: by its port, else zappy)")
+	cmd.Flags().String("play", "", "join the server as a player of this `NAME`, instead of watching")
+	cmd.Flags().String("theme", "", "`dark` or light (default: as last time)")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		// What is wrong with a file is better said here than in a dialog.
+		if len(args) == 1 && !launch.IsAddress(args[0]) {
+			rec, err := openRecording(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			if err := errors.Join(rec.Cursor().Go(*at), rec.Close()); err != nil {
+				return err
+			}
+		}
+		var words []string
+		cmd.Flags().Visit(func(f *pflag.Flag) { words = append(words, "--"+f.Name+"="+f.Value.String()) })
+		return launch.Run(cmd.Context(), append(append(words, "--"), args...)...)
+	}
+	return cmd
+}
