@@ -131,6 +131,9 @@ func (b *Bot) callTeam(n note) {
 		n.flags |= rally
 		ground := b.memory.at(b.nest.at).stock
 		n.stock, n.stocked = plus(n.stock, ground), stockedLevel(ground, n.aim)
+		if b.role == keeper { // It will pocket the rest.
+			n.stocked = min(n.stocked, n.aim+1)
+		}
 		if b.atNest() {
 			n.flags |= beacon
 		}

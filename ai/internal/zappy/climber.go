@@ -58,7 +58,7 @@ func (b *Bot) climb() {
 			b.goHome()
 		}
 	case b.dine(), b.layStones(), b.report(), b.callRitual(), b.snack():
-	case b.now-b.member.toldAt < 4*step || b.now-b.member.calledAt < 2*step && b.member.call.has(clearing):
+	case b.now-b.member.toldAt < 4*step || b.level == 1 && b.now-b.member.calledAt < 9*step || b.now-b.member.calledAt < 2*step && b.member.call.has(clearing):
 		b.do(wire.Inventory) // The others' reports are about to come in.
 	default:
 		b.look()

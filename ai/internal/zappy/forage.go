@@ -79,13 +79,13 @@ func (b *Bot) withFood(w wish, upTo int32) wish {
 
 // forage fetches the best thing in memory, or walks on to see more.
 func (b *Bot) forage(w wish) {
-	if !b.fresh() && b.now-b.here().seenAt > 3*step {
+	if b.now-b.here().seenAt > 3*step {
 		b.look()
 		return
 	}
 	if t := b.bestTile(w); t == nil {
 		b.explore(w)
-	} else if b.walk(t.at, maxBatch) {
+	} else if b.walk(t.at, maxBatch) && b.now-t.seenAt < 4*step { // Later, it may be somebody's nest.
 		b.move(wire.Take, least(t.stock, w.count))
 	}
 	b.look()

@@ -29,7 +29,7 @@ type keeperState struct {
 	helpers   int   // Members told to fork in the last call.
 	fruitless int
 
-	stockedAt units // When it last had the stones for the coming ritual.
+	stockedAt [2]units // When it last had the stones for the coming ritual, and for two.
 
 	pushedAt units
 	pushes   int
@@ -137,7 +137,7 @@ func (b *Bot) answer() bool {
 func (b *Bot) announce() bool {
 	call, ground, aim := &b.member.call, b.here().stock, b.team.plan.level
 	since := b.now - b.member.calledAt
-	better := stockedLevel(ground, aim) > call.stocked && call.stocked <= aim ||
+	better := min(stockedLevel(ground, aim), aim+1) > call.stocked ||
 		min(ground[wire.Food]/wire.Winners, mealsPerPause) > call.stock[wire.Food]/wire.Winners
 	changed := aim != call.aim || stones(b.held()) != stones(call.stock)
 	walkers := b.now-b.chief.askedAt < 3*beaconBeat
@@ -161,9 +161,9 @@ func (b *Bot) held() wire.Stock { return plus(b.memory.at(b.nest.at).stock, b.po
 func (b *Bot) spread(more int) wire.Stock {
 	k, aim := &b.keeper, b.team.plan.level
 	last := min(aim+more, stockedLevel(b.held(), aim))
-	if last >= aim {
-		k.stockedAt = b.now
-	} else if b.now-k.stockedAt < 2*settleTime { // The ritual may just have ended.
+	if last == min(aim+more, wire.MaxLevel-1) {
+		k.stockedAt[more] = b.now
+	} else if b.now-k.stockedAt[more] < 2*settleTime { // A ritual may just have ended.
 		return stones(b.here().stock)
 	}
 	return stonesFor(aim, last)

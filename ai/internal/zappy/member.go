@@ -177,7 +177,8 @@ func (b *Bot) obey(n *note, k int) {
 		m.told.level = 0
 	}
 	b.team.ledger.trust(n)
-	m.call, m.calledAt = *n, b.now
+	// The call came at some time during the running command.
+	m.call, m.calledAt = *n, b.now+units(min(b.running().Cost(), wire.Fork.Cost()))
 	if n.has(beacon) {
 		b.nest.hear(k, b.pose, b.running())
 		m.askedAt = longAgo
@@ -227,7 +228,11 @@ func (b *Bot) hasNews(status *note) bool {
 	case !b.role.climbs():
 		return false
 	}
-	return status.level != m.told.level || status.flags != m.told.flags&(ready|fed) ||
+	matters := ready
+	if !m.call.has(rally) {
+		matters = fed
+	}
+	return status.level != m.told.level || (status.flags^m.told.flags)&matters != 0 ||
 		status.stock != m.told.stock && since >= stockBeat && b.member.call.role == captain
 }
 
