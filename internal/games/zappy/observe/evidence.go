@@ -25,7 +25,8 @@ type evidence struct {
 	newcomer                          game.Player // Has just joined, and has shown no inventory.
 
 	northUp, noSibur, picNewLevel vote
-	callerFirst                   bool
+	perhapsPushed                 vote // The votes for northUp that a pex may yet explain.
+	rising, falling               bool // Some pic had a member after one of a lower number; of a higher.
 	moves, takes                  tally
 	pushes                        vote
 	meals                         int64
@@ -37,7 +38,7 @@ type evidence struct {
 	results      map[string]*vote // For each result of a pie, whether players rose.
 	rises, level int64            // Rituals in which they did, and those whose result was the new level.
 	last         outcome
-	previous     wire.Tag
+	handled      wire.Point // The tile of a Take or Set whose bct is due, or Nowhere.
 }
 
 // A tally compares what players were told with what the GUI was.
@@ -64,7 +65,7 @@ type outcome struct {
 }
 
 func newEvidence(args []string, timed bool) evidence {
-	e := evidence{timed: timed, newcomer: game.Nobody, elder: game.Nobody, results: map[string]*vote{}}
+	e := evidence{timed: timed, newcomer: game.Nobody, elder: game.Nobody, handled: view.Nowhere, results: map[string]*vote{}}
 	if f := flagValue(args, "-f"); validFrequency(f) {
 		e.flagged = f
 	}
@@ -93,7 +94,7 @@ func (e *evidence) dialect() Dialect {
 	if d.Size.Area() == 0 && !e.shakenDiffers && e.shaken.Width >= e.extent.Width && e.shaken.Height >= e.extent.Height {
 		d.Size = e.shaken
 	}
-	if e.callerFirst {
+	if e.rising && e.falling { // Then it is no order of numbers.
 		d.CallerFirst = Yes
 	}
 	switch {
@@ -147,16 +148,21 @@ func (e *evidence) timeCommand(delay game.Time) {
 	if e.delays = slices.Insert(e.delays, i, delay); len(e.delays) < least {
 		return
 	}
-	// Replies come late rather than early, so the lower quartile is nearest the truth.
-	f := int(min(game.Time(wire.Forward.Cost())*second/e.delays[len(e.delays)/4], wire.MaxFrequency))
-	unit := 1
-	for f/unit >= 100 {
-		unit *= 10
-	}
-	e.measured = max(1, (f+unit-1)/unit*unit) // Two digits are all that it is good for.
+	f := game.Time(wire.Forward.Cost()) * second / e.delays[len(e.delays)/2]
+	e.measured = roundFigure(int(min(max(f, 1), wire.MaxFrequency)))
 }
 
-func (e *evidence) answered(o *order, reply wire.Reply, _ []byte, watched bool) {
+// roundFigure returns the roundest number near a measured f, since people choose round ones.
+func roundFigure(f int) int {
+	const tolerance = 12 // One part in so many.
+	for unit := wire.MaxFrequency; ; unit /= 10 {
+		if round := (f + unit/2) / unit * unit; max(round-f, f-round) <= f/tolerance {
+			return round
+		}
+	}
+}
+
+func (e *evidence) answered(o *order, reply wire.Reply, watched bool) {
 	if reply.Kind != wire.ReplyOK || !watched {
 		return
 	}
@@ -189,6 +195,7 @@ func (e *evidence) before(w *Observer, t *talk, line *wire.GUILine) {
 	case wire.Bct:
 		e.refills(w, t, line)
 	case wire.Pex:
+		e.northUp.yes, e.northUp.no = e.northUp.yes-e.perhapsPushed.yes, e.northUp.no-e.perhapsPushed.no
 		if p != nil && p.At != view.Nowhere {
 			if _, moved := w.victims(p); moved > 0 || w.tile(p.At).players > 1 {
 				e.pushes.cast(moved > 0)
@@ -208,13 +215,19 @@ func (e *evidence) after(w *Observer, line *wire.GUILine, events []game.Event) {
 	if e.extent = w.size; w.sizeTold && e.size.Area() == 0 {
 		e.size, e.news = w.size, true
 	}
-	e.previous, e.newcomer = line.Tag, game.Nobody
+	if e.newcomer = game.Nobody; line.Tag != wire.Pin {
+		e.handled = view.Nowhere
+	}
+	if len(w.shove.before) == 0 {
+		e.perhapsPushed = vote{}
+	}
 	for i := range events {
 		switch event := &events[i]; event.Kind {
 		case view.Move, view.Turn:
 			e.moves.shown++
 		case view.Take, view.Set:
 			e.takes.shown++
+			e.handled = view.PointOf(event.Place)
 		case view.Meal:
 			e.meals++
 		case view.Pushed:
@@ -234,12 +247,13 @@ func (e *evidence) after(w *Observer, line *wire.GUILine, events []game.Event) {
 
 func (e *evidence) axes(w *Observer, p *player, line *wire.GUILine) {
 	const narrowest = 3 // On a lower map, both ways lead to the same tile.
-	if p == nil || p.Frozen || p.At.X != line.At.X || p.Facing != line.Facing || w.size.Height < narrowest {
+	if p == nil || p.Frozen || w.shove.by != game.Nobody || p.At.X != line.At.X || p.Facing != line.Facing || w.size.Height < narrowest {
 		return
 	}
 	if _, dy := line.Facing.Vector(); dy != 0 && p.At != view.Nowhere {
 		if moved := line.At.Y - p.At.Y; moved == dy || moved == -dy {
 			e.northUp.cast(moved == -dy)
+			e.perhapsPushed.cast(moved == -dy)
 		}
 	}
 }
@@ -249,28 +263,23 @@ func (e *evidence) refills(w *Observer, t *talk, line *wire.GUILine) {
 	if known == nil || known.stock[0] == view.Unknown || w.greeting.open || known.stock.Covers(line.Stock) {
 		return
 	}
-	if followsTake := (e.previous == wire.Pin || e.previous == wire.Pgt || e.previous == wire.Pdr) &&
-		w.step-known.changed <= maxBacklog && known.players > 0; followsTake {
+	if line.At == e.handled {
 		e.corrected++
-	} else if !t.polls {
+	} else if t.polled == 0 || w.micros-t.polled > lag {
 		e.unasked++
 	}
 }
 
 func (e *evidence) picked(w *Observer, line *wire.GUILine) {
 	e.news = true
-	e.callerFirst = e.callerFirst || !slices.IsSorted(line.Members) && !descending(line.Members)
+	for i, id := range line.Members[1:] {
+		e.rising, e.falling = e.rising || id > line.Members[i], e.falling || id < line.Members[i]
+	}
 	if p := w.player(game.Player(line.Members[0])); p != nil && p.Level != view.Unknown {
 		if offset := line.Level - p.Level; offset == 0 || offset == 1 {
 			e.picNewLevel.cast(offset == 1)
 		}
 	}
-}
-
-// descending reports whether a pic lists its members newest first, which says
-// nothing of its caller.
-func descending(members []int) bool {
-	return slices.IsSortedFunc(members, func(a, b int) int { return b - a })
 }
 
 func (e *evidence) ended(w *Observer, line *wire.GUILine) {

@@ -170,10 +170,13 @@ func (o *Observer) introduce(p *player) {
 	if p.since = o.step; o.survey == nil {
 		return
 	}
-	p.Conn = 0
-	if t := o.talks[o.survey.connSince(o.step, p.ID)]; t != nil {
-		t.seat = o.survey.seatSoFar(t.conn)
-		o.link(t)
+	if p.Conn = o.survey.connSince(o.step, p.ID); p.Conn != 0 {
+		seat := o.survey.seatSoFar(p.Conn)
+		if t := o.talks[p.Conn]; t != nil {
+			t.seat = seat
+		} else {
+			p.ending = seat.Ending
+		}
 	}
 	o.settle(p.ID, aboutJoining)
 }

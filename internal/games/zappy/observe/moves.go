@@ -79,7 +79,7 @@ func (o *Observer) position(t *talk, p *player, to wire.Point, facing wire.Facin
 		p.Facing = facing
 	}
 	// On a map one tile wide, a move ends where it began.
-	if to != p.At || facing == p.Facing && !t.polls && o.sizeTold && to == o.ahead(to, facing) {
+	if to != p.At || facing == p.Facing && t.polled == 0 && o.sizeTold && to == o.ahead(to, facing) {
 		o.changeTile(p, to, facing)
 	} else if facing != p.Facing {
 		o.shown(p, aboutPose)
@@ -100,7 +100,7 @@ func (o *Observer) changeTile(p *player, to wire.Point, facing wire.Facing) {
 	u.walked = facing == p.Facing && o.leads(p.At, to, facing)
 	o.place(p, to)
 	p.Facing = facing
-	ejector := o.ejector(u.from)
+	ejector, innocent := o.ejector(u.from)
 	switch u.reported = ejector != nil && ejector != p && o.leads(u.from, to, ejector.Facing); {
 	case u.reported:
 		o.pushed(ejector, p, u.from)
@@ -109,22 +109,27 @@ func (o *Observer) changeTile(p *player, to wire.Point, facing wire.Facing) {
 	default:
 		o.emit(view.Teleport, p, u.from.X, u.from.Y, int(facing))
 	}
-	u.walked = u.walked && !p.Frozen
-	o.shove.note(u)
+	if u.walked = u.walked && !p.Frozen; innocent && u.walked {
+		o.shove.before = o.shove.before[:0]
+	} else {
+		o.shove.note(u)
+	}
 }
 
-// ejector returns the player on that tile whose Eject the present line is part of, if any.
-func (o *Observer) ejector(at wire.Point) *player {
+// ejector returns the player on that tile whose Eject the present line is part of,
+// if any. Innocent means that an Eject follows which the line is no part of.
+func (o *Observer) ejector(at wire.Point) (by *player, innocent bool) {
 	if t := o.tile(at); t == nil || t.players == 0 {
-		return nil
+		return nil, false
 	}
 	if by := o.player(o.shove.by); by != nil && by.At == at {
-		return by
+		return by, false
 	}
-	if id, hinted := o.survey.hint(o.step); hinted {
-		return o.player(id)
+	id, hinted := o.survey.hint(o.step)
+	if !hinted {
+		return nil, false
 	}
-	return nil
+	return o.player(id), id == game.Nobody
 }
 
 func (o *Observer) pushed(ejector, victim *player, from wire.Point) {
@@ -141,7 +146,7 @@ func (o *Observer) eggDestroyed(id int) {
 	if !found {
 		return
 	}
-	ejector := o.ejector(egg.At)
+	ejector, _ := o.ejector(egg.At)
 	o.emit(view.EggDestroyed, ejector, id).Place = view.PlaceOf(egg.At)
 	o.shove.note(upset{step: o.step, micros: o.micros, player: game.Nobody, from: egg.At, reported: ejector != nil})
 }

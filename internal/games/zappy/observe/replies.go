@@ -163,7 +163,7 @@ func (o *Observer) apply(it *item) { o.understand(it, []byte(it.line)) }
 func (o *Observer) understand(it *item, line []byte) {
 	p := o.player(it.player)
 	if p == nil || p.Conn != it.conn {
-		o.stranger(it)
+		o.stranger(it, line)
 		return
 	}
 	switch it.reply {
@@ -172,13 +172,10 @@ func (o *Observer) understand(it *item, line []byte) {
 	case wire.ReplyLook:
 		o.look(p, it, line)
 	case wire.ReplyInventory:
-		stock, ok := wire.ParseInventory(line)
+		stock := readInventory(line)
 		known := o.watched(o.dialect.Meals) && !slices.Contains(p.Inventory[:], view.Unknown)
-		if ok && validStock(stock) && !known && p.unheard[aboutItems] == 0 {
+		if stock != view.UnknownStock && !known && p.unheard[aboutItems] == 0 {
 			o.carries(p, stock)
-		}
-		if !ok {
-			stock[wire.Food] = view.Unknown
 		}
 		o.emit(view.Inventory, p, int(stock[wire.Food]))
 	case wire.ReplyNumber:
@@ -202,18 +199,32 @@ func (o *Observer) understand(it *item, line []byte) {
 	}
 }
 
-// stranger reports the ko of a connection whose player is not known.
-func (o *Observer) stranger(it *item) {
-	if it.reply != wire.ReplyKO || it.order.step < 0 {
-		return
-	}
+// stranger reports a reply to a connection whose player is not known, or whose
+// death the GUI has announced meanwhile.
+func (o *Observer) stranger(it *item, line []byte) {
 	var e *game.Event
-	if it.order.incantation() {
+	switch {
+	case it.reply == wire.ReplyLook:
+		e = o.emit(view.Look, nil, 0, view.Unknown)
+	case it.reply == wire.ReplyInventory:
+		e = o.emit(view.Inventory, nil, int(readInventory(line)[wire.Food]))
+	case it.reply == wire.ReplyNumber:
+		e = o.emit(view.Slots, nil, it.n)
+	case it.reply != wire.ReplyKO || it.order.step < 0:
+		return
+	case it.order.incantation():
 		e = o.emit(view.RitualRefused, nil, 0, view.Unknown, view.Unknown)
-	} else {
+	default:
 		e = o.refusal(nil, &it.order)
 	}
 	e.Player, e.Team = it.player, it.team
+}
+
+func readInventory(line []byte) wire.Stock {
+	if stock, ok := wire.ParseInventory(line); ok && validStock(stock) {
+		return stock
+	}
+	return view.UnknownStock
 }
 
 // carryOut applies a command that was answered ok, and that no GUI is told of.
@@ -356,11 +367,26 @@ func (o *Observer) aim(p *player) bool {
 func (o *Observer) glimpse(at wire.Point, seen wire.Stock) {
 	t := o.tile(at)
 	// Less than the GUI has shown is news only from a server that hides Takes.
-	if o.watched(o.dialect.Takes) && !seen.Covers(t.stock) {
+	if o.watched(o.dialect.Takes) && !seen.Covers(t.stock) || seen != t.stock && o.setting(at) {
 		return
 	}
 	for r := range wire.Resources {
 		o.restock(at, r, seen[r])
 	}
 	t.seen = o.now
+}
+
+// setting reports whether a player on a tile has a Set under way, which a Look
+// may show before the GUI does.
+func (o *Observer) setting(at wire.Point) bool {
+	if o.tile(at).players == 0 {
+		return false
+	}
+	return slices.ContainsFunc(o.players, func(p *player) bool {
+		if p.At != at {
+			return false
+		}
+		t := o.talkOf(p)
+		return t != nil && !t.frozen && slices.ContainsFunc(t.queue, func(o order) bool { return o.cmd.Verb == wire.Set })
+	})
 }

@@ -56,25 +56,30 @@ func (o *Observer) ritualLevel(given int, members []*player) int {
 
 // caller returns the member whose Incantation began a ritual, or nil if nothing tells.
 func (o *Observer) caller(members []*player) *player {
-	rising := slices.IsSortedFunc(members, func(a, b *player) int { return int(a.ID) - int(b.ID) })
-	if len(members) == 1 || !rising || o.dialect.CallerFirst == Yes {
+	if len(members) == 1 || o.dialect.CallerFirst == Yes {
 		return members[0]
 	}
 	var caller *player
 	var best *order
+	nearest := wire.QueueLimit
 	for _, p := range members {
 		t := o.talkOf(p)
 		if t == nil {
 			continue
 		}
 		// Replies to the commands before it may not have been read yet.
-		i := slices.IndexFunc(t.queue, func(o order) bool { return o.incantation() && (t.frozen || !o.called || o.kept) })
-		if i >= 0 && i <= p.unheard[aboutPose]+p.unheard[aboutItems]+1 && (best == nil || earlier(&t.queue[i], best)) {
-			caller, best = p, &t.queue[i]
+		call, ahead := t.nextCall()
+		if call != nil && (ahead < nearest || ahead == nearest && best != nil && earlier(call, best)) {
+			caller, best, nearest = p, call, ahead
 		}
+	}
+	if caller == nil && !slices.IsSortedFunc(members, byNumber) {
+		return members[0]
 	}
 	return caller
 }
+
+func byNumber(a, b *player) int { return int(a.ID) - int(b.ID) }
 
 // earlier reports whether one Incantation is likelier than another to have begun a ritual.
 func earlier(a, b *order) bool {
@@ -92,7 +97,7 @@ func (o *Observer) begin(at wire.Point, level int, caller *player, members []*pl
 	}
 	r := view.Ritual{ID: o.begun, At: at, Level: level, Caller: game.Nobody, Start: o.after(0), End: o.after(wire.RitualUnits)}
 	o.begun = (o.begun + 1) % (1 << 30)
-	slices.SortFunc(members, func(a, b *player) int { return int(a.ID) - int(b.ID) })
+	slices.SortFunc(members, byNumber)
 	if i := slices.Index(members, caller); i >= 0 {
 		r.Caller, members = caller.ID, slices.Insert(slices.Delete(members, i, i+1), 0, caller)
 	}

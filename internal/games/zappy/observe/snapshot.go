@@ -184,7 +184,10 @@ func (c *codec) traffic(tr *traffic) {
 	c.time(&tr.base)
 	c.step(&tr.step)
 	c.conn(&tr.gui)
+	c.conn(&tr.first)
 	c.conn(&tr.last)
+	list(c, &tr.gone, c.conn)
+	c.time(&tr.groupAt)
 	conns := slices.Sorted(maps.Keys(tr.talks))
 	list(c, &conns, func(conn *game.Conn) {
 		if c.conn(conn); c.r != nil {
@@ -196,11 +199,12 @@ func (c *codec) traffic(tr *traffic) {
 
 func (c *codec) talk(t *talk) {
 	number(c, &t.role, int64(game.Joining), int64(game.Spectating))
-	c.flags(&t.midway, &t.wantSize, &t.polls, &t.frozen, &t.seat.fresh)
+	c.flags(&t.midway, &t.wantSize, &t.frozen, &t.grouped, &t.seat.fresh)
 	c.text(&t.team)
 	c.step(&t.named)
 	list(c, &t.queue, c.order)
 	c.time(&t.since)
+	c.time(&t.polled)
 	c.integer(&t.replies)
 	c.integer(&t.leniency)
 	c.ending(&t.ending)

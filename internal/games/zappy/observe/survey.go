@@ -25,14 +25,16 @@ type Survey struct {
 	evidence evidence
 	matcher  matcher
 	firstGUI game.Conn
+	shifts   map[game.Conn][]shift // Halves that lack their other half, oldest first.
 	// hints holds what later lines gave away about the line of a step. For a ppo or
-	// an edi it is the ejector; for a doubtful command, that it was answered.
+	// an edi it is the ejector, or Nobody if the player walked; for a doubtful command, that it was answered.
 	hints map[int64]game.Player
 }
 
 // NewSurvey begins the first pass. Args are the server's flags, if known.
 func NewSurvey(args []string, timed bool) *Survey {
 	s := &Survey{evidence: newEvidence(args, timed), matcher: newMatcher(), hints: map[int64]game.Player{}}
+	s.shifts = map[game.Conn][]shift{}
 	d := s.evidence.dialect()
 	s.dialect.Store(&d)
 	s.traffic = newTraffic(timed, d.pace())
@@ -68,7 +70,12 @@ func (s *Survey) weigh() {
 	if d := s.evidence.dialect(); d != *s.dialect.Load() {
 		changed := d
 		s.dialect.Store(&changed)
-		s.scout.dialect = &Dialect{Timed: d.Timed, NorthUp: d.NorthUp, Success: d.Success, LevelResult: d.LevelResult}
+		s.scout.dialect.Success, s.scout.dialect.LevelResult = d.Success, d.LevelResult
+	}
+	// A push can look like a walk on the other axes, so the scout waits for a clear vote.
+	const clear = 8
+	if votes := s.evidence.northUp; max(votes.yes-votes.no, votes.no-votes.yes) >= clear {
+		s.scout.dialect.NorthUp = votes.told()
 	}
 }
 
@@ -139,7 +146,7 @@ func (s *Survey) hint(step int64) (game.Player, bool) {
 }
 
 func (s *Survey) addHint(step int64, id game.Player) {
-	if len(s.hints) < maxHints {
+	if _, known := s.hints[step]; known || len(s.hints) < maxHints {
 		s.hints[step] = id
 	}
 }
@@ -165,7 +172,7 @@ func (s *Survey) seated(t *talk, slots int) {
 }
 
 func (s *Survey) closed(t *talk) {
-	if t.role == game.Playing {
+	if delete(s.shifts, t.conn); t.role == game.Playing {
 		s.did(t, deed{what: died, step: -1})
 		s.matcher.end(t.conn, t.ending, s.step, s.micros)
 		s.seating.Add(1)
@@ -178,16 +185,19 @@ func (s *Survey) did(t *talk, d deed) {
 	}
 }
 
-func (s *Survey) answered(t *talk, o *order, reply wire.Reply, line []byte) {
+func (s *Survey) answered(t *talk, o *order, reply wire.Reply, _ []byte) {
 	if o.doubtful {
 		s.addHint(o.step, game.Nobody)
 	}
-	s.evidence.answered(o, reply, line, s.gui != 0)
+	s.evidence.answered(o, reply, s.gui != 0)
 	if o.cmd.Cost() == wire.Forward.Cost() && reply.Kind != wire.ReplyKO && s.timed {
 		s.evidence.timeCommand(s.micros - max(o.sent, s.matcher.lastReply(t.conn)))
 	}
 	s.matcher.replied(t.conn, s.micros)
 	if reply.Kind == wire.ReplyOK {
+		if o.cmd.Verb == wire.Forward {
+			s.shifted(t.conn, true)
+		}
 		if what := deedOf(o.cmd.Verb, o.cmd.Object); what != 0 {
 			s.did(t, deed{what: what, step: o.step})
 		}
@@ -198,6 +208,8 @@ func (s *Survey) told(t *talk, reply wire.Reply) {
 	switch reply.Kind {
 	case wire.ReplyUnderway:
 		s.did(t, deed{what: deedOf(wire.Incantation, 0), step: -1})
+	case wire.ReplyEject:
+		s.shifted(t.conn, false)
 	case wire.ReplySize:
 		s.evidence.handshakeSize(wire.Size{Width: reply.N, Height: reply.M})
 	case wire.ReplyDead:
@@ -214,10 +226,7 @@ func (s *Survey) announced(t *talk, line *wire.GUILine, leading bool) {
 	if leading {
 		s.evidence.before(scout, t, line)
 		if p := scout.player(game.Player(line.Player)); p != nil && line.Tag == wire.Pex {
-			upsets, _ := scout.victims(p)
-			for _, u := range upsets {
-				s.addHint(u.step, p.ID)
-			}
+			s.ejected(p)
 		}
 	} else if line.Tag == wire.Sst {
 		s.evidence.retimed = true

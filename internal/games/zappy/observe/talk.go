@@ -14,12 +14,13 @@ type talk struct {
 	role     game.Role
 	midway   bool      // The capture began after its handshake.
 	wantSize bool      // The second line of the handshake is due.
-	polls    bool      // A GUI that asks for tiles or players.
+	polled   game.Time // When a GUI last asked for a tile or a position, in microseconds; or 0.
 	team     string    // As the client named it.
 	named    int64     // The step in which it did.
 	queue    []order   // Lines that await an answer; while joining, the first is a team's name.
 	since    game.Time // When the running command began.
 	frozen   bool      // It was told "Elevation underway", and no result yet.
+	grouped  bool      // Its latest ritual may have had other members.
 	replies  int       // Commands answered, up to wire.QueueLimit.
 	// leniency is the doubtful commands that the server answered, less those that
 	// it ignored, lately. A server with no limit on its queue makes it positive.
@@ -127,6 +128,20 @@ func (t *talk) first() *order {
 	return nil
 }
 
+// nextCall returns the Incantation that has just begun a ritual or is next to, if
+// any, and how many commands are ahead of it.
+func (t *talk) nextCall() (call *order, ahead int) {
+	for i := range t.queue {
+		switch o := &t.queue[i]; {
+		case o.incantation() && (o.waits() || o.called && t.frozen):
+			return o, ahead
+		case o.waits():
+			ahead++
+		}
+	}
+	return nil, 0
+}
+
 // push queues an order. A reply reaches us after it has left the server, so a
 // queue that looks short is short, and one that looks full is only probably so.
 func (t *talk) push(o order, now game.Time) *order {
@@ -151,7 +166,8 @@ func (t *talk) match(reply wire.ReplyKind, c *clock) (index int, ahead bool) {
 		return doubtful, false
 	}
 	next := &t.queue[head]
-	hasty := c.timed && 2*(c.now-t.since) < game.Time(next.cmd.Cost())*wire.Unit
+	// An overtaken Incantation is refused as the ritual ends; a command takes its time.
+	hasty := t.grouped && c.timed && next.cmd.Cost() > 1 && c.now-t.since < 2*wire.Unit
 	if doubtful >= 0 && (t.leniency > 1 || !next.fits(reply) ||
 		t.queue[doubtful].called && !next.incantation() && (hasty || !next.fallible())) {
 		return doubtful, false

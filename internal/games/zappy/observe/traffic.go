@@ -2,6 +2,7 @@ package observe
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"example.com/rewind/game"
@@ -55,8 +56,11 @@ type traffic struct {
 	step  int64 // The number of the input being read.
 	talks map[game.Conn]*talk
 	gui   game.Conn // The oldest open GUI, which orders the world; or 0.
-	last  game.Conn // The highest connection seen.
-	line  wire.GUILine
+	// The connections seen to open lie from first to last; gone are the latest others to close.
+	first, last game.Conn
+	gone        []game.Conn
+	groupAt     game.Time // When the latest pic with several members was read.
+	line        wire.GUILine
 }
 
 func newTraffic(timed bool, frequency int) traffic {
@@ -97,7 +101,12 @@ func (tr *traffic) read(in game.Input, l listener) {
 // that begins mid-game, unless they trail its close.
 func (tr *traffic) open(in game.Input) *talk {
 	speaks := in.Kind == game.Message || in.Kind == game.Reply
-	if in.Conn <= 0 || len(tr.talks) >= maxTalks || in.Kind != game.Connect && (!speaks || in.Conn == tr.last) {
+	switch {
+	case in.Conn <= 0 || len(tr.talks) >= maxTalks:
+		return nil
+	case in.Kind == game.Connect:
+		tr.first, tr.last = min(cmp.Or(tr.first, in.Conn), in.Conn), max(tr.last, in.Conn)
+	case !speaks || in.Conn >= tr.first && in.Conn <= tr.last || slices.Contains(tr.gone, in.Conn):
 		return nil
 	}
 	t := &talk{conn: in.Conn, role: game.Joining, midway: speaks, seat: Seat{Player: game.Nobody}}
@@ -113,7 +122,11 @@ func (t *talk) end(how Ending) {
 
 func (tr *traffic) close(t *talk, l listener) {
 	delete(tr.talks, t.conn)
-	if tr.last = t.conn; t.conn == tr.gui {
+	if t.conn < tr.first || t.conn > tr.last {
+		const remembered = 64
+		tr.gone = append(tr.gone[max(0, len(tr.gone)-remembered):], t.conn)
+	}
+	if t.conn == tr.gui {
 		tr.gui = 0
 		for conn, other := range tr.talks {
 			if other.role == game.Spectating && (tr.gui == 0 || conn < tr.gui) {
@@ -126,8 +139,9 @@ func (tr *traffic) close(t *talk, l listener) {
 
 func (tr *traffic) fromClient(t *talk, line []byte, l listener) {
 	if t.role == game.Spectating {
-		tr.line.ParseRequest(line)
-		t.polls = t.polls || tr.line.Tag == wire.Mct || tr.line.Tag == wire.Bct || tr.line.Tag == wire.Ppo
+		if tr.line.ParseRequest(line); tr.line.Tag == wire.Mct || tr.line.Tag == wire.Bct || tr.line.Tag == wire.Ppo {
+			t.polled = max(tr.micros, 1)
+		}
 		return
 	}
 	o := newOrder(line, tr.step, tr.micros)
@@ -214,6 +228,9 @@ func (tr *traffic) handshake(t *talk, line []byte, l listener) (done bool) {
 func (tr *traffic) toGUI(t *talk, line []byte, l listener) {
 	leading := t.conn == tr.gui
 	if tr.line.Parse(line); tr.line.Exact() {
+		if len(tr.line.Members) > 1 && leading {
+			tr.group()
+		}
 		l.announced(t, &tr.line, leading)
 		return
 	}
@@ -231,6 +248,17 @@ func (tr *traffic) toGUI(t *talk, line []byte, l listener) {
 			l.announced(t, &tr.line, true)
 		}
 		line = line[end:]
+	}
+}
+
+// together is the microseconds within which the lines of one ritual's start are read.
+const together = 100_000
+
+// group notes that a ritual of several has begun.
+func (tr *traffic) group() {
+	tr.groupAt = tr.micros
+	for _, t := range tr.talks {
+		t.grouped = t.grouped || t.frozen && tr.now-t.since < tr.span(together)
 	}
 }
 
@@ -287,6 +315,7 @@ func (tr *traffic) toPlayer(t *talk, line []byte, l listener) {
 // underway keeps an Incantation as a doubtful order: if another member's came
 // first, this one is judged once the ritual is over.
 func (tr *traffic) underway(t *talk, reply wire.Reply, l listener) {
+	t.grouped = tr.gui == 0 || tr.groupAt > 0 && tr.micros-tr.groupAt < together
 	if i := t.freeze(&tr.clock); i >= 0 {
 		tr.pass(t, i, l)
 		o := &t.queue[0]
