@@ -9,9 +9,12 @@ import (
 
 const maxBots = 10_000
 
-// A teamed game has teams that its settings name.
-type teamed interface {
-	Teams(settings game.Settings) []string
+// Teams lists the teams that the settings name; nil if players choose their own names.
+func (s Setup) Teams() []string {
+	if g, ok := s.Game.(interface{ Teams(game.Settings) []string }); ok {
+		return g.Teams(s.Settings)
+	}
+	return nil
 }
 
 // Seating says how bots fill the game; one to a team, unless the game says otherwise.
@@ -37,15 +40,14 @@ func (s Setup) Bot(team, style string, seed uint64, n int) (game.Bot, error) {
 // hatch makes the bots of --bots. Where there are teams, they fill the last
 // one first, which leaves the first to the user.
 func (o Options) hatch() ([]game.Bot, error) {
+	if o.Bots == 0 {
+		return nil, nil
+	}
 	seating, err := o.Seating()
 	if err != nil {
 		return nil, err
 	}
-	var teams []string
-	if g, ok := o.Game.(teamed); ok {
-		teams = g.Teams(o.Settings)
-	}
-	bots := make([]game.Bot, o.Bots)
+	teams, bots := o.Teams(), make([]game.Bot, o.Bots)
 	for i := range bots {
 		name := fmt.Sprint("bot", i+1)
 		if len(teams) > 0 {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -77,6 +78,29 @@ func ParseFlags(g game.Game, own *pflag.FlagSet, args []string) (gameArgs []stri
 		args = args[words:]
 	}
 	return gameArgs, nil
+}
+
+// Override returns the game flags of defaults that args does not set, and then args.
+func Override(g game.Game, defaults, args []string) []string {
+	fs := gameFlags(g)
+	name := func(arg string) string {
+		name, _, _ := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		if !strings.HasPrefix(arg, "-") || fs.Lookup(name) == nil {
+			return ""
+		}
+		return name
+	}
+	var merged []string
+	overridden := false
+	for _, word := range defaults {
+		if flag := name(word); flag != "" {
+			overridden = slices.ContainsFunc(args, func(arg string) bool { return name(arg) == flag })
+		}
+		if !overridden {
+			merged = append(merged, word)
+		}
+	}
+	return append(merged, args...)
 }
 
 func lookup(fs *pflag.FlagSet, name string) *pflag.Flag {
