@@ -277,8 +277,11 @@ func (b *body) see(line []byte) {
 	b.sights, _ = wire.ParseLook(b.sights[:0], line)
 	// The cone tells the level of a player that was handed over, or not told that it rose.
 	for b.level < wire.MaxLevel && len(b.sights) >= wire.ConeTiles(b.level+1) {
-		b.level++
-		b.risen = true
+		if b.counted {
+			b.rise(b.level + 1)
+		} else {
+			b.level++
+		}
 	}
 	for i, sight := range b.sights[:min(len(b.sights), wire.ConeTiles(b.level))] {
 		b.memory.note(b.offset(wire.ConeOffset(i)), sight, b.now)

@@ -186,6 +186,7 @@ func (b *Bot) perceive(reply wire.Reply, line []byte) {
 func (b *Bot) onVerdict(ok bool) {
 	if b.frozen && !ok {
 		b.thaw()
+		b.team.doubt() // One of them may be dead.
 		b.onRitualFailed()
 		return
 	}

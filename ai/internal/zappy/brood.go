@@ -32,11 +32,8 @@ func (b *Bot) wantedFetchers() int {
 }
 
 func (b *Bot) missingDonors() int {
-	want := int32(larderFood / 2)
-	if b.team.count(func(m *mate) bool { return m.role == climber && m.flags&fed == 0 }) > 0 {
-		want = larderFood
-	}
-	lack := int(want - b.memory.at(b.nest.at).stock[wire.Food])
+	hungry := b.team.count(func(m *mate) bool { return m.role == climber && m.flags&fed == 0 })
+	lack := max(larderShare*hungry, lowLarder) - int(b.memory.at(b.nest.at).stock[wire.Food])
 	return max((lack+wire.StartingFood-1)/wire.StartingFood-b.team.count(func(m *mate) bool { return m.role == donor }), 0)
 }
 

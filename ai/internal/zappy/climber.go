@@ -31,12 +31,21 @@ func (b *Bot) quota() int32 {
 	if !b.atNest() || !b.member.call.has(rally) {
 		left += b.walkTime() + 2*wire.FoodUnits
 	}
-	return mealsFor(left) + ritualFood
+	return mealsFor(left) + b.reserve()
+}
+
+// reserve returns the food that a climber takes into a ritual. With no keeper to
+// feed it, it must also last until it finds more, should the ritual fail.
+func (b *Bot) reserve() int32 {
+	if b.member.call.role == keeper {
+		return ritualFood
+	}
+	return ritualFood + 1
 }
 
 func (b *Bot) climberFlags() flags {
 	var f flags
-	if b.member.call.has(rally) && b.atNest() && !b.climber.foraging && b.food() >= ritualFood {
+	if b.member.call.has(rally) && b.atNest() && !b.climber.foraging && b.food() >= b.reserve() {
 		f |= ready
 	}
 	// One meal of slack keeps the flag from changing at every meal.
@@ -99,7 +108,7 @@ func (b *Bot) riseAlone() bool {
 func (b *Bot) restock() bool {
 	c := &b.climber
 	nestIsBare := !b.atNest() || b.fresh() && b.here().stock[wire.Food] == 0
-	threshold := int32(ritualFood)
+	threshold := b.reserve()
 	enough := b.quota()
 	if b.member.call.role == keeper { // A donor is on its way.
 		threshold, enough = ritualFood-1, min(enough, fetcherFood)
@@ -128,13 +137,13 @@ func (b *Bot) dine() bool {
 		return true // The closing Inventory tells what the ritual has eaten.
 	}
 	switch {
-	case b.food() >= ritualFood:
+	case b.food() >= b.reserve():
 		return false
 	case !b.fresh():
 		b.look()
 		return true
 	}
-	return b.move(wire.Take, least(b.here().stock, meals(ritualFood+1-b.food())))
+	return b.move(wire.Take, least(b.here().stock, meals(b.reserve()+1-b.food())))
 }
 
 // snack eats for later while the climber has to wait anyway.

@@ -3,8 +3,9 @@ package zappy
 import "example.com/rewind/internal/games/zappy/wire"
 
 const (
-	fetcherFood = 7 // What a fetcher keeps for itself.
-	maxLoad     = 5 // Stones that are worth a walk home.
+	fetcherFood = 9  // What a fetcher gathers up to.
+	lowLarder   = 12 // With less food than this on the nest, fetchers bring some.
+	maxLoad     = 5  // Stones that are worth a walk home.
 
 	urgentTrip units = 90  // Out this long, it brings what the next rituals lack.
 	longTrip   units = 250 // Out this long, it brings whatever is of use.
@@ -33,6 +34,9 @@ func (b *Bot) fetch() {
 	soon := minus(stonesFor(call.aim, call.aim+1), call.stock)
 	lack := minus(plus(stonesLeft(call.aim), spareStones), call.stock)
 	load := least(b.pocket, lack)
+	if call.stock[wire.Food] < lowLarder && call.aim > 1 {
+		load[wire.Food] = max(b.food()-ritualFood-1, 0)
+	}
 	f.returning = b.food() >= 2 && total(load) > 0 && (f.returning || b.worthReturning(load, soon))
 	switch {
 	case !f.returning:

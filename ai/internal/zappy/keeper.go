@@ -3,9 +3,9 @@ package zappy
 import "example.com/rewind/internal/games/zappy/wire"
 
 const (
-	larderFood     = 24 // Kept on the nest while climbers still need food.
+	larderShare    = 4 // The food kept on the nest for each climber that still needs some.
 	nativeFetchers = 4
-	maxFetchers    = 12
+	maxFetchers    = 20
 
 	// maxDrain is the most free slots that a keeper fills so that its own eggs
 	// are the only ones left to hatch.
@@ -66,7 +66,7 @@ func (b *Bot) keep() {
 		b.look()
 	case b.layOut(0), b.dodge(), b.eat(), b.announce(), b.layOut(1):
 	case b.repaySlots(1), b.breed():
-	case b.pocketSurplus(), b.repaySlots(wire.Winners):
+	case b.repaySlots(wire.Winners), b.pocketSurplus():
 	default:
 		b.look()
 	}
@@ -139,7 +139,8 @@ func (b *Bot) announce() bool {
 	since := b.now - b.member.calledAt
 	better := min(stockedLevel(ground, aim), aim+1) > call.stocked ||
 		min(ground[wire.Food]/wire.Winners, mealsPerPause) > call.stock[wire.Food]/wire.Winners
-	changed := aim != call.aim || stones(b.held()) != stones(call.stock)
+	changed := aim != call.aim || (ground[wire.Food] < lowLarder) != (call.stock[wire.Food] < lowLarder) ||
+		stones(b.held()) != stones(call.stock)
 	walkers := b.now-b.chief.askedAt < 3*beaconBeat
 	if better || changed && since >= 2*stockBeat || walkers && since >= beaconBeat {
 		b.tell(b.status())
