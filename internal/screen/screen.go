@@ -5,7 +5,8 @@
 // full-screen [Screen], or a line-by-line [Console]. Either is a [game.Bot] with
 // a person behind it. It knows only what the wire tells it, so it plays alike
 // against a server and in a local game, and all its methods are called from one
-// goroutine.
+// goroutine. If its connection closes before it is done, it can say why through
+// a method Err() error.
 package screen
 
 import (

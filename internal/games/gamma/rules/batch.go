@@ -9,9 +9,13 @@ import (
 	"example.com/rewind/internal/games/gamma/wire"
 )
 
-// Query answers a b, f or q command of batch mode.
-func Query(b *engine.Board, c wire.Command) int64 {
+// Answer runs an m, g, b, f or q command of batch mode, and returns what it prints.
+func Answer(b *engine.Board, c wire.Command) int64 {
 	switch p := engine.Player(c.Args[0]); c.Letter {
+	case 'm':
+		return bit(b.Move(p, c.Args[1], c.Args[2]) == engine.Legal)
+	case 'g':
+		return bit(b.Golden(p, c.Args[1], c.Args[2]) == engine.Legal)
 	case 'b':
 		return b.Busy(p)
 	case 'f':
@@ -57,7 +61,7 @@ func (w *World) runLine(conn game.Conn, text []byte, out *game.Output) {
 		}
 		reply(bit(verdict == engine.Legal))
 	default:
-		reply(Query(w.board, c))
+		reply(Answer(w.board, c))
 	}
 }
 

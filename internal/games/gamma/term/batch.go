@@ -1,0 +1,147 @@
+package term
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"example.com/rewind/game"
+	"example.com/rewind/internal/games/gamma/engine"
+	"example.com/rewind/internal/games/gamma/rules"
+	"example.com/rewind/internal/games/gamma/wire"
+	"example.com/rewind/internal/screen"
+)
+
+// batch runs the rest of the script, after its B line or, if that is nil, its end.
+func (p *program) batch(start *wire.Command, before preamble) error {
+	switch {
+	case start != nil && p.Bots > 0:
+		return errors.New("batch mode has no turns for bots to take: leave out --bots, or start with an I line")
+	case p.Recording:
+		return p.record(before)
+	case start == nil:
+		return nil
+	}
+	board, err := engine.New(start.Spec(), p.Settings.MaxFields)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(p.Out, "OK %d\n", p.line)
+	return p.run(board)
+}
+
+// run is batch mode with nothing but the engine. A failed write shows at the next read.
+func (p *program) run(board *engine.Board) error {
+	var reply []byte
+	for {
+		text, err := p.script.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		p.line++
+		switch c := wire.ParseCommand(text); c.Letter {
+		case wire.Ignored:
+		case wire.Invalid, 'B', 'I':
+			fmt.Fprintf(p.Err, "ERROR %d\n", p.line)
+		case 'p':
+			for piece := range board.Text() {
+				_, _ = p.Out.Write(piece)
+			}
+		default:
+			reply = append(strconv.AppendInt(reply[:0], rules.Answer(board, c), 10), '\n')
+			_, _ = p.Out.Write(reply)
+		}
+	}
+}
+
+// A preamble is the lines up to the B line, which a recording must hold too.
+type preamble struct {
+	lines  []byte
+	blanks int64 // Lines beyond what is kept, of which only the number matters.
+	start  []byte
+}
+
+func (p *preamble) add(line []byte) {
+	const kept = 1 << 20
+	if len(p.lines) < kept {
+		p.lines = append(append(p.lines, line...), '\n')
+	} else {
+		p.blanks++
+	}
+}
+
+// record runs the whole script through the machine, as its one connection.
+func (p *program) record(before preamble) error {
+	settings, err := rules.Settings{MaxFields: p.Settings.MaxFields, Batch: true}.Encode()
+	if err != nil {
+		return err
+	}
+	console := &relay{out: p.Out, err: p.Err, answered: p.line}
+	if before.start != nil {
+		before.start = append(before.start, '\n')
+		console.answered--
+	}
+	script := io.MultiReader(
+		bytes.NewReader(before.lines), io.LimitReader(newlines{}, before.blanks), bytes.NewReader(before.start),
+		&shortened{script: p.script})
+	return p.host.Converse(screen.Table{Settings: settings}, script, console)
+}
+
+type newlines struct{}
+
+func (newlines) Read(p []byte) (int, error) {
+	for i := range p {
+		p[i] = '\n'
+	}
+	return len(p), nil
+}
+
+// shortened is a script whose lines all fit the wire.
+type shortened struct {
+	script *wire.Script
+	rest   bytes.Buffer
+}
+
+func (s *shortened) Read(p []byte) (int, error) {
+	if s.rest.Len() == 0 {
+		line, err := s.script.Next()
+		if err != nil {
+			return 0, err
+		}
+		s.rest.Write(line)
+		s.rest.WriteByte('\n')
+	}
+	return s.rest.Read(p)
+}
+
+// A relay is the console of a recorded script.
+type relay struct {
+	out, err io.Writer
+	sent     int64
+	answered int64 // Lines whose errors were printed before the recording began.
+}
+
+func (*relay) Start(game.Link) {}
+func (*relay) End(game.Link)   {}
+func (*relay) Ready() bool     { return true }
+func (*relay) Done() bool      { return false }
+
+func (r *relay) Line(text string, link game.Link) {
+	r.sent++
+	link.Send([]byte(text))
+}
+
+func (r *relay) Hear(msg []byte, _ game.Link) {
+	if r.sent <= r.answered {
+		return
+	}
+	to := r.out
+	if bytes.HasPrefix(msg, []byte("ERROR")) {
+		to = r.err
+	}
+	fmt.Fprintf(to, "%s\n", msg)
+}

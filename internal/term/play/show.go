@@ -1,0 +1,103 @@
+package play
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
+
+	"example.com/rewind/internal/screen"
+)
+
+func (h *host) Show(t screen.Table, s screen.Screen) error {
+	if !h.setup.Keyboard {
+		return screen.ErrNoTerminal
+	}
+	if err := h.output.flush(); err != nil {
+		return err
+	}
+	table, err := h.sit(t, s)
+	if err != nil {
+		return err
+	}
+	m := &model{host: h, table: table, screen: s}
+	m.width, m.height = h.Size()
+	program := tea.NewProgram(m, tea.WithInput(h.options.In), tea.WithOutput(h.options.Out),
+		tea.WithWindowSize(m.width, m.height), tea.WithoutSignalHandler())
+	if m.settle() == nil { // A game that is over at once never takes the screen.
+		_, err = program.Run()
+	}
+	err = errors.Join(err, m.err, table.leave())
+	s.Farewell(h.setup.Out)
+	return err
+}
+
+// A model is a screen as Bubble Tea sees it.
+type model struct {
+	host          *host
+	table         table
+	screen        screen.Screen
+	width, height int
+	over          bool
+	err           error
+}
+
+type beat struct{}
+
+func nextBeat() tea.Cmd { return tea.Tick(pulse, func(time.Time) tea.Msg { return beat{} }) }
+
+func (m *model) Init() tea.Cmd { return nextBeat() }
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	if m.over {
+		return m, nil
+	}
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		if msg.Width > 0 && msg.Height > 0 {
+			m.width, m.height = msg.Width, msg.Height
+		}
+	case tea.KeyPressMsg:
+		if m.over = msg.String() == "ctrl+c"; m.over {
+			return m, tea.Quit
+		}
+		m.screen.Key(msg.String(), m.table)
+		return m, m.settle()
+	case beat:
+		if quit := m.settle(); quit != nil {
+			return m, quit
+		}
+		return m, nextBeat()
+	}
+	return m, nil
+}
+
+// settle returns the command to quit once play is over.
+func (m *model) settle() tea.Cmd {
+	open, err := m.table.settle()
+	switch {
+	case err != nil || m.screen.Done():
+		m.err = err
+	case !open:
+		m.err = hungUp(m.screen)
+	case m.host.ctx.Err() != nil:
+		m.err = m.host.ctx.Err()
+	default:
+		return nil
+	}
+	m.over = true
+	return tea.Quit
+}
+
+func (m *model) View() tea.View {
+	picture := m.screen.View(screen.Frame{Width: m.width, Height: m.height, Now: time.Now()})
+	if width, height := lipgloss.Size(picture); width > m.width || height > m.height {
+		picture = lipgloss.Wrap(fmt.Sprintf("The terminal is too small: it is %dx%d, and the game needs %dx%d. Enlarge it, or press Ctrl-C.",
+			m.width, m.height, width, height), m.width, "")
+	}
+	view := tea.NewView(picture)
+	view.AltScreen, view.DisableBracketedPasteMode = true, true
+	return view
+}
