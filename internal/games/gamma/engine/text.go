@@ -76,3 +76,24 @@ func (b *Board) Held() iter.Seq[Field] {
 		}
 	}
 }
+
+// An Area is told by its first field, row by row from the bottom, and its size.
+type Area struct {
+	X, Y uint32
+	Size int
+}
+
+// AreasOf lists at most so many of a player's areas. It reads the whole board.
+func (b *Board) AreasOf(p Player, most int) []Area {
+	var areas []Area
+	seen := map[label]bool{}
+	for f := range b.Held() {
+		if len(areas) == min(most, int(b.Areas(p))) {
+			break
+		}
+		if l := b.labels[b.cell(f.X, f.Y)]; f.Owner == p && !seen[l] {
+			seen[l], areas = true, append(areas, Area{f.X, f.Y, int(b.areas[l].size)})
+		}
+	}
+	return areas
+}

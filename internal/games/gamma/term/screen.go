@@ -51,6 +51,7 @@ func (b *board) Hear(msg []byte, link game.Link) {
 		link.Close()
 	case line.Word == wire.Error && b.Me == 0:
 		b.err = fmt.Errorf("the server refused: %s", plain.Clip(line.Rest, 200))
+		link.Close()
 	case line.Word == wire.Refused:
 		_, reason, _ := strings.Cut(line.Rest, "refused: ")
 		b.notice = "Refused: " + plain.Line(reason)

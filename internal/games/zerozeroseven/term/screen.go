@@ -44,6 +44,7 @@ func (s *Screen) Hear(msg []byte, link game.Link) {
 		link.Close()
 	case word == wire.Error && s.Me == 0:
 		s.err = fmt.Errorf("the server refused: %s", plain.Clip(rest, 200))
+		link.Close()
 	case word == wire.Error:
 		s.notice = plain.Line(rest)
 	case word == wire.Start || word == wire.Round || word == wire.Seven:

@@ -1,0 +1,15 @@
+package zerozeroseven
+
+import (
+	"example.com/rewind/inspect"
+	"example.com/rewind/internal/games/zerozeroseven/explain"
+	"example.com/rewind/replay"
+)
+
+// FailureKinds implements [inspect.Explainer].
+func (Game) FailureKinds() []string { return []string{explain.Death, explain.BecameLoad} }
+
+// Explain implements [inspect.Explainer].
+func (Game) Explain(rec *replay.Recording, report inspect.Report) inspect.Inquiry {
+	return explain.New(report, rec.Header().Capture)
+}
