@@ -62,13 +62,8 @@ type Frame struct {
 // Open reads a recording's labels and checks every frame's checksum. Damage is
 // no error as long as a header survives: the index tells of it.
 func Open(src io.ReaderAt) (*File, error) {
-	head := make([]byte, sniffBytes)
-	n, err := src.ReadAt(head, 0)
-	if err != nil && !errors.Is(err, io.EOF) {
+	if err := sniff(src); err != nil {
 		return nil, err
-	}
-	if !bytes.Contains(head[:n], []byte(signature)) && (n == 0 || !bytes.HasPrefix([]byte(signature), head[:n])) {
-		return nil, ErrNotRecording
 	}
 	f := &File{src: src}
 	f.index.Store(new(Index))
@@ -79,6 +74,21 @@ func Open(src io.ReaderAt) (*File, error) {
 		return nil, errors.New("the recording is cut short or damaged before the end of its header")
 	}
 	return f, nil
+}
+
+// sniff looks for a label at the start or, in case that one is damaged, near it.
+func sniff(src io.ReaderAt) error {
+	for _, size := range []int{len(signature), sniffBytes} {
+		head := make([]byte, size)
+		n, err := src.ReadAt(head, 0)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		if bytes.Contains(head[:n], []byte(signature)) || n > 0 && bytes.HasPrefix([]byte(signature), head[:n]) {
+			return nil
+		}
+	}
+	return ErrNotRecording
 }
 
 // Index returns what the file is known to hold.
@@ -93,7 +103,7 @@ func (f *File) scan(opening bool) (grew bool, err error) {
 	x := *f.Index() // Appending is safe: older indexes do not see past their own lengths.
 	start, size := x.Size, 16<<10
 	if opening {
-		size = 256 << 10
+		size = 64 << 10
 	}
 	r := bufio.NewReaderSize(io.NewSectionReader(f.src, start, math.MaxInt64-start), size)
 	for {

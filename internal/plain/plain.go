@@ -80,3 +80,15 @@ func Decode(r io.Reader) io.Reader {
 	}
 	return transform.NewReader(buffered, xunicode.UTF16(order, xunicode.UseBOM).NewDecoder())
 }
+
+// Word quotes text, if need be, so that a shell takes it as one word and as nothing more.
+func Word(text string) string {
+	bare := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-./:,+=@", r) }
+	if text != "" && !strings.ContainsFunc(text, func(r rune) bool { return !bare(r) }) {
+		return text
+	}
+	if safe := Line(text); safe != text {
+		return "$'" + strings.ReplaceAll(Line(strings.ReplaceAll(text, `\`, `\\`)), "'", `\'`) + "'"
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
