@@ -114,3 +114,14 @@ func (t *Talk) Hear(c *replay.Cursor, line record.Line) *Command {
 	}
 	return nil
 }
+
+// Connections is like [Seats], but fails unless each player's connection is known.
+func Connections(ctx context.Context, rec *replay.Recording, players []game.Player) ([]Seat, error) {
+	seats, err := Seats(ctx, rec, players, "")
+	for _, p := range players {
+		if err == nil && !slices.ContainsFunc(seats, func(s Seat) bool { return s.Player == p }) {
+			err = fmt.Errorf("the recording shows player %d, but not which connection is its own", p)
+		}
+	}
+	return seats, err
+}
