@@ -3,6 +3,9 @@ package gamma
 import (
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/games/gamma/explain"
+	"example.com/rewind/internal/games/gamma/wire"
+	"example.com/rewind/internal/spectate"
+	"example.com/rewind/internal/spectate/pairing"
 	"example.com/rewind/replay"
 )
 
@@ -12,4 +15,9 @@ func (Game) FailureKinds() []string { return []string{explain.MoveRefused, expla
 // Explain implements [inspect.Explainer].
 func (Game) Explain(_ *replay.Recording, report inspect.Report) inspect.Inquiry {
 	return explain.New(report)
+}
+
+// Pairing implements [inspect.Pairer].
+func (Game) Pairing() inspect.Pairing {
+	return pairing.Immediate(wire.You, wire.Moved, wire.Took, wire.Passed, wire.Refused, wire.Error, wire.Row, spectate.Request)
 }

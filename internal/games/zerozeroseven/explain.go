@@ -3,6 +3,9 @@ package zerozeroseven
 import (
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/games/zerozeroseven/explain"
+	"example.com/rewind/internal/games/zerozeroseven/wire"
+	"example.com/rewind/internal/spectate"
+	"example.com/rewind/internal/spectate/pairing"
 	"example.com/rewind/replay"
 )
 
@@ -12,4 +15,9 @@ func (Game) FailureKinds() []string { return []string{explain.Death, explain.Bec
 // Explain implements [inspect.Explainer].
 func (Game) Explain(rec *replay.Recording, report inspect.Report) inspect.Inquiry {
 	return explain.New(report, rec.Header().Capture)
+}
+
+// Pairing implements [inspect.Pairer].
+func (Game) Pairing() inspect.Pairing {
+	return pairing.Immediate(wire.You, wire.Seat, wire.Chosen, wire.Error, spectate.Request)
 }

@@ -53,18 +53,19 @@ type (
 
 // A Board is one game. Even its queries update caches, so it is for one goroutine.
 type Board struct {
-	spec   Spec
-	stride cell
-	sides  [4]cell // The offsets of up, right, down and left.
-	labels []label
-	areas  []area
-	unused []label
-	seats  []seat
-	seatOf map[Player]seatID
-	recent seatID // The seat last looked up.
-	taken  int64
-	moves  int64 // Counts changes, so that an answer can be kept until the next.
-	cuts   cuts
+	spec    Spec
+	stride  cell
+	sides   [4]cell // The offsets of up, right, down and left.
+	labels  []label
+	holders []seatID // By cell, like labels.
+	areas   []area
+	unused  []label
+	seats   []seat
+	seatOf  map[Player]seatID
+	recent  seatID // The seat last looked up.
+	taken   int64
+	moves   int64 // Counts changes, so that an answer can be kept until the next.
+	cuts    cuts
 }
 
 type area struct {
@@ -99,7 +100,8 @@ func New(spec Spec, maxFields uint64) (*Board, error) {
 	cells := stride*(cell(spec.Height)+2) + 1
 	return &Board{
 		spec: spec, stride: stride, sides: [4]cell{stride, 1, -stride, -1},
-		labels: make([]label, cells), areas: make([]area, 1), seats: make([]seat, 1),
+		labels: make([]label, cells), holders: make([]seatID, cells),
+		areas: make([]area, 1), seats: make([]seat, 1),
 		seatOf: map[Player]seatID{}, cuts: cuts{pieces: make([]uint8, cells)},
 	}, nil
 }
@@ -112,7 +114,7 @@ func (b *Board) Inside(x, y uint32) bool { return x < b.spec.Width && y < b.spec
 
 func (b *Board) cell(x, y uint32) cell { return (cell(y)+1)*b.stride + cell(x) + 1 }
 
-func (b *Board) holder(c cell) seatID { return b.areas[b.labels[c]].seat }
+func (b *Board) holder(c cell) seatID { return b.holders[c] }
 
 func (b *Board) exists(p Player) bool { return p >= 1 && uint32(p) <= b.spec.Players }
 
@@ -184,7 +186,19 @@ func (b *Board) touches(c cell, s seatID) bool {
 	return b.holder(c-1) == s || b.holder(c+1) == s || b.holder(c-b.stride) == s || b.holder(c+b.stride) == s
 }
 
-// within says which of a field's four sides lead to another field.
-func (b *Board) within(x, y uint32) [4]bool {
-	return [4]bool{y+1 < b.spec.Height, x+1 < b.spec.Width, y > 0, x > 0}
+// edges returns a bit for each of a field's sides that is an edge of the board.
+func (b *Board) edges(x, y uint32) (bits uint) {
+	if y+1 == b.spec.Height {
+		bits |= 1
+	}
+	if x+1 == b.spec.Width {
+		bits |= 2
+	}
+	if y == 0 {
+		bits |= 4
+	}
+	if x == 0 {
+		bits |= 8
+	}
+	return bits
 }

@@ -120,30 +120,34 @@ func (b *Board) enrol(p Player) seatID {
 
 // place gives an empty field to a seat.
 func (b *Board) place(s seatID, x, y uint32) {
-	c, me := b.cell(x, y), &b.seats[s]
+	c, edges, me := b.cell(x, y), b.edges(x, y), &b.seats[s]
 	var met [4]seatID
-	for side, inside := range b.within(x, y) {
-		if !inside {
-			continue
-		}
+	var own [4]cell // The first links of them are the seat's cells beside c.
+	links := 0
+	for side := range len(b.sides) {
 		next := c + b.sides[side]
-		other := b.holder(next)
-		if other != 0 && !slices.Contains(met[:side], other) {
-			b.seats[other].frontier--
-			if other != s {
+		switch other := b.holder(next); {
+		case other == s:
+			own[links] = next
+			links++
+		case other == 0:
+			if edges>>side&1 == 0 && !b.touches(next, s) {
+				me.frontier++
+			}
+		default:
+			if !slices.Contains(met[:side], other) {
+				b.seats[other].frontier--
 				b.seats[other].contact(c)
 			}
-		}
-		met[side] = other
-		switch {
-		case other == s || b.touches(next, s):
-		case other == 0:
-			me.frontier++
-		default:
-			me.contact(next)
+			if met[side] = other; !b.touches(next, s) {
+				me.contact(next)
+			}
 		}
 	}
-	b.join(c, s, met)
+	if links > 0 {
+		me.frontier--
+	}
+	b.join(c, s, own[:links])
 	me.fields++
 	b.taken++
 	b.moves++
@@ -155,22 +159,13 @@ func (s *seat) contact(c cell) {
 	}
 }
 
-// join makes one area of a cell and the seat's areas beside it, whose holders are given.
-func (b *Board) join(c cell, s seatID, holders [4]seatID) {
-	var beside [4]label
+// join makes one area of a cell and the seat's cells beside it.
+func (b *Board) join(c cell, s seatID, beside []cell) {
 	var largest label
-	count, known := uint8(0), true
-	for side, holder := range holders {
-		if holder != s {
-			continue
-		}
-		l := b.labels[c+b.sides[side]]
-		// Closing a loop changes what many cells would split; any other link
-		// only gives the cell at each end one more piece to cut off.
-		known = known && b.areas[l].searched == indexed && !slices.Contains(beside[:side], l)
-		b.cuts.pieces[c+b.sides[side]]++
-		beside[side] = l
-		count++
+	known := true
+	for _, next := range beside {
+		l := b.labels[next]
+		known = known && b.areas[l].searched == indexed
 		if b.areas[l].size > b.areas[largest].size {
 			largest = l
 		}
@@ -178,14 +173,19 @@ func (b *Board) join(c cell, s seatID, holders [4]seatID) {
 	if largest == 0 {
 		largest = b.newArea(area{seat: s})
 	}
-	for side, l := range beside {
-		if next := c + b.sides[side]; l != 0 && b.labels[next] != largest {
+	joined := 1
+	for _, next := range beside {
+		b.cuts.pieces[next]++
+		if b.labels[next] != largest {
 			b.absorb(largest, next)
+			joined++
 		}
 	}
-	b.labels[c], b.cuts.pieces[c] = largest, count
+	b.labels[c], b.holders[c], b.cuts.pieces[c] = largest, s, uint8(len(beside))
 	b.areas[largest].size++
-	b.areas[largest].searched = searchedIf(known)
+	// Closing a loop changes what many cells would split; any other link only
+	// gives the cell at each end one more piece to cut off.
+	b.areas[largest].searched = searchedIf(known && joined >= len(beside))
 }
 
 func searchedIf(known bool) int32 {
@@ -221,8 +221,8 @@ func (b *Board) lift(x, y uint32) {
 	s := b.holder(c)
 	b.detach(c)
 	var met [4]seatID
-	for side, inside := range b.within(x, y) {
-		next := c + b.sides[side]
+	for side, offset := range b.sides {
+		next, inside := c+offset, b.edges(x, y)>>side&1 == 0
 		other := b.holder(next)
 		if other != 0 && !slices.Contains(met[:side], other) {
 			b.seats[other].frontier++
@@ -261,7 +261,7 @@ func (b *Board) detach(c cell) {
 		}
 		b.areas[l].size -= p.size
 	}
-	b.labels[c], b.areas[l].searched = 0, searched
+	b.labels[c], b.holders[c], b.areas[l].searched = 0, 0, searched
 	if b.areas[l].size--; b.areas[l].size == 0 {
 		b.dropArea(l)
 	}

@@ -31,14 +31,14 @@ func (b *Board) Text() iter.Seq[[]byte] {
 		width := b.spec.CellWidth()
 		for y := b.spec.Height; y > 0; y-- {
 			first := b.cell(0, y-1)
-			for x, l := range b.labels[first : first+cell(b.spec.Width)] {
+			for x, s := range b.holders[first : first+cell(b.spec.Width)] {
 				if len(piece) >= pieceBytes {
 					if !yield(piece) {
 						return
 					}
 					piece = piece[:0]
 				}
-				switch owner := b.seats[b.areas[l].seat].player; {
+				switch owner := b.seats[s].player; {
 				case width == 1:
 					piece = append(piece, ".123456789"[owner])
 				case x == 0:
@@ -65,11 +65,11 @@ func (b *Board) Held() iter.Seq[Field] {
 		left := b.taken
 		for y := uint32(0); left > 0; y++ {
 			first := b.cell(0, y)
-			for x, l := range b.labels[first : first+cell(b.spec.Width)] {
-				if l == 0 {
+			for x, s := range b.holders[first : first+cell(b.spec.Width)] {
+				if s == 0 {
 					continue
 				}
-				if left--; !yield(Field{uint32(x), y, b.seats[b.areas[l].seat].player}) {
+				if left--; !yield(Field{uint32(x), y, b.seats[s].player}) {
 					return
 				}
 			}

@@ -10,7 +10,7 @@ import (
 )
 
 // Answer runs an m, g, b, f or q command of batch mode, and returns what it prints.
-func Answer(b *engine.Board, c wire.Command) int64 {
+func Answer(b *engine.Board, c *wire.Command) int64 {
 	switch p := engine.Player(c.Args[0]); c.Letter {
 	case 'm':
 		return bit(b.Move(p, c.Args[1], c.Args[2]) == engine.Legal)
@@ -61,7 +61,7 @@ func (w *World) runLine(conn game.Conn, text []byte, out *game.Output) {
 		}
 		reply(bit(verdict == engine.Legal))
 	default:
-		reply(Answer(w.board, c))
+		reply(Answer(w.board, &c))
 	}
 }
 

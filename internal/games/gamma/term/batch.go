@@ -32,30 +32,51 @@ func (p *program) batch(start *wire.Command, before preamble) error {
 	return p.run(board)
 }
 
-// run is batch mode with nothing but the engine. A failed write shows at the next read.
+// run is batch mode with nothing but the engine.
 func (p *program) run(board *engine.Board) error {
-	var reply []byte
+	defer p.release()
+	var c wire.Command
 	for {
 		text, err := p.script.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
+		if err != nil {
+			if errors.Is(err, io.EOF) {
+				return nil
+			}
 			return err
 		}
 		p.line++
-		switch c := wire.ParseCommand(text); c.Letter {
+		switch c.Parse(text); c.Letter {
 		case wire.Ignored:
 		case wire.Invalid, 'B', 'I':
+			p.release()
 			fmt.Fprintf(p.Err, "ERROR %d\n", p.line)
 		case 'p':
+			p.release()
 			for piece := range board.Text() {
-				_, _ = p.Out.Write(piece)
+				_, _ = p.Out.Write(piece) // A failed write shows at the next read.
 			}
 		default:
-			reply = append(strconv.AppendInt(reply[:0], rules.Answer(board, c), 10), '\n')
-			_, _ = p.Out.Write(reply)
+			if n := rules.Answer(board, &c); n <= 9 {
+				p.answers = append(p.answers, '0'+byte(n), '\n')
+			} else {
+				p.answers = append(strconv.AppendInt(p.answers, n, 10), '\n')
+			}
 		}
 	}
+}
+
+// release prints the answers that were held back.
+func (p *program) release() {
+	if len(p.answers) > 0 {
+		_, _ = p.Out.Write(p.answers) // A failed write shows at the next read.
+		p.answers = p.answers[:0]
+	}
+}
+
+// Read reads the script, once all answers are out: whoever writes it may be waiting for them.
+func (p *program) Read(buf []byte) (int, error) {
+	p.release()
+	return p.In.Read(buf)
 }
 
 // A preamble is the lines up to the B line, which a recording must hold too.

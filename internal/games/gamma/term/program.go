@@ -25,9 +25,10 @@ type program struct {
 	Options
 	screen.Setup
 
-	host   screen.Host
-	script *wire.Script
-	line   int64 // The number of the latest line.
+	host    screen.Host
+	script  *wire.Script
+	line    int64  // The number of the latest line.
+	answers []byte // Those of batch mode that are not printed yet.
 }
 
 // Run is "rewind play gamma".
@@ -42,7 +43,7 @@ func Run(host screen.Host, o Options) error {
 	case o.Given:
 		return p.interact(o.Settings.Spec)
 	}
-	p.script = wire.NewScript(p.In)
+	p.script = wire.NewScript(p)
 	return p.awaitStart()
 }
 

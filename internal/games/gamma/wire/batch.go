@@ -46,15 +46,21 @@ func Arity(letter byte) int {
 func isSpace(b byte) bool { return b == ' ' || b == '\t' || b == '\v' || b == '\f' || b == '\r' }
 
 // ParseCommand reads a line of batch mode, given without its newline.
-func ParseCommand(line []byte) Command {
-	if len(line) == 0 || line[0] == '#' {
-		return Command{Letter: Ignored}
-	}
-	c := Command{Letter: line[0]}
-	if count, ok := numbers(line[1:], &c.Args); !ok || count != Arity(c.Letter) {
-		return Command{Letter: Invalid}
-	}
+func ParseCommand(line []byte) (c Command) {
+	c.Parse(line)
 	return c
+}
+
+// Parse is [ParseCommand] in place, which a long script notices.
+func (c *Command) Parse(line []byte) {
+	if len(line) == 0 || line[0] == '#' {
+		*c = Command{Letter: Ignored}
+		return
+	}
+	*c = Command{Letter: line[0]}
+	if count, ok := numbers(line[1:], &c.Args); !ok || count != Arity(line[0]) {
+		*c = Command{Letter: Invalid}
+	}
 }
 
 // numbers reads unsigned 32-bit decimals, each of which follows white space.
