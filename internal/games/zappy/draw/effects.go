@@ -89,7 +89,7 @@ func (p painter) ritualRings() {
 				done := (p.s.Now - float64(ritual.Start)/float64(wire.Unit)) / wire.RitualUnits
 				p.c.Arc(at, radius, width, 0, board.Clamp(done, 0, 1), color)
 			}
-			if tier < 3 && p.s.Zoom >= roomyFrom {
+			if tier < 3 && p.s.Zoom >= roomyFrom && p.c.Visible().Contains(at) {
 				p.tag(at.Add(board.Pt(0, p.halo()+float64(tier)*p.c.Px(20))), text, color, 1)
 			}
 		}
@@ -173,11 +173,10 @@ func (p painter) effectsAbove() {
 		return
 	}
 	p.recent(ejectUnits, func(_ board.Past, at board.Point, age float64) {
-		p.tag(at.Sub(board.Pt(0, 0.5)), "ritual refused", p.theme.Changed, lingering(age))
+		if p.c.Visible().Contains(at) {
+			p.tag(at.Sub(board.Pt(0, 0.5)), "ritual refused", p.theme.Changed, lingering(age))
+		}
 	}, view.RitualRefused)
-	p.recent(outcomeUnits/2, func(e board.Past, at board.Point, age float64) {
-		p.tag(at.Sub(board.Pt(0, 0.5)), fmt.Sprintf("#%d starved", e.Player), p.theme.Muted, lingering(age))
-	}, view.Starved)
 	p.speech()
 }
 

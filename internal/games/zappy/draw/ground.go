@@ -85,8 +85,8 @@ func (p painter) count(pile board.Point, n int) {
 		return
 	}
 	font := board.Font{Size: max(0.105, p.c.Px(9)), Color: p.theme.Text, Bold: true}
-	at, text := pile.Add(board.Pt(0.065, 0.06)), strconv.Itoa(min(n, 999))
-	p.c.Round(board.Around(at, font.Size*0.52), font.Size*0.3, p.theme.Ground.Alpha(0.85))
+	at, text := pile.Add(board.Pt(0.09, 0.065)), strconv.Itoa(min(n, 999))
+	p.c.Round(board.Around(at, font.Size*0.45), font.Size*0.3, p.theme.Ground.Alpha(0.7))
 	p.c.Text(at, text, font)
 }
 

@@ -45,7 +45,8 @@ func (b *Board) seatTile(w view.World, tile wire.Point, zoom float64) []seat {
 	}
 	form := formations[0]
 	for _, next := range formations[1:] {
-		if form.columns*form.rows < len(b.seats) && next.radius*zoom >= readable {
+		// Beyond six, players hide the stones, which is worth it only close up.
+		if size := next.radius * zoom; form.columns*form.rows < len(b.seats) && size >= readable && (next.columns <= 3 || size >= 1.5*readable) {
 			form = next
 		}
 	}

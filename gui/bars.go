@@ -1,0 +1,195 @@
+package gui
+
+import (
+	"fmt"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"example.com/rewind/game"
+	"example.com/rewind/gui/internal/session"
+	"example.com/rewind/internal/look"
+	"example.com/rewind/internal/plain"
+	"example.com/rewind/replay"
+)
+
+// bars are the rows of buttons above the board and above the timeline.
+type bars struct {
+	st             *stage
+	top, transport *fyne.Container
+
+	play, reverse, speed, live, follow     *button
+	odd, room, viewer, throttle, reconnect *button
+}
+
+// A button says what it does, beside the clock, while the pointer is on it.
+type button struct {
+	widget.Button
+
+	st   *stage
+	hint string
+}
+
+func (b *bars) button(label string, icon fyne.Resource, hint string, do func()) *button {
+	made := &button{st: b.st, hint: hint}
+	made.Text, made.Icon, made.OnTapped, made.Importance = label, icon, b.st.w.act(do), widget.LowImportance
+	made.ExtendBaseWidget(made)
+	return made
+}
+
+// MouseIn implements [desktop.Hoverable].
+func (b *button) MouseIn(e *desktop.MouseEvent) {
+	b.Button.MouseIn(e)
+	b.st.hint = b.hint
+	b.st.clock.Refresh()
+}
+
+// MouseOut implements [desktop.Hoverable].
+func (b *button) MouseOut() {
+	b.Button.MouseOut()
+	b.st.hint = ""
+	b.st.clock.Refresh()
+}
+
+// set changes a button, and reports whether that may change its size. It does nothing if nothing changes.
+func (b *button) set(shown bool, label string, icon fyne.Resource, importance widget.Importance) bool {
+	resized := shown != b.Visible() || shown && label != b.Text
+	if resized || shown && (icon != b.Icon || importance != b.Importance) {
+		b.Hidden, b.Text, b.Icon, b.Importance = !shown, label, icon, importance
+		b.Refresh()
+	}
+	return resized
+}
+
+func newBars(st *stage) *bars {
+	b := &bars{st: st}
+	b.makeTop(st.w, st.s)
+	b.makeTransport(st.w, st.s)
+	return b
+}
+
+func (b *bars) makeTop(w *window, s *session.Session) {
+	b.odd = b.button("", nil, "Lines from the server that were unknown or malformed", w.showOddLines)
+	b.room = b.button("", nil, "Choose the room to look at", b.chooseRoom)
+	b.viewer = b.button("", nil, "Show only what one player knows (V)", b.chooseViewer)
+	b.throttle = b.button("", nil, "Set the server's speed (S)", w.askServerSpeed)
+	b.reconnect = b.button("", nil, "Join the server again, keeping the history", w.reconnect)
+	save := b.button("Save", theme.DocumentSaveIcon(), "Save what was watched as a recording (Ctrl+S)", w.askSave)
+	save.Hidden = s.Link == nil
+	buttons := container.NewHBox(b.odd, b.room, b.viewer, b.throttle, b.reconnect, save,
+		b.button("Open", theme.FolderOpenIcon(), "Open a recording (Ctrl+O)", w.askFile),
+		b.button("Connect", theme.ComputerIcon(), "Watch or join a server (Ctrl+K)", w.askServer),
+		b.button("", theme.HomeIcon(), "Back to the start screen (Ctrl+W)", w.showStart),
+		b.button("", theme.ColorPaletteIcon(), "Light or dark (T)", w.toggleTheme),
+		b.button("", theme.HelpIcon(), "All the keys (?)", w.showHelp))
+	b.top = container.NewBorder(nil, nil, nil, container.New(layout.NewCustomPaddedLayout(4, 4, 0, 8), buttons), b.st.title)
+}
+
+func (b *bars) makeTransport(w *window, s *session.Session) {
+	b.reverse = b.button("", reverseIcon, "Play backwards (R)", s.Reverse)
+	b.play = b.button("", playIcon, "Play or pause (Space)", s.Toggle)
+	b.speed = b.button("", nil, "Playback speed (Up, Down)", b.chooseSpeed)
+	b.live = b.button("", nil, "Keep to the end as the game goes on (L)", s.GoLive)
+	b.follow = b.button("Follow", nil, "Keep the selection in the middle (F)", s.ToggleFollow)
+	left := container.NewHBox(
+		b.button("", startIcon, "To the start (Home)", func() { s.Go(replay.Start()) }),
+		b.button("", turnBackIcon, "One "+s.Unit()+" back (Shift+Left)", func() { s.TurnBy(-1) }),
+		b.button("", stepBackIcon, "One step back (Left)", func() { s.StepBy(false) }),
+		b.reverse, b.play,
+		b.button("", stepIcon, "One step forward (Right)", func() { s.StepBy(true) }),
+		b.button("", turnIcon, "One "+s.Unit()+" forward (Shift+Right)", func() { s.TurnBy(1) }),
+		b.button("", endIcon, "To the end (End)", s.GoLive),
+		b.speed, b.live)
+	right := container.NewHBox(
+		b.button("", lastFailureIcon, "Previous failure (P)", func() { s.NextFailure(false) }),
+		b.button("", nextFailureIcon, "Next failure (N)", func() { s.NextFailure(true) }),
+		b.button("", bookmarkIcon, "Bookmark this step (B)", s.ToggleBookmark),
+		b.button("Go to", nil, "Go to a moment (G)", w.askMoment),
+		widget.NewSeparator(),
+		b.button("", theme.ZoomOutIcon(), "Zoom out (-)", func() { s.ZoomCentered(1 / keyZoom) }),
+		b.button("", theme.ZoomInIcon(), "Zoom in (+)", func() { s.ZoomCentered(keyZoom) }),
+		b.button("Fit", nil, "Show the whole board (0)", s.Fit),
+		b.follow)
+	b.transport = container.New(layout.NewCustomPaddedLayout(5, 0, 10, 10), container.NewBorder(nil, nil, left, right, b.st.clock))
+}
+
+func importance(high bool) widget.Importance {
+	if high {
+		return widget.HighImportance
+	}
+	return widget.LowImportance
+}
+
+// refresh makes the buttons agree with the session.
+func (b *bars) refresh() {
+	s, menu := b.st.s, theme.MenuDropDownIcon()
+	play, reverse := playIcon, reverseIcon
+	if s.Reversing() {
+		reverse = pauseIcon
+	} else if s.Moving() {
+		play = pauseIcon
+	}
+	b.play.set(true, "", play, widget.HighImportance)
+	b.reverse.set(true, "", reverse, importance(s.Reversing()))
+	b.follow.set(true, "Follow", nil, importance(s.Following()))
+	if speed, live := b.speed.set(!s.Live(), speedText(s.Speed()), nil, widget.MediumImportance),
+		b.live.set(s.Growing() && !s.Live(), "Back to live", nil, widget.SuccessImportance); speed || live {
+		b.transport.Refresh()
+	}
+	viewer, viewers := "everything", s.Viewers()
+	for _, v := range viewers {
+		if v.Player == s.Viewer {
+			viewer = plain.Clip(v.Name, 16)
+		}
+	}
+	resized := false
+	for _, changed := range []bool{
+		b.odd.set(s.Outline().Odd > 0, look.Count(s.Outline().Odd, "odd line"), nil, widget.WarningImportance),
+		b.room.set(len(s.Outline().Rooms) > 1, "Room: "+plain.Clip(s.Room(), 16), menu, widget.MediumImportance),
+		b.viewer.set(len(viewers) > 0, "View: "+viewer, menu, widget.MediumImportance),
+		b.throttle.set(s.CanThrottle(), fmt.Sprintf("Server: %d/s", s.ServerSpeed()), nil, widget.MediumImportance),
+		b.reconnect.set(s.Link != nil && s.Link.Err() != nil && s.Release == nil, "Reconnect", theme.ViewRefreshIcon(), widget.HighImportance),
+	} {
+		resized = resized || changed
+	}
+	if resized {
+		b.top.Refresh()
+	}
+}
+
+func (b *bars) item(label string, checked bool, do func()) *fyne.MenuItem {
+	return &fyne.MenuItem{Label: label, Checked: checked, Action: b.st.w.act(do)}
+}
+
+func (b *bars) popUp(under *button, items []*fyne.MenuItem) {
+	widget.ShowPopUpMenuAtRelativePosition(fyne.NewMenu("", items...), b.st.w.win.Canvas(), fyne.NewPos(0, under.Size().Height), under)
+}
+
+func (b *bars) chooseSpeed() {
+	var items []*fyne.MenuItem
+	for _, speed := range session.Speeds() {
+		items = append(items, b.item(speedText(speed), speed == b.st.s.Speed(), func() { b.st.s.SetSpeed(speed) }))
+	}
+	b.popUp(b.speed, items)
+}
+
+func (b *bars) chooseRoom() {
+	var items []*fyne.MenuItem
+	for _, room := range b.st.s.Outline().Rooms {
+		items = append(items, b.item(plain.Clip(room, 60), room == b.st.s.Room(), func() { b.st.s.SetRoom(room) }))
+	}
+	b.popUp(b.room, items)
+}
+
+func (b *bars) chooseViewer() {
+	s := b.st.s
+	items := []*fyne.MenuItem{b.item("Everything", s.Viewer == game.Nobody, func() { s.Viewer = game.Nobody })}
+	for _, v := range s.Viewers() {
+		items = append(items, b.item(plain.Clip(v.Name, 60), s.Viewer == v.Player, func() { s.Viewer = v.Player }))
+	}
+	b.popUp(b.viewer, items)
+}

@@ -1,0 +1,124 @@
+package panels
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"example.com/rewind/gui/internal/session"
+	"example.com/rewind/gui/internal/sheet"
+	"example.com/rewind/inspect"
+	"example.com/rewind/internal/look"
+	"example.com/rewind/replay"
+)
+
+const maxListed = 300
+
+// Failures lists what `rewind why` finds, those that matter most first. The one
+// being looked at is open, with its clues.
+func Failures(s *session.Session) sheet.Page {
+	o := s.Outline()
+	page := sheet.Page{Topic: fmt.Sprint(s.Cause)}
+	if _, ok := s.Rec.Game().(inspect.Explainer); !ok {
+		page.Rows = append(page.Rows, hint(s, s.Rec.Header().Game+" does not explain its failures."))
+		return page
+	}
+	failures := s.Failures()
+	slices.SortStableFunc(failures, func(a, b *session.Failure) int { return b.Weight - a.Weight })
+	switch {
+	case len(o.Tally) > 0:
+		page.Rows = append(page.Rows, causes(s), sheet.Row{Heading: true, Text: "Worst first", Value: "a click goes to the cause"})
+	case o.Caught:
+		page.Rows = append(page.Rows, hint(s, "Nothing has gone wrong."))
+	default:
+		page.Rows = append(page.Rows, hint(s, "Looking for failures…"))
+	}
+	unlisted := tally(o, s.Cause)
+	for i, f := range failures {
+		open := f.Same(s.Failure())
+		if i >= maxListed && !open {
+			continue
+		}
+		unlisted--
+		dot := s.Theme.Muted
+		if 2*f.Weight >= failures[0].Weight {
+			dot = s.Theme.Bad
+		}
+		page.Rows = append(page.Rows, sheet.Row{
+			Lead: stamp(s, f.Time, f.Step), Text: f.Text, Wrap: true, Dot: dot, Strong: open, Lit: open, Anchor: open,
+			Click: func() { s.Inspect(f) },
+		})
+		if open {
+			page.Place, page.Rows = f.Step, append(page.Rows, clues(s, f)...)
+		}
+	}
+	if unlisted > 0 {
+		page.Rows = append(page.Rows, hint(s, "and "+look.Number(unlisted)+" more, which `rewind why` lists"))
+	}
+	for _, remark := range o.Remarks {
+		page.Rows = append(page.Rows, hint(s, remark))
+	}
+	return page
+}
+
+func stamp(s *session.Session, turn, step int64) string {
+	if s.Rec.Header().Untimed {
+		turn = step
+	}
+	return moment(float64(turn))
+}
+
+func tally(o *session.Outline, chosen session.Cause) (n int64) {
+	for cause, count := range o.Tally {
+		if chosen == (session.Cause{}) || cause == chosen {
+			n += count
+		}
+	}
+	return n
+}
+
+// causes counts the failures by cause, as buttons that narrow the list.
+func causes(s *session.Session) sheet.Row {
+	const shown = 5
+	o, weights := s.Outline(), map[session.Cause]int{}
+	for _, f := range o.Failures {
+		cause := session.Cause{Kind: f.Kind, Cause: f.Cause}
+		weights[cause] = max(weights[cause], f.Weight)
+	}
+	all := slices.SortedFunc(maps.Keys(o.Tally), func(a, b session.Cause) int {
+		return cmp.Or(weights[b]-weights[a], cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Cause, b.Cause))
+	})
+	chip := func(name string, cause session.Cause) sheet.Chip {
+		label := strings.ReplaceAll(name, "-", " ") + " · " + look.Number(tally(o, cause))
+		return sheet.Chip{Label: label, On: s.Cause == cause, Click: func() { s.Cause = cause }}
+	}
+	chips := []sheet.Chip{chip("all", session.Cause{})}
+	for i, cause := range all {
+		if i == shown && len(all) > shown+1 && !s.AllCauses {
+			return sheet.Row{Chips: append(chips, sheet.Chip{Label: look.Number(len(all)-shown) + " more…", Click: func() { s.AllCauses = true }})}
+		}
+		name := cause.Kind
+		if cause.Cause != "" && cause.Cause != cause.Kind {
+			name += ": " + cause.Cause
+		}
+		chips = append(chips, chip(name, cause))
+	}
+	return sheet.Row{Chips: chips}
+}
+
+func clues(s *session.Session, f *session.Failure) (rows []sheet.Row) {
+	all := append(slices.Clip(f.Clues), inspect.Clue{Time: f.Time, Step: f.Step, Text: "the failure itself"})
+	for _, clue := range all {
+		row := sheet.Row{
+			Lead: stamp(s, clue.Time, clue.Step), Text: clue.Text, Wrap: true, Indent: 1, Dot: s.Theme.Line, Color: s.Theme.Muted,
+			Click: func() { s.Go(replay.AtStep(clue.Step)) },
+		}
+		if clue.Step == s.Step() {
+			row.Dot, row.Color = s.Theme.Accent, s.Theme.Text
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}

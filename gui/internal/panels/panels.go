@@ -1,0 +1,103 @@
+// Package panels says what each panel lists, as rows of a sheet, and what a
+// click on a row does to the session.
+package panels
+
+import (
+	"fmt"
+	"strconv"
+
+	"example.com/rewind/gui/internal/session"
+	"example.com/rewind/gui/internal/sheet"
+	"example.com/rewind/internal/board"
+	"example.com/rewind/internal/look"
+)
+
+func hint(s *session.Session, text string) sheet.Row {
+	return sheet.Row{Text: text, Wrap: true, Color: s.Theme.Muted}
+}
+
+func heading(text string) sheet.Row { return sheet.Row{Text: text, Heading: true} }
+
+func moment(at float64) string { return strconv.FormatInt(int64(at), 10) }
+
+// Events lists the events around the step shown.
+func Events(s *session.Session) sheet.Page {
+	entries, ready := s.Events()
+	page := sheet.Page{Topic: fmt.Sprint(s.Filter), Place: s.Step(), Rows: entryRows(s, entries)}
+	switch {
+	case len(entries) > 0:
+	case !ready:
+		page.Rows = append(page.Rows, hint(s, "Searching…"))
+	case s.Filter.Notable:
+		page.Rows = append(page.Rows, hint(s, "No notable event matches. Untick “Notable” to search the routine ones too."))
+	default:
+		page.Rows = append(page.Rows, hint(s, "No event matches."))
+	}
+	return page
+}
+
+// entryRows lights the entries of the step shown, or else the last before it,
+// and dims those still to come.
+func entryRows(s *session.Session, entries []session.Entry) []sheet.Row {
+	t, past := s.Theme, session.Split(entries, s.Step())
+	colors := map[session.Tone]board.Color{session.Notable: t.Accent, session.Progress: t.Good, session.Trouble: t.Bad, session.Output: t.Changed}
+	rows := make([]sheet.Row, len(entries))
+	for i, e := range entries {
+		row := sheet.Row{
+			Lead: moment(e.Moment), Text: e.Text, Wrap: true, Dot: t.Line, Anchor: i == max(past-1, 0),
+			Lit: past > 0 && e.Step == entries[past-1].Step, Click: func() { s.Show(e) },
+		}
+		switch e.Tone {
+		case session.Sent:
+			row.Text, row.Dot, row.Strong = "→ "+e.Text, board.Color{}, true
+		case session.Heard:
+			row.Text, row.Dot = "← "+e.Text, board.Color{}
+		case session.Output:
+			row.Dot, row.Color = t.Changed, t.Changed
+		case session.Plain:
+		default:
+			row.Dot = colors[e.Tone]
+		}
+		if i >= past {
+			row.Color = t.Muted.Alpha(0.75)
+		}
+		rows[i] = row
+	}
+	return rows
+}
+
+// OddLines lists what the server sent that could not be understood.
+func OddLines(s *session.Session) sheet.Page {
+	o := s.Outline()
+	rows := entryRows(s, o.OddLines)
+	for i := range rows {
+		rows[i].Color, rows[i].Lit, rows[i].Anchor = board.Color{}, false, false
+	}
+	if more := o.Odd - int64(len(rows)); more > 0 {
+		rows = append(rows, hint(s, "and "+look.Number(more)+" more"))
+	}
+	return sheet.Page{Rows: rows}
+}
+
+// Prompt says what the person playing can do, and offers it as buttons.
+func Prompt(s *session.Session) sheet.Page {
+	if !s.Playing() {
+		if !s.Growing() {
+			return sheet.Page{Rows: []sheet.Row{hint(s, "The connection has ended. The timeline replays the game as you saw it.")}}
+		}
+		return sheet.Page{Rows: []sheet.Row{
+			hint(s, "You are looking at the past, and the game goes on."),
+			{Chips: []sheet.Chip{{Label: "Back to the game (L)", On: true, Click: s.GoLive}}},
+		}}
+	}
+	text, actions := s.Controls.Prompt(s.Scene())
+	rows := []sheet.Row{{Text: text, Strong: true, Wrap: true}}
+	var chips []sheet.Chip
+	for _, action := range actions {
+		chips = append(chips, sheet.Chip{Label: fmt.Sprintf("%s (%s)", action.Label, action.Key), Click: func() { s.Press(action.Key) }})
+	}
+	if len(chips) > 0 {
+		rows = append(rows, sheet.Row{Chips: chips})
+	}
+	return sheet.Page{Rows: rows}
+}

@@ -1,0 +1,168 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"example.com/rewind/inspect"
+	"example.com/rewind/internal/plain"
+	"example.com/rewind/replay"
+)
+
+// What a comparison lists is bounded.
+const (
+	maxChanges    = 4000
+	maxStepEvents = 6
+)
+
+// A Pinned moment is one end of a comparison.
+type Pinned struct {
+	Step   int64
+	Moment float64
+}
+
+// A Diff is what changed from one step to another.
+type Diff struct {
+	From, To int64
+	Trigger  string   // What set the step off, if it is only one.
+	Events   []string // What happened in it.
+	Changes  []inspect.Change
+	Paths    []string
+	More     int // Changes left out.
+	Err      error
+}
+
+type differ struct {
+	query[[2]int64, Diff]
+
+	cursor *replay.Cursor
+	// The last two states are kept, since a step either way needs one of them again.
+	steps [2]int64
+	trees [2]*inspect.Tree
+}
+
+// Pins returns the pinned moments: none, one or two, in order.
+func (s *Session) Pins() []Pinned { return s.pins }
+
+// Pin pins the step shown. A third pin starts afresh.
+func (s *Session) Pin() {
+	if len(s.pins) == 2 {
+		s.pins = nil
+	}
+	s.pins = append(s.pins, Pinned{s.Step(), s.Now()})
+	if s.pins[0].Step > s.Step() {
+		slices.Reverse(s.pins)
+	}
+}
+
+// Unpin goes back to comparing each step with the one before.
+func (s *Session) Unpin() { s.pins = nil }
+
+// Diff returns the latest comparison, and whether it is the one that is due: of
+// the two pins, of the one pin and the step shown, or of that step and the last.
+func (s *Session) Diff() (Diff, bool) {
+	span := [2]int64{max(s.Step()-1, -1), s.Step()}
+	switch len(s.pins) {
+	case 1:
+		span = [2]int64{min(s.pins[0].Step, s.Step()), max(s.pins[0].Step, s.Step())}
+	case 2:
+		span = [2]int64{s.pins[0].Step, s.pins[1].Step}
+	}
+	d := &s.work.diff
+	return d.ask(s, span, func(context.Context) Diff { return d.compare(span) })
+}
+
+func (d *differ) compare(span [2]int64) Diff {
+	diff := Diff{From: span[0], To: span[1]}
+	var trees [2]*inspect.Tree
+	for i, step := range span {
+		if diff.Err = d.cursor.SeekStep(step); diff.Err != nil {
+			return diff
+		}
+		if kept := slices.Index(d.steps[:], step); kept >= 0 && d.trees[kept] != nil {
+			trees[i] = d.trees[kept]
+		} else {
+			trees[i] = new(inspect.Copy(d.cursor.Machine().State()))
+		}
+	}
+	d.steps, d.trees = span, trees
+	if span[1] == span[0]+1 {
+		diff.Trigger = inspect.Trigger(d.cursor)
+		events := d.cursor.Step().Output.Events
+		for _, e := range events[:min(len(events), maxStepEvents)] {
+			diff.Events = append(diff.Events, inspect.Describe(d.cursor.Recording().Game(), e))
+		}
+	}
+	all := inspect.Diff("", *trees[0], *trees[1])
+	diff.Changes = all[:min(len(all), maxChanges)]
+	diff.More = len(all) - len(diff.Changes)
+	for _, change := range diff.Changes {
+		diff.Paths = append(diff.Paths, change.Path)
+	}
+	return diff
+}
+
+type blameKey struct {
+	path string
+	last int64
+}
+
+type blamed struct {
+	edit  inspect.Edit
+	found bool
+	err   error
+}
+
+type blamer struct {
+	query[blameKey, blamed]
+
+	cursor *replay.Cursor
+	wanted blameKey // Its path is "" while nothing is sought.
+	from   int64    // The step shown when it was asked for.
+}
+
+// Blame jumps to the step that last changed a path, up to a step. Asked on that
+// very step, it goes on to the change before. The jump comes with a later tick.
+func (s *Session) Blame(path string, last int64) {
+	b := &s.work.blame
+	if _, before, ok := b.latest(); ok && before.found && before.edit.Step == s.Step() && s.blamed == path {
+		last = s.Step() - 1
+	}
+	s.Pause()
+	b.wanted, b.from = blameKey{path, last}, s.Step()
+	s.notice = "Looking for the last change of " + plain.Clip(path, 80) + "…"
+	s.collectBlame()
+}
+
+func (s *Session) collectBlame() {
+	b := &s.work.blame
+	key := b.wanted
+	if key.path == "" || b.from != s.Step() || s.Moving() { // The user has moved on.
+		b.wanted = blameKey{}
+		return
+	}
+	result, fresh := b.ask(s, key, func(ctx context.Context) (r blamed) {
+		r.err = inspect.Blame(ctx, b.cursor, key.path, key.last, func(e inspect.Edit) bool {
+			r.edit, r.found = e, true
+			return false
+		})
+		return r
+	})
+	if !fresh {
+		return
+	}
+	b.wanted, s.blamed = blameKey{}, key.path
+	switch path := plain.Clip(key.path, 80); {
+	case !s.check(result.err):
+	case !result.found:
+		s.notice = "Nothing changed " + path + " before this."
+	default:
+		s.Go(replay.AtStep(result.edit.Step))
+		why := result.edit.Trigger
+		if len(result.edit.Events) > 0 {
+			why = result.edit.Events[0]
+		}
+		s.reveal, s.notice = key.path, fmt.Sprintf("%s changed here: %s", path, why)
+	}
+}

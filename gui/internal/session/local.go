@@ -1,0 +1,79 @@
+package session
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/google/shlex"
+
+	"example.com/rewind/ai"
+	"example.com/rewind/game"
+	"example.com/rewind/internal/drive/local"
+	"example.com/rewind/record"
+	"example.com/rewind/replay"
+	"example.com/rewind/server"
+)
+
+// A LocalGame is a game against bots, as the user typed it.
+type LocalGame struct {
+	Game, Player, Bots, Style, Flags, Record string
+}
+
+// PlayLocal hosts a game in this process, and joins it.
+func PlayLocal(ctx context.Context, catalog game.Catalog, l LocalGame) (*Source, error) {
+	g, err := catalog.Find(l.Game)
+	if err != nil {
+		return nil, err
+	}
+	o := local.Options{Player: strings.TrimSpace(l.Player), Style: l.Style, Record: strings.TrimSpace(l.Record)}
+	if o.Player == "" {
+		return nil, errors.New("give yourself a name")
+	}
+	if o.Bots, err = strconv.Atoi(strings.TrimSpace(l.Bots)); err != nil {
+		return nil, fmt.Errorf("%q is not a number of bots", l.Bots)
+	}
+	if o.Flags, err = shlex.Split(l.Flags); err != nil {
+		return nil, fmt.Errorf("the game's flags: %w", err)
+	}
+	table, err := local.Host(g, o)
+	if err != nil {
+		return nil, err
+	}
+	src, err := Connect(ctx, Seat{Address: table.Address, Game: l.Game, Player: o.Player}, catalog)
+	if err != nil {
+		return nil, errors.Join(err, table.Close())
+	}
+	src.Name, src.Release = o.Player+" against the bots", table.Close
+	return src, nil
+}
+
+// Demo has bots play a game of Zappy in memory.
+func Demo(ctx context.Context, catalog game.Catalog) (*Source, error) {
+	g, err := catalog.Find("zappy")
+	if err != nil {
+		return nil, err
+	}
+	cfg := server.Config{Game: g, Seed: 1, Limit: 20000}
+	if cfg.Settings, err = game.Configure(g, "-x", "12", "-y", "10", "-n", "blue", "red", "-c", "6"); err != nil {
+		return nil, err
+	}
+	var bots []game.Bot
+	for i := range 12 {
+		bot, err := ai.New("zappy", ai.Options{Name: []string{"blue", "red"}[i%2], Style: []string{"colony", "raider"}[i%2], Seed: uint64(i)})
+		if err != nil {
+			return nil, err
+		}
+		bots = append(bots, bot)
+	}
+	var journal bytes.Buffer
+	cfg.Journal = record.NewWriter(&journal, cfg.Header())
+	if _, err := server.Play(ctx, cfg, bots...); err != nil {
+		return nil, err
+	}
+	rec, err := replay.New(bytes.NewReader(journal.Bytes()), catalog)
+	return &Source{Name: "Demo", Rec: rec, Release: func() error { return nil }}, err
+}

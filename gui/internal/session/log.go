@@ -1,0 +1,275 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+
+	"example.com/rewind/game"
+	"example.com/rewind/inspect"
+	"example.com/rewind/internal/board"
+	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/reel"
+	"example.com/rewind/replay"
+)
+
+const (
+	logSide      = 150 // Entries loaded on each side of the step shown.
+	maxStepLines = 50  // Entries of one step.
+	maxEntryText = 600 // Characters.
+	// talkReach is how far, in steps, a player's conversation is looked for.
+	talkReach = 400_000
+)
+
+// An Entry is one line of a list that follows the timeline.
+type Entry struct {
+	Step   int64
+	Moment float64
+	Text   string
+	Tone   Tone
+	Player game.Player
+}
+
+// A Tone says how an entry is set off.
+type Tone uint8
+
+// The tones.
+const (
+	Plain Tone = iota
+	Notable
+	Progress
+	Trouble
+	Output // What an AI printed.
+	Sent   // A client's message.
+	Heard  // The server's.
+)
+
+// A Filter chooses events.
+type Filter struct {
+	Notable bool // Leave out the routine ones.
+	// Words must each be in an event's kind, team or text, or with a leading "-"
+	// must not. "#7" is that player.
+	Words string
+}
+
+// A topic says what a log lists: events, or else one player's conversation.
+type topic struct {
+	Filter
+
+	talker game.Player
+}
+
+// A stretch is the entries of the steps from one to another, both included.
+type stretch struct {
+	topic    topic
+	entries  []Entry
+	from, to int64
+}
+
+type logKey struct {
+	topic      topic
+	step, last int64
+}
+
+// A log keeps a stretch loaded around the step shown, so it costs the same for any length of game.
+type log struct {
+	query[logKey, stretch]
+
+	cursor *replay.Cursor
+}
+
+// Events returns the events around the step shown, with what AIs printed among
+// them, and false while they are still being looked for.
+func (s *Session) Events() ([]Entry, bool) {
+	return s.work.events.around(s, topic{s.Filter, game.Nobody}, math.MaxInt64)
+}
+
+// Conversation returns what a player sent, was sent and printed around the step shown.
+func (s *Session) Conversation(player game.Player) ([]Entry, bool) {
+	return s.work.talk.around(s, topic{talker: player}, talkReach)
+}
+
+func (l *log) around(s *Session, t topic, reach int64) ([]Entry, bool) {
+	step, last, room := s.Step(), s.Rec.Last(), s.room
+	_, have, ok := l.latest()
+	if ok = ok && have.topic == t; ok && have.covers(step, last, reach) {
+		return have.entries, true
+	}
+	if !ok || step < have.from || step > have.to+talkReach/20 {
+		have = stretch{topic: t, from: step + 1, to: step}
+	}
+	got, fresh := l.ask(s, logKey{t, step, last}, func(ctx context.Context) stretch {
+		return have.extend(ctx, l.cursor, step, reach, t.lister(room))
+	})
+	if got.topic != t {
+		return nil, false
+	}
+	return got.entries, fresh
+}
+
+// Split returns how many entries are at or before a step.
+func Split(entries []Entry, step int64) int {
+	return sort.Search(len(entries), func(i int) bool { return entries[i].Step > step })
+}
+
+func (w stretch) covers(step, last, reach int64) bool {
+	before := Split(w.entries, step)
+	return step >= w.from-1 && step <= w.to &&
+		(w.from <= 0 || before >= logSide/3 || step-w.from >= reach/2) &&
+		(w.to >= last || len(w.entries)-before >= logSide/3 || w.to-step >= reach/2)
+}
+
+type lister func(c *replay.Cursor, entries []Entry) []Entry
+
+// extend loads what the stretch lacks on each side of a step, and drops what is far from it.
+func (w stretch) extend(ctx context.Context, c *replay.Cursor, step, reach int64, list lister) stretch {
+	alive := func() bool { return c.At()&0x3ff != 0 || ctx.Err() == nil }
+	w.entries = slices.Clone(w.entries)
+	if c.SeekStep(w.to) == nil {
+		for w.to-step < reach && (len(w.entries) < logSide || w.entries[len(w.entries)-logSide].Step <= step) && alive() && c.Next() {
+			w.entries, w.to = list(c, w.entries), c.At()
+		}
+	}
+	for chunk := int64(512); w.from > 0 && step-w.from < reach && Split(w.entries, step) < logSide && ctx.Err() == nil; chunk = min(2*chunk, 1<<17) {
+		start := max(0, w.from-chunk)
+		var earlier []Entry
+		if c.SeekStep(start-1) == nil { // Steps lost to damage have no entries.
+			for c.At() < w.from-1 && alive() && c.Next() && c.At() < w.from {
+				earlier = list(c, earlier)
+			}
+		}
+		w.entries, w.from = append(earlier, w.entries...), start
+	}
+	if first := Split(w.entries, step) - 2*logSide; first > 0 {
+		w.from = w.entries[first].Step + 1
+		w.entries = slices.Clone(w.entries[Split(w.entries, w.from-1):])
+	}
+	if end := Split(w.entries, step) + 2*logSide; end < len(w.entries) {
+		w.to = w.entries[end].Step - 1
+		w.entries = w.entries[:Split(w.entries, w.to)]
+	}
+	return w
+}
+
+func (t topic) lister(room string) lister {
+	list := t.conversation
+	if t.talker == game.Nobody {
+		list = t.events(room)
+	}
+	return func(c *replay.Cursor, entries []Entry) []Entry {
+		first := len(entries)
+		if entries = list(c, entries); len(entries) > first+maxStepLines {
+			more := Entry{Text: fmt.Sprintf("and %d more in this step", len(entries)-first-maxStepLines), Player: game.Nobody}
+			entries = append(entries[:first+maxStepLines], more)
+		}
+		for i := first; i < len(entries); i++ {
+			entries[i].Step, entries[i].Moment, entries[i].Text = c.At(), reel.Moment(c), plain.Clip(entries[i].Text, maxEntryText)
+		}
+		return entries
+	}
+}
+
+func playerOn(c *replay.Cursor, conn game.Conn) game.Player {
+	if client := c.Machine().Client(conn); client.Role == game.Playing && conn != game.Terminal {
+		return client.Player
+	}
+	return game.Nobody
+}
+
+func (t topic) conversation(c *replay.Cursor, entries []Entry) []Entry {
+	step, rec := c.Step(), c.Recording()
+	add := func(tone Tone, text string) {
+		entries = append(entries, Entry{Text: text, Tone: tone, Player: t.talker})
+	}
+	if in := step.Input; in.Kind == game.Message && playerOn(c, in.Conn) == t.talker {
+		add(Sent, inspect.Quote(rec.Game(), game.FromClient, in.Data))
+	}
+	for send := range step.Output.Sends() {
+		if playerOn(c, send.To) != t.talker {
+			continue
+		}
+		for rest := send.Wire; len(rest) > 0; {
+			msg, size, err := rec.Wire().Split(game.FromServer, rest)
+			if err != nil || size == 0 {
+				msg, size = rest, len(rest)
+			}
+			add(Heard, inspect.Quote(rec.Game(), game.FromServer, msg))
+			rest = rest[size:]
+		}
+	}
+	for _, note := range step.Notes {
+		if note.Conn != 0 && playerOn(c, note.Conn) == t.talker {
+			add(Output, note.Text)
+		}
+	}
+	return entries
+}
+
+// A sieve is a filter's words, understood.
+type sieve struct {
+	players    []game.Player
+	want, shun []string
+}
+
+func newSieve(words string) (s sieve) {
+	for word := range strings.FieldsSeq(strings.ToLower(words)) {
+		if n, err := strconv.ParseInt(word[1:], 10, 32); word[0] == '#' && err == nil {
+			s.players = append(s.players, game.Player(n))
+		} else if word[0] == '-' && len(word) > 1 {
+			s.shun = append(s.shun, word[1:])
+		} else {
+			s.want = append(s.want, word)
+		}
+	}
+	return s
+}
+
+func (s sieve) concerns(a, b game.Player) bool {
+	return len(s.players) == 0 || slices.Contains(s.players, a) || slices.Contains(s.players, b)
+}
+
+func (s sieve) passes(kind, team, text string) bool {
+	if len(s.want)+len(s.shun) == 0 {
+		return true
+	}
+	all := strings.ToLower(kind + " " + team + " " + text)
+	has := func(word string) bool { return strings.Contains(all, word) }
+	return !slices.ContainsFunc(s.shun, has) && !slices.ContainsFunc(s.want, func(word string) bool { return !has(word) })
+}
+
+var markTones = [...]Tone{game.Routine: Plain, game.Notable: Notable, game.Setback: Trouble, game.Milestone: Progress}
+
+func (t topic) events(room string) lister {
+	sieve := newSieve(t.Words)
+	return func(c *replay.Cursor, entries []Entry) []Entry {
+		for _, e := range c.Step().Output.Events {
+			if t.Notable && e.Mark == game.Routine || !sieve.concerns(e.Player, e.Other) || !reel.InRoom(c.Machine(), room, e.Room) {
+				continue
+			}
+			if text := inspect.Describe(c.Recording().Game(), e); sieve.passes(e.Kind, e.Team, text) {
+				entries = append(entries, Entry{Text: text, Tone: markTones[min(e.Mark, game.Milestone)], Player: e.Player})
+			}
+		}
+		for _, note := range c.Step().Notes {
+			player, who := playerOn(c, note.Conn), note.Team
+			if player != game.Nobody {
+				who = fmt.Sprint("#", player)
+			}
+			if !t.Notable && sieve.concerns(player, player) && sieve.passes(note.Kind, note.Team, note.Text) {
+				entries = append(entries, Entry{Text: strings.TrimSpace(who + " " + note.Kind + ": " + note.Text), Tone: Output, Player: player})
+			}
+		}
+		return entries
+	}
+}
+
+// Show goes to an entry's step, and selects its player.
+func (s *Session) Show(e Entry) {
+	if s.Go(replay.AtStep(e.Step)); e.Player != game.Nobody {
+		s.Select(board.PlayerPath(s.Board(), e.Player))
+	}
+}

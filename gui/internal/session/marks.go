@@ -1,0 +1,130 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+
+	"example.com/rewind/game"
+	"example.com/rewind/gui/internal/prefs"
+	"example.com/rewind/internal/board"
+	"example.com/rewind/replay"
+)
+
+// Failures returns those of the chosen cause, or all, in order of step.
+func (s *Session) Failures() []*Failure {
+	chosen := make([]*Failure, 0, len(s.outline.Failures))
+	for i := range s.outline.Failures {
+		if f := &s.outline.Failures[i]; s.Cause == (Cause{}) || s.Cause == (Cause{f.Kind, f.Cause}) {
+			chosen = append(chosen, f)
+		}
+	}
+	return chosen
+}
+
+// Failure returns the failure being looked at, or nil.
+func (s *Session) Failure() *Failure { return s.failure }
+
+// Same reports whether f and g are one failure, perhaps of different outlines.
+func (f *Failure) Same(g *Failure) bool {
+	return g != nil && f.Step == g.Step && f.Player == g.Player && f.Text == g.Text
+}
+
+// Inspect goes to the cause of a failure, marks its culprits and selects whom it befell.
+func (s *Session) Inspect(f *Failure) { s.showFailure(f, f.CauseStep) }
+
+func (s *Session) showFailure(f *Failure, step int64) {
+	s.Go(replay.AtStep(step))
+	s.failure = f
+	if f.Player != game.Nobody {
+		s.Select(board.PlayerPath(s.Board(), f.Player))
+	}
+	if len(f.Culprits) > 0 {
+		s.reveal = board.PlayerPath(s.Board(), f.Culprits[0])
+	}
+}
+
+// NextFailure goes to the failure after or before the step shown. Unless a cause
+// is chosen, it passes over those that weigh under half as much as the worst.
+func (s *Session) NextFailure(forward bool) {
+	failures, worst := s.Failures(), 0
+	for _, f := range failures {
+		worst = max(worst, f.Weight)
+	}
+	if !forward {
+		slices.Reverse(failures)
+	}
+	for _, f := range failures {
+		if f.Step != s.Step() && f.Step > s.Step() == forward && (s.Cause != (Cause{}) || 2*f.Weight >= worst) {
+			s.showFailure(f, f.Step)
+			return
+		}
+	}
+	s.notice = map[bool]string{true: "No later failure.", false: "No earlier failure."}[forward]
+}
+
+// failureAt returns the worst failure of a step, or nil.
+func (s *Session) failureAt(step int64) (worst *Failure) {
+	for i := range s.outline.Failures {
+		if f := &s.outline.Failures[i]; f.Step == step && (worst == nil || f.Weight > worst.Weight) {
+			worst = f
+		}
+	}
+	return worst
+}
+
+func (s *Session) collectFailure() {
+	if show := s.awaited; show != nil {
+		if f := s.failureAt(s.Step()); f != nil {
+			show(f)
+		} else if s.outline.Caught {
+			s.awaited = nil
+		}
+	}
+}
+
+// ShowMarker goes to a marker's step, and looks at the failure there if there is one.
+func (s *Session) ShowMarker(m Marker) {
+	if f := s.failureAt(m.Step); f != nil {
+		s.showFailure(f, f.Step)
+		return
+	}
+	s.failure = nil
+	s.Show(Entry{Step: m.Step, Player: m.Event.Player})
+}
+
+// Bookmarks returns the user's and the recording's own, in order of step.
+func (s *Session) Bookmarks() []prefs.Bookmark {
+	all := slices.Concat(s.bookmarks, s.outline.Bookmarks)
+	slices.SortStableFunc(all, func(a, b prefs.Bookmark) int { return cmp.Compare(a.Step, b.Step) })
+	return all
+}
+
+// ToggleBookmark marks the step shown, or unmarks it. Bookmarks are kept beside
+// the user's settings, and never change a recording.
+func (s *Session) ToggleBookmark() {
+	here := func(b prefs.Bookmark) bool { return b.Step == s.Step() }
+	if slices.ContainsFunc(s.bookmarks, here) {
+		s.bookmarks = slices.DeleteFunc(s.bookmarks, here)
+	} else {
+		s.bookmarks = append(s.bookmarks, prefs.Bookmark{Step: s.Step(), Moment: s.Now()})
+	}
+	err := s.store.Update(func(p *prefs.Prefs) {
+		if p.Bookmarks[s.identity()] = s.bookmarks; len(s.bookmarks) == 0 {
+			delete(p.Bookmarks, s.identity())
+		}
+	})
+	if err != nil {
+		s.notice = "The bookmark will not outlast this window: " + err.Error()
+	}
+}
+
+// NextBookmark goes to the bookmark after the step shown, or round to the first.
+func (s *Session) NextBookmark() {
+	all := s.Bookmarks()
+	if len(all) == 0 {
+		s.notice = "No bookmarks yet: B makes one."
+		return
+	}
+	i := slices.IndexFunc(all, func(b prefs.Bookmark) bool { return b.Step > s.Step() })
+	s.Go(replay.AtStep(all[max(i, 0)].Step))
+}

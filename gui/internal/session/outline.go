@@ -1,0 +1,142 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+
+	"example.com/rewind/game"
+	"example.com/rewind/gui/internal/prefs"
+	"example.com/rewind/inspect"
+	"example.com/rewind/internal/board"
+)
+
+// An outline's size does not follow its recording's: each list is thinned at its bound.
+const (
+	maxBuckets  = 16384
+	maxMarkers  = 8192
+	maxSamples  = 512
+	maxFailures = 4096
+	maxOddLines = 100
+	maxRows     = 64 // Of one sample of the standings.
+	// maxHintSteps is the most steps in a bucket whose start is still a useful hint.
+	maxHintSteps = 4096
+)
+
+// An Outline is what one pass over a recording has found so far. A published
+// one never changes.
+type Outline struct {
+	Last int64   // The last step seen.
+	End  float64 // Its moment.
+	// Caught is set once the pass has reached the end of what was written, and
+	// Done once nothing more will be.
+	Caught, Done bool
+	Err          error // Why the pass stopped early.
+	Over         bool  // The game is decided.
+
+	Width   float64 // The turns in a bucket.
+	before  []int64 // For each bucket, the last step before it.
+	Markers []Marker
+	Samples []Sample
+
+	Failures  []Failure       // In order of step.
+	Tally     map[Cause]int64 // Of all failures, listed or not.
+	Remarks   []string        // On what the recording cannot show.
+	Odd       int64           // Lines that were unknown or malformed,
+	OddLines  []Entry         // and the first of them.
+	Rooms     []string
+	Bookmarks []prefs.Bookmark // Those stored in the recording.
+}
+
+// A Marker is an event on the timeline.
+type Marker struct {
+	Step   int64
+	Moment float64
+	Pin    board.Pin
+	Event  game.Event
+}
+
+// A Sample is the scores at one moment.
+type Sample struct {
+	Moment float64
+	Scores map[string]int64
+}
+
+// A Failure is one with its words.
+type Failure struct {
+	inspect.Failure
+	inspect.Story
+}
+
+// A Cause is a kind of failure and why it happened.
+type Cause struct{ Kind, Cause string }
+
+// Activity returns the steps between two moments; within a bucket they count as evenly spread.
+func (o *Outline) Activity(from, to float64) float64 { return o.stepsBefore(to) - o.stepsBefore(from) }
+
+func (o *Outline) stepsBefore(moment float64) float64 {
+	at := board.Clamp(moment/o.Width, 0, float64(len(o.before)))
+	i := int(at)
+	if i >= len(o.before) {
+		return float64(o.Last + 1)
+	}
+	return float64(o.before[i]+1) + (at-float64(i))*float64(o.bucketEnd(i)-o.before[i])
+}
+
+func (o *Outline) bucketEnd(i int) int64 {
+	if i+1 < len(o.before) {
+		return o.before[i+1]
+	}
+	return o.Last
+}
+
+// hint implements [reel.Reel.Hint].
+func (o *Outline) hint(moment float64) (int64, bool) {
+	if moment < 0 || moment/o.Width >= float64(len(o.before)) {
+		return 0, false
+	}
+	i := int(moment / o.Width)
+	return o.before[i], o.Width == 1 || o.bucketEnd(i)-o.before[i] <= maxHintSteps
+}
+
+// count takes in a step.
+func (o *Outline) count(step int64, moment float64) {
+	for moment/o.Width >= maxBuckets {
+		o.before, o.Width = everyOther(o.before), 2*o.Width
+	}
+	for float64(len(o.before))*o.Width <= moment {
+		o.before = append(o.before, o.Last)
+	}
+	o.Last, o.End = step, moment
+}
+
+// everyOther returns a new slice, since the old one may have been published.
+func everyOther[T any](all []T) []T {
+	kept := make([]T, 0, len(all))
+	for i := 0; i < len(all); i += 2 {
+		kept = append(kept, all[i])
+	}
+	return kept
+}
+
+// thinMarkers keeps, of each pin, one marker in each stretch of the timeline.
+func (o *Outline) thinMarkers() {
+	const stretches = maxMarkers / 2 / int(board.Failure)
+	var last [board.Failure + 1]int
+	o.Markers = slices.DeleteFunc(slices.Clone(o.Markers), func(m Marker) bool {
+		stretch := 1 + int(m.Moment/(o.End+1)*float64(stretches))
+		same := last[m.Pin] == stretch
+		last[m.Pin] = stretch
+		return same
+	})
+}
+
+// thinFailures keeps the weightier half, and returns the weight that a new one must exceed.
+func (o *Outline) thinFailures() int {
+	kept := slices.Clone(o.Failures)
+	slices.SortStableFunc(kept, func(a, b Failure) int { return b.Weight - a.Weight })
+	kept = kept[:maxFailures/2]
+	floor := kept[len(kept)-1].Weight
+	slices.SortStableFunc(kept, func(a, b Failure) int { return cmp.Compare(a.Step, b.Step) })
+	o.Failures = kept
+	return floor
+}

@@ -1,0 +1,239 @@
+// Package session is the window's logic: what is shown of a recording, and what
+// each command does to it. It knows no widgets. A session belongs to one
+// goroutine; slow work goes on behind it, and wakes it when done.
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"example.com/rewind/game"
+	"example.com/rewind/gui/internal/prefs"
+	"example.com/rewind/internal/board"
+	"example.com/rewind/internal/reel"
+	"example.com/rewind/replay"
+)
+
+// A Session is one source being looked at.
+type Session struct {
+	*Source
+
+	Theme  *board.Theme
+	Viewer game.Player
+	Filter Filter
+	// Cause, unless it is the zero value, narrows the failures to that one.
+	Cause Cause
+	// Comparing lights up changed values, which costs a comparison at each step.
+	Comparing bool
+	// Talking shows a selected player's conversation instead of its state, and
+	// AllCauses every cause of failure instead of the worst few.
+	Talking, AllCauses bool
+
+	ctx     context.Context
+	cancel  context.CancelFunc
+	workers sync.WaitGroup
+	wake    func()
+	store   prefs.Store
+	notice  string
+
+	room    string
+	reel    *reel.Reel
+	indexer *indexer
+	outline *Outline
+	work    *work
+
+	motion    motion
+	speed     int       // An index into speeds.
+	ticked    time.Time // Zero if the last tick was not part of this motion.
+	grew      time.Time // When the outline last reached a later moment.
+	scrubbing bool
+
+	camera    board.Camera
+	lens      board.Lens
+	size      board.Point // Of the last picture.
+	renderer  board.Renderer
+	selected  string
+	following bool
+	reveal    string // A path to bring into sight in the next picture.
+	blamed    string // The path whose last change was found last.
+	failure   *Failure
+	awaited   func(*Failure) // What to do with a failure of the first step shown, once it is found.
+	pins      []Pinned
+	bookmarks []prefs.Bookmark
+}
+
+// work is the queries of one room, each with a cursor of its own.
+type work struct {
+	events, talk log
+	diff         differ
+	blame        blamer
+}
+
+// Options say how a session starts.
+type Options struct {
+	At string // A moment; "" is the start of a finished game, and the live end of another.
+	// Cause goes on from a failure at that moment to its cause.
+	Cause bool
+	Room  string
+	Theme *board.Theme
+	Store prefs.Store
+	// Wake is called, on any goroutine, when there is something new for Tick to take in.
+	Wake func()
+}
+
+// New starts to show a source, which it takes charge of closing.
+func New(src *Source, o Options) (*Session, error) {
+	s := &Session{Source: src, Theme: o.Theme, Viewer: game.Nobody, Filter: Filter{Notable: true}, wake: o.Wake, store: o.Store, speed: normalSpeed}
+	s.bookmarks = o.Store.Load().Bookmarks[src.identity()]
+	at := replay.Start()
+	err := s.enter(o.Room)
+	if err == nil && o.At != "" {
+		at, err = replay.ParseMoment(o.At)
+	}
+	if err == nil {
+		err = s.reel.Go(at)
+	}
+	if err == nil && o.Room != "" {
+		err = checkRoom(src.Rec, o.Room)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	if o.At != "" {
+		s.awaited = func(f *Failure) { s.showFailure(f, f.Step) }
+	}
+	if o.Cause {
+		s.awaited = s.Inspect
+	}
+	if o.At == "" && (src.Link != nil || src.Rec.End() == nil) {
+		s.motion = chasing
+	}
+	if damage := append(src.Rec.Damage(), src.Rec.Warnings()...); len(damage) > 0 {
+		s.notice = damage[0]
+	}
+	return s, nil
+}
+
+// checkRoom refuses a room that a finished recording does not have.
+func checkRoom(rec *replay.Recording, room string) error {
+	c := rec.Cursor()
+	if _, ok := c.Machine().(game.House); !ok {
+		return fmt.Errorf("%s has no rooms", rec.Header().Game)
+	}
+	if err := c.Go(replay.End()); err != nil || rec.End() == nil {
+		return err
+	}
+	house, _ := c.Machine().(game.House)
+	for _, name := range house.Rooms() {
+		if name == room {
+			return nil
+		}
+	}
+	return fmt.Errorf("there is no room %q: the rooms are %q", room, house.Rooms())
+}
+
+// enter starts afresh in a room.
+func (s *Session) enter(room string) error {
+	s.Rec.Focus(room)
+	r, err := reel.New(s.Rec, room)
+	if err != nil {
+		return err
+	}
+	s.leave()
+	s.ctx, s.cancel = context.WithCancel(context.Background())
+	s.room, s.reel, s.indexer = room, r, startIndexer(s.Source, room, s.wake)
+	s.outline, s.work = s.indexer.published.Load(), &work{}
+	s.work.events.cursor, s.work.talk.cursor = s.Rec.Cursor(), s.Rec.Cursor()
+	s.work.diff.cursor, s.work.blame.cursor = s.Rec.Cursor(), s.Rec.Cursor()
+	r.Hint = func(moment float64) (int64, bool) { return s.outline.hint(moment) }
+	return nil
+}
+
+func (s *Session) leave() {
+	if s.indexer != nil {
+		s.cancel()
+		s.indexer.close()
+		s.workers.Wait()
+	}
+}
+
+// Close stops the session's work and closes its source.
+func (s *Session) Close() error {
+	s.leave()
+	return s.Source.Close()
+}
+
+// Room returns the room shown, in a game that has rooms.
+func (s *Session) Room() string {
+	if s.room == "" && len(s.outline.Rooms) > 0 {
+		return s.outline.Rooms[0]
+	}
+	return s.room
+}
+
+// SetRoom shows another room, at the same step.
+func (s *Session) SetRoom(room string) {
+	if step := s.Step(); room != s.Room() && s.check(s.enter(room)) {
+		s.selected, s.failure, s.camera = "", nil, board.Camera{}
+		s.check(s.reel.Go(replay.AtStep(step)))
+	}
+}
+
+// Outline returns what is known of the whole recording, as of the last tick.
+func (s *Session) Outline() *Outline { return s.outline }
+
+// Board returns the game's board.
+func (s *Session) Board() board.Board { return s.reel.Board() }
+
+// Cursor returns the cursor on the step shown, to be read and not moved.
+func (s *Session) Cursor() *replay.Cursor { return s.reel.Cursor() }
+
+// Step returns the number of the step shown.
+func (s *Session) Step() int64 { return s.reel.Cursor().At() }
+
+// Now returns the moment shown, which is never beyond the last step's.
+func (s *Session) Now() float64 {
+	if s.reel.AtEnd() {
+		return min(s.reel.Now(), reel.Moment(s.Cursor()))
+	}
+	return s.reel.Now()
+}
+
+// End returns the last moment known.
+func (s *Session) End() float64 { return max(s.outline.End, s.Now()) }
+
+// Unit returns what one unit of the timeline is called.
+func (s *Session) Unit() string {
+	if s.Rec.Header().Untimed {
+		return "step"
+	}
+	return s.Rec.Game().Info().Turn
+}
+
+// Notice returns what the user should be told of the last command, or "".
+func (s *Session) Notice() string { return s.notice }
+
+// Saved tells of a file that was saved, and lists it among the recent ones.
+func (s *Session) Saved(path string) {
+	s.notice = "Saved as " + path
+	_ = s.store.Update(func(p *prefs.Prefs) { p.Opened(path) }) // The notice has given its name.
+}
+
+// Dismiss forgets the notice and the failure being looked at, or else the selection.
+func (s *Session) Dismiss() {
+	if s.notice == "" && s.failure == nil {
+		s.selected, s.following = "", false
+	}
+	s.notice, s.failure = "", nil
+}
+
+// check stops at an error and tells of it. It reports whether there was none.
+func (s *Session) check(err error) bool {
+	if err != nil {
+		s.notice, s.motion = err.Error(), paused
+	}
+	return err == nil
+}

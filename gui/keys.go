@@ -1,0 +1,175 @@
+package gui
+
+import (
+	"slices"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
+
+	"example.com/rewind/gui/internal/session"
+	"example.com/rewind/internal/board"
+	"example.com/rewind/replay"
+)
+
+const (
+	keyZoom  = 1.5
+	pageLeap = 20 // A page is one of so many parts of the timeline.
+)
+
+// A binding is one line of the help sheet, and what its keys do. Do is given
+// the index of the key that was pressed.
+type binding struct {
+	keys []board.Key
+	help string
+	do   func(st *stage, s *session.Session, i int)
+}
+
+type keyGroup struct {
+	title    string
+	bindings []binding
+}
+
+func keys(names ...board.Key) []board.Key { return names }
+
+// sign turns the index of a pair of keys into a direction.
+func sign(i int) int { return 2*i - 1 }
+
+func timeBindings() []binding {
+	return []binding{
+		{keys(board.Space), "play or pause", func(_ *stage, s *session.Session, _ int) { s.Toggle() }},
+		{keys("r"), "play backwards", func(_ *stage, s *session.Session, _ int) { s.Reverse() }},
+		{keys(board.Down, board.Up), "slower, faster: 0.25× to 64×", func(_ *stage, s *session.Session, i int) { s.Faster(sign(i)) }},
+		{keys(board.Left, board.Right), "one step back, forward", func(_ *stage, s *session.Session, i int) { s.StepBy(i == 1) }},
+		{keys("Shift+Left", "Shift+Right"), "one turn or time unit", func(_ *stage, s *session.Session, i int) { s.TurnBy(sign(i)) }},
+		{keys("PageUp", "PageDown"), "a twentieth of the timeline", func(st *stage, s *session.Session, i int) {
+			from, to := st.timeline.Range(s)
+			s.TurnBy(sign(i) * max(1, int((to-from)/pageLeap)))
+		}},
+		{keys("Home"), "to the start", func(_ *stage, s *session.Session, _ int) { s.Go(replay.Start()) }},
+		{keys("End", "l"), "to the end, or back to live", func(_ *stage, s *session.Session, _ int) { s.GoLive() }},
+		{keys("g"), "go to a moment", func(st *stage, _ *session.Session, _ int) { st.w.askMoment() }},
+		{keys("[", "]"), "zoom the timeline out, in", func(st *stage, s *session.Session, i int) {
+			st.timeline.Zoom(s, []float64{0.5, 2}[i], st.timeline.X(s, s.Now()))
+		}},
+		{keys("s"), "set a live server's speed", func(st *stage, _ *session.Session, _ int) { st.w.askServerSpeed() }},
+	}
+}
+
+func debugBindings() []binding {
+	return []binding{
+		{keys("p", "n"), "previous, next failure", func(_ *stage, s *session.Session, i int) { s.NextFailure(i == 1) }},
+		{keys("c"), "from a failure to its cause", func(_ *stage, s *session.Session, _ int) {
+			if f := s.Failure(); f != nil {
+				s.Inspect(f)
+			}
+		}},
+		{keys("a"), "pin this moment, to compare", func(st *stage, s *session.Session, _ int) {
+			s.Pin()
+			st.showTab(changesTab, true)
+		}},
+		{keys("b"), "bookmark this step", func(_ *stage, s *session.Session, _ int) { s.ToggleBookmark() }},
+		{keys("m"), "to the next bookmark", func(_ *stage, s *session.Session, _ int) { s.NextBookmark() }},
+		{keys("1", "2", "3", "4", "5"), "the panels", func(st *stage, _ *session.Session, i int) { st.showTab(i, true) }},
+		{keys("/"), "filter the events", func(st *stage, _ *session.Session, _ int) {
+			st.showTab(eventsTab, true)
+			st.w.win.Canvas().Focus(st.filter)
+		}},
+		{keys(board.Escape), "clear the marks, then the selection", func(_ *stage, s *session.Session, _ int) { s.Dismiss() }},
+	}
+}
+
+func boardBindings() []binding {
+	return []binding{
+		{keys("-", "+"), "zoom; or use the wheel", func(_ *stage, s *session.Session, i int) { s.ZoomCentered([]float64{1 / keyZoom, keyZoom}[i]) }},
+		{keys("0"), "fit the whole board", func(_ *stage, s *session.Session, _ int) { s.Fit() }},
+		{keys("f"), "follow the selection", func(_ *stage, s *session.Session, _ int) { s.ToggleFollow() }},
+		{keys("v"), "the next player's view", func(_ *stage, s *session.Session, _ int) { s.NextViewer() }},
+		{keys("h"), "hide or show the panels", func(st *stage, _ *session.Session, _ int) { st.togglePanels() }},
+		{keys("t"), "light or dark", func(st *stage, _ *session.Session, _ int) { st.w.toggleTheme() }},
+		{keys("F11"), "full screen", func(st *stage, _ *session.Session, _ int) { st.w.win.SetFullScreen(!st.w.win.FullScreen()) }},
+		{keys("?", "F1"), "this sheet", func(st *stage, _ *session.Session, _ int) { st.w.showHelp() }},
+	}
+}
+
+func keyGroups() []keyGroup {
+	return []keyGroup{{"Time", timeBindings()}, {"Debugging", debugBindings()}, {"Board", boardBindings()}}
+}
+
+// A shortcut works on the start screen too, with Ctrl, or Command on a Mac.
+type shortcut struct {
+	key  fyne.KeyName
+	help string
+	do   func()
+}
+
+func (w *window) shortcuts() []shortcut {
+	return []shortcut{
+		{fyne.KeyO, "open a file", w.askFile},
+		{fyne.KeyK, "connect to a server", w.askServer},
+		{fyne.KeyN, "play against bots", w.askLocalGame},
+		{fyne.KeyS, "save what was watched", w.askSave},
+		{fyne.KeyW, "back to the start screen", w.showStart},
+		{fyne.KeyQ, "quit", w.app.Quit},
+	}
+}
+
+var namedKeys = map[fyne.KeyName]board.Key{
+	fyne.KeySpace: board.Space, fyne.KeyReturn: board.Enter, fyne.KeyEnter: board.Enter, fyne.KeyEscape: board.Escape,
+	fyne.KeyBackspace: board.Backspace, fyne.KeyUp: board.Up, fyne.KeyDown: board.Down, fyne.KeyLeft: board.Left,
+	fyne.KeyRight: board.Right, fyne.KeyHome: "Home", fyne.KeyEnd: "End", fyne.KeyPageUp: "PageUp",
+	fyne.KeyPageDown: "PageDown", fyne.KeyF1: "F1", fyne.KeyF11: "F11",
+}
+
+func (w *window) bindKeys() {
+	c := w.win.Canvas()
+	c.SetOnTypedKey(func(e *fyne.KeyEvent) {
+		key, ok := namedKeys[e.Name]
+		if driver, desk := w.app.Driver().(desktop.Driver); desk && driver.CurrentKeyModifiers()&fyne.KeyModifierShift != 0 {
+			key = "Shift+" + key
+		}
+		if ok {
+			w.press(key)
+		}
+	})
+	c.SetOnTypedRune(func(r rune) {
+		if r != ' ' { // It has come as a key already.
+			w.press(board.Key(r))
+		}
+	})
+	for _, s := range w.shortcuts() {
+		c.AddShortcut(&desktop.CustomShortcut{KeyName: s.key, Modifier: fyne.KeyModifierShortcutDefault}, func(fyne.Shortcut) {
+			if c.Overlays().Top() == nil {
+				w.act(s.do)()
+			}
+		})
+	}
+}
+
+// press gives a key to a dialog, or else to the game being played, or else to its binding.
+func (w *window) press(key board.Key) {
+	st := w.stage
+	switch {
+	case w.win.Canvas().Overlays().Top() != nil:
+		if w.dialog != nil && (key == board.Escape || key == board.Enter) {
+			w.dialog.Hide()
+		}
+		return
+	case st == nil:
+		return
+	case st.s.Press(key):
+	default:
+		if key == "=" { // The key of + without Shift.
+			key = "+"
+		} else if len(key) == 1 && key >= "A" && key <= "Z" {
+			key = board.Key(rune(key[0] + 'a' - 'A'))
+		}
+		for _, group := range keyGroups() {
+			for _, b := range group.bindings {
+				if i := slices.Index(b.keys, key); i >= 0 {
+					b.do(st, st.s, i)
+				}
+			}
+		}
+	}
+	w.frame(true)
+}

@@ -1,0 +1,87 @@
+// Package gui is the window, and the only importer of Fyne. It holds widgets
+// and their wiring; what they show and do is in its internal packages.
+package gui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/app"
+
+	"example.com/rewind/games"
+	"example.com/rewind/gui/internal/args"
+	"example.com/rewind/gui/internal/prefs"
+	"example.com/rewind/gui/internal/session"
+	"example.com/rewind/internal/drive/launch"
+	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/version"
+)
+
+// Main runs rewind-gui with these arguments, and returns its exit code. It must
+// be called on the main goroutine.
+func Main(arguments []string) int {
+	return program{name: "rewind-gui", usage: args.Usage, parse: args.Parse, failure: 2}.run(arguments)
+}
+
+// ZappyMain is [Main] for zappy_gui, which has Epitech's flags and exit code.
+func ZappyMain(arguments []string) int {
+	return program{name: "zappy_gui", usage: args.ZappyUsage, parse: args.ParseZappy, failure: 84, strict: true}.run(arguments)
+}
+
+type program struct {
+	name, usage string
+	parse       func([]string) (args.Request, error)
+	failure     int
+	strict      bool // A server that cannot be reached ends the program, as scripts expect.
+}
+
+func (p program) run(arguments []string) int {
+	request, err := p.parse(arguments)
+	switch {
+	case errors.Is(err, args.ErrHelp):
+		fmt.Print(p.usage)
+		return 0
+	case errors.Is(err, args.ErrVersion):
+		fmt.Println(p.name, version.String())
+		return 0
+	case err != nil:
+		fmt.Fprintf(os.Stderr, "%s: %s\n%s", p.name, plain.Line(err.Error()), p.usage)
+		return p.failure
+	}
+	if err := p.show(request); err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %s\n", p.name, plain.Line(err.Error()))
+		return p.failure
+	}
+	return 0
+}
+
+func (p program) show(request args.Request) error {
+	if err := launch.CheckDisplay(); err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	var joined *session.Source
+	if p.strict {
+		var err error
+		if joined, err = session.Connect(ctx, request.Seat, games.Catalog()); err != nil {
+			return err
+		}
+	}
+	app.SetMetadata(fyne.AppMetadata{ID: "com.example.rewind", Name: "Rewind", Migrations: map[string]bool{"fyneDo": true}})
+	w := newWindow(app.NewWithID("com.example.rewind"), prefs.UserStore(), request)
+	w.complain = func(err error) { fmt.Fprintf(os.Stderr, "%s: %s\n", p.name, plain.Line(err.Error())) }
+	if joined != nil {
+		w.show(joined, args.Request{})
+	} else {
+		w.obey(request)
+	}
+	go w.pump()
+	w.win.ShowAndRun() // Fyne ends it on SIGINT and SIGTERM too.
+	return w.close()
+}

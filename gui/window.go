@@ -1,0 +1,231 @@
+package gui
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/dialog"
+
+	"example.com/rewind/games"
+	"example.com/rewind/gui/internal/args"
+	"example.com/rewind/gui/internal/prefs"
+	"example.com/rewind/gui/internal/session"
+	"example.com/rewind/internal/board"
+	"example.com/rewind/internal/plain"
+)
+
+// wakeEvery paces the frames that background work asks for.
+const wakeEvery = 30 * time.Millisecond
+
+// A window shows the start screen or one session. Only wake, pump and the work
+// given to background run off Fyne's goroutine.
+type window struct {
+	app      fyne.App
+	win      fyne.Window
+	store    prefs.Store
+	theme    *board.Theme
+	complain func(error) // Is told of each error that a dialog shows.
+
+	ctx    context.Context
+	cancel context.CancelFunc
+	woken  chan struct{}
+	done   chan func() // What background work has left to do on Fyne's goroutine.
+
+	stage     *stage // Nil on the start screen.
+	recent    *list  // The start screen's files.
+	dialog    dialog.Dialog
+	animation *fyne.Animation
+	animating bool
+}
+
+func newWindow(app fyne.App, store prefs.Store, request args.Request) *window {
+	w := &window{app: app, store: store, complain: func(error) {}, woken: make(chan struct{}, 1), done: make(chan func(), 16)}
+	w.ctx, w.cancel = context.WithCancel(context.Background())
+	w.setTheme(request.Theme == "light" || request.Theme == "" && store.Load().Light)
+	app.SetIcon(icon())
+	w.win = app.NewWindow("Rewind")
+	w.win.SetPadded(false)
+	w.win.SetOnDropped(func(_ fyne.Position, files []fyne.URI) { w.dropped(files) })
+	// An animation ticks just before each frame is painted, so no frame is made in vain.
+	w.animation = &fyne.Animation{Duration: time.Hour, RepeatCount: fyne.AnimationRepeatForever, Tick: func(float32) { w.frame(false) }}
+	w.bindKeys()
+	w.showStart()
+	w.win.Resize(fyne.NewSize(float32(request.Width), float32(request.Height)))
+	return w
+}
+
+func (w *window) setTheme(light bool) {
+	if w.theme = board.Dark; light {
+		w.theme = board.Light
+	}
+	if w.stage != nil {
+		w.stage.s.Theme = w.theme
+	}
+	w.app.Settings().SetTheme(skin{w.theme})
+}
+
+func (w *window) toggleTheme() {
+	w.setTheme(w.theme.Dark)
+	w.remember(func(p *prefs.Prefs) { p.Light = !w.theme.Dark })
+	if w.stage == nil {
+		w.showStart()
+	}
+}
+
+// remember stores a convenience, whose loss is not worth a dialog.
+func (w *window) remember(change func(p *prefs.Prefs)) {
+	if err := w.store.Update(change); err != nil {
+		w.complain(err)
+	}
+}
+
+// wake asks for a frame, from any goroutine.
+func (w *window) wake() {
+	select {
+	case w.woken <- struct{}{}:
+	default:
+	}
+}
+
+// pump turns wakes into frames, one at a time, since Fyne's queue has no bound.
+func (w *window) pump() {
+	for made := make(chan struct{}, 1); ; time.Sleep(wakeEvery) {
+		select {
+		case <-w.ctx.Done():
+			return
+		case <-w.woken:
+		}
+		fyne.Do(func() {
+			if !w.animating && w.ctx.Err() == nil {
+				w.frame(false)
+			}
+			made <- struct{}{}
+		})
+		select {
+		case <-w.ctx.Done():
+		case <-made:
+		}
+	}
+}
+
+// frame moves time on and redraws what has changed: everything, if the user has acted.
+func (w *window) frame(acted bool) {
+	for len(w.done) > 0 {
+		(<-w.done)()
+	}
+	moving := w.stage != nil && w.stage.frame(time.Now(), acted)
+	if moving != w.animating {
+		if w.animating = moving; moving {
+			w.animation.Start()
+		} else {
+			w.animation.Stop()
+		}
+	}
+}
+
+// act returns a handler that does something and shows the result.
+func (w *window) act(do func()) func() {
+	return func() {
+		do()
+		w.frame(true)
+	}
+}
+
+// load makes a source in the background, under a dialog that can cancel it, and shows it.
+func (w *window) load(title string, request args.Request, open func(ctx context.Context) (*session.Source, error)) {
+	var src *session.Source
+	w.background(title, func(ctx context.Context) (err error) {
+		if src, err = open(ctx); err == nil && ctx.Err() != nil {
+			return src.Close()
+		}
+		return err
+	}, func() { w.show(src, request) })
+}
+
+// background does slow work under a dialog, and then goes on unless it failed or was cancelled.
+func (w *window) background(title string, work func(ctx context.Context) error, then func()) {
+	ctx, cancel := context.WithCancel(w.ctx)
+	waiting := w.showWaiting(title, cancel)
+	go func() {
+		err := work(ctx)
+		finish := func() {
+			cancelled := ctx.Err() != nil
+			switch waiting.Hide(); {
+			case cancelled:
+			case err != nil:
+				w.showError(err)
+			default:
+				then()
+			}
+		}
+		select {
+		case w.done <- finish:
+			w.wake()
+		case <-w.ctx.Done():
+		}
+	}()
+}
+
+// obey opens what a request names, if anything.
+func (w *window) obey(r args.Request) {
+	switch {
+	case r.File != "":
+		w.load("Opening "+r.File, r, func(context.Context) (*session.Source, error) { return session.OpenFile(r.File, games.Catalog()) })
+	case r.Seat.Address != "":
+		w.load("Connecting to "+r.Seat.Address, r, func(ctx context.Context) (*session.Source, error) {
+			return session.Connect(ctx, r.Seat, games.Catalog())
+		})
+	}
+}
+
+func (w *window) dropped(files []fyne.URI) {
+	if len(files) > 0 {
+		w.obey(args.Request{File: files[0].Path()})
+	}
+}
+
+// show replaces what the window shows. If the source cannot be shown, the old one stays.
+func (w *window) show(src *session.Source, r args.Request) {
+	s, err := session.New(src, session.Options{At: r.At, Cause: r.Cause, Room: r.Room, Theme: w.theme, Store: w.store, Wake: w.wake})
+	if err != nil {
+		w.showError(err)
+		return
+	}
+	w.closeStage()
+	w.stage = newStage(w, s)
+	w.win.SetTitle(plain.Line(src.Name) + " · Rewind")
+	w.win.SetContent(w.stage.root)
+	if src.Release == nil {
+		w.remember(func(p *prefs.Prefs) {
+			if src.Path != "" {
+				p.Opened(src.Path)
+			} else {
+				p.Address = src.Seat.Address
+			}
+		})
+	}
+	w.frame(true)
+}
+
+func (w *window) closeStage() {
+	if old := w.stage; old != nil {
+		w.stage = nil
+		if err := old.s.Close(); err != nil {
+			w.showError(err)
+		}
+	}
+}
+
+// close releases all that the window holds, once it is gone.
+func (w *window) close() error {
+	w.cancel()
+	if w.stage == nil {
+		return nil
+	}
+	if err := w.stage.s.Close(); !errors.Is(err, context.Canceled) {
+		return err
+	}
+	return nil
+}
