@@ -38,7 +38,6 @@ type evidence struct {
 	results      map[string]*vote // For each result of a pie, whether players rose.
 	rises, level int64            // Rituals in which they did, and those whose result was the new level.
 	last         outcome
-	handled      wire.Point // The tile of a Take or Set whose bct is due, or Nowhere.
 }
 
 // A tally compares what players were told with what the GUI was.
@@ -65,7 +64,7 @@ type outcome struct {
 }
 
 func newEvidence(args []string, timed bool) evidence {
-	e := evidence{timed: timed, newcomer: game.Nobody, elder: game.Nobody, handled: view.Nowhere, results: map[string]*vote{}}
+	e := evidence{timed: timed, newcomer: game.Nobody, elder: game.Nobody, results: map[string]*vote{}}
 	if f := flagValue(args, "-f"); validFrequency(f) {
 		e.flagged = f
 	}
@@ -215,9 +214,7 @@ func (e *evidence) after(w *Observer, line *wire.GUILine, events []game.Event) {
 	if e.extent = w.size; w.sizeTold && e.size.Area() == 0 {
 		e.size, e.news = w.size, true
 	}
-	if e.newcomer = game.Nobody; line.Tag != wire.Pin {
-		e.handled = view.Nowhere
-	}
+	e.newcomer = game.Nobody
 	if len(w.shove.before) == 0 {
 		e.perhapsPushed = vote{}
 	}
@@ -227,7 +224,6 @@ func (e *evidence) after(w *Observer, line *wire.GUILine, events []game.Event) {
 			e.moves.shown++
 		case view.Take, view.Set:
 			e.takes.shown++
-			e.handled = view.PointOf(event.Place)
 		case view.Meal:
 			e.meals++
 		case view.Pushed:
@@ -263,7 +259,7 @@ func (e *evidence) refills(w *Observer, t *talk, line *wire.GUILine) {
 	if known == nil || known.stock[0] == view.Unknown || w.greeting.open || known.stock.Covers(line.Stock) {
 		return
 	}
-	if line.At == e.handled {
+	if line.At == w.handled {
 		e.corrected++
 	} else if t.polled == 0 || w.micros-t.polled > lag {
 		e.unasked++

@@ -74,6 +74,9 @@ func (o *Observer) announced(t *talk, line *wire.GUILine, leading bool) {
 		if line.Tag != wire.Pie {
 			o.lastPie = view.Nowhere
 		}
+		if line.Tag == wire.Bct || line.Tag == wire.Ppo {
+			o.handled = view.Nowhere
+		}
 	}
 	if !sense && leading {
 		o.odd(t, UnexpectedLine, o.raw)
@@ -131,9 +134,11 @@ func (o *Observer) aboutPlayer(t *talk, p *player, line *wire.GUILine) bool {
 	case wire.Pgt:
 		o.shown(p, aboutItems)
 		o.transfer(p, line.Resource, -1)
+		o.handled = p.At
 	case wire.Pdr:
 		o.shown(p, aboutItems)
 		o.transfer(p, line.Resource, +1)
+		o.handled = p.At
 	case wire.Pex:
 		o.ejects(p)
 	case wire.Pbc:
@@ -222,7 +227,9 @@ func (o *Observer) tileContent(at wire.Point, stock wire.Stock) bool {
 	t := o.tile(at)
 	if t.stock != stock {
 		for r := range wire.Resources {
-			o.restock(at, r, stock[r])
+			if e := o.restock(at, r, stock[r]); e.Kind == view.Refill && at == o.handled {
+				e.Args[3] = Belated
+			}
 		}
 	}
 	t.changed, t.seen = o.step, o.now
@@ -230,17 +237,19 @@ func (o *Observer) tileContent(at wire.Point, stock wire.Stock) bool {
 }
 
 // restock sets a tile's count. A rise that nobody caused is a refill.
-func (o *Observer) restock(at wire.Point, r wire.Resource, count int32) {
+func (o *Observer) restock(at wire.Point, r wire.Resource, count int32) *game.Event {
 	t := o.tile(at)
 	before := t.stock[r]
 	if t.stock[r] = count; before == count || before == view.Unknown {
-		return
+		return &o.scrap
 	}
 	kind := view.Refill
 	if count < before {
 		kind = view.TileSet
 	}
-	o.emit(kind, nil, int(r), int(count), int(count-before)).Place = view.PlaceOf(at)
+	e := o.emit(kind, nil, int(r), int(count), int(count-before))
+	e.Place = view.PlaceOf(at)
+	return e
 }
 
 // transfer moves one item to a player's tile (+1) or from it (-1).

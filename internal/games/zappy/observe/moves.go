@@ -95,13 +95,16 @@ func (o *Observer) turn(p *player, facing wire.Facing) {
 }
 
 func (o *Observer) changeTile(p *player, to wire.Point, facing wire.Facing) {
-	o.shown(p, aboutPose)
 	u := upset{step: o.step, micros: o.micros, player: p.ID, from: p.At, to: to}
 	u.walked = facing == p.Facing && o.leads(p.At, to, facing)
-	o.place(p, to)
-	p.Facing = facing
 	ejector, innocent := o.ejector(u.from)
-	switch u.reported = ejector != nil && ejector != p && o.leads(u.from, to, ejector.Facing); {
+	if u.reported = ejector != nil && ejector != p && o.leads(u.from, to, ejector.Facing); u.walked || u.reported {
+		o.shown(p, aboutPose)
+	} else {
+		o.settle(p.ID, aboutPose) // A player is told nothing of a jump.
+	}
+	o.place(p, to)
+	switch p.Facing = facing; {
 	case u.reported:
 		o.pushed(ejector, p, u.from)
 	case u.walked:

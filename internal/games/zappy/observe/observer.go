@@ -18,6 +18,10 @@ const (
 	Sighted = "sighted"
 )
 
+// Belated, in Args[3] of a Refill, says that the items had landed unannounced
+// before the latest Take, Set or Consume on that tile.
+const Belated = 1
+
 // Odd counts the lines that made no sense.
 type Odd struct {
 	Lines [oddities]int64 // By Oddity.
@@ -40,6 +44,7 @@ type Observer struct {
 	backlog  []item
 	shove    shove
 	lastPie  wire.Point  // The tile of a pie that the GUI has just sent, or Nowhere.
+	handled  wire.Point  // The tile of a Take, a Set or a ritual whose bct is due, or Nowhere.
 	doomed   game.Player // Whom the console has just killed.
 
 	// The rest is no part of the state.
@@ -56,7 +61,7 @@ type Observer struct {
 func newObserver(survey *Survey, d *Dialect) *Observer {
 	o := &Observer{
 		traffic: newTraffic(d.Timed, d.pace()), paceTold: d.Frequency > 0,
-		lastPie: view.Nowhere, doomed: game.Nobody, shove: shove{by: game.Nobody},
+		lastPie: view.Nowhere, handled: view.Nowhere, doomed: game.Nobody, shove: shove{by: game.Nobody},
 		survey: survey, dialect: d,
 	}
 	if o.sizeTold = d.Size.Area() > 0; o.sizeTold {

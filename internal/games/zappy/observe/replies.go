@@ -61,14 +61,14 @@ func (o *Observer) sent(t *talk, order *order) {
 		return
 	}
 	o.command(view.CommandReceived, t, order, view.NoReason)
-	if t.first() != order || t.frozen {
+	if t.first() != order {
 		return
 	}
 	// The player was idle, so the GUI cannot be ahead of its replies.
 	if p := o.playerOf(t); p != nil {
 		p.unheard[aboutItems], p.unheard[aboutPose], p.poses = 0, 0, p.poses[:0]
 	}
-	o.command(view.CommandStarted, t, order, view.NoReason)
+	o.startNext(t)
 }
 
 func (o *Observer) ignored(t *talk, order *order) {
@@ -317,6 +317,9 @@ func (o *Observer) refusal(p *player, order *order) *game.Event {
 	}
 	e := o.emit(view.CommandRefused, p)
 	e.Args, e.Text = view.CommandArgs(order.cmd, reason), order.line
+	if order.cr && order.cmd.Flaw == wire.NoFlaw {
+		e.Text += "\r" // We ignore it, and this server may not.
+	}
 	return e
 }
 

@@ -185,6 +185,7 @@ func (o *Observer) ritualEnds(line *wire.GUILine) bool {
 	}
 	if success {
 		o.succeed(r, present)
+		o.handled = r.At
 	} else {
 		o.emitRitual(view.RitualFailed, r, r.ID, r.Level, len(present), int(o.shortfall(r.At, r.Level, len(present))))
 		missed = members

@@ -148,6 +148,7 @@ func (o *Observer) code(c *codec) {
 	}
 	c.text(&o.oddLines.Last)
 	c.point(&o.lastPie)
+	c.point(&o.handled)
 	c.id(&o.doomed)
 	c.id(&o.shove.by)
 	list(c, &o.shove.before, func(u *upset) {
@@ -220,7 +221,7 @@ func (c *codec) order(o *order) {
 	c.text(&o.line)
 	c.step(&o.step)
 	c.time(&o.sent)
-	c.flags(&o.doubtful, &o.called, &o.kept)
+	c.flags(&o.doubtful, &o.called, &o.kept, &o.cr)
 }
 
 func (c *codec) world(w *world) {

@@ -13,6 +13,7 @@ import (
 
 // A Survey is the first pass over a capture. Its methods are safe for concurrent use.
 type Survey struct {
+	deaf
 	dialect  atomic.Pointer[Dialect]
 	seating  atomic.Int64 // Rises whenever a seat changes.
 	finished atomic.Int64 // The inputs seen when the latest observer was made.
@@ -150,12 +151,6 @@ func (s *Survey) addHint(step int64, id game.Player) {
 		s.hints[step] = id
 	}
 }
-
-func (*Survey) opened(*talk)              {}
-func (*Survey) turnedAway(*talk, string)  {}
-func (*Survey) sent(*talk, *order)        {}
-func (*Survey) ignored(*talk, *order)     {}
-func (*Survey) odd(*talk, Oddity, []byte) {}
 
 func (s *Survey) spectates(t *talk) {
 	if s.evidence.gui, s.evidence.news = true, true; s.firstGUI == 0 {

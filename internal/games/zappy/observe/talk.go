@@ -39,12 +39,13 @@ type order struct {
 	// an Incantation that another's ritual may have overtaken.
 	doubtful bool
 	called   bool // It is such an Incantation.
+	cr       bool // Its line ended in a carriage return.
 	kept     bool // The survey saw it answered after all.
 }
 
 func newOrder(line []byte, step int64, sent game.Time) order {
 	line = line[:min(len(line), wire.MaxClientLine)]
-	o := order{step: step, sent: sent}
+	o := order{step: step, sent: sent, cr: len(line) > 0 && line[len(line)-1] == '\r'}
 	var text []byte
 	switch o.cmd, text = wire.ParseCommand(line); {
 	case o.cmd.Flaw != wire.NoFlaw:
@@ -88,6 +89,12 @@ func (o *order) fallible() bool {
 	default:
 		return o.cmd.Flaw != wire.NoFlaw
 	}
+}
+
+// overtaken reports whether a ko is for this Incantation, which sat through a
+// ritual, rather than for the next order.
+func (o *order) overtaken(next *order, hasty bool) bool {
+	return o.called && (o.kept || !next.incantation() && (hasty || !next.fallible()))
 }
 
 // head returns the index of the first order that is surely awaited, or the queue's length.
@@ -168,8 +175,7 @@ func (t *talk) match(reply wire.ReplyKind, c *clock) (index int, ahead bool) {
 	next := &t.queue[head]
 	// An overtaken Incantation is refused as the ritual ends; a command takes its time.
 	hasty := t.grouped && c.timed && next.cmd.Cost() > 1 && c.now-t.since < 2*wire.Unit
-	if doubtful >= 0 && (t.leniency > 1 || !next.fits(reply) ||
-		t.queue[doubtful].called && !next.incantation() && (hasty || !next.fallible())) {
+	if doubtful >= 0 && (t.leniency > 1 || !next.fits(reply) || t.queue[doubtful].overtaken(next, hasty)) {
 		return doubtful, false
 	}
 	// Some servers answer ko at once to a command beyond the tenth.
@@ -209,9 +215,11 @@ func (t *talk) freeze(c *clock) int {
 	t.frozen, t.since = true, c.now
 	head := t.head()
 	switch {
+	case head > 0 && t.queue[0].called && t.queue[0].kept:
+		return 0
 	case head < len(t.queue) && t.queue[head].incantation():
 		return head
-	case head > 0 && t.queue[0].called && (immediate || t.queue[0].kept):
+	case head > 0 && t.queue[0].called && immediate:
 		return 0
 	}
 	return -1

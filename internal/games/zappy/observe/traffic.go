@@ -49,6 +49,19 @@ type listener interface {
 	odd(t *talk, how Oddity, line []byte)
 }
 
+// deaf is a listener that ignores everything, for others to embed.
+type deaf struct{}
+
+func (deaf) opened(*talk)                         {}
+func (deaf) spectates(*talk)                      {}
+func (deaf) seated(*talk, int)                    {}
+func (deaf) turnedAway(*talk, string)             {}
+func (deaf) sent(*talk, *order)                   {}
+func (deaf) ignored(*talk, *order)                {}
+func (deaf) announced(*talk, *wire.GUILine, bool) {}
+func (deaf) closed(*talk)                         {}
+func (deaf) odd(*talk, Oddity, []byte)            {}
+
 // traffic sorts inputs by connection. Both passes read through it, so they pair
 // replies alike.
 type traffic struct {

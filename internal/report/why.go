@@ -1,0 +1,257 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"example.com/rewind/game"
+	"example.com/rewind/inspect"
+	"example.com/rewind/internal/look"
+	"example.com/rewind/internal/plain"
+	"example.com/rewind/replay"
+)
+
+// DefaultFailures is how many failures [Why] shows, unless it is told otherwise.
+const DefaultFailures = 12
+
+// A WhyQuery selects failures. The zero value selects all.
+type WhyQuery struct {
+	Players []game.Player // Those that befell any of these.
+	Kinds   []string
+	Causes  []string // Those with any of these among their causes.
+	// At, if not nil, selects the failures of that turn or step or, if it has
+	// none, those nearest to it.
+	At *replay.Moment
+	// Limit is how many to show as text; 0 is DefaultFailures, and below 0 is all.
+	Limit int
+}
+
+// A Case is a failure with its story.
+type Case struct {
+	inspect.Failure
+	inspect.Story
+}
+
+func newCase(f inspect.Failure, tell func() inspect.Story) Case {
+	f.Causes, f.Others, f.Culprits = slices.Clone(f.Causes), slices.Clone(f.Others), slices.Clone(f.Culprits)
+	return Case{f, tell()}
+}
+
+// A FailureCount says how many failures of a kind had one cause.
+type FailureCount struct {
+	Kind  string `json:"kind"`
+	Cause string `json:"cause"`
+	Count int64  `json:"count"`
+
+	weight int    // The greatest.
+	worst  []Case // The weightiest, and the earliest of equals.
+}
+
+// Findings sum up the failures that a query selects.
+type Findings struct {
+	Total   int64
+	Counts  []*FailureCount // The weightiest first.
+	Remarks []string        // On what the recording cannot show.
+	// Cases are all the failures in order of time or, if they exceed the query's
+	// limit, those that matter most, weightiest first.
+	Cases []Case
+}
+
+func (q *WhyQuery) check(rec *replay.Recording) error {
+	explainer, ok := rec.Game().(inspect.Explainer)
+	if !ok {
+		return nil // inspect.Why says so.
+	}
+	kinds := explainer.FailureKinds()
+	for _, kind := range q.Kinds {
+		if !slices.Contains(kinds, kind) {
+			return fmt.Errorf("%q is no kind of failure: %s has %s", plain.Clip(kind, 40), rec.Header().Game, strings.Join(kinds, ", "))
+		}
+	}
+	return nil
+}
+
+func (q *WhyQuery) selects(f *inspect.Failure) bool {
+	befell := func(p game.Player) bool { return p == f.Player || slices.Contains(f.Others, p) }
+	caused := func(cause string) bool { return cause == f.Cause || slices.Contains(f.Causes, cause) }
+	return (len(q.Players) == 0 || slices.ContainsFunc(q.Players, befell)) &&
+		(len(q.Kinds) == 0 || slices.Contains(q.Kinds, f.Kind)) &&
+		(len(q.Causes) == 0 || slices.ContainsFunc(q.Causes, caused))
+}
+
+// walk counts the failures that the query selects, and shows each to visit.
+func (q *WhyQuery) walk(ctx context.Context, rec *replay.Recording, visit func(*FailureCount, inspect.Failure, func() inspect.Story)) (Findings, error) {
+	var found Findings
+	if err := q.check(rec); err != nil {
+		return found, err
+	}
+	count := func(f inspect.Failure, tell func() inspect.Story) {
+		i := slices.IndexFunc(found.Counts, func(c *FailureCount) bool { return c.Cause == f.Cause && c.Kind == f.Kind })
+		if i < 0 {
+			i, found.Counts = len(found.Counts), append(found.Counts, &FailureCount{Kind: f.Kind, Cause: f.Cause})
+		}
+		c := found.Counts[i]
+		found.Total, c.Count, c.weight = found.Total+1, c.Count+1, max(c.weight, f.Weight)
+		visit(c, f, tell)
+	}
+	var err error
+	if q.At == nil {
+		found.Remarks, err = inspect.Why(ctx, rec, func(f inspect.Failure, tell func() inspect.Story) {
+			if q.selects(&f) {
+				count(f, tell)
+			}
+		})
+	} else {
+		found.Remarks, err = q.walkNear(ctx, rec, count)
+	}
+	slices.SortStableFunc(found.Counts, func(a, b *FailureCount) int {
+		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(b.Count, a.Count))
+	})
+	return found, err
+}
+
+// walkNear reports the failures at the query's moment, or the nearest. It finds
+// where they are in a first pass, so that no other has to be put into words.
+func (q *WhyQuery) walkNear(ctx context.Context, rec *replay.Recording, report inspect.Report) (remarks []string, err error) {
+	c := rec.Cursor()
+	if err := c.Go(*q.At); err != nil {
+		return nil, err
+	}
+	target, byTurn := q.At.Turn()
+	position := func(f *inspect.Failure) int64 { return f.Time }
+	if !byTurn {
+		target, position = c.At(), func(f *inspect.Failure) int64 { return f.Step }
+	}
+	nearest := int64(-1)
+	distance := func(at int64) int64 { return max(at-target, target-at) }
+	remarks, err = inspect.Why(ctx, rec, func(f inspect.Failure, _ func() inspect.Story) {
+		if q.selects(&f) && (nearest < 0 || distance(position(&f)) < distance(nearest)) {
+			nearest = position(&f)
+		}
+	})
+	if err != nil || nearest < 0 {
+		return remarks, err
+	}
+	if nearest != target {
+		remarks = slices.Insert(remarks, 0, fmt.Sprintf("Nothing that was asked for failed at %v, so this is the nearest.", q.At))
+	}
+	_, err = inspect.Why(ctx, rec, func(f inspect.Failure, tell func() inspect.Story) {
+		if q.selects(&f) && position(&f) == nearest {
+			report(f, tell)
+		}
+	})
+	return remarks, err
+}
+
+// FindFailures returns the failures that a query selects, up to its limit, in
+// memory that does not grow with their number.
+func FindFailures(ctx context.Context, rec *replay.Recording, q WhyQuery) (Findings, error) {
+	limit := cmp.Or(max(q.Limit, 0), DefaultFailures)
+	found, err := q.walk(ctx, rec, func(c *FailureCount, f inspect.Failure, tell func() inspect.Story) {
+		i := len(c.worst)
+		for i > 0 && c.worst[i-1].Weight < f.Weight {
+			i--
+		}
+		if i < limit {
+			c.worst = slices.Insert(c.worst[:min(len(c.worst), limit-1)], i, newCase(f, tell))
+		}
+	})
+	// Each further failure of one cause says less than the last, and so counts for less.
+	const repetition = 12
+	type ranked struct {
+		Case
+		rank int
+	}
+	var all []ranked
+	for _, c := range found.Counts {
+		for i, worst := range c.worst {
+			all = append(all, ranked{worst, worst.Weight - i*repetition})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b ranked) int { return cmp.Compare(b.rank, a.rank) })
+	for _, r := range all[:min(len(all), limit)] {
+		found.Cases = append(found.Cases, r.Case)
+	}
+	slices.SortStableFunc(found.Cases, func(a, b Case) int {
+		if found.Total > int64(limit) && a.Weight != b.Weight {
+			return cmp.Compare(b.Weight, a.Weight)
+		}
+		return cmp.Compare(a.Step, b.Step)
+	})
+	return found, err
+}
+
+// Why prints the failures that a query selects. Where there are more than its
+// limit, it opens with counts by cause and shows those that matter most; more
+// then says how to see the rest.
+func Why(ctx context.Context, out io.Writer, rec *replay.Recording, q WhyQuery, more string) error {
+	var found Findings
+	var err error
+	if q.Limit < 0 {
+		found, err = q.walk(ctx, rec, func(_ *FailureCount, f inspect.Failure, tell func() inspect.Story) {
+			PrintCase(out, rec, Case{f, tell()})
+		})
+	} else {
+		found, err = FindFailures(ctx, rec, q)
+	}
+	partial := q.Limit >= 0 && found.Total > int64(len(found.Cases))
+	if partial {
+		printCounts(out, found)
+		fmt.Fprintf(out, "\nThe %s most:\n", mattering(len(found.Cases)))
+	}
+	for _, c := range found.Cases {
+		PrintCase(out, rec, c)
+	}
+	switch {
+	case partial && more != "":
+		fmt.Fprintf(out, "\n%s not shown: %s\n", look.Count(found.Total-int64(len(found.Cases)), "other"), more)
+	case found.Total == 0 && err == nil && len(q.Players)+len(q.Kinds)+len(q.Causes) > 0:
+		fmt.Fprintln(out, "No failure matches.")
+	case found.Total == 0 && err == nil:
+		fmt.Fprintln(out, "Nothing failed.")
+	}
+	if len(found.Remarks) > 0 {
+		fmt.Fprintf(out, "\n%s\n", plain.Lines(strings.Join(found.Remarks, "\n")))
+	}
+	return err
+}
+
+func mattering(n int) string {
+	if n == 1 {
+		return "one that matters"
+	}
+	return fmt.Sprint(n, " that matter")
+}
+
+func printCounts(out io.Writer, found Findings) {
+	fmt.Fprintf(out, "%s, by cause:\n", look.Count(found.Total, "failure"))
+	width := 0
+	for _, c := range found.Counts {
+		width = max(width, len(c.Kind))
+	}
+	for _, c := range found.Counts {
+		fmt.Fprintf(out, "%9s  %-*s  %s\n", look.Number(c.Count), width, plain.Line(c.Kind), plain.Line(c.Cause))
+	}
+}
+
+// PrintCase prints one failure with its clues, each with the step to jump to.
+func PrintCase(out io.Writer, rec *replay.Recording, c Case) {
+	const stepColumn = 78
+	line := func(indent int, turn, step int64, text string) {
+		if rec.Header().Untimed {
+			fmt.Fprintf(out, "%*sstep:%d  %s\n", indent, "", step, plain.Line(text))
+			return
+		}
+		text = fmt.Sprintf("%*d  %s", indent+6, turn, plain.Line(text))
+		fmt.Fprintf(out, "%s%*sstep:%d\n", text, max(2, stepColumn-utf8.RuneCountInString(text)), "", step)
+	}
+	line(0, c.Time, c.Step, c.Text)
+	for _, clue := range c.Clues {
+		line(6, clue.Time, clue.Step, clue.Text)
+	}
+}
