@@ -15,6 +15,7 @@ import (
 
 	"example.com/rewind/games"
 	"example.com/rewind/gui/internal/args"
+	_ "example.com/rewind/gui/internal/locale" // It must run before Fyne does.
 	"example.com/rewind/gui/internal/prefs"
 	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/internal/drive/launch"

@@ -94,7 +94,7 @@ func chart(c *board.Canvas, r board.Rect, s *session.Session, goal int64, teams 
 		color := t.Team(team.Color)
 		past := c.Clip(board.Rect{Min: r.Min.Sub(board.Pt(3, 3)), Max: board.Pt(now, r.Max.Y+3)})
 		stroke := func(from, to board.Point) {
-			c.Line(from, to, 2, t.Panel.Mix(color, 0.38))
+			c.Line(from, to, 2, t.Panel.Mix(color, 0.5))
 			past.Line(from, to, 2.4, color)
 		}
 		var from board.Point

@@ -103,8 +103,8 @@ func ahead(w view.World, f wire.Facing) board.Point {
 
 // Pick implements [board.Board]. A player covers its tile.
 func (b *Board) Pick(s *board.Scene, at board.Point) string {
-	w, tile := world(s.Machine), wire.Point{X: int(at.X), Y: int(at.Y)}
-	for _, seat := range b.seatTile(w, tile, s.Zoom) {
+	tile := wire.Point{X: int(at.X), Y: int(at.Y)}
+	for _, seat := range b.seatTile(s, tile) {
 		if !seat.hidden && seat.at.Sub(at).Len() <= seat.radius {
 			return playerPath(seat.ID)
 		}
@@ -137,7 +137,7 @@ func (b *Board) Locate(s *board.Scene, path string) (board.Rect, bool) {
 
 func (b *Board) locatePlayer(s *board.Scene, w view.World, id game.Player) (board.Rect, bool) {
 	if player, alive := w.Player(id); alive {
-		for _, seat := range b.seatTile(w, player.At, s.Zoom) {
+		for _, seat := range b.seatTile(s, player.At) {
 			if seat.ID == id {
 				return board.Around(gliding(s, w, seat, lastMove(s, id)), seat.radius*1.15), true
 			}

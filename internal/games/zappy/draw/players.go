@@ -24,6 +24,7 @@ type seat struct {
 
 	at     board.Point
 	radius float64
+	rank   int
 	hidden bool // The tile is too crowded, and shows a head count instead.
 }
 
@@ -33,40 +34,60 @@ var formations = [...]struct {
 	radius        float64
 }{{1, 1, largestToken}, {2, 1, 0.2}, {3, 1, 0.15}, {2, 2, 0.145}, {3, 2, 0.142}, {4, 2, 0.11}, {4, 3, 0.098}, {6, 4, 0.068}, {8, 5, 0.052}}
 
-// seatTile places the players of one tile. Where they cannot all be read, those
-// of the highest levels are shown. The result is good until the next call.
-func (b *Board) seatTile(w view.World, tile wire.Point, zoom float64) []seat {
-	b.seats = b.seats[:0]
+// seatTile places the players of one tile. If they cannot all be read, the last
+// place goes to a count of the rest. The result is good until the next call.
+func (b *Board) seatTile(s *board.Scene, tile wire.Point) []seat {
+	w := world(s.Machine)
 	if !w.Size().Contains(tile) {
 		return nil
 	}
+	b.seats = b.seats[:0]
 	for player := range w.PlayersAt(tile) {
-		b.seats = append(b.seats, seat{Player: player, at: middle(tile), radius: largestToken, hidden: true})
+		b.seats = append(b.seats, seat{Player: player})
 	}
 	form := formations[0]
 	for _, next := range formations[1:] {
 		// Beyond six, players hide the stones, which is worth it only close up.
-		if size := next.radius * zoom; form.columns*form.rows < len(b.seats) && size >= readable && (next.columns <= 3 || size >= 1.5*readable) {
+		if size := next.radius * s.Zoom; form.columns*form.rows < len(b.seats) && size >= readable && (next.columns <= 3 || size >= 1.5*readable) {
 			form = next
 		}
 	}
-	shown := min(len(b.seats), form.columns*form.rows)
-	if shown < len(b.seats) {
-		slices.SortStableFunc(b.seats, func(a, b seat) int { return cmp.Compare(b.Level, a.Level) })
+	places := min(len(b.seats), form.columns*form.rows)
+	shown, radius := places, max(form.radius, readable/s.Zoom)
+	if places < len(b.seats) {
+		b.rank(s)
+		shown = max(places-1, 1)
 	}
-	radius := max(form.radius, readable/zoom)
-	if zoom < densityBelow {
-		radius = max(0.6, smallestDot/zoom)
+	if s.Zoom < densityBelow {
+		radius = max(0.6, smallestDot/s.Zoom)
 	}
-	for i := range shown {
-		row := i / form.columns
-		inRow := min(form.columns, shown-row*form.columns)
-		rows := (shown + form.columns - 1) / form.columns
-		offset := board.Pt(float64(i%form.columns)-float64(inRow-1)/2, float64(row)-float64(rows-1)/2)
+	for i := range b.seats {
+		place := min(i, places-1)
+		row, rows := place/form.columns, (places+form.columns-1)/form.columns
+		inRow := min(form.columns, places-row*form.columns)
+		offset := board.Pt((float64(place%form.columns)-float64(inRow-1)/2)*2.25, (float64(row)-float64(rows-1)/2)*2.05)
 		seat := &b.seats[i]
-		seat.at, seat.radius, seat.hidden = seat.at.Add(board.Pt(offset.X*radius*2.25, offset.Y*radius*2.05)), radius, false
+		seat.at, seat.radius, seat.hidden = middle(tile).Add(offset.Mul(radius)), radius, i >= shown
 	}
 	return b.seats
+}
+
+// rank puts first the players that a crowded tile must show: those being looked
+// at, and then the best of each team in turn.
+func (b *Board) rank(s *board.Scene) {
+	slices.SortStableFunc(b.seats, func(a, b seat) int { return cmp.Or(a.Team-b.Team, b.Level-a.Level) })
+	for i, inTeam := 0, 0; i < len(b.seats); i, inTeam = i+1, inTeam+1 {
+		if i > 0 && b.seats[i-1].Team != b.seats[i].Team {
+			inTeam = 0
+		}
+		b.seats[i].rank = inTeam
+	}
+	for i, path := range append([]string{s.Selected}, s.Accused...) {
+		if at := slices.IndexFunc(b.seats, func(seat seat) bool { return seat.ID == board.PlayerOf(b, path) }); at >= 0 {
+			b.seats[at].rank = -1 - i
+		}
+	}
+	slices.SortStableFunc(b.seats, func(a, b seat) int { return cmp.Or(a.rank-b.rank, b.Level-a.Level) })
 }
 
 // mover returns the player that an event moves by one tile, or Nobody.
@@ -118,14 +139,14 @@ func (p painter) players() {
 		if i > 0 && p.crowd[i-1].At == player.At {
 			continue
 		}
-		seats := p.seatTile(p.w, player.At, p.s.Zoom)
+		seats := p.seatTile(p.s, player.At)
 		for _, seat := range seats {
 			if !seat.hidden {
 				p.player(seat)
 			}
 		}
 		if len(seats) > 0 && seats[len(seats)-1].hidden && p.s.Zoom >= densityBelow {
-			p.headCount(player.At, len(seats))
+			p.headCount(seats)
 		}
 	}
 }
@@ -152,10 +173,18 @@ func (p painter) player(seat seat) {
 	}
 }
 
-func (p painter) headCount(tile wire.Point, n int) {
-	font := board.Font{Size: p.c.Px(9), Color: p.theme.Background, Bold: true}
-	corner := board.Pt(max(0.4, p.c.Px(11)), -max(0.3, p.c.Px(9)))
-	for at := range p.s.Copies(p.c, middle(tile).Add(corner), p.c.Px(20)) {
-		p.c.Label(at, "×"+strconv.Itoa(n), font, p.theme.Text)
+// headCount tells how many of a tile's players are not drawn.
+func (p painter) headCount(seats []seat) {
+	last := seats[len(seats)-1]
+	hidden := len(seats) - slices.IndexFunc(seats, func(s seat) bool { return s.hidden })
+	font := board.Font{Size: max(p.c.Px(9), last.radius*0.85), Color: p.theme.Background, Bold: true}
+	if hidden == len(seats)-1 {
+		last.at = last.at.Add(board.Pt(last.radius+p.c.Px(5), -last.radius))
+	}
+	for at := range p.s.Copies(p.c, last.at, p.c.Px(20)) {
+		text := "+" + strconv.Itoa(hidden)
+		half := board.Pt(p.c.Measure(text, font)/2+p.c.Px(2), font.Size*0.68)
+		p.c.Round(board.Rect{Min: at.Sub(half), Max: at.Add(half)}, half.Y, p.theme.Text)
+		p.c.Text(at, text, font)
 	}
 }
