@@ -1,4 +1,4 @@
-package pig_test
+package main
 
 import (
 	"bufio"
@@ -32,15 +32,13 @@ func buildOutside(t *testing.T) string {
 	for name, text := range map[string]string{
 		"go.mod": strings.Replace(read("go.mod"), "module example.com/rewind", "module example.org/pig", 1) +
 			fmt.Sprintf("\nrequire example.com/rewind v0.0.0\nreplace example.com/rewind => %q\n", root),
-		"go.sum":       read("go.sum"),
-		"pig.go":       read("examples/pig/pig.go"),
-		"host/main.go": strings.Replace(read("examples/pig/host/main.go"), "example.com/rewind/examples/pig", "example.org/pig", 1),
+		"go.sum":  read("go.sum"),
+		"pig.go":  read("examples/pig/pig.go"),
+		"main.go": read("examples/pig/main.go"),
 	} {
-		path := filepath.Join(dir, name)
-		must(0, os.MkdirAll(filepath.Dir(path), 0o777))(t)
-		must(0, os.WriteFile(path, []byte(text), 0o666))(t)
+		must(0, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))(t)
 	}
-	build := exec.Command("go", "build", "-o", "pig-host", "./host")
+	build := exec.Command("go", "build", "-o", "pig-host", ".")
 	build.Dir = dir
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)

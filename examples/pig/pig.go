@@ -1,9 +1,4 @@
-// Package pig is a whole game in one file, to show what the toolkit asks of one.
-//
-// Each client rolls a die as often as it dares, and holds to bank what it has
-// rolled; a 1 loses that. Once a second, every unbanked score wilts by one.
-// The first to bank the goal wins. Clients type "roll" and "hold".
-package pig
+package main
 
 import (
 	"encoding/json"
@@ -16,31 +11,29 @@ import (
 
 const second game.Time = 1000
 
-// Game implements [game.Game].
-type Game struct{}
+// In pig, each client rolls a die as often as it dares, and holds to bank what
+// it has rolled; a 1 loses that. Once a second, every unbanked score wilts by
+// one. The first to bank the goal wins. Clients type "roll" and "hold".
+type pig struct{}
 
 type settings struct {
 	Goal int `json:"goal"`
 }
 
-// Info implements [game.Game].
-func (Game) Info() game.Info {
+func (pig) Info() game.Info {
 	return game.Info{Name: "pig", Summary: "a race of dice", Port: 7000, Turn: "second", Revision: 1, Resolution: second}
 }
 
-// Flags implements [game.Game].
-func (Game) Flags(fs *flag.FlagSet) func() (game.Settings, error) {
+func (pig) Flags(fs *flag.FlagSet) func() (game.Settings, error) {
 	goal := fs.Int("goal", 100, "the score that wins")
 	return func() (game.Settings, error) { return json.Marshal(settings{*goal}) }
 }
 
-// Wire implements [game.Game].
-func (Game) Wire(game.Settings) (game.Wire, error) {
+func (pig) Wire(game.Settings) (game.Wire, error) {
 	return game.Lines{MaxClient: 80, MaxServer: 80}, nil
 }
 
-// New implements [game.Game].
-func (Game) New(raw game.Settings, _ int) (game.Machine, error) {
+func (pig) New(raw game.Settings, _ int) (game.Machine, error) {
 	m := &machine{state: state{Wilts: game.Never, Players: map[game.Conn]player{}}}
 	if err := json.Unmarshal(raw, &m.settings); err != nil || m.Goal < 1 {
 		return nil, errors.New("the goal must be a number above 0")

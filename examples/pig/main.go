@@ -1,5 +1,6 @@
-// Command host serves one game of pig and records it to the file named. Then it
-// proves that the file replays, and prints what the last step changed.
+// Command pig shows how to put a game of your own on the toolkit. It serves one
+// game and records it to the file named. Then it proves that the file replays,
+// and prints what the winning step changed.
 package main
 
 import (
@@ -10,7 +11,6 @@ import (
 	"net"
 	"os"
 
-	"example.com/rewind/examples/pig"
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
 	"example.com/rewind/record"
@@ -20,7 +20,7 @@ import (
 
 func main() {
 	if len(os.Args) < 2 {
-		log.Fatal("usage: host FILE [-goal N]")
+		log.Fatal("usage: pig FILE [-goal N]")
 	}
 	if err := serve(os.Args[1], os.Args[2:]); err != nil {
 		log.Fatal(err)
@@ -31,7 +31,7 @@ func main() {
 }
 
 func serve(path string, flags []string) (err error) {
-	cfg := server.Config{Game: pig.Game{}, Seed: 1}
+	cfg := server.Config{Game: pig{}, Seed: 1}
 	if cfg.Settings, err = game.Configure(cfg.Game, flags...); err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func serve(path string, flags []string) (err error) {
 }
 
 func review(path string) error {
-	rec, err := replay.Open(path, game.Catalog{pig.Game{}})
+	rec, err := replay.Open(path, game.Catalog{pig{}})
 	if err != nil {
 		return err
 	}

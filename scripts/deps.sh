@@ -1,0 +1,63 @@
+#!/bin/sh
+# Makes sure that the system has what one job needs, installing it with apt or
+# dnf if not. Exits 1, saying what is missing, where it cannot.
+#
+#   deps.sh window    a C compiler and the X11 and OpenGL headers
+#   deps.sh display   Xvfb, xdotool and a software OpenGL, to test the window
+set -u
+
+case ${1:-} in
+window)
+	what="a C compiler and the X11 and OpenGL headers"
+	apt="gcc libc6-dev pkg-config libgl1-mesa-dev libx11-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev"
+	dnf="gcc pkgconf-pkg-config mesa-libGL-devel libX11-devel libXcursor-devel libXrandr-devel libXinerama-devel libXi-devel libXxf86vm-devel"
+	present() {
+		headers=stdlib.h
+		if [ "$(uname)" != Darwin ]; then
+			command -v pkg-config || return 1
+			headers="GL/glx.h X11/Xcursor/Xcursor.h X11/extensions/Xrandr.h X11/extensions/Xinerama.h
+				X11/extensions/XInput2.h X11/extensions/xf86vmode.h"
+		fi
+		# shellcheck disable=SC2086 # One line for each word.
+		printf '#include <%s>\n' $headers | $(go env CC) -E -x c -
+	}
+	;;
+display)
+	what="Xvfb and xdotool"
+	apt="xvfb xdotool libgl1-mesa-dri"
+	dnf="xorg-x11-server-Xvfb xdotool mesa-dri-drivers"
+	present() { command -v Xvfb && command -v xdotool; }
+	;;
+*)
+	echo "usage: deps.sh window|display" >&2
+	exit 2
+	;;
+esac
+
+present >/dev/null 2>&1 && exit 0
+
+sudo=
+if [ "$(id -u)" != 0 ]; then
+	sudo=sudo
+	[ -t 0 ] || sudo="sudo -n" # Nobody is there to type a password.
+fi
+if command -v apt-get >/dev/null; then
+	hint="sudo apt-get install $apt"
+	echo "Installing $what: $apt" >&2
+	$sudo apt-get update -qq
+	# shellcheck disable=SC2086
+	$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $apt >/dev/null
+elif command -v dnf >/dev/null; then
+	hint="sudo dnf install $dnf"
+	echo "Installing $what: $dnf" >&2
+	# shellcheck disable=SC2086
+	$sudo dnf install -y -q $dnf
+elif [ "$(uname)" = Darwin ] && [ "$1" = window ]; then
+	hint="xcode-select --install"
+else
+	hint="your package manager (on Debian they are: $apt)"
+fi
+
+present >/dev/null 2>&1 && exit 0
+echo "Missing: $what. Get them with: $hint" >&2
+exit 1
