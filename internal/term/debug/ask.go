@@ -1,0 +1,185 @@
+package debug
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/rewind/game"
+	"example.com/rewind/inspect"
+	"example.com/rewind/internal/look"
+	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/report"
+	"example.com/rewind/replay"
+)
+
+// shownChanges bounds what diff prints; 'rewind diff' prints all.
+const shownChanges = 200
+
+func (d *Debugger) print(_ context.Context, path string) error {
+	path = strings.TrimSuffix(path, ".") // As completion leaves it.
+	tree, err := look.Find(d.c, path)
+	if err == nil {
+		look.State(d.out, path, tree)
+	}
+	return err
+}
+
+func (d *Debugger) diff(_ context.Context, args string) error {
+	moments := []replay.Moment{replay.AtStep(d.previous), replay.AtStep(d.c.At())}
+	words := strings.Fields(args)
+	if len(words) > len(moments) {
+		return errors.New("diff takes at most two moments")
+	}
+	var trees [2]inspect.Tree
+	var places [2]string
+	c := d.c.Recording().Cursor()
+	for i, moment := range moments {
+		var err error
+		if i < len(words) {
+			moment, err = replay.ParseMoment(words[i])
+		}
+		if err == nil {
+			err = c.Go(moment)
+		}
+		if err != nil {
+			return err
+		}
+		trees[i], places[i] = inspect.Copy(c.Machine().State()), look.Where(c)
+	}
+	changes := inspect.Diff("", trees[0], trees[1])
+	fmt.Fprintf(d.out, "%s from %s to %s\n", look.Count(len(changes), "change"), places[0], places[1])
+	look.Changes(d.out, "    ", changes, shownChanges)
+	return nil
+}
+
+func (d *Debugger) blame(ctx context.Context, args string) error {
+	path, rest := cutWord(args)
+	limit, err := count(rest, 10)
+	if err != nil {
+		return err
+	}
+	rec, shown := d.c.Recording(), int64(0)
+	err = inspect.Blame(ctx, rec.Cursor(), path, d.c.At(), func(e inspect.Edit) bool {
+		look.Edit(d.out, rec, e)
+		shown++
+		return shown < limit
+	})
+	if err == nil && shown == 0 {
+		fmt.Fprintf(d.out, "%s has not changed up to here\n", plain.Line(path))
+	}
+	return err
+}
+
+// failure returns the latest failure up to the cursor that args select, or else
+// the next. Of several in one step, it is the one that matters most.
+func (d *Debugger) failure(ctx context.Context, args string) (best *report.Case, err error) {
+	rec, player, kind := d.c.Recording(), game.Nobody, ""
+	for word := range strings.FieldsSeq(args) {
+		if p, err := look.ParsePlayer(word); err == nil {
+			player = p
+		} else if kind = word; !slices.Contains(d.completeFailure(""), kind) {
+			return nil, fmt.Errorf("%q is neither a player nor one of %s", plain.Clip(word, 40), strings.Join(d.completeFailure(""), " "))
+		}
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	enough := false
+	remarks, err := inspect.Why(ctx, rec, func(f inspect.Failure, tell func() inspect.Story) {
+		switch {
+		case kind != "" && f.Kind != kind, player != game.Nobody && f.Player != player && !slices.Contains(f.Others, player):
+		case best != nil && f.Step > max(d.c.At(), best.Step):
+			enough = true
+			stop()
+		case best == nil || f.Step > best.Step || f.Weight > best.Weight:
+			best = &report.Case{Failure: f, Story: tell()}
+		}
+	})
+	if enough {
+		err = nil
+	}
+	if err == nil && best == nil {
+		fmt.Fprintln(d.out, plain.Lines(strings.Join(append([]string{"there is no such failure in this recording"}, remarks...), "\n")))
+	}
+	return best, err
+}
+
+func (d *Debugger) why(ctx context.Context, args string) error {
+	f, err := d.failure(ctx, args)
+	if f != nil && err == nil {
+		report.PrintCase(d.out, d.c.Recording(), *f)
+	}
+	return err
+}
+
+func (d *Debugger) cause(ctx context.Context, args string) error {
+	f, err := d.failure(ctx, args)
+	if f == nil || err != nil {
+		return err
+	}
+	fmt.Fprintf(d.out, "the cause of: %s\n", plain.Line(f.Text))
+	return d.move(func() error { return d.c.SeekStep(f.CauseStep) })
+}
+
+func (d *Debugger) log(ctx context.Context, args string) error {
+	n, err := count(args, 15)
+	if err != nil {
+		return err
+	}
+	rec := d.c.Recording()
+	var entries []look.Entry
+	// Look back further and further, until there are enough.
+	for reach, from := n, int64(1); from > 0 && int64(len(entries)) < n; reach *= 8 {
+		from, entries = max(d.c.At()-reach, 0), entries[:0]
+		if err := look.Log(ctx, rec, look.Query{From: from, To: d.c.At()}, func(e look.Entry) bool {
+			entries = append(entries[max(0, int64(len(entries))-n+1):], e)
+			return true
+		}); err != nil {
+			return err
+		}
+	}
+	for _, e := range entries {
+		fmt.Fprintln(d.out, look.Stamp(rec, e.Time, e.Step)+e.Line())
+	}
+	return nil
+}
+
+func (d *Debugger) drawMap(_ context.Context, args string) (err error) {
+	g := d.c.Recording().Game()
+	mapper, ok := g.(inspect.Mapper)
+	if !ok {
+		return fmt.Errorf("%s has no map: try print", g.Info().Name)
+	}
+	var focus game.Place
+	if args != "" {
+		if focus, err = look.ParsePlace(args); err != nil {
+			return err
+		}
+	}
+	for _, e := range d.c.Step().Output.Events {
+		if !focus.Known {
+			focus = e.Place
+		}
+	}
+	fmt.Fprintln(d.out, strings.TrimRight(plain.Lines(mapper.TextMap(d.c.Machine(), focus)), "\n"))
+	return nil
+}
+
+func (d *Debugger) player(ctx context.Context, args string) error {
+	p, err := look.ParsePlayer(args)
+	if err != nil {
+		return err
+	}
+	rec := d.c.Recording()
+	portrayer, ok := rec.Game().(inspect.Portrayer)
+	if !ok {
+		return d.print(ctx, fmt.Sprint("players.", p))
+	}
+	text, err := portrayer.Portray(ctx, rec, d.c.At(), p)
+	if err == nil {
+		fmt.Fprintln(d.out, strings.TrimRight(plain.Lines(text), "\n"))
+	}
+	return err
+}

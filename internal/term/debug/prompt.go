@@ -1,0 +1,162 @@
+package debug
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/peterh/liner"
+
+	"example.com/rewind/game"
+	"example.com/rewind/inspect"
+	"example.com/rewind/internal/look"
+	"example.com/rewind/internal/plain"
+)
+
+const (
+	prompt         = "(rewind) "
+	maxCompletions = 200
+)
+
+// Script runs commands, one a line, showing each as if it had been typed. It
+// goes on after a command that fails, and then returns an error at the end.
+func (d *Debugger) Script(ctx context.Context, script io.Reader, errs io.Writer) error {
+	lines := bufio.NewScanner(plain.Decode(script))
+	number, failed := 0, 0
+	for lines.Scan() {
+		number++
+		line := strings.TrimSpace(lines.Text())
+		if line == "" || line[0] == '#' {
+			continue
+		}
+		fmt.Fprintln(d.out, prompt+plain.Line(line))
+		_, err := d.run(ctx, line)
+		if errors.Is(err, errQuit) {
+			break
+		}
+		if err != nil {
+			failed++
+			fmt.Fprintf(errs, "line %d: %s\n", number, plain.Lines(err.Error()))
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return fmt.Errorf("line %d of the script: %w", number+1, err)
+	}
+	if failed > 0 {
+		return fmt.Errorf("%s of the script failed", look.Count(failed, "command"))
+	}
+	return nil
+}
+
+// Prompt reads commands from the terminal until the user quits.
+func (d *Debugger) Prompt(ctx context.Context) error {
+	terminal := liner.NewLiner()
+	defer terminal.Close()
+	terminal.SetCtrlCAborts(true)
+	terminal.SetTabCompletionStyle(liner.TabPrints)
+	terminal.SetWordCompleter(d.complete)
+	defer keepHistory(terminal)()
+	rec := d.c.Recording()
+	fmt.Fprintf(d.out, "%s, %s. Type help for the commands.\n", rec.Header().Game, look.Count(rec.Last()+1, "step"))
+	look.Step(d.out, d.c)
+	for again := ""; ; {
+		line, err := terminal.Prompt(prompt)
+		switch line = strings.TrimSpace(line); {
+		case errors.Is(err, liner.ErrPromptAborted), err == nil && line == "" && again == "":
+			continue
+		case errors.Is(err, io.EOF):
+			fmt.Fprintln(d.out)
+			return nil
+		case err != nil:
+			return err
+		case line == "":
+			line = again
+		default:
+			terminal.AppendHistory(line)
+		}
+		running, stop := signal.NotifyContext(ctx, os.Interrupt)
+		repeats, err := d.run(running, line)
+		stop()
+		if again = ""; repeats {
+			again = line
+		}
+		switch {
+		case errors.Is(err, errQuit):
+			return nil
+		case errors.Is(err, context.Canceled):
+			fmt.Fprintln(d.out, "interrupted")
+		case err != nil:
+			fmt.Fprintln(d.out, plain.Lines(err.Error()))
+		}
+	}
+}
+
+// keepHistory loads the history, and returns a function that saves it. Both are
+// only a convenience, so they fail in silence.
+func keepHistory(terminal *liner.State) (save func()) {
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return func() {}
+	}
+	path := filepath.Join(dir, "rewind", "debug-history")
+	if file, err := os.Open(path); err == nil {
+		_, _ = terminal.ReadHistory(file)
+		file.Close()
+	}
+	return func() {
+		_ = os.MkdirAll(filepath.Dir(path), 0o700)
+		if file, err := os.Create(path); err == nil {
+			_, _ = terminal.WriteHistory(file)
+			file.Close()
+		}
+	}
+}
+
+// complete offers endings for the word that the caret, counted in characters, is after.
+func (d *Debugger) complete(line string, caret int) (head string, words []string, tail string) {
+	typed, tail := string([]rune(line)[:caret]), string([]rune(line)[caret:])
+	start := strings.LastIndexAny(typed, " \t") + 1
+	head, word := typed[:start], typed[start:]
+	if name, _ := cutWord(head); name == "" {
+		for _, c := range commands() {
+			words = append(words, c.name+" ")
+		}
+	} else if c, err := find(name); err == nil && c.complete != nil {
+		words = c.complete(d, word)
+	}
+	words = slices.DeleteFunc(words, func(w string) bool { return !strings.HasPrefix(w, word) || plain.Line(w) != w })
+	return head, words[:min(len(words), maxCompletions)], tail
+}
+
+func (d *Debugger) completePath(word string) (paths []string) {
+	parent := word[:strings.LastIndexByte(word, '.')+1]
+	node := game.Resolve(d.c.Machine().State(), strings.TrimSuffix(parent, "."))
+	if node == nil {
+		return nil
+	}
+	for _, key := range node.Keys() {
+		if child := node.Child(key); child != nil && child.Value().Kind == game.Branch {
+			key += "."
+		}
+		paths = append(paths, parent+key)
+	}
+	return paths
+}
+
+func (d *Debugger) completeKind(string) []string {
+	return append(d.eventKinds(context.Background()), "player ", "team ", "tile ")
+}
+
+func (d *Debugger) completeFailure(string) []string {
+	if explainer, ok := d.c.Recording().Game().(inspect.Explainer); ok {
+		return slices.Clone(explainer.FailureKinds())
+	}
+	return nil
+}

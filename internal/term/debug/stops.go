@@ -1,0 +1,153 @@
+package debug
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/rewind/game"
+	"example.com/rewind/inspect"
+	"example.com/rewind/internal/look"
+	"example.com/rewind/internal/plain"
+)
+
+// A stop is a breakpoint or a watchpoint.
+type stop struct {
+	inspect.Stop
+	number int
+	text   string
+}
+
+func (s stop) String() string {
+	if _, ok := s.Stop.(inspect.Watch); ok {
+		return fmt.Sprintf("watchpoint %d, %s", s.number, plain.Line(s.text))
+	}
+	return fmt.Sprintf("breakpoint %d, %s", s.number, plain.Line(s.text))
+}
+
+func (d *Debugger) add(s inspect.Stop, text string) {
+	d.lastStop++
+	d.stops = append(d.stops, stop{s, d.lastStop, text})
+	fmt.Fprintln(d.out, "set", d.stops[len(d.stops)-1])
+}
+
+func (d *Debugger) addWatch(_ context.Context, args string) error {
+	watch, err := inspect.ParseWatch(args)
+	if err == nil {
+		_, err = inspect.Lookup(d.c.Machine(), watch.Path)
+	}
+	if err == nil {
+		d.add(watch, watch.String())
+	}
+	return err
+}
+
+func (d *Debugger) addBreak(ctx context.Context, args string) error {
+	filter, err := parseFilter(strings.Fields(args))
+	if err != nil {
+		return err
+	}
+	kinds := d.eventKinds(ctx)
+	for _, kind := range filter.Kinds {
+		if !slices.Contains(kinds, kind) && ctx.Err() == nil {
+			return fmt.Errorf("this recording has no %q event; it has %s", plain.Clip(kind, 40), strings.Join(kinds, " "))
+		}
+	}
+	d.add(filter, strings.Join(strings.Fields(args), " "))
+	return nil
+}
+
+func parseFilter(words []string) (*inspect.Filter, error) {
+	if len(words) == 0 {
+		return nil, errors.New("break needs a kind of event, a player, a team or a tile")
+	}
+	f := new(inspect.Filter)
+	for ; len(words) > 0; words = words[1:] {
+		key := words[0]
+		if key != "player" && key != "team" && key != "tile" {
+			f.Kinds = append(f.Kinds, key)
+			continue
+		}
+		if words = words[1:]; len(words) == 0 {
+			return nil, fmt.Errorf("%s needs a value", key)
+		}
+		var err error
+		switch key {
+		case "team":
+			f.Team = words[0]
+		case "tile":
+			f.Place, err = look.ParsePlace(words[0])
+		default:
+			var p game.Player
+			p, err = look.ParsePlayer(words[0])
+			f.Players = append(f.Players, p)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return f, nil
+}
+
+// eventKinds lists the kinds of event in the whole recording.
+func (d *Debugger) eventKinds(ctx context.Context) []string {
+	if d.kinds == nil {
+		kinds := map[string]bool{}
+		for step := range d.c.Recording().Cursor().Steps() {
+			if ctx.Err() != nil {
+				return nil
+			}
+			for i := range step.Output.Events {
+				kinds[step.Output.Events[i].Kind] = true
+			}
+		}
+		d.kinds = kinds
+	}
+	return slices.Sorted(maps.Keys(d.kinds))
+}
+
+func (d *Debugger) listStops(context.Context, string) error {
+	if len(d.stops) == 0 {
+		fmt.Fprintln(d.out, "there are no breakpoints or watchpoints")
+	}
+	for _, s := range d.stops {
+		fmt.Fprintln(d.out, s)
+	}
+	return nil
+}
+
+func (d *Debugger) deleteStops(_ context.Context, args string) error {
+	if args == "" {
+		d.stops = nil
+	}
+	for word := range strings.FieldsSeq(args) {
+		i := slices.IndexFunc(d.stops, func(s stop) bool { return strconv.Itoa(s.number) == word })
+		if i < 0 {
+			return fmt.Errorf("there is no breakpoint or watchpoint %s", plain.Clip(word, 20))
+		}
+		d.stops = slices.Delete(d.stops, i, i+1)
+	}
+	return nil
+}
+
+// tellHit says which stop the cursor is on, and how a watched value changed.
+func (d *Debugger) tellHit(s stop) error {
+	fmt.Fprintln(d.out, s)
+	watch, ok := s.Stop.(inspect.Watch)
+	if !ok {
+		return nil
+	}
+	before := d.c.Recording().Cursor()
+	if before.SeekStep(d.c.At()-1) != nil {
+		return nil // Damage hides what it was.
+	}
+	changes := inspect.Diff(watch.Path,
+		inspect.Copy(game.Resolve(before.Machine().State(), watch.Path)),
+		inspect.Copy(game.Resolve(d.c.Machine().State(), watch.Path)))
+	look.Changes(d.out, "    ", changes, 12)
+	return nil
+}
