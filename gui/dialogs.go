@@ -50,8 +50,12 @@ func (w *window) showError(err error) {
 }
 
 func (w *window) showWaiting(title string, cancel func()) dialog.Dialog {
-	d := dialog.NewCustom(plain.Clip(title, 56)+"…", "Cancel", widget.NewProgressBarInfinite(), w.win)
-	d.SetOnClosed(cancel)
+	bar := widget.NewProgressBarInfinite()
+	d := dialog.NewCustom(plain.Clip(title, 56)+"…", "Cancel", bar, w.win)
+	d.SetOnClosed(func() {
+		bar.Stop() // Or it would go on repainting the window, unseen.
+		cancel()
+	})
 	w.present(d, dialogWidth)
 	return d
 }

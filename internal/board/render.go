@@ -100,6 +100,9 @@ func accuse(c *Canvas, theme *Theme, place Rect) {
 		angle := float64(i) / 4
 		c.Line(center.Add(Polar(radius-c.Px(2), angle)), center.Add(Polar(radius+c.Px(7), angle)), c.Px(2.5), theme.Bad)
 	}
+	if !c.Visible().Contains(center) { // The tag would accuse whoever stands at this edge.
+		return
+	}
 	tag := center.Sub(Pt(0, radius+c.Px(19)))
 	if tag.Y-c.Px(10) < c.Visible().Min.Y {
 		tag = center.Add(Pt(0, radius+c.Px(19)))

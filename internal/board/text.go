@@ -56,7 +56,16 @@ type faceKey struct {
 type face struct {
 	font.Face
 
-	glyphs map[rune]glyph
+	glyphs map[glyphKey]glyph
+}
+
+// phases is the places within a pixel at which a glyph can begin. With only one,
+// small text is spaced unevenly.
+const phases = 4
+
+type glyphKey struct {
+	r     rune
+	phase int32
 }
 
 type glyph struct {
@@ -75,21 +84,22 @@ func (c *Canvas) face(f Font) (*face, int) {
 		if err != nil {
 			panic("board: a built-in font cannot be sized: " + err.Error())
 		}
-		found = &face{sized, map[rune]glyph{}}
+		found = &face{sized, map[glyphKey]glyph{}}
 		c.cache.faces[key] = found
 	}
 	return found, key.pixels
 }
 
-func (c *Canvas) glyph(f *face, r rune) glyph {
-	g, ok := f.glyphs[r]
+func (c *Canvas) glyph(f *face, r rune, phase int) glyph {
+	key := glyphKey{r, int32(phase)}
+	g, ok := f.glyphs[key]
 	if !ok {
-		box, mask, corner, advance, _ := f.Glyph(fixed.Point26_6{}, r) // A missing glyph is a box.
+		box, mask, corner, advance, _ := f.Glyph(fixed.Point26_6{X: fixed.Int26_6(phase * 64 / phases)}, r) // A missing glyph is a box.
 		g = glyph{image.NewAlpha(box), float64(advance) / 64}
 		if mask != nil {
 			draw.Draw(g.mask, box, mask, corner, draw.Src)
 		}
-		f.glyphs[r] = g
+		f.glyphs[key] = g
 		c.cache.bytes += len(g.mask.Pix) + 128
 	}
 	return g
@@ -100,7 +110,7 @@ func (c *Canvas) Measure(text string, f Font) float64 {
 	width := 0.0
 	if face, _ := c.face(f); face != nil {
 		for _, r := range text {
-			width += c.glyph(face, r).advance
+			width += c.glyph(face, r, 0).advance
 		}
 	}
 	return width / c.zoom
@@ -125,8 +135,10 @@ func (c *Canvas) Text(at Point, text string, f Font) {
 	}
 	baseline := round(pen.Y + float64(pixels)*capHeight/2)
 	for _, r := range text {
-		g := c.glyph(face, r)
-		c.stencil(g.mask, image.Pt(round(pen.X), baseline), f.Color)
+		x := round(pen.X * phases)
+		phase := x & (phases - 1)
+		g := c.glyph(face, r, phase)
+		c.stencil(g.mask, image.Pt((x-phase)/phases, baseline), f.Color)
 		pen.X += g.advance
 	}
 }
@@ -137,9 +149,9 @@ func (c *Canvas) Shorten(text string, width float64, f Font) string {
 	if face == nil || c.Measure(text, f) <= width {
 		return text
 	}
-	room := width*c.zoom - c.glyph(face, '…').advance
+	room := width*c.zoom - c.glyph(face, '…', 0).advance
 	for i, r := range text {
-		if room -= c.glyph(face, r).advance; room < 0 {
+		if room -= c.glyph(face, r, 0).advance; room < 0 {
 			return text[:i] + "…"
 		}
 	}

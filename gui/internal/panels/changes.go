@@ -46,7 +46,7 @@ func Changes(s *session.Session) sheet.Page {
 	case diff.More > 0:
 		page.Rows = append(page.Rows, hint(s, "and "+look.Number(diff.More)+" more, which `rewind diff` lists"))
 	case len(diff.Changes) > 0:
-		page.Rows = append(page.Rows, hint(s, "Click a value to jump to the step that last changed it; click again for the one before."))
+		page.Rows = append(page.Rows, hint(s, "Click a value to jump to the step that last changed it, and again for the one before."))
 	case diff.Err == nil:
 		page.Rows = append(page.Rows, hint(s, "No value changed."))
 	}
@@ -56,6 +56,10 @@ func Changes(s *session.Session) sheet.Page {
 // tree lists changes, which are in order of path, under the branches that they share.
 func tree(s *session.Session, diff session.Diff) (rows []sheet.Row) {
 	var above []string
+	last := diff.To
+	if diff.Trigger != "" && diff.To == s.Step() { // This step's own change is in sight already.
+		last--
+	}
 	for _, change := range diff.Changes {
 		keys := strings.Split(change.Path, ".")
 		branches, shared := keys[:len(keys)-1], 0
@@ -70,7 +74,7 @@ func tree(s *session.Session, diff session.Diff) (rows []sheet.Row) {
 		}
 		above = branches
 		row := changeRow(s, change)
-		row.Text, row.Indent, row.Click = keys[len(branches)], len(branches), func() { s.Blame(change.Path, diff.To) }
+		row.Text, row.Indent, row.Click = keys[len(branches)], len(branches), func() { s.Blame(change.Path, last) }
 		rows = append(rows, row)
 	}
 	return rows

@@ -8,8 +8,12 @@ import (
 	"example.com/rewind/internal/board"
 )
 
-// revealSize is the points that a thing is zoomed up to when it is brought into sight.
-const revealSize = 30
+// A thing that is brought into sight is zoomed up to revealSize points if it is
+// tiny or, when a failure is being looked at, merely small.
+const (
+	revealSize = 30
+	tinySize   = 9
+)
 
 // Scene returns what the board is to draw. It is good until the session moves.
 func (s *Session) Scene() *board.Scene {
@@ -42,7 +46,11 @@ func (s *Session) aim() {
 	scene := s.Scene()
 	if place, ok := board.Find(s.Board(), scene, s.reveal); ok {
 		_, seen := s.lens.Where(place.Center())
-		if size := place.Size().X * scene.Zoom; size > 0 && size < revealSize/2 && s.Board().Traits().Wrap {
+		least := float64(tinySize)
+		if s.failure != nil {
+			least = revealSize * 0.75
+		}
+		if size := max(place.Size().X, place.Size().Y) * scene.Zoom; size > 0 && size < least {
 			s.camera.Zoom, seen = s.lens.Zoom*revealSize/size, false
 			s.Scene()
 		}

@@ -8,7 +8,7 @@ import (
 	"example.com/rewind/internal/plain"
 )
 
-const footer = 20
+const footer = 26
 
 // Footer implements [board.Framer].
 func (*Board) Footer() float64 { return footer }
@@ -52,7 +52,7 @@ func (p painter) legend() {
 	}
 	font := board.Font{Size: board.Clamp(whole.Size().X/62, 9, 13), Color: p.theme.Muted, Align: board.Start}
 	y := (p.c.OnScreen(p.c.Visible().Max).Y + whole.Max.Y) / 2
-	y = min(y, p.c.OnScreen(p.c.Visible().Max).Y+footer)
+	y = min(y, p.c.OnScreen(p.c.Visible().Max).Y+footer*0.8)
 	if p.s.Zoom < densityBelow {
 		const steps = 40
 		left := whole.Center().X - steps*1.5

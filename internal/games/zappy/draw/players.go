@@ -48,7 +48,7 @@ func (b *Board) seatTile(s *board.Scene, tile wire.Point) []seat {
 	form := formations[0]
 	for _, next := range formations[1:] {
 		// Beyond six, players hide the stones, which is worth it only close up.
-		if size := next.radius * s.Zoom; form.columns*form.rows < len(b.seats) && size >= readable && (next.columns <= 3 || size >= 1.5*readable) {
+		if size := next.radius * s.Zoom; form.columns*form.rows < len(b.seats) && size >= readable && (next.columns <= 3 || size >= 2*readable) {
 			form = next
 		}
 	}
