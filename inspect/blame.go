@@ -96,7 +96,9 @@ func bearingOn(g game.Game, events []game.Event, changes []Change) []int {
 	bestScore := 0
 	for i, e := range events {
 		score := 0
-		if e.Place.Known && keys[fmt.Sprintf("%d,%d", e.Place.X, e.Place.Y)] || keys[fmt.Sprint(e.Player)] || keys[fmt.Sprint(e.Other)] {
+		if e.Place.Known && keys[fmt.Sprintf("%d,%d", e.Place.X, e.Place.Y)] || keys[fmt.Sprint(e.Player)] {
+			score = 4
+		} else if keys[fmt.Sprint(e.Other)] {
 			score = 2
 		}
 		if score+1 >= bestScore && slices.ContainsFunc(strings.Fields(Describe(g, e)), func(word string) bool {

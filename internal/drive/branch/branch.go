@@ -41,6 +41,7 @@ type Branch struct {
 	rec   *replay.Recording
 	step  int64
 	seats []look.Seat // Every connection that plays at that moment.
+	heirs map[game.Conn]*heir
 }
 
 // Plan checks that the recording can be played on from that moment.
@@ -71,7 +72,7 @@ func Plan(ctx context.Context, rec *replay.Recording, at replay.Moment, opts Opt
 			return nil, fmt.Errorf("player %d is not connected at %s; these are: %v", p, look.Where(c), playing)
 		}
 	}
-	return &Branch{opts, rec, c.At(), seats}, nil
+	return &Branch{opts, rec, c.At(), seats, map[game.Conn]*heir{}}, nil
 }
 
 // Header returns the header for the branch of the recording at that path.
@@ -95,6 +96,7 @@ func (b *Branch) Run(ctx context.Context, listener net.Listener, journal *record
 	h := b.rec.Header()
 	engine, err := server.New(server.Config{
 		Game: b.rec.Game(), Settings: h.Settings, Seed: h.Seed, Journal: journal, Limit: b.opts.Limit, From: start,
+		Watch: b.overhear,
 	})
 	if err != nil {
 		return result, err
@@ -158,6 +160,7 @@ func (b *Branch) future() iter.Seq2[game.Time, game.Input] {
 				return
 			}
 		}
+		yield(c.Step().Time, game.Input{}) // The last commands still take their time.
 	}
 }
 
@@ -199,7 +202,7 @@ func (b *Branch) handToBots(engine *server.Engine, seats []look.Seat) error {
 			return err
 		}
 	}
-	heirs, last := map[game.Conn]*heir{}, int64(-1)
+	heirs, last := b.heirs, int64(-1)
 	for _, seat := range seats {
 		bot, err := ai.New(h.Game, ai.Options{Name: seat.Team, Seed: h.Seed + uint64(seat.Conn), Key: b.opts.Key, Dialect: seating.Dialect})
 		if err != nil {
@@ -216,12 +219,31 @@ func (b *Branch) handToBots(engine *server.Engine, seats []look.Seat) error {
 		}
 	}
 	for _, seat := range seats {
-		engine.Adopt(seat.Conn, heirs[seat.Conn])
 		if err := engine.Apply(engine.Now(), game.Input{Kind: game.Takeover, Conn: seat.Conn}); err != nil {
 			return err
 		}
 	}
+	for _, seat := range seats {
+		engine.Adopt(seat.Conn, heirs[seat.Conn])
+	}
 	return c.Err()
+}
+
+// overhear keeps, for a bot that is yet to start, what the rules answer to its
+// takeover. Had it started first, the takeover would drop its first commands.
+func (b *Branch) overhear(_ game.Time, in game.Input, out *game.Output) {
+	if in.Kind != game.Takeover {
+		return
+	}
+	for send := range out.Sends() {
+		for heir, rest := b.heirs[send.To], send.Wire; heir != nil && len(rest) > 0; {
+			msg, size, _ := b.rec.Wire().Split(game.FromServer, rest)
+			if size == 0 {
+				break
+			}
+			heir.handshake, rest = append(heir.handshake, game.Input{Kind: game.Reply, Data: slices.Clone(msg)}), rest[size:]
+		}
+	}
 }
 
 // An heir is a bot that starts on a connection whose handshake is long past.
