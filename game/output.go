@@ -50,7 +50,7 @@ func (o *Output) Send(to Conn, wire string) {
 
 // Repeat sends the bytes of the latest send to one more connection.
 func (o *Output) Repeat(to Conn) {
-	wire := o.sends[o.last+sendHeader:]
+	wire := o.sends[o.last+sendHeader:][:binary.LittleEndian.Uint32(o.sends[o.last+4:])]
 	o.End(append(o.Begin(to), wire...))
 }
 

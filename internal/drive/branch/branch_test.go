@@ -1,0 +1,169 @@
+package branch_test
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"sync"
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"example.com/rewind/ai"
+	"example.com/rewind/game"
+	"example.com/rewind/games"
+	"example.com/rewind/internal/drive/branch"
+	"example.com/rewind/internal/drive/host"
+	"example.com/rewind/internal/look"
+	"example.com/rewind/record"
+	"example.com/rewind/replay"
+	"example.com/rewind/server"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T, file *bytes.Buffer) *replay.Recording {
+	rec, err := replay.New(bytes.NewReader(file.Bytes()), games.Catalog())
+	check(t, err)
+	return rec
+}
+
+// parent records a game between two teams of built-in bots.
+func parent(t *testing.T, name, style string, limit int64) (host.Setup, *replay.Recording) {
+	g, err := games.Catalog().Find(name)
+	check(t, err)
+	teams := []string{"red", "blue"}
+	contest, _ := g.(game.Contest)
+	setup, err := host.Configure(g, contest.TeamFlags(teams))
+	check(t, err)
+	seating, err := setup.Seating()
+	check(t, err)
+	var bots []game.Bot
+	for n := range 2 * seating.PerTeam {
+		bot, err := setup.Bot(teams[n%2], style, 4, n)
+		check(t, err)
+		bots = append(bots, bot)
+	}
+	var file bytes.Buffer
+	cfg := setup.Config(4)
+	cfg.Journal, cfg.Limit = record.NewWriter(&file, setup.Header(4)), limit
+	_, err = server.Play(t.Context(), cfg, bots...)
+	check(t, err)
+	return setup, open(t, &file)
+}
+
+// fork plays on in lockstep, with a program on the port if there is one.
+func fork(t *testing.T, rec *replay.Recording, at replay.Moment, opts branch.Options, program func(address string)) (*replay.Recording, server.Result) {
+	opts.Progress, opts.Serve = io.Discard, server.ServeOptions{Lockstep: true, Patience: -1, Finish: true}
+	b, err := branch.Plan(t.Context(), rec, at, opts)
+	check(t, err)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	var client sync.WaitGroup
+	if program != nil {
+		client.Go(func() { program(listener.Addr().String()) })
+	}
+	var file bytes.Buffer
+	result, err := b.Run(t.Context(), listener, record.NewWriter(&file, b.Header("parent.rwd")))
+	client.Wait()
+	check(t, err)
+	child := open(t, &file)
+	if proof, err := look.Prove(t.Context(), child); err != nil || !proof.OK || child.Header().Parent.File != "parent.rwd" {
+		t.Fatalf("the branch does not verify, or name its parent: %+v, %v", proof, err)
+	}
+	return child, result
+}
+
+func TestLeftAloneEveryGameRepeatsItself(t *testing.T) {
+	for _, name := range games.Catalog().Names() {
+		t.Run(name, func(t *testing.T) {
+			_, rec := parent(t, name, "", 200)
+			child, _ := fork(t, rec, replay.AtStep(rec.Last()/2), branch.Options{}, nil)
+			parting, err := look.Part(t.Context(), rec, child)
+			if check(t, err); parting.Step < rec.Last() && !parting.Same && parting.Sides[1].Duration != parting.Sides[0].Duration {
+				t.Errorf("of %d steps, the futures part at %+v", rec.Last()+1, parting)
+			}
+		})
+	}
+}
+
+func TestBotsPlayOnInEveryGame(t *testing.T) {
+	for _, name := range games.Catalog().Names() {
+		t.Run(name, func(t *testing.T) {
+			_, rec := parent(t, name, "", 200)
+			child, result := fork(t, rec, replay.AtStep(rec.Last()/2), branch.Options{Bots: true, Limit: 400}, nil)
+			c, commands := child.Cursor(), 0
+			check(t, c.SeekStep(rec.Last()/2))
+			for step := range c.Steps() {
+				if step.Input.Kind == game.Message {
+					commands++
+				}
+			}
+			if commands < 2 || result.End != server.Decided && result.End != server.OutOfTurns {
+				t.Errorf("the bots sent %d commands, and the game ended as %+v", commands, result)
+			}
+		})
+	}
+}
+
+func TestAProgramIsFedItsPastAndGoesLive(t *testing.T) {
+	setup, rec := parent(t, "zappy", "solo", 300)
+	child, result := fork(t, rec, replay.AtTurn(150), branch.Options{Players: []game.Player{2}, Limit: 500}, func(address string) {
+		if bot, err := setup.Bot("red", "solo", 4, 2); err == nil {
+			_ = ai.Run(t.Context(), address, rec.Wire(), bot) // The recording tells how it went.
+		}
+	})
+	c, live := child.Cursor(), 0
+	for step := range c.Steps() {
+		if step.Input.Kind == game.Takeover {
+			t.Fatal("the program that made the recording departed from it")
+		}
+		if step.Input.Kind == game.Message && c.Turn() > 310 && c.Machine().Client(step.Input.Conn).Player == 2 {
+			live++
+		}
+	}
+	if live < 10 || result.End != server.OutOfTurns {
+		t.Errorf("after the parent's end, the program sent %d commands; the game ended as %+v", live, result)
+	}
+}
+
+func TestANewProgramGetsAHandshakeAndAnEmptyQueue(t *testing.T) {
+	_, rec := parent(t, "zappy", "solo", 300)
+	for _, fresh := range []bool{true, false} {
+		var heard []string
+		fork(t, rec, replay.AtTurn(150), branch.Options{Players: []game.Player{2}, Fresh: fresh, Limit: 700}, func(address string) {
+			conn, err := net.Dial("tcp", address)
+			if err != nil {
+				return
+			}
+			defer conn.Close()
+			fmt.Fprint(conn, "red\nConnect_nbr\nWhat\n")
+			for lines := bufio.NewScanner(conn); len(heard) < 6 && lines.Scan(); {
+				if !strings.HasPrefix(lines.Text(), "message") {
+					heard = append(heard, lines.Text())
+				}
+			}
+		})
+		if got := strings.Join(heard, "|"); got != "WELCOME|4|20 20|Current level: 2|0|ko" { // It was in a ritual.
+			t.Errorf("with fresh = %v, the program heard %s", fresh, got)
+		}
+	}
+}
+
+func TestPlanSaysWhatIsWrong(t *testing.T) {
+	_, rec := parent(t, "zappy", "solo", 50)
+	_, err := branch.Plan(t.Context(), rec, replay.End(), branch.Options{Players: []game.Player{77}})
+	if err == nil || !strings.Contains(err.Error(), "player 77 is not connected") {
+		t.Errorf("Plan gives %v", err)
+	}
+}
