@@ -100,7 +100,7 @@ func (t *Theme) Team(i int) Color {
 		c = RGB(0x30343c)
 	}
 	if t.Dark && c == RGB(0x0072b2) { // It would sink into a dark ground.
-		c = RGB(0x1f7ae0)
+		c = RGB(0x1a62d8)
 	}
 	return c.Mix(t.Text, float64(i/len(teams)%3)*0.3)
 }

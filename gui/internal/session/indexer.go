@@ -149,6 +149,9 @@ func (x *indexer) see() {
 	o.count(step.Number, max(moment, o.End))
 	for i := range step.Output.Events {
 		e := &step.Output.Events[i]
+		if e.Player != game.Nobody {
+			o.acts++
+		}
 		if e.Kind == "malformed" || e.Kind == "odd-line" { // As the observers name them.
 			x.oddLine(*e)
 		}

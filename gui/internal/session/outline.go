@@ -34,7 +34,8 @@ type Outline struct {
 	Over         bool  // The game is decided.
 
 	Width   float64 // The turns in a bucket.
-	before  []int64 // For each bucket, the last step before it.
+	before  []tally // For each bucket, what came before it.
+	acts    int64
 	Markers []Marker
 	Samples []Sample
 
@@ -70,32 +71,36 @@ type Failure struct {
 // A Cause is a kind of failure and why it happened.
 type Cause struct{ Kind, Cause string }
 
-// Activity returns the steps between two moments; within a bucket they count as evenly spread.
-func (o *Outline) Activity(from, to float64) float64 { return o.stepsBefore(to) - o.stepsBefore(from) }
+// A tally counts from the start of a recording.
+type tally struct {
+	steps int64
+	acts  int64 // Events of players. Steps would also count a spectator's polling.
+}
 
-func (o *Outline) stepsBefore(moment float64) float64 {
+// Activity returns the players' events between two moments; within a bucket they count as evenly spread.
+func (o *Outline) Activity(from, to float64) float64 { return o.actsBefore(to) - o.actsBefore(from) }
+
+func (o *Outline) actsBefore(moment float64) float64 {
 	at := board.Clamp(moment/o.Width, 0, float64(len(o.before)))
 	i := int(at)
-	if i >= len(o.before) {
-		return float64(o.Last + 1)
-	}
-	return float64(o.before[i]+1) + (at-float64(i))*float64(o.bucketEnd(i)-o.before[i])
+	start := o.tallyBefore(i).acts
+	return float64(start) + (at-float64(i))*float64(o.tallyBefore(i+1).acts-start)
 }
 
-func (o *Outline) bucketEnd(i int) int64 {
-	if i+1 < len(o.before) {
-		return o.before[i+1]
+func (o *Outline) tallyBefore(bucket int) tally {
+	if bucket < len(o.before) {
+		return o.before[bucket]
 	}
-	return o.Last
+	return tally{o.Last + 1, o.acts}
 }
 
-// hint implements [reel.Reel.Hint].
+// hint returns a step shortly before a moment, for the reel.
 func (o *Outline) hint(moment float64) (int64, bool) {
 	if moment < 0 || moment/o.Width >= float64(len(o.before)) {
 		return 0, false
 	}
 	i := int(moment / o.Width)
-	return o.before[i], o.Width == 1 || o.bucketEnd(i)-o.before[i] <= maxHintSteps
+	return o.before[i].steps - 1, o.Width == 1 || o.tallyBefore(i+1).steps-o.before[i].steps <= maxHintSteps
 }
 
 // count takes in a step.
@@ -104,7 +109,7 @@ func (o *Outline) count(step int64, moment float64) {
 		o.before, o.Width = everyOther(o.before), 2*o.Width
 	}
 	for float64(len(o.before))*o.Width <= moment {
-		o.before = append(o.before, o.Last)
+		o.before = append(o.before, tally{o.Last + 1, o.acts})
 	}
 	o.Last, o.End = step, moment
 }

@@ -57,7 +57,7 @@ func slot(i int, zoom float64) (board.Point, float64) {
 	if i >= 4 {
 		i++ // The middle of the nine is the player's.
 	}
-	return board.Pt(0.2+0.3*float64(i%3), 0.2+0.3*float64(i/3)), 0.34
+	return board.Pt(0.2+0.3*float64(i%3), 0.2+0.3*float64(i/3)), max(0.28, min(0.36, 6.5/zoom))
 }
 
 func (p painter) resources() {

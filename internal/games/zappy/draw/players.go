@@ -60,6 +60,8 @@ func (b *Board) seatTile(s *board.Scene, tile wire.Point) []seat {
 	}
 	if s.Zoom < densityBelow {
 		radius = max(0.6, smallestDot/s.Zoom)
+	} else if places == 1 { // On a small tile, a player matters more than what it covers.
+		radius = max(radius, min(0.4, 2*readable/s.Zoom))
 	}
 	for i := range b.seats {
 		place := min(i, places-1)
