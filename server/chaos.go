@@ -66,7 +66,8 @@ func (e *Engine) delay(from game.Side, d delayed) bool {
 	lane := &d.client.delays.lanes[from]
 	if lane.count == 0 {
 		longest := min(e.status.Rate/delaysPerSecond, 1<<30)
-		if longest == 0 || !e.chaos.strikes() {
+		// The lockstep clock may be standing until this very client has joined.
+		if longest == 0 || e.machine.Client(d.client.conn).Role == game.Joining || !e.chaos.strikes() {
 			return false
 		}
 		lane.until = e.now + 1 + game.Time(e.chaos.dice.Draw("", int(longest)))

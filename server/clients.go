@@ -152,7 +152,7 @@ const maxPartial = 64 << 10
 func (e *Engine) hasPlayers() bool {
 	for _, c := range e.clients.live {
 		client := e.machine.Client(c.conn)
-		if client.Role == game.Playing || client.Role == game.Joining && (client.Waiting || c.delays.count > 0) {
+		if client.Role == game.Playing || client.Role == game.Joining && client.Waiting {
 			return true
 		}
 	}

@@ -100,7 +100,7 @@ type Engine struct {
 	commands int64
 	work     int64 // Roughly the cost of all steps so far; see [record.Cost].
 	inRules  bool  // The machine has been called and has not returned.
-	running  bool // Run or Serve is under way.
+	running  bool  // Run or Serve is under way.
 	end      End
 	closed   bool
 

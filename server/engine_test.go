@@ -101,7 +101,7 @@ func journaled(t *testing.T, data []byte) (inputs trace, notes []record.Note, en
 			t.Fatal(err)
 		}
 		for _, entry := range block.Entries {
-			inputs.watch(entry.Time, entry.Input, nil)
+			inputs.watch(entry.Time, block.Input(&entry), nil)
 		}
 		notes = append(notes, block.Notes...)
 	}

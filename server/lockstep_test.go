@@ -80,6 +80,14 @@ func TestQuorumKeepsTheFirstPlayerFromRunningAhead(t *testing.T) {
 	equal(t, 500, r.await("win"))
 }
 
+func TestChaosDelaysNobodyWhomTheClockIsWaitingFor(t *testing.T) {
+	r := serve(t, server.Config{Game: toy{1000}, Chaos: true}, server.ServeOptions{Lockstep: true, Quorum: 30})
+	for range 30 {
+		r.dial("").say("join\n")
+	}
+	equal(t, 0, r.await("30 message join"))
+}
+
 func TestServeEnds(t *testing.T) {
 	for want, bot := range map[server.End]*parrot{
 		server.Decided:    says("join", "wait 3", "win"),

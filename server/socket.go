@@ -23,6 +23,8 @@ const (
 	maxBacklog = 128 << 20
 	// linger is how long a closed connection gets to take its last bytes.
 	linger = 5 * time.Second
+	// It forfeits that time by sending maxIgnored bytes more.
+	maxIgnored = 256 << 10
 	// splitPause keeps the halves of a write that chaos has split apart.
 	splitPause = 300 * time.Microsecond
 	// thinkingTime is how long a player that has the move is listened for closely.
@@ -60,6 +62,7 @@ type socket struct {
 	resumeAt time.Duration
 	closing  bool // The game is done with it.
 	closeBy  time.Duration
+	ignored  int // Bytes read since then.
 
 	role   game.Role
 	moveAt time.Duration // Since when it has had the move, or never.
@@ -154,6 +157,10 @@ func (l *loop) read(s *socket) {
 		l.enqueue(s)
 	case s.eof:
 		s.list()
+	default:
+		if s.ignored += n; s.ignored > maxIgnored {
+			l.release(s)
+		}
 	}
 }
 

@@ -44,6 +44,13 @@ func (r *Report) Print(w io.Writer) error {
 		}
 	}
 	fmt.Fprintf(out, "%s of %s in %.1f s", look.Count(len(r.Games), "game"), r.Game, r.Seconds)
+	drawn := r.Ends[server.Decided]
+	for _, t := range r.Teams {
+		drawn -= t.Wins
+	}
+	if drawn > 0 {
+		ends[0] += fmt.Sprintf(" (%s won by no team)", look.Number(drawn))
+	}
 	if len(r.Games) == 0 {
 		fmt.Fprintln(out)
 		return out.Flush()
