@@ -12,21 +12,21 @@ import (
 
 // The causes of a refused or dropped command.
 const (
-	emptyLine       = "empty-line"
-	unknownCommand  = "unknown-command"
-	badArguments    = "bad-arguments"
-	carriageReturn  = "carriage-return"
-	broadcastSpaces = "broadcast-spaces"
-	itemMissing     = "item-missing"
-	itemTaken       = "item-taken"
-	notCarried      = "not-carried"
-	nothingToEject  = "nothing-to-eject"
-	serverLimit     = "server-limit"
-	noSuchTeam      = "no-such-team"
-	noEgg           = "no-egg"
-	gameOver        = "game-over"
-	queueFull       = "queue-full"
-	takenOver       = "taken-over"
+	emptyLine      = "empty-line"
+	unknownCommand = "unknown-command"
+	badArguments   = "bad-arguments"
+	carriageReturn = "carriage-return"
+	broadcastText  = "broadcast-text"
+	itemMissing    = "item-missing"
+	itemTaken      = "item-taken"
+	notCarried     = "not-carried"
+	nothingToEject = "nothing-to-eject"
+	serverLimit    = "server-limit"
+	noSuchTeam     = "no-such-team"
+	noEgg          = "no-egg"
+	gameOver       = "game-over"
+	queueFull      = "queue-full"
+	takenOver      = "taken-over"
 )
 
 // causeOf names the cause that each reason amounts to, and says how much it matters.
@@ -117,8 +117,8 @@ func quirk(cmd wire.Command, line string) (cause, why string) {
 	switch {
 	case strings.HasSuffix(line, "\r") && cmd.Verb != wire.Broadcast:
 		return carriageReturn, `the line ends in \r, which this server keeps; end lines with \n alone`
-	case cmd.Verb == wire.Broadcast && strings.ContainsAny(strings.TrimPrefix(line, "Broadcast "), " \t"):
-		return broadcastSpaces, "this server, like the reference, takes only one word or one quoted string"
+	case cmd.Verb == wire.Broadcast && strings.ContainsAny(strings.TrimPrefix(line, "Broadcast "), " \t\""):
+		return broadcastText, "this server, like the reference, takes only one word or one quoted string"
 	}
 	return unknown, "by the rules it should have worked, so the server may be at fault"
 }

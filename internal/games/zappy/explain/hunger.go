@@ -241,7 +241,7 @@ func tellFinds(s *story, l *life) {
 	if l.sighting.distance == 0 {
 		away = "underfoot"
 	}
-	s.add(l.sighting.moment, "it saw %d food%s, %s; food was in %d of its last %s",
+	s.add(l.sighting.moment, "it saw %d food%s, %s; while hungry it saw food in %d of %s",
 		l.sighting.count, where(l.sighting), away, l.sightings, count(l.looks, "Look"))
 	s.add(l.pass.moment, "it walked off %d food%s; while hungry it left %s with food",
 		l.pass.count, where(l.pass), count(l.passes, "tile"))

@@ -126,6 +126,7 @@ type life struct {
 	arrived act        // How it came to its tile.
 	from    game.Place // Where it was before.
 	ritual  *ritual
+	risen   moment // When a ritual last raised it.
 	look    look
 	hunger
 }
@@ -223,7 +224,7 @@ func (q *Inquiry) moved(e *game.Event) {
 	case view.Move:
 		q.walks(l, from)
 	case view.Teleport:
-		a.way = jumped
+		a.by, a.way = game.Nobody, jumped
 	case view.Pushed:
 		l, a.way = q.life(e.Other, ""), pushed
 	case view.Join:
@@ -256,6 +257,9 @@ func (q *Inquiry) departs(l *life, from game.Place, a act) {
 
 func (q *Inquiry) rose(e *game.Event) {
 	l := q.life(e.Player, e.Team)
+	if e.Args[2] != view.Unknown {
+		l.risen = q.now
+	}
 	if l.level = int(e.Args[0]); l.ritual != nil {
 		l.ritual.review(l, act{moment: q.now, by: game.Nobody, way: releveled})
 	}

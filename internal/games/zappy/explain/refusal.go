@@ -89,7 +89,8 @@ func (q *Inquiry) robbed(c *call, stone wire.Resource) act {
 	if q.sawTile(l, c.at) {
 		since = l.look.moment
 	}
-	if !fell.after(since) || fell.way == consumed && q.now.turn-fell.turn > justNow {
+	own := l.risen.happened() && max(fell.turn-l.risen.turn, l.risen.turn-fell.turn) <= 1 // Its own ritual used them.
+	if !fell.after(since) || fell.way == consumed && (q.now.turn-fell.turn > justNow || own) {
 		return act{}
 	}
 	return fell
@@ -103,6 +104,11 @@ func (q *Inquiry) displaced(c *call) bool {
 	}
 	stock, _ := q.stock(l.from)
 	return stock.Covers(c.recipe.Stones)
+}
+
+// justRose reports whether the player has done nothing since a ritual raised it.
+func (q *Inquiry) justRose(l *life) bool {
+	return l.risen.after(l.look.moment) && l.risen.after(l.arrived.moment) && q.now.turn-l.risen.turn <= 1+max(0, q.slack())
 }
 
 func (q *Inquiry) justPushed(l *life) bool {
@@ -160,6 +166,9 @@ func (q *Inquiry) tellRefused(c *call, breaches []breach) inspect.Story {
 	}
 	if !c.at.Known && l.look.underfoot != nil {
 		s.add(l.look.moment, "its last Look showed this, and it has not moved since")
+	}
+	if q.justRose(l) {
+		s.add(l.risen, "a ritual had just raised it, and an Incantation that waited is judged at the new level")
 	}
 	if q.justPushed(l) {
 		s.add(l.arrived.moment, "%s%s, and it has not looked since", q.absence(l.arrived, l.id), at(l.from))

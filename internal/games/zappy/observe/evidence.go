@@ -304,6 +304,8 @@ func (e *evidence) follow(line *wire.GUILine) {
 	last := &e.last
 	last.lines--
 	switch {
+	case line.Tag == wire.Pic && slices.Contains(last.ritual.Members, game.Player(line.Members[0])):
+		last.lines = 0
 	case line.Tag == wire.Plv && line.Level == last.ritual.Level+1 && slices.Contains(last.ritual.Members, game.Player(line.Player)):
 		e.rose()
 	case line.Tag == wire.Bct && line.At == last.ritual.At && last.sibur != view.Unknown:

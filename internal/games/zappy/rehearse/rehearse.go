@@ -143,3 +143,27 @@ func Jitter(lines []record.Line, seed uint64, most int) []record.Line {
 	slices.SortStableFunc(lines, func(a, b record.Line) int { return cmp.Compare(a.Micros, b.Micros) })
 	return lines
 }
+
+// Mangle spoils traffic as a very faulty server might: one line in twenty is lost,
+// sent to another connection, swapped with another, or has a digit changed.
+func Mangle(lines []record.Line, seed uint64) []record.Line {
+	dice := game.SeededDice{Seed: seed}
+	for range len(lines) / 20 {
+		l, other := &lines[dice.Draw("", len(lines))], lines[dice.Draw("", len(lines))]
+		switch dice.Draw("", 5) {
+		case 0:
+			l.Conn = 0
+		case 1:
+			l.Conn = other.Conn
+		case 2:
+			l.Input = other.Input
+		case 3:
+			l.Data = slices.Concat(l.Data, other.Data)
+		default:
+			if l.Data = bytes.Clone(l.Data); len(l.Data) > 0 {
+				l.Data[dice.Draw("", len(l.Data))] = byte('0' + dice.Draw("", 10))
+			}
+		}
+	}
+	return lines
+}

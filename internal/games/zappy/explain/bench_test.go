@@ -1,0 +1,103 @@
+package explain_test
+
+import (
+	"io"
+	"runtime"
+	"testing"
+	"time"
+
+	"example.com/rewind/game"
+	"example.com/rewind/inspect"
+	"example.com/rewind/internal/games/zappy/hostile"
+	"example.com/rewind/internal/games/zappy/rehearse"
+	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/internal/report"
+	"example.com/rewind/replay"
+	"example.com/rewind/server"
+)
+
+// longGame records a hundred hostile players on 30x30, each replaced when it dies,
+// until they have sent so many commands.
+func longGame(tb testing.TB, commands int) *replay.Recording {
+	const players = 100
+	sent := 0
+	cfg := server.Config{Seed: 1, Watch: func(_ game.Time, in game.Input, _ *game.Output) {
+		if in.Kind == game.Message {
+			sent++
+		}
+	}}
+	flags := []string{"-x", "30", "-y", "30", "-n", "red", "blue", "-c", "5000"}
+	return rehearse.Journal(tb, cfg, flags, func(e *server.Engine) {
+		e.Join(hostile.Watcher(1))
+		for seed := uint64(0); sent < commands; {
+			for alive := len(game.Resolve(e.Machine().State(), "players").Keys()); alive < players; alive++ {
+				e.Join(hostile.Player(seed, [...]string{"red", "blue"}[seed%2]))
+				seed++
+			}
+			if err := e.Apply(e.Now()+100*wire.Unit, game.Input{}); err != nil {
+				tb.Fatal(err)
+			}
+		}
+	})
+}
+
+func plainReplay(rec *replay.Recording) error {
+	c := rec.Cursor()
+	for c.Mute(true); c.Next(); {
+	}
+	return c.Err()
+}
+
+// BenchmarkWhy sets why against a plain replay with no events, on a million commands.
+func BenchmarkWhy(b *testing.B) {
+	journal := longGame(b, 1_000_000)
+	for _, kind := range []string{"journal", "capture"} {
+		b.Run(kind, func(b *testing.B) {
+			rec := journal
+			if kind == "capture" {
+				rec = rehearse.Capture(b, rehearse.Lines(b, journal))
+			}
+			var replaying, explaining time.Duration
+			for b.Loop() {
+				start := time.Now()
+				if err := plainReplay(rec); err != nil {
+					b.Fatal(err)
+				}
+				middle := time.Now()
+				if err := report.Why(b.Context(), io.Discard, rec, report.WhyQuery{}, ""); err != nil {
+					b.Fatal(err)
+				}
+				replaying, explaining = replaying+middle.Sub(start), explaining+time.Since(middle)
+			}
+			b.ReportMetric(float64(explaining)/float64(replaying), "why/replay")
+			b.ReportMetric(explaining.Seconds()/float64(b.N), "s/why")
+		})
+	}
+}
+
+// BenchmarkWhyMemory gives the live heap at each tenth of a million commands: the
+// greatest in the first half and in the second.
+func BenchmarkWhyMemory(b *testing.B) {
+	rec := longGame(b, 1_000_000)
+	live := func() float64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return float64(stats.HeapAlloc) / (1 << 20)
+	}
+	for b.Loop() {
+		var halves [2]float64
+		before, next := live(), int64(0)
+		_, err := inspect.Why(b.Context(), rec, func(f inspect.Failure, _ func() inspect.Story) {
+			if f.Step >= next {
+				half := &halves[2*f.Step/(rec.Last()+1)]
+				*half, next = max(*half, live()-before), next+rec.Last()/10
+			}
+		})
+		if err != nil {
+			b.Fatal(err)
+		}
+		b.ReportMetric(halves[0], "MiB-first-half")
+		b.ReportMetric(halves[1], "MiB-second-half")
+	}
+}

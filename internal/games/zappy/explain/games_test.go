@@ -1,0 +1,178 @@
+package explain_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"example.com/rewind/internal/games/zappy/rehearse"
+	"example.com/rewind/internal/outside"
+	"example.com/rewind/record"
+	"example.com/rewind/replay"
+)
+
+// games returns how many seeds to try.
+func games(few uint64) uint64 {
+	if os.Getenv("REWIND_SOAK") != "" {
+		return 200
+	}
+	return few
+}
+
+func TestHostileGamesSoak(t *testing.T) {
+	causes := map[string]int{}
+	var refusals, misjudged int
+	for seed := range games(8) {
+		journal := rehearse.Hostile(t, seed, 3000)
+		failures, _ := why(t, journal)
+		for _, f := range failures {
+			if causes[f.Kind+" "+f.Cause]++; f.Cause == "unknown" {
+				t.Errorf("seed %d: step %d has no cause: %s", seed, f.Step, f.Text)
+			}
+		}
+		lines := rehearse.Lines(t, journal)
+		delayed := rehearse.Capture(t, rehearse.Jitter(lines, seed, 45_000))
+		same := func(name string, rec *replay.Recording, kinds ...string) {
+			if diff := cmp.Diff(verdicts(t, journal, kinds...), verdicts(t, rec, kinds...)); diff != "" {
+				t.Errorf("seed %d: (-journal +%s):\n%s", seed, name, diff)
+			}
+		}
+		same("capture", rehearse.Capture(t, lines))
+		same("delayed capture", delayed, "ritual-failed")
+
+		// When a ko was written is uncertain by the delay, and so now and then is its cause.
+		want, got := refusalsByPlayer(t, journal), refusalsByPlayer(t, delayed)
+		for key, cause := range want {
+			if refusals++; got[key] != cause {
+				misjudged++
+			}
+		}
+	}
+	t.Logf("causes: %v", causes)
+	if t.Logf("with delays, %d of %d refused rituals got another cause", misjudged, refusals); misjudged*50 > refusals {
+		t.Error("that is more than 2%")
+	}
+	for _, cause := range []string{"stone-taken", "stone-consumed", "member-ejected", "member-died", "member-left"} {
+		if causes["ritual-failed "+cause] == 0 {
+			t.Errorf("no ritual failed by %s, so the games prove too little", cause)
+		}
+	}
+}
+
+// refusalsByPlayer files the cause of each refused ritual by its player and their count so far.
+func refusalsByPlayer(t *testing.T, rec *replay.Recording) map[string]string {
+	causes, seen := map[string]string{}, map[int]int{}
+	failures, _ := why(t, rec, "ritual-refused")
+	for _, f := range failures {
+		seen[int(f.Player)]++
+		causes[fmt.Sprint(f.Player, "/", seen[int(f.Player)])] = f.Cause
+	}
+	return causes
+}
+
+// TestSilentRefillsSoak hides the refills from the GUI, as the reference server does.
+func TestSilentRefillsSoak(t *testing.T) {
+	var rituals, differ int
+	for seed := range games(8) {
+		journal := rehearse.Hostile(t, seed, 3000)
+		var lines []record.Line
+		var previous record.Line
+		for _, l := range rehearse.Lines(t, journal) {
+			refill := strings.HasPrefix(string(l.Data), "bct") && l.Step != previous.Step
+			if !refill {
+				lines, previous = append(lines, l), l
+			}
+		}
+		want, _ := why(t, journal, "ritual-failed")
+		got, _ := why(t, rehearse.Capture(t, lines), "ritual-failed")
+		if len(got) != len(want) {
+			t.Fatalf("seed %d: %d rituals fail in the capture, and %d in the journal", seed, len(got), len(want))
+		}
+		for i, f := range got {
+			// A stone that came back unseen may be listed in vain.
+			if rituals++; f.Cause != want[i].Cause && !slices.Contains(want[i].Causes, f.Cause) ||
+				len(f.Culprits) > 0 && !slices.Contains(want[i].Culprits, f.Culprits[0]) {
+				differ++
+				t.Logf("seed %d, time %d: %s, but the journal has %s", seed, f.Time, f.verdict(), want[i].verdict())
+			}
+		}
+	}
+	if t.Logf("%d of %d verdicts are wrong", differ, rituals); differ*100 > rituals {
+		t.Error("that is more than 1%")
+	}
+}
+
+func openOutside(t *testing.T, path string) *replay.Recording {
+	t.Helper()
+	rec, err := replay.Open(path, rehearse.Catalog)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { rec.Close() })
+	return rec
+}
+
+func TestEveryRitualOfTheReferenceServerHasACause(t *testing.T) {
+	paths, _ := filepath.Glob(filepath.Join(outside.Path(t, "zappy/reference"), "*.tsv*"))
+	field, _ := filepath.Glob(filepath.Join(outside.Path(t, "zappy/field"), "reference-*"))
+	var failed, refused int
+	for _, path := range append(paths, field...) {
+		if strings.Contains(path, "broadcast-directions") { // A table, not a transcript.
+			continue
+		}
+		rec := openOutside(t, path)
+		failures, _ := why(t, rec)
+		pies := 0
+		for _, l := range rehearse.Lines(t, rec) {
+			if line := string(l.Data); l.Conn == 1 && strings.HasPrefix(line, "pie ") && strings.HasSuffix(line, " 0") {
+				pies++
+			}
+		}
+		for _, f := range failures {
+			switch f.Kind {
+			case "ritual-failed":
+				failed, pies = failed+1, pies-1
+			case "ritual-refused":
+				refused++
+			}
+			if f.Cause == "unknown" {
+				t.Errorf("%s, step %d: %s", filepath.Base(path), f.Step, f.Text)
+			}
+		}
+		if pies != 0 {
+			t.Errorf("%s: %d failed rituals are not explained", filepath.Base(path), pies)
+		}
+	}
+	if t.Logf("%d rituals failed and %d were refused", failed, refused); failed == 0 || refused == 0 {
+		t.Error("the data holds both")
+	}
+}
+
+func TestVerdictsOnTheReferenceServer(t *testing.T) {
+	for name, want := range map[string][]string{
+		"reference/incantation-solo-robbed.tsv":        {"ritual-failed stone-taken #1"},
+		"reference/incantation-ejected.tsv":            {"ritual-failed member-ejected #2"},
+		"reference/incantation-participant-leaves.tsv": {"ritual-failed member-left #1"},
+		"reference/incantation-two-levels.tsv":         {"ritual-failed stone-consumed #0"},
+		"reference/incantation-both-ask.tsv":           {"ritual-refused too-few-players+stone-missing"},
+		"reference/incantation-stone-returned.tsv":     nil,
+		"field/reference-no-linemate.tsv.zst":          slices.Repeat([]string{"ritual-refused stone-missing"}, 7),
+		"field/reference-failed-rituals.tsv.zst": {
+			"ritual-failed stone-consumed #0", "ritual-failed stone-taken #1",
+			"ritual-failed member-died #2", "ritual-failed member-died #3",
+		},
+	} {
+		kinds := []string{"ritual-failed", "ritual-refused"}
+		if len(want) == 4 {
+			kinds = kinds[:1]
+		}
+		if got := verdicts(t, openOutside(t, outside.Path(t, "zappy/"+name)), kinds...); !slices.Equal(got, want) {
+			t.Errorf("%s gives %q, want %q", name, got, want)
+		}
+	}
+}
