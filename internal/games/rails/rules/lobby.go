@@ -25,8 +25,8 @@ func (w *World) login(s *session, l wire.Login, dice game.Dice, out *game.Output
 	if w.settings.Players > 0 {
 		l.Game, l.Players = SharedRoom, w.settings.Players
 	}
-	if w.settings.Turns > 0 {
-		l.Turns = w.settings.Turns
+	if limit := w.settings.Turns; limit > 0 && (l.Turns < 1 || l.Turns > limit || w.settings.Players > 0) {
+		l.Turns = limit
 	}
 	var room *Room
 	if i := slices.IndexFunc(w.open, func(r *Room) bool { return r.Name == l.Room() }); i >= 0 {

@@ -139,8 +139,12 @@ var trains = table[*Train]{
 			return only(r.PointOf(t) != 0, game.Int(r.PointOf(t)))
 		}},
 		{"speed", func(_ *Room, t *Train) game.Value { return game.Int(t.Speed) }},
-		{"next_line", func(_ *Room, t *Train) game.Value { return unless(t.Unsure, only(t.NextLine != 0, game.Int(t.NextLine))) }},
-		{"next_speed", func(_ *Room, t *Train) game.Value { return unless(t.Unsure, only(t.NextLine != 0, game.Int(t.NextSpeed))) }},
+		{"next_line", func(_ *Room, t *Train) game.Value {
+			return unless(t.Unsure, only(t.NextLine != 0, game.Int(t.NextLine)))
+		}},
+		{"next_speed", func(_ *Room, t *Train) game.Value {
+			return unless(t.Unsure, only(t.NextLine != 0, game.Int(t.NextSpeed)))
+		}},
 		{"level", func(_ *Room, t *Train) game.Value { return game.Int(t.Level) }},
 		{"goods", func(_ *Room, t *Train) game.Value { return game.Int(t.Goods) }},
 		{"goods_capacity", func(_ *Room, t *Train) game.Value { return game.Int(t.GoodsCap) }},

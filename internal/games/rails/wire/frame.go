@@ -1,9 +1,12 @@
 package wire
 
 import (
+	"bytes"
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"example.com/rewind/game"
@@ -84,13 +87,36 @@ func Cut(msg []byte) (word uint32, body []byte, whole bool) {
 	return word, body, int64(binary.LittleEndian.Uint32(msg[wordSize:])) == int64(len(body))
 }
 
+// Quote shows a message as text: its action or result, then its body on one line.
+func Quote(from game.Side, msg []byte) string {
+	word, body, whole := Cut(msg)
+	name := Action(word).String()
+	switch {
+	case !whole:
+		return fmt.Sprintf("%q", msg)
+	case from == game.FromServer && word == 0:
+		name = OK.String()
+	case from == game.FromServer && word <= Classic.Code(NotFound):
+		name = Result(word).String()
+	case from == game.FromServer:
+		name = fmt.Sprint("result ", word) // Its name depends on the dialect.
+	}
+	var compact bytes.Buffer
+	if json.Compact(&compact, body) == nil {
+		body = compact.Bytes()
+	}
+	return strings.TrimSuffix(name+" "+string(body), " ")
+}
+
 // Frame appends a message made of a first word and a body.
 func Frame(dst []byte, word uint32, body string) []byte {
 	return seal(begin(dst, word).raw(body), len(dst))
 }
 
 // begin appends a header whose length seal fills in.
-func begin(dst []byte, word uint32) writer { return binary.LittleEndian.AppendUint64(dst, uint64(word)) }
+func begin(dst []byte, word uint32) writer {
+	return binary.LittleEndian.AppendUint64(dst, uint64(word))
+}
 
 func seal(w writer, start int) []byte {
 	binary.LittleEndian.PutUint32(w[start+wordSize:], uint32(len(w)-start-HeaderSize))

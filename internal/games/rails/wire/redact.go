@@ -108,11 +108,11 @@ func replaceSecrets(msg []byte, root value, token func(value) string) []byte {
 
 // Same reports whether a live request is the one that was recorded: equal as
 // JSON, whatever its password, since a recording holds only a token.
-func (w *Wire) Same(recorded, live []byte) bool {
+func Same(recorded, live []byte) bool {
 	wordA, a, okA := meaning(recorded)
 	wordB, b, okB := meaning(live)
 	if !okA || !okB {
-		return bytes.Equal(recorded, live) || bytes.Equal(recorded, w.Redact(live))
+		return bytes.Equal(recorded, live) || bytes.Equal(recorded, new(Wire).Redact(live))
 	}
 	return wordA == wordB && reflect.DeepEqual(a, b)
 }

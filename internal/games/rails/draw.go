@@ -1,0 +1,9 @@
+package rails
+
+import (
+	"example.com/rewind/internal/board"
+	"example.com/rewind/internal/games/rails/draw"
+)
+
+// Board implements [board.Drawable].
+func (Game) Board() board.Board { return new(draw.Board) }

@@ -1,0 +1,98 @@
+// Package rails is the train game of the WG Forge course, in the three dialects
+// of its protocol. docs/rails.md describes it.
+package rails
+
+import (
+	"fmt"
+	"net"
+	"strconv"
+
+	"example.com/rewind/game"
+	"example.com/rewind/internal/games/rails/archive"
+	"example.com/rewind/internal/games/rails/rules"
+	"example.com/rewind/internal/games/rails/wire"
+	"example.com/rewind/internal/plain"
+)
+
+const revision = 1
+
+// matchTurns is the length of a match, and that of the course's tournament games.
+const matchTurns = 500
+
+// Game is rails.
+type Game struct{}
+
+// Info implements [game.Game].
+func (Game) Info() game.Info {
+	return game.Info{
+		Name: "rails", Summary: "the WG Forge train game: trains feed and arm a town",
+		Port: 2000, Turn: "tick", Revision: revision,
+	}
+}
+
+// New implements [game.Game].
+func (Game) New(stored game.Settings, wanted int) (game.Machine, error) {
+	if wanted != revision {
+		return nil, fmt.Errorf("rails has no revision %d of its rules; the latest is %d", wanted, revision)
+	}
+	settings, err := rules.Parse(stored)
+	if err != nil {
+		return nil, err
+	}
+	return rules.New(settings), nil
+}
+
+// Wire implements [game.Game]. Each wire has its own table of passwords.
+func (Game) Wire(stored game.Settings) (game.Wire, error) {
+	if stored == nil {
+		return new(wire.Wire), nil
+	}
+	settings, err := rules.Parse(stored)
+	if err != nil {
+		return nil, err
+	}
+	return &wire.Wire{Strict: settings.Dialect == wire.Final}, nil
+}
+
+// Describe implements [game.Describer].
+func (Game) Describe(e game.Event) string { return rules.Describe(e) }
+
+// Summary tells a server's settings in a line.
+func (Game) Summary(stored game.Settings) string {
+	s, err := rules.Parse(stored)
+	if err != nil {
+		return err.Error()
+	}
+	return fmt.Sprintf("%s dialect, map %s with %d towns, %d trains each", s.Dialect, plain.Line(s.Map.Name), s.Map.Towns(), s.Trains)
+}
+
+// TeamFlags implements [game.Contest]: a team is one player, in the tournament's dialect.
+func (Game) TeamFlags(teams []string) []string {
+	return []string{"--dialect", "contest", "--players", strconv.Itoa(len(teams)), "--turns", strconv.Itoa(matchTurns)}
+}
+
+// Seating implements [game.Contest].
+func (Game) Seating(stored game.Settings) (game.Seating, error) {
+	settings, err := rules.Parse(stored)
+	if err != nil {
+		return game.Seating{}, err
+	}
+	// The rules end the game at its last tick, so the limit lies beyond it.
+	return game.Seating{PerTeam: 1, Dialect: settings.Dialect.String(), Limit: int64(max(settings.Turns, matchTurns)) + 1}, nil
+}
+
+// Divert takes observers out of a served game, and answers them from the
+// recording at that path. It returns nil in a dialect that has no observers.
+func (g Game) Divert(stored game.Settings, recording string) func(game.Client, []byte) func(net.Conn) {
+	settings, err := rules.Parse(stored)
+	if err != nil || settings.Dialect != wire.Final {
+		return nil
+	}
+	return archive.New(g, settings, recording).Claim
+}
+
+// Quote implements [inspect.Quoter].
+func (Game) Quote(from game.Side, msg []byte) string { return wire.Quote(from, msg) }
+
+// Same implements [inspect.Matcher].
+func (Game) Same(recorded, live []byte) bool { return wire.Same(recorded, live) }
