@@ -55,10 +55,11 @@ func (m *memory) around(p wire.Point, reach int, now units, visit func(*tile)) {
 
 // A wish is what a forager is after.
 type wish struct {
-	count  wire.Stock
-	urgent wire.Stock // The part of count that is worth twice the walk.
-	steal  bool       // Also from tiles where others stand, the nest excepted.
-	leash  bool       // Stay near the nest.
+	count    wire.Stock
+	urgent   wire.Stock // The part of count that is worth twice the walk.
+	steal    bool       // Also from tiles where others stand, the nest excepted.
+	starving bool       // From anywhere at all.
+	leash    bool       // Stay near the nest.
 }
 
 // worth is about the time that it takes to find one of each resource.
@@ -71,7 +72,7 @@ func (b *Bot) withFood(w wish, upTo int32) wish {
 		w.count[wire.Food] = max(w.count[wire.Food], 3)
 		w.urgent = w.count
 		if b.food() < 2 {
-			w = wish{count: meals(4), urgent: meals(4), steal: true}
+			w = wish{count: meals(4), urgent: meals(4), starving: true}
 		}
 	}
 	return w
@@ -114,7 +115,7 @@ func (b *Bot) bestTile(w wish) *tile {
 
 // mayTakeFrom keeps a forager's hands off its own team's rituals.
 func (b *Bot) mayTakeFrom(t *tile, w wish) bool {
-	if stones(w.count) == (wire.Stock{}) && w.steal {
+	if w.starving {
 		return true
 	}
 	if b.nest.sure && b.sameTile(t.at, b.nest.at) {
