@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
@@ -182,7 +183,7 @@ func (l *logger) lines() {
 		if line.Note != nil || talk == nil && len(l.Players)+len(l.Team) > 0 {
 			continue
 		}
-		e := Entry{Kind: line.Kind.String(), Conn: line.Conn, Text: fmt.Sprintf("connection %d %s", line.Conn, plain.Line(line.Data))}
+		e := Entry{Kind: line.Kind.String(), Conn: line.Conn, Text: strings.TrimSpace(fmt.Sprintf("connection %d %s", line.Conn, plain.Line(line.Data)))}
 		if line.Kind == game.Message {
 			e.Kind, e.Text = kindClient, inspect.Quote(g, game.FromClient, line.Data)
 		} else if line.Kind == game.Reply {

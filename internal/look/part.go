@@ -56,7 +56,7 @@ func Part(ctx context.Context, a, b *replay.Recording) (Parting, error) {
 		return p, err
 	}
 	p.How, p.Same, p.Step, p.Time = how, how == "" && len(p.Setup) == 0, cursors[0].At(), cursors[0].Turn()
-	if how != "" {
+	if how != "" && ha.Capture == hb.Capture { // An observer knows less than the rules, which is no difference.
 		p.Changes = append(p.Changes, inspect.Diff("", inspect.Copy(cursors[0].Machine().State()), inspect.Copy(cursors[1].Machine().State()))...)
 	}
 	for i, c := range cursors {

@@ -21,6 +21,8 @@ type Seat struct {
 	Conn   game.Conn
 	Team   string
 	Joined int64 // The step that made it a player.
+	// Greeted is the step in which it was answered, which a lobby may put off.
+	Greeted int64
 }
 
 // Seats finds the connections of these players and of this team, in order of
@@ -30,6 +32,7 @@ func Seats(ctx context.Context, rec *replay.Recording, players []game.Player, te
 	known := map[game.Player]bool{}
 	var seats []Seat
 	var joining []game.Conn
+	var unanswered []int // Indexes into seats.
 	for c.Next() {
 		s := c.Step()
 		if s.Input.Kind == game.Connect {
@@ -41,10 +44,20 @@ func Seats(ctx context.Context, rec *replay.Recording, players []game.Player, te
 				return client.Role == game.Gone || client.Role == game.Spectating
 			}
 			if (len(players) == 0 || slices.Contains(players, client.Player)) && (team == "" || client.Team == team) {
-				seats = append(seats, Seat{client.Player, conn, client.Team, s.Number})
+				seats = append(seats, Seat{client.Player, conn, client.Team, s.Number, s.Number})
+				unanswered = append(unanswered, len(seats)-1)
 			}
 			known[client.Player] = true
 			return true
+		})
+		unanswered = slices.DeleteFunc(unanswered, func(i int) bool {
+			for send := range s.Output.Sends() {
+				if send.To == seats[i].Conn {
+					seats[i].Greeted = s.Number
+					return true
+				}
+			}
+			return c.Machine().Client(seats[i].Conn).Role == game.Gone
 		})
 		for i := range s.Output.Events { // A spectator's log has players, but not their connections.
 			if p := s.Output.Events[i].Player; slices.Contains(players, p) {

@@ -208,12 +208,12 @@ func (b *Branch) handToBots(engine *server.Engine, seats []look.Seat) error {
 		if err != nil {
 			return err
 		}
-		heirs[seat.Conn], last = &heir{Bot: bot, joined: seat.Joined}, max(last, seat.Joined)
+		heirs[seat.Conn], last = &heir{Bot: bot, greeted: seat.Greeted}, max(last, min(seat.Greeted, b.step))
 	}
 	c := b.rec.Cursor()
 	for c.At() < last && c.Next() {
 		for line := range c.Lines() {
-			if heir := heirs[line.Conn]; heir != nil && line.Note == nil && c.At() <= heir.joined {
+			if heir := heirs[line.Conn]; heir != nil && line.Note == nil && c.At() <= heir.greeted {
 				heir.handshake = append(heir.handshake, game.Input{Kind: line.Kind, Data: slices.Clone(line.Data)})
 			}
 		}
@@ -249,7 +249,7 @@ func (b *Branch) overhear(_ game.Time, in game.Input, out *game.Output) {
 // An heir is a bot that starts on a connection whose handshake is long past.
 type heir struct {
 	game.Bot
-	joined    int64
+	greeted   int64
 	handshake []game.Input
 }
 

@@ -94,7 +94,7 @@ func (s *Session) Run(ctx context.Context, last int64) error {
 				continue
 			}
 			client := s.Clients[i]
-			if c.At() > client.Joined && (s.Handshakes || client.Departure != nil) {
+			if c.At() > client.Greeted && (s.Handshakes || client.Departure != nil) {
 				continue
 			}
 			if err := s.play(ctx, c, client, line); err != nil || client.Departure != nil && !s.KeepOn {
