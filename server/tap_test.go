@@ -2,7 +2,6 @@ package server_test
 
 import (
 	"context"
-	"io"
 	"net"
 	"slices"
 	"strings"
@@ -90,7 +89,7 @@ func FuzzCapture(f *testing.F) {
 		capture := newCapture(file)
 		conn := capture.Wrap(sink{})
 		for piece := range slices.Chunk([]byte(text), int(size)+1) {
-			_, _ = io.WriteString(conn, string(piece))
+			_, _ = conn.Write(piece)
 		}
 		if err := capture.Close(""); err != nil {
 			t.Fatal(err)

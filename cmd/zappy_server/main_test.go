@@ -317,7 +317,10 @@ func TestGameOutlastsRunningOutOfDescriptors(t *testing.T) {
 	healthy.ask("Connect_nbr\n", "199")
 	p.join("blue")
 	p.stop(syscall.SIGINT)
-	for line := range p.recording().Traffic() {
+	for line, err := range p.recording().Traffic() {
+		if err != nil {
+			t.Fatal(err)
+		}
 		if line.Kind == game.Hangup && bytes.Contains(line.Data, []byte("file descriptors")) {
 			return
 		}

@@ -57,7 +57,7 @@ are filled in. With no --team, red and blue are both builtin.
 	flags.Lookup("hatch").NoOptDefVal = everyTeam
 	flags.Int64Var(&f.Limit, "limit", 0, "give a game up after this many `TURNS` (default: the game's own limit)")
 	flags.DurationVar(&f.Stall, "stall", time.Minute, "give a game up when one turn lasts this `DURATION`; 0 is never")
-	f.Clock.Declare(flags, host.Lockstep)
+	f.Declare(flags, host.Lockstep)
 	flags.BoolVar(&f.Chaos, "chaos", false, "delay, split and merge messages, in ways that the seed fixes")
 	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "play `N` games at once (default: one for each core)")
 	flags.Var(&f.Shard, "shard", "play only every Nth seed, from the Kth")

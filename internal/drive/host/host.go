@@ -79,7 +79,7 @@ func (o *Options) Parse(g game.Game, args []string) (err error) {
 	case o.WaitFor != 0 && o.Kind != Lockstep:
 		return errors.New("--wait-for needs --clock lockstep")
 	}
-	return o.Clock.Check(o.Setup)
+	return o.Check(o.Setup)
 }
 
 // Streams are a program's standard streams. Warnings begin with its name.

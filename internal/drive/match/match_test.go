@@ -56,7 +56,9 @@ func actAsAI(address, name string, script []string) error {
 	}
 	lines := bufio.NewScanner(conn)
 	fmt.Fprintln(conn, name)
-	_ = lines.Scan() && lines.Scan() && lines.Scan()
+	for range 3 { // The welcome, the slots and the map's size.
+		lines.Scan()
+	}
 	for i := 0; ; i++ {
 		command := script[min(i, len(script)-1)]
 		switch verb, file, _ := strings.Cut(command, ":"); verb {
@@ -173,8 +175,10 @@ func TestOutputPrecedesItsCommandAndACrashKeepsItsLastWords(t *testing.T) {
 		t.Errorf("the failures are %v", failures)
 	}
 	var story []string
-	for line := range open(t, outcome).Traffic() {
-		if line.Note != nil {
+	for line, err := range open(t, outcome).Traffic() {
+		if err != nil {
+			t.Fatal(err)
+		} else if line.Note != nil {
 			story = append(story, fmt.Sprint(line.Note.Conn, " ", line.Note.Team, ": ", line.Note.Text))
 		} else if line.Kind == game.Message {
 			story = append(story, string(line.Data))
