@@ -29,7 +29,9 @@ func (p *pilot) outlook() outlook {
 	}
 }
 
-func (o *outlook) deliver(amount int) { o.product = min(o.product+amount, max(o.productCap, o.product)) }
+func (o *outlook) deliver(amount int) {
+	o.product = min(o.product+amount, max(o.productCap, o.product))
+}
 
 // eat is one tick. It reports whether there was enough.
 func (o *outlook) eat() bool {

@@ -68,12 +68,8 @@ var worth = [wire.Resources]int{30, 30, 45, 60, 55, 60, 90}
 // withFood adds to a wish the food that brings the player up to a level.
 func (b *Bot) withFood(w wish, upTo int32) wish {
 	w.count[wire.Food] = max(upTo-b.food(), 0)
-	if b.food() < 3 {
-		w.count[wire.Food] = max(w.count[wire.Food], 3)
-		w.urgent = w.count
-		if b.food() < 2 {
-			w = wish{count: meals(4), urgent: meals(4), starving: true}
-		}
+	if b.food() < ritualFood {
+		w.count, w.urgent, w.starving = meals(4), meals(4), b.food() < 2
 	}
 	return w
 }
@@ -96,7 +92,8 @@ func (b *Bot) forage(w wish) {
 func (b *Bot) bestTile(w wish) *tile {
 	var best *tile
 	bestGain, bestTime := 0, 1
-	b.memory.around(b.at, min(b.level+2, memorySide/2-1), b.now, func(t *tile) {
+	others := b.othersInSight(make([]wire.Point, 0, 8))
+	b.memory.around(b.at, b.reach(), b.now, func(t *tile) {
 		items := least(t.stock, w.count)
 		if items == (wire.Stock{}) || !b.mayTakeFrom(t, w) {
 			return
@@ -106,11 +103,45 @@ func (b *Bot) bestTile(w wish) *tile {
 			gain += int(n+min(n, w.urgent[r])) * worth[r]
 		}
 		time := (b.commandsTo(t.at) + int(total(items))) * int(step)
-		if gain >= time && gain*bestTime > bestGain*time {
+		if gain < time {
+			return
+		}
+		if gain = b.contested(gain, t.at, others); gain*bestTime > bestGain*time {
 			best, bestGain, bestTime = t, gain, time
 		}
 	})
 	return best
+}
+
+// reach is how far around itself a player looks for things in its memory.
+func (b *Bot) reach() int { return min(b.level+2, memorySide/2-1) }
+
+// othersInSight appends, up to the capacity of dst, the tiles on which the last Look showed others.
+func (b *Bot) othersInSight(dst []wire.Point) []wire.Point {
+	b.memory.around(b.at, b.reach(), b.now, func(t *tile) {
+		if len(dst) < cap(dst) && b.now-t.seenAt <= 2 && b.othersOn(t) > 0 {
+			dst = append(dst, t.at)
+		}
+	})
+	return dst
+}
+
+func (b *Bot) othersOn(t *tile) int32 {
+	if t.at == b.at {
+		return t.players - 1
+	}
+	return t.players
+}
+
+// contested discounts a gain that somebody else may reach first. It does so by
+// chance, so that players who set out together do not all race for one tile.
+func (b *Bot) contested(gain int, at wire.Point, others []wire.Point) int {
+	for _, other := range others {
+		if distance(other, at) <= distance(b.at, at) {
+			return 1 + gain*b.rand.IntN(8)/12
+		}
+	}
+	return gain
 }
 
 // mayTakeFrom keeps a forager's hands off its own team's rituals.
@@ -121,11 +152,7 @@ func (b *Bot) mayTakeFrom(t *tile, w wish) bool {
 	if b.nest.sure && b.sameTile(t.at, b.nest.at) {
 		return !b.member.call.has(rally)
 	}
-	others := t.players
-	if t.at == b.at {
-		others--
-	}
-	return others <= 0 || w.steal && b.nest.sure
+	return b.othersOn(t) <= 0 || w.steal && b.nest.sure
 }
 
 // sameTile reports whether two points may be one tile. A player does not know
@@ -142,7 +169,7 @@ func (b *Bot) explore(w wish) {
 	next := b.offset(stride, 0)
 	home, known := b.nest.guess()
 	switch away := distance(next, home); {
-	case w.leash && known && away > leashTiles && away > distance(b.at, home):
+	case w.leash && !w.starving && known && away > leashTiles && away > distance(b.at, home):
 		if _, right := b.relative(home); right < 0 {
 			b.do(wire.Left)
 		} else {

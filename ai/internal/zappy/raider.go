@@ -69,7 +69,7 @@ func (b *Bot) foreignNest() *tile {
 		own, known = b.raider.friendsAt, b.raider.friends
 	}
 	var found *tile
-	b.memory.around(b.at, min(b.level+2, memorySide/2-1), b.now, func(t *tile) {
+	b.memory.around(b.at, b.reach(), b.now, func(t *tile) {
 		if t.players >= crowd && (!known || !b.sameTile(t.at, own)) {
 			found = t
 		}
