@@ -17,6 +17,8 @@ type Scene struct {
 	// Still is set when the moment is exactly one step, as it is while paused.
 	// Everything must then be drawn where the state says that it is.
 	Still bool
+	// Untimed is set for a log that has no times. Now then counts steps.
+	Untimed bool
 	// Events are those of the last [Traits.Memory] turns, oldest first.
 	Events []Past
 

@@ -134,6 +134,7 @@ func (r *Reel) Played() float64 {
 func (r *Reel) Scene(theme *board.Theme) *board.Scene {
 	return &board.Scene{
 		Machine: r.shown.Machine(), Now: r.now, Still: r.still, Events: r.events, Theme: theme, Viewer: game.Nobody,
+		Untimed: r.rec.Header().Untimed,
 	}
 }
 

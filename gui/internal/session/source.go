@@ -139,11 +139,11 @@ func (s *Source) Save(ctx context.Context, out io.Writer) error {
 // Close releases the source.
 func (s *Source) Close() error {
 	err := s.Rec.Close()
+	if s.Release != nil { // First, or the bots of a local game would play on alone.
+		err = errors.Join(err, s.Release())
+	}
 	if s.Link != nil {
 		err = errors.Join(err, s.Link.Close())
-	}
-	if s.Release != nil {
-		err = errors.Join(err, s.Release())
 	}
 	return err
 }

@@ -60,6 +60,7 @@ func (t *Timeline) moment(s *session.Session, x float64) float64 {
 func (t *Timeline) Zoom(s *session.Session, factor, x float64) {
 	from, to := t.Range(s)
 	at, span := t.moment(s, x), max((to-from)/factor, narrowest)
+	t.playhead = s.Now()
 	if t.from, t.span = at-(at-from)*span/(to-from), span; span >= s.End() {
 		t.span = 0
 	}

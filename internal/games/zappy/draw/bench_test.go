@@ -4,13 +4,23 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"syscall"
 	"testing"
+	"time"
 
 	"example.com/rewind/internal/board"
 	"example.com/rewind/internal/games/zappy/hostile"
 	"example.com/rewind/internal/games/zappy/rehearse"
 	"example.com/rewind/server"
 )
+
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
 
 // BenchmarkBoard draws 200 busy players at 1280x800, with moves and effects under way.
 func BenchmarkBoard(b *testing.B) {
@@ -20,7 +30,7 @@ func BenchmarkBoard(b *testing.B) {
 	}{{42, 1}, {200, 1}, {42, 3}, {200, 2.6}} {
 		b.Run(fmt.Sprintf("%dx%[1]d/zoom=%g", c.side, c.zoom), func(b *testing.B) {
 			side := fmt.Sprint(c.side)
-			r := last(b, rehearse.Journal(b, server.Config{Limit: 400}, []string{"-x", side, "-y", side, "-n", "a", "b", "c", "d", "-c", "50"}, func(e *server.Engine) {
+			r := last(b, rehearse.Journal(b, server.Config{Limit: 400}, []string{"-x", side, "-y", side, "-n", "a", "b", "c", "d", "-c", "60"}, func(e *server.Engine) {
 				for _, bot := range hostile.Crowd(1, 200, "a", "b", "c", "d") {
 					e.Join(bot)
 				}
@@ -33,9 +43,11 @@ func BenchmarkBoard(b *testing.B) {
 			}
 			img, scene, renderer := image.NewRGBA(image.Rect(0, 0, 1280, 800)), r.Scene(board.Dark), new(board.Renderer)
 			b.ReportAllocs()
+			start := cpuTime(b)
 			for b.Loop() {
 				renderer.Render(img, 1, r.Board(), scene, board.Camera{Zoom: c.zoom})
 			}
+			b.ReportMetric((cpuTime(b)-start).Seconds()*1000/float64(b.N), "cpu-ms/op")
 			b.ReportMetric(float64(len(scene.Machine.State().Child("players").Keys())), "players")
 		})
 	}

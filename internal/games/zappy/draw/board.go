@@ -26,6 +26,7 @@ type Board struct {
 	seats   []seat
 	crowd   []view.Player
 	moves   map[game.Player]board.Past
+	shown   []*board.Past
 	density []int32
 	blurred []int32
 }
@@ -62,6 +63,7 @@ type painter struct {
 func (b *Board) Draw(c *board.Canvas, s *board.Scene) {
 	w := world(s.Machine)
 	p := painter{b, c, s, w, s.Theme, board.TeamColors(w.Teams())}
+	p.sift()
 	if s.Zoom < densityBelow {
 		p.densityMap()
 	} else {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/rewind/game"
 	"example.com/rewind/internal/board"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
@@ -51,7 +52,12 @@ func lacking(w view.World, ritual view.Ritual) string {
 }
 
 // halo is the radius of the ring around a ritual's tile.
-func (p painter) halo() float64 { return max(0.72, p.c.Px(11)) }
+func (p painter) halo() float64 {
+	if p.s.Zoom < densityBelow {
+		return max(0.72, p.c.Px(7))
+	}
+	return max(0.72, p.c.Px(11))
+}
 
 func (p painter) ritualGlows() {
 	for _, ritual := range p.w.Rituals() {
@@ -60,7 +66,9 @@ func (p painter) ritualGlows() {
 			color = p.theme.Bad
 		}
 		for at := range p.s.Copies(p.c, middle(ritual.At), p.halo()) {
-			p.c.Circle(at, p.halo(), color.Alpha(0.2))
+			p.c.Stamp(board.Sprite{Name: "glow", Color: color}, at, 2*p.halo(), func(c *board.Canvas) {
+				c.Circle(board.Point{}, 1, color.Alpha(0.2))
+			})
 		}
 	}
 }
@@ -84,16 +92,36 @@ func (p painter) ritualRings() {
 		}
 		radius := p.halo() + float64(min(tier, 3))*width*1.5
 		for at := range p.s.Copies(p.c, middle(ritual.At), radius+p.c.Px(60)) {
-			p.c.Ring(at, radius, width, color.Alpha(0.3))
-			if ritual.Start != view.Unknown {
-				done := (p.s.Now - float64(ritual.Start)/float64(wire.Unit)) / wire.RitualUnits
-				p.c.Arc(at, radius, width, 0, board.Clamp(done, 0, 1), color)
-			}
+			p.dial(at, radius, width, p.progress(ritual), color)
 			if tier < 3 && p.s.Zoom >= roomyFrom && p.c.Visible().Contains(at) {
 				p.tag(at.Add(board.Pt(0, p.halo()+float64(tier)*p.c.Px(20))), text, color, 1)
 			}
 		}
 	}
+}
+
+// progress returns the share of a ritual's time that has passed, or 0 if that is unknown.
+func (p painter) progress(ritual view.Ritual) float64 {
+	if ritual.Start == view.Unknown || p.s.Untimed {
+		return 0
+	}
+	return board.Clamp((p.s.Now-float64(ritual.Start)/float64(wire.Unit))/wire.RitualUnits, 0, 1)
+}
+
+// dial draws a ring that is filled to a share. A small one, of which there may
+// be hundreds, comes from a few stamps.
+func (p painter) dial(at board.Point, radius, width, share float64, color board.Color) {
+	const small, notches = 24, 48
+	if radius > p.c.Px(small) {
+		p.c.Ring(at, radius, width, color.Alpha(0.3))
+		p.c.Arc(at, radius, width, 0, share, color)
+		return
+	}
+	notch := int(share * notches)
+	p.c.Stamp(board.Sprite{Name: "dial", Variant: notch, Color: color}, at, 2*radius+width, func(c *board.Canvas) {
+		c.Ring(board.Point{}, 1-c.Px(1.25), c.Px(2.5), color.Alpha(0.3))
+		c.Arc(board.Point{}, 1-c.Px(1.25), c.Px(2.5), 0, float64(notch)/notches, color)
+	})
 }
 
 // tag writes a few words on a plate, kept in sight.
@@ -105,20 +133,39 @@ func (p painter) tag(at board.Point, text string, color board.Color, opacity flo
 	p.c.Label(at, text, font, color.Alpha(opacity))
 }
 
+// sift picks out the few events that are drawn from the thousands that are not.
+func (p painter) sift() {
+	if p.moves == nil {
+		p.moves = map[game.Player]board.Past{}
+	}
+	clear(p.moves)
+	p.shown = p.shown[:0]
+	for i := range p.s.Events {
+		switch e := &p.s.Events[i]; e.Kind {
+		case view.Move, view.Pushed:
+			if p.s.Now-e.At < glideUnits {
+				p.moves[mover(*e)] = *e
+			}
+		case view.Broadcast, view.Starved, view.Death, view.Take, view.Set, view.Eject, view.RitualEnd, view.RitualFailed, view.RitualRefused:
+			if e.Place.Known {
+				p.shown = append(p.shown, e)
+			}
+		}
+	}
+}
+
 // recent calls draw for the newest events of these kinds, oldest first, at each
 // place where they are in sight, with their age from 0 to 1.
 func (p painter) recent(units float64, draw func(e board.Past, at board.Point, age float64), kinds ...string) {
-	first, found := len(p.s.Events), 0
-	for ; first > 0 && found < maxEffects && p.s.Now-p.s.Events[first-1].At < units; first-- {
-		if slices.Contains(kinds, p.s.Events[first-1].Kind) {
-			found++
+	var found []*board.Past
+	for i := len(p.shown) - 1; i >= 0 && len(found) < maxEffects && p.s.Now-p.shown[i].At < units; i-- {
+		if slices.Contains(kinds, p.shown[i].Kind) {
+			found = append(found, p.shown[i])
 		}
 	}
-	for _, e := range p.s.Events[first:] {
-		if e.Place.Known && slices.Contains(kinds, e.Kind) {
-			for at := range p.s.Copies(p.c, middle(view.PointOf(e.Place)), p.halo()*2.4) {
-				draw(e, at, p.s.Age(e, units))
-			}
+	for _, e := range slices.Backward(found) {
+		for at := range p.s.Copies(p.c, middle(view.PointOf(e.Place)), p.halo()*2.4) {
+			draw(*e, at, p.s.Age(*e, units))
 		}
 	}
 }
@@ -133,8 +180,9 @@ func lingering(age float64) float64 { return board.Clamp(3*(1-age), 0, 1) }
 func (p painter) effectsBelow() {
 	p.recent(soundUnits, func(e board.Past, at board.Point, age float64) {
 		color, radius := p.colorOf(e).Alpha(0.7*(1-age)), p.halo()*(0.62+1.7*age)
-		p.c.Ring(at, radius, p.c.Px(2), color)
-		p.c.Ring(at, radius*0.8, p.c.Px(1), color.Alpha(0.6))
+		if p.c.Ring(at, radius, p.c.Px(2), color); p.s.Zoom >= densityBelow {
+			p.c.Ring(at, radius*0.8, p.c.Px(1), color.Alpha(0.6))
+		}
 	}, view.Broadcast)
 	p.recent(outcomeUnits, func(e board.Past, at board.Point, age float64) {
 		reach := max(0.17, p.c.Px(4))
@@ -183,8 +231,8 @@ func (p painter) effectsAbove() {
 // speech shows the selected player's latest broadcast.
 func (p painter) speech() {
 	speaker := board.PlayerOf(p.Board, p.s.Selected)
-	for _, e := range slices.Backward(p.s.Events) {
-		if e.Kind == view.Broadcast && e.Player == speaker && e.Place.Known && p.s.Age(e, 2*soundUnits) < 1 {
+	for _, e := range slices.Backward(p.shown) {
+		if e.Kind == view.Broadcast && e.Player == speaker && speaker != game.Nobody && p.s.Age(*e, 2*soundUnits) < 1 {
 			for at := range p.s.Copies(p.c, middle(view.PointOf(e.Place)), 0) {
 				p.tag(at.Sub(board.Pt(0, 0.62)), "“"+plain.Clip(e.Text, 28)+"”", p.theme.Text, 1)
 			}

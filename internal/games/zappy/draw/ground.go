@@ -115,11 +115,8 @@ func (p painter) densityMap() {
 	p.blurred = slices.Grow(p.blurred[:0], size.Area())[:size.Area()]
 	for y := range size.Height {
 		for x := range size.Width {
-			sum := int32(0)
-			for _, n := range p.w.Tile(wire.Point{X: x, Y: y}).Stock {
-				sum += min(max(n, 0), 100)
-			}
-			p.density[y*size.Width+x] = sum
+			s := p.w.Tile(wire.Point{X: x, Y: y}).Stock
+			p.density[y*size.Width+x] = min(max(s[0]+s[1]+s[2]+s[3]+s[4]+s[5]+s[6], 0), 1000)
 		}
 	}
 	blur(p.blurred, p.density, size.Width, size.Height)

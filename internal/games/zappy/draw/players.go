@@ -126,15 +126,6 @@ func gliding(s *board.Scene, w view.World, seat seat, move board.Past) board.Poi
 }
 
 func (p painter) players() {
-	if p.moves == nil {
-		p.moves = map[game.Player]board.Past{}
-	}
-	clear(p.moves)
-	for _, e := range p.s.Events {
-		if p.s.Now-e.At < glideUnits && mover(e) != game.Nobody {
-			p.moves[mover(e)] = e
-		}
-	}
 	p.crowd = slices.AppendSeq(p.crowd[:0], p.w.Players())
 	slices.SortFunc(p.crowd, func(a, b view.Player) int { return cmp.Or(a.At.Y-b.At.Y, a.At.X-b.At.X) })
 	for i, player := range p.crowd {

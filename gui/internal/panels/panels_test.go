@@ -1,0 +1,117 @@
+package panels
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"example.com/rewind/ai"
+	"example.com/rewind/game"
+	"example.com/rewind/games"
+	"example.com/rewind/gui/internal/session"
+	"example.com/rewind/gui/internal/sheet"
+	"example.com/rewind/gui/internal/stagehand"
+	"example.com/rewind/internal/board"
+	"example.com/rewind/record"
+	"example.com/rewind/replay"
+	"example.com/rewind/server"
+)
+
+var must = stagehand.Must
+
+func start(t *testing.T, src *session.Source) *session.Session {
+	s, err := session.New(src, session.Options{Theme: board.Dark, Wake: func() {}})
+	must(t, err)
+	t.Cleanup(func() { must(t, s.Close()) })
+	stagehand.Await(t, "the outline", func() bool { return !s.Tick(time.Now()) && s.Outline().Done })
+	return s
+}
+
+// outline writes a page's rows as lines.
+func outline(page sheet.Page) string {
+	var text strings.Builder
+	for _, row := range page.Rows {
+		fmt.Fprintln(&text, strings.Repeat("  ", row.Indent)+strings.TrimSpace(row.Text+" "+row.Value))
+	}
+	return text.String()
+}
+
+func TestWhatThePanelsSayOfARobbery(t *testing.T) {
+	src, err := session.OpenFile(stagehand.Robbery(t), games.Catalog())
+	must(t, err)
+	s := start(t, src)
+	s.Inspect(s.Failures()[0])
+	for _, c := range []struct {
+		page func(*session.Session) sheet.Page
+		want []string
+	}{
+		{Changes, []string{"#1 took 1 linemate", "tiles\n  3,3\n    linemate 1 → 0\n"}},
+		{Selection, []string{"Player #0 · team blue", "life left 1153 units", "linemate 0 of 1 needed", "Command queue", "Field of view · 4 tiles"}},
+		{Failures, []string{"needed 1 linemate, found 0\n  #0 began it"}},
+		{Events, []string{"#0 began ritual 1→2"}},
+		{Teams, []string{"Race to six at level 8\nchart\nPlayers by level\nblue\nred\n"}},
+	} {
+		got := outline(c.page(s))
+		for ; strings.Contains(got, "…\n"); got = outline(c.page(s)) {
+			time.Sleep(time.Millisecond)
+		}
+		for _, want := range c.want {
+			if !strings.Contains(got, want) {
+				t.Errorf("%q is not in\n%s", want, got)
+			}
+		}
+	}
+}
+
+// played returns a short game between bots.
+func played(t *testing.T, g game.Game) *replay.Recording {
+	contest, _ := g.(game.Contest)
+	teams := []string{"ada", "bob"}
+	settings, err := game.Configure(g, contest.TeamFlags(teams)...)
+	must(t, err)
+	seating, err := contest.Seating(settings)
+	must(t, err)
+	var bots []game.Bot
+	for i, name := range slices.Repeat(teams, seating.PerTeam) {
+		bot, err := ai.New(g.Info().Name, ai.Options{Name: name, Seed: uint64(i), Players: len(teams), Dialect: seating.Dialect})
+		must(t, err)
+		bots = append(bots, bot)
+	}
+	var file bytes.Buffer
+	cfg := server.Config{Game: g, Settings: settings, Seed: 1, Limit: 30}
+	cfg.Journal = record.NewWriter(&file, cfg.Header())
+	_, err = server.Play(t.Context(), cfg, bots...)
+	must(t, err)
+	rec, err := replay.New(bytes.NewReader(file.Bytes()), games.Catalog())
+	must(t, err)
+	return rec
+}
+
+func TestEveryGameFillsEveryPanel(t *testing.T) {
+	for _, g := range games.Catalog() {
+		t.Run(g.Info().Name, func(t *testing.T) {
+			s := start(t, &session.Source{Rec: played(t, g)})
+			img, renderer := image.NewRGBA(image.Rect(0, 0, 400, 400)), new(board.Renderer)
+			for _, moment := range []replay.Moment{replay.Start(), replay.AtStep(s.Rec.Last() / 2), replay.End()} {
+				s.Go(moment)
+				s.NextViewer()
+				s.Draw(img, 1)
+				s.Click(board.Pt(200, 200), false)
+				for _, panel := range []func(*session.Session) sheet.Page{Teams, Selection, Changes, Failures, Events} {
+					page := panel(s)
+					if new(sheet.Sheet).Draw(renderer.Canvas(img, 1, s.Theme), s.Theme, page); len(page.Rows) == 0 || s.Notice() != "" {
+						t.Errorf("at %v a panel is empty, or there is the notice %q", moment, s.Notice())
+					}
+				}
+			}
+			s.Select("")
+			if got := outline(Selection(s)); strings.Count(got, "\n") < 4 {
+				t.Errorf("with no selection, the state is only\n%s", got)
+			}
+		})
+	}
+}

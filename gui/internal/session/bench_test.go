@@ -1,0 +1,140 @@
+package session
+
+import (
+	"fmt"
+	"image"
+	"math/rand/v2"
+	"net"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"syscall"
+	"testing"
+	"time"
+
+	"example.com/rewind/ai"
+	"example.com/rewind/game"
+	"example.com/rewind/gui/internal/stagehand"
+	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/server"
+)
+
+// crowd seats 100 bots on 30x30, in teams too small ever to win.
+func crowd(b *testing.B, path, frequency string) *server.Engine {
+	flags := []string{"-x", "30", "-y", "30", "-c", "5", "-f", frequency, "-n"}
+	for team := range 20 {
+		flags = append(flags, fmt.Sprint("t", team))
+	}
+	e := stagehand.Engine(b, path, flags...)
+	for i := range 100 {
+		bot, err := ai.New("zappy", ai.Options{Name: fmt.Sprint("t", i%20), Style: "solo", Seed: uint64(i)})
+		must(b, err)
+		e.Join(bot)
+	}
+	return e
+}
+
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+func report(b *testing.B, name string, times []time.Duration) {
+	slices.Sort(times)
+	b.ReportMetric(times[len(times)/2].Seconds()*1000, name+"-median-ms")
+	b.ReportMetric(times[len(times)*99/100].Seconds()*1000, name+"-p99-ms")
+}
+
+// BenchmarkScrub seeks to random moments of a game of a million commands, and draws each at 1280x800.
+func BenchmarkScrub(b *testing.B) {
+	path := filepath.Join(b.TempDir(), "crowd.rwd")
+	e := crowd(b, path, "1000")
+	must(b, e.Apply(80_000*wire.Unit, game.Input{}))
+	must(b, e.Close())
+	s, img, dice := openFile(b, path, Options{}), image.NewRGBA(image.Rect(0, 0, 1280, 800)), rand.New(rand.NewPCG(1, 1))
+	var times []time.Duration
+	for b.Loop() {
+		start := cpuTime(b)
+		s.Scrub(dice.Float64() * s.End())
+		s.Draw(img, 1)
+		times = append(times, cpuTime(b)-start)
+	}
+	report(b, "cpu", times)
+	b.ReportMetric(float64(s.Rec.End().Commands), "commands")
+}
+
+// A recorder is a spectator that notes where in its stream each millisecond of a
+// game at f = 10,000 begins.
+type recorder struct {
+	engine  *server.Engine
+	stream  []byte
+	lines   int64
+	offsets []int
+	counts  []int64
+}
+
+func (*recorder) Start(link game.Link) { link.Send([]byte(wire.Graphic)) }
+
+func (r *recorder) Hear(msg []byte, _ game.Link) {
+	for game.Time(len(r.offsets))*10*wire.Unit <= r.engine.Now() {
+		r.offsets, r.counts = append(r.offsets, len(r.stream)), append(r.counts, r.lines)
+	}
+	r.stream, r.lines = append(append(r.stream, msg...), '\n'), r.lines+1
+}
+
+// send repeats the stream in real time, as a server that never falls behind would.
+func (r *recorder) send(conn net.Conn, start time.Time) {
+	for sent := 0; sent < r.offsets[len(r.offsets)-1]; time.Sleep(time.Millisecond) {
+		due := r.offsets[min(int(time.Since(start).Milliseconds()), len(r.offsets)-1)]
+		if _, err := conn.Write(r.stream[sent:due]); err != nil {
+			return
+		}
+		sent = due
+	}
+}
+
+func heapMB() float64 {
+	var m runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&m)
+	return float64(m.HeapAlloc) / 1e6
+}
+
+// BenchmarkLive watches a minute of 100 bots at f = 10,000 over a socket, drawing
+// 30 frames a second at 1280x800. It reports how old each picture is, the share
+// of a core that this takes, and what the heap has gained half way and at the end.
+func BenchmarkLive(b *testing.B) {
+	const length = time.Minute
+	r := &recorder{engine: crowd(b, "", "10000")}
+	r.engine.Join(r)
+	must(b, r.engine.Apply(game.Time(length.Seconds())*10_000*wire.Unit, game.Input{}))
+	must(b, r.engine.Close())
+	for b.Loop() {
+		listener, err := new(net.ListenConfig).Listen(b.Context(), "tcp", "127.0.0.1:0")
+		must(b, err)
+		heap, cpu, start := heapMB(), cpuTime(b), time.Now()
+		go func() {
+			if conn, err := listener.Accept(); err == nil {
+				r.send(conn, start)
+				conn.Close()
+			}
+		}()
+		s, img := watch(b, listener.Addr().String()), image.NewRGBA(image.Rect(0, 0, 1280, 800))
+		var ages []time.Duration
+		for half := false; time.Since(start) < length-time.Second; time.Sleep(time.Second/30 - time.Since(start)%(time.Second/30)) {
+			s.Tick(time.Now())
+			s.Draw(img, 1)
+			shown, _ := slices.BinarySearch(r.counts, s.Step())
+			if ages = append(ages, time.Since(start)-time.Duration(shown)*time.Millisecond); !half && time.Since(start) > length/2 {
+				half = true
+				b.ReportMetric(heapMB()-heap, "heap-half-MB")
+			}
+		}
+		b.ReportMetric(heapMB()-heap, "heap-end-MB")
+		b.ReportMetric((cpuTime(b)-cpu).Seconds()/length.Seconds(), "cores")
+		b.ReportMetric(float64(r.lines)/length.Seconds(), "lines/s")
+		report(b, "age", ages)
+		must(b, listener.Close())
+	}
+}

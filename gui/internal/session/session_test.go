@@ -1,0 +1,306 @@
+package session
+
+import (
+	"context"
+	"image"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"example.com/rewind/game"
+	"example.com/rewind/games"
+	"example.com/rewind/gui/internal/prefs"
+	"example.com/rewind/gui/internal/stagehand"
+	"example.com/rewind/inspect"
+	"example.com/rewind/internal/board"
+	"example.com/rewind/internal/games/zappy/rehearse"
+	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/replay"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+var must = stagehand.Must
+
+func start(tb testing.TB, src *Source, o Options) *Session {
+	tb.Helper()
+	o.Theme, o.Wake = board.Dark, func() {}
+	s, err := New(src, o)
+	must(tb, err)
+	tb.Cleanup(func() { must(tb, s.Close()) })
+	await(tb, s, "the outline", func() bool { return s.Outline().Done || s.Outline().Caught && s.Rec.End() == nil })
+	s.Draw(image.NewRGBA(image.Rect(0, 0, 600, 600)), 1)
+	return s
+}
+
+func openFile(tb testing.TB, path string, o Options) *Session {
+	tb.Helper()
+	src, err := OpenFile(path, games.Catalog())
+	must(tb, err)
+	return start(tb, src, o)
+}
+
+func await(tb testing.TB, s *Session, what string, done func() bool) {
+	tb.Helper()
+	stagehand.Await(tb, what, func() bool {
+		s.Tick(time.Now())
+		return done()
+	})
+}
+
+// play ticks through so much time of a clock of its own.
+func play(s *Session, length time.Duration) {
+	for at := time.Duration(0); at <= length; at += 20 * time.Millisecond {
+		s.Tick(time.Unix(0, 0).Add(at))
+	}
+}
+
+func wantAt(t *testing.T, s *Session, turn int) {
+	t.Helper()
+	if int(s.Now()+1e-6) != turn {
+		t.Fatalf("the moment is %v, want %d; notice %q", s.Now(), turn, s.Notice())
+	}
+}
+
+func TestTransport(t *testing.T) {
+	s := openFile(t, stagehand.Robbery(t), Options{})
+	s.Toggle()
+	play(s, time.Second)
+	wantAt(t, s, 100)
+	s.Faster(2)
+	s.Pause()
+	s.Toggle()
+	play(s, time.Second+10*time.Millisecond)
+	if s.Now() < 498 || s.Now() > 501 {
+		t.Fatalf("a second at 4x led to %v", s.Now())
+	}
+	must(t, s.GoTo("600"))
+	s.Reverse()
+	play(s, 500*time.Millisecond)
+	wantAt(t, s, 400)
+	s.Pause()
+	s.TurnBy(1) // Nothing happens in these turns, and time must still move.
+	s.TurnBy(1)
+	wantAt(t, s, 402)
+	step := s.Step()
+	if s.StepBy(false); s.Step() != step-1 {
+		t.Fatalf("a step back from %d led to %d", step, s.Step())
+	}
+	if s.Faster(99); s.Speed() != 64 {
+		t.Fatalf("the top speed is %v", s.Speed())
+	}
+	s.Toggle()
+	if play(s, time.Second); s.Moving() || s.Step() != s.Rec.Last() {
+		t.Fatalf("playing past the end left step %d, moving: %v", s.Step(), s.Moving())
+	}
+	if s.Tick(time.Now()) {
+		t.Error("a paused session wants more frames")
+	}
+	if err := s.GoTo("99999"); err == nil || s.Step() != s.Rec.Last() {
+		t.Errorf("going beyond the end gave %v", err)
+	}
+}
+
+func TestAFailureLeadsToItsCulprit(t *testing.T) {
+	s := openFile(t, stagehand.Robbery(t), Options{})
+	s.NextFailure(true)
+	wantAt(t, s, stagehand.Failure)
+	failed := s.Step()
+	s.Inspect(s.Failure())
+	wantAt(t, s, stagehand.Theft)
+	if scene := s.Scene(); !slices.Equal(scene.Accused, []string{"players.1"}) || scene.Selected != "players.0" {
+		t.Errorf("accused %q, selected %q", scene.Accused, scene.Selected)
+	}
+	if s.NextFailure(false); s.Notice() == "" {
+		t.Error("nothing says that there is no earlier failure")
+	}
+	opened := openFile(t, s.Path, Options{At: replay.AtStep(failed).String(), Cause: true})
+	wantAt(t, opened, stagehand.Theft)
+}
+
+func TestDiffAndBlame(t *testing.T) {
+	s := openFile(t, stagehand.Robbery(t), Options{At: "50"})
+	s.Pin()
+	s.Go(replay.AtTurn(120))
+	s.Pin()
+	s.Go(replay.AtTurn(300))
+	var diff Diff
+	await(t, s, "the comparison", func() (fresh bool) {
+		diff, fresh = s.Diff()
+		return fresh
+	})
+	const path = "tiles.3,3.linemate"
+	if !slices.Contains(diff.Changes, inspect.Change{Path: path, Old: game.Int(1), New: game.Int(0)}) {
+		t.Fatalf("the theft is not among %v", diff.Changes)
+	}
+	for _, turn := range []int{stagehand.Theft, 1} {
+		s.Blame(path, diff.To)
+		await(t, s, "the last change", func() bool { return strings.Contains(s.Notice(), "changed here") })
+		wantAt(t, s, turn)
+	}
+}
+
+func texts(entries []Entry) (all []string) {
+	for _, e := range entries {
+		all = append(all, e.Text)
+	}
+	return all
+}
+
+func events(t *testing.T, s *Session) (entries []Entry) {
+	await(t, s, "the events", func() (ready bool) {
+		entries, ready = s.Events()
+		return ready
+	})
+	return entries
+}
+
+func TestAnAIsOutputShowsBesideWhatItDid(t *testing.T) {
+	s := openFile(t, stagehand.Robbery(t), Options{At: "end"})
+	var talk []Entry
+	await(t, s, "the conversation", func() (ready bool) {
+		talk, ready = s.Conversation(1)
+		return ready
+	})
+	if got := strings.Join(texts(talk), "|"); !strings.Contains(got, `Take linemate|Forward|Forward|Broadcast mine\x1b[2J|ok|ok|ok|ok|stealing it`) || strings.Contains(got, "Incantation") {
+		t.Errorf("the conversation is %s", got)
+	}
+	s.Filter = Filter{Words: "#1 STEAL"}
+	if got := texts(events(t, s)); !slices.Equal(got, []string{"#1 output: stealing it"}) {
+		t.Errorf("the filter leaves %q", got)
+	}
+	s.Filter = Filter{Notable: true, Words: "ritual -began"}
+	if got := texts(events(t, s)); len(got) != 2 {
+		t.Errorf("the two outcomes are %q", got)
+	}
+}
+
+func TestTheEventsAroundAStepAreThoseOfAWholeReading(t *testing.T) {
+	s := start(t, &Source{Rec: rehearse.Hostile(t, 2, 1500)}, Options{})
+	for _, filter := range []Filter{{}, {Words: "#2 took"}} {
+		s.Filter = filter
+		var all []Entry
+		for c, list := s.Rec.Cursor(), (topic{filter, game.Nobody}).lister(""); c.Next(); {
+			all = list(c, all)
+		}
+		for _, share := range []float64{0.5, 0.51, 0.49, 1, 0.02, 0.1, 0} {
+			s.Go(replay.AtStep(int64(share * float64(s.Rec.Last()))))
+			got, here := events(t, s), Split(all, s.Step())
+			first := here - Split(got, s.Step())
+			if len(got) > 5*logSide || first > max(0, here-logSide/3) || first+len(got) < min(len(all), here+logSide/3) || !slices.Equal(got, all[first:first+len(got)]) {
+				t.Fatalf("%+v at step %d: %d entries from %d of %d, around %d", filter, s.Step(), len(got), first, len(all), here)
+			}
+		}
+	}
+}
+
+func TestTheOutlineIsBounded(t *testing.T) {
+	x := &indexer{outline: Outline{Last: -1, Width: 1, Tally: map[Cause]int64{}}, weightFloor: -1}
+	o := &x.outline
+	for step := range int64(100_000) {
+		o.count(step, float64(3*step))
+		o.acts++
+		x.failed(inspect.Failure{Step: step, Weight: int(step % 7 / 6 * (step / 90_000) * 90)}, func() inspect.Story { return inspect.Story{} })
+		if o.Markers = append(o.Markers, Marker{Moment: o.End, Pin: board.Note + board.Pin(step%4)}); len(o.Markers) >= maxMarkers {
+			o.thinMarkers()
+		}
+	}
+	worst := len(slices.DeleteFunc(slices.Clone(o.Failures), func(f Failure) bool { return f.Weight == 0 }))
+	if len(o.before) > maxBuckets || len(o.Markers) > maxMarkers || len(o.Failures) > maxFailures || worst < 1428 || o.Tally[Cause{}] != 100_000 {
+		t.Errorf("%d buckets, %d markers, %d failures of which %d weigh", len(o.before), len(o.Markers), len(o.Failures), worst)
+	}
+	if step, _ := o.hint(150_000); step >= 50_000 || step < 49_900 || o.Activity(0, 1e9) != 100_000 {
+		t.Errorf("the hint is step %d, the activity %v", step, o.Activity(0, 1e9))
+	}
+}
+
+func TestBookmarksFollowARenamedRecording(t *testing.T) {
+	path, store := stagehand.Robbery(t), prefs.Store(filepath.Join(t.TempDir(), "window.json"))
+	openFile(t, path, Options{At: "310", Store: store}).ToggleBookmark()
+	must(t, os.Rename(path, path+".kept"))
+	s := openFile(t, path+".kept", Options{Store: store})
+	s.NextBookmark()
+	wantAt(t, s, 310)
+	if s.ToggleBookmark(); len(store.Load().Bookmarks) != 0 {
+		t.Error("the bookmark was not removed")
+	}
+}
+
+func TestTheCameraFollowsAPlayer(t *testing.T) {
+	s := openFile(t, stagehand.Robbery(t), Options{At: "50"})
+	img := image.NewRGBA(image.Rect(0, 0, 600, 600))
+	at, _ := s.Where("players.1")
+	if s.Click(at, false); s.Selected() != "players.1" {
+		t.Fatalf("a click on #1 selected %q", s.Selected())
+	}
+	s.ZoomCentered(3)
+	s.ToggleFollow()
+	s.Go(replay.AtTurn(200))
+	s.Draw(img, 1)
+	if at, _ := s.Where("players.1"); at.Sub(board.Pt(300, 290)).Len() > 10 {
+		t.Errorf("the followed player is at %v", at)
+	}
+	if s.Pan(board.Pt(5000, 0)); s.Following() {
+		t.Error("dragging did not let go")
+	}
+}
+
+func TestAGrowingFileIsFollowed(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "growing.rwd")
+	e := stagehand.Engine(t, path, "-x", "5", "-y", "5", "-n", "red", "-c", "1", "-f", "1000")
+	_, stop := stagehand.Serve(t, e, "127.0.0.1:0")
+	s := openFile(t, path, Options{})
+	e.Do(func() { e.Join(wanderer{}) })
+	await(t, s, "the game to go on", func() bool { return s.Live() && s.Now() > 60 })
+	stop()
+	await(t, s, "the end", func() bool { return !s.Moving() && s.Outline().Done })
+	if s.Step() != s.Rec.Last() || s.Growing() {
+		t.Errorf("it stopped on step %d of %d", s.Step(), s.Rec.Last())
+	}
+}
+
+// A wanderer joins team red and walks.
+type wanderer struct{}
+
+func (wanderer) Start(game.Link) {}
+
+func (wanderer) Hear(msg []byte, link game.Link) {
+	if string(msg) == wire.Welcome {
+		link.Send([]byte("red"))
+	} else {
+		link.Send([]byte("Forward"))
+	}
+}
+
+func TestWhatCannotBeShownIsNamed(t *testing.T) {
+	for want, o := range map[string]Options{"is not a moment": {At: "soon"}, "not in the recording": {At: "5000"}, "has no rooms": {Room: "hall"}} {
+		src, err := OpenFile(stagehand.Robbery(t), games.Catalog())
+		must(t, err)
+		o.Wake = func() {}
+		if _, err := New(src, o); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%+v: got %v, want %q", o, err, want)
+		}
+	}
+	for want, seat := range map[string]Seat{
+		"write HOST:PORT": {Address: "localhost"}, "unknown game": {Address: ":1", Game: "chess"}, "can only be watched": {Address: ":1", Player: "ada"},
+	} {
+		if _, err := Connect(context.Background(), seat, games.Catalog()); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%+v: got %v, want %q", seat, err, want)
+		}
+	}
+}
+
+func FuzzSieve(f *testing.F) {
+	f.Add("#7 -look took", "#7 took 1 food")
+	f.Add("# - #99999999999", "")
+	f.Fuzz(func(t *testing.T, words, text string) {
+		if s := newSieve(words); len(s.want) > 0 && s.passes("", "", text) && !strings.Contains(strings.ToLower(text), s.want[0]) {
+			t.Errorf("%q passes without %q", text, s.want[0])
+		}
+	})
+}
