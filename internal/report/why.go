@@ -115,8 +115,8 @@ func (q *WhyQuery) walk(ctx context.Context, rec *replay.Recording, visit func(*
 	return found, err
 }
 
-// walkNear reports the failures at the query's moment, or the nearest. It finds
-// where they are in a first pass, so that no other has to be put into words.
+// walkNear reports the failures at the query's moment. If there are none, it has
+// learnt where the nearest are, and goes through the recording again for them.
 func (q *WhyQuery) walkNear(ctx context.Context, rec *replay.Recording, report inspect.Report) (remarks []string, err error) {
 	c := rec.Cursor()
 	if err := c.Go(*q.At); err != nil {
@@ -128,24 +128,25 @@ func (q *WhyQuery) walkNear(ctx context.Context, rec *replay.Recording, report i
 		target, position = c.At(), func(f *inspect.Failure) int64 { return f.Step }
 	}
 	nearest := int64(-1)
-	distance := func(at int64) int64 { return max(at-target, target-at) }
-	remarks, err = inspect.Why(ctx, rec, func(f inspect.Failure, _ func() inspect.Story) {
-		if q.selects(&f) && (nearest < 0 || distance(position(&f)) < distance(nearest)) {
-			nearest = position(&f)
-		}
-	})
-	if err != nil || nearest < 0 {
+	pass := func(target int64) (remarks []string, err error) {
+		distance := func(at int64) int64 { return max(at-target, target-at) }
+		return inspect.Why(ctx, rec, func(f inspect.Failure, tell func() inspect.Story) {
+			if !q.selects(&f) {
+				return
+			}
+			if at := position(&f); nearest < 0 || distance(at) < distance(nearest) {
+				nearest = at
+			}
+			if position(&f) == target {
+				report(f, tell)
+			}
+		})
+	}
+	if remarks, err = pass(target); err != nil || nearest < 0 || nearest == target {
 		return remarks, err
 	}
-	if nearest != target {
-		remarks = slices.Insert(remarks, 0, fmt.Sprintf("Nothing that was asked for failed at %v, so this is the nearest.", q.At))
-	}
-	_, err = inspect.Why(ctx, rec, func(f inspect.Failure, tell func() inspect.Story) {
-		if q.selects(&f) && position(&f) == nearest {
-			report(f, tell)
-		}
-	})
-	return remarks, err
+	remarks, err = pass(nearest)
+	return slices.Insert(remarks, 0, fmt.Sprintf("No such failure came at %v, so this is the nearest.", q.At)), err
 }
 
 // FindFailures returns the failures that a query selects, up to its limit, in

@@ -1,6 +1,7 @@
 package explain_test
 
 import (
+	"fmt"
 	"io"
 	"runtime"
 	"testing"
@@ -26,17 +27,25 @@ func longGame(tb testing.TB, commands int) *replay.Recording {
 			sent++
 		}
 	}}
-	flags := []string{"-x", "30", "-y", "30", "-n", "red", "blue", "-c", "5000"}
+	flags := []string{"-x", "30", "-y", "30", "-n", "red", "blue", "-c", "1"}
 	return rehearse.Journal(tb, cfg, flags, func(e *server.Engine) {
-		e.Join(hostile.Watcher(1))
-		for seed := uint64(0); sent < commands; {
-			for alive := len(game.Resolve(e.Machine().State(), "players").Keys()); alive < players; alive++ {
-				e.Join(hostile.Player(seed, [...]string{"red", "blue"}[seed%2]))
-				seed++
-			}
-			if err := e.Apply(e.Now()+100*wire.Unit, game.Input{}); err != nil {
+		apply := func(units game.Time, in game.Input) {
+			if err := e.Apply(e.Now()+units*wire.Unit, in); err != nil {
 				tb.Fatal(err)
 			}
+		}
+		e.Join(hostile.Watcher(1))
+		for seed, round := uint64(0), 0; sent < commands; round++ {
+			if round > commands/players {
+				tb.Fatal("the players have fallen silent")
+			}
+			for alive := len(game.Resolve(e.Machine().State(), "players").Keys()); alive < players; alive++ {
+				team := [...]string{"red", "blue"}[seed%2]
+				apply(0, game.Input{Kind: game.Console, Data: fmt.Appendf(nil, "/fork %s %d %d", team, seed%30, seed/30%30)})
+				e.Join(hostile.Player(seed, team))
+				seed++
+			}
+			apply(100, game.Input{})
 		}
 	})
 }
@@ -59,15 +68,15 @@ func BenchmarkWhy(b *testing.B) {
 			}
 			var replaying, explaining time.Duration
 			for b.Loop() {
-				start := time.Now()
+				start := rehearse.ProcessorTime()
 				if err := plainReplay(rec); err != nil {
 					b.Fatal(err)
 				}
-				middle := time.Now()
+				middle := rehearse.ProcessorTime()
 				if err := report.Why(b.Context(), io.Discard, rec, report.WhyQuery{}, ""); err != nil {
 					b.Fatal(err)
 				}
-				replaying, explaining = replaying+middle.Sub(start), explaining+time.Since(middle)
+				replaying, explaining = replaying+middle-start, explaining+rehearse.ProcessorTime()-middle
 			}
 			b.ReportMetric(float64(explaining)/float64(replaying), "why/replay")
 			b.ReportMetric(explaining.Seconds()/float64(b.N), "s/why")

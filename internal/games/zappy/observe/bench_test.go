@@ -39,6 +39,7 @@ func BenchmarkObserve(b *testing.B) {
 	for name, lines := range map[string][]record.Line{"tap": tap, "gui": guiOnly(tap)} {
 		b.Run(name, func(b *testing.B) {
 			var out game.Output
+			start := rehearse.ProcessorTime()
 			for b.Loop() {
 				survey := observe.NewSurvey(nil, true)
 				for _, l := range lines {
@@ -50,7 +51,7 @@ func BenchmarkObserve(b *testing.B) {
 					m.Step(game.Time(l.Micros), l.Input, nil, &out)
 				}
 			}
-			each := b.Elapsed().Seconds() / float64(b.N)
+			each := (rehearse.ProcessorTime() - start).Seconds() / float64(b.N)
 			b.ReportMetric(float64(len(lines))/each, "lines/s")
 			b.ReportMetric(float64(lines[len(lines)-1].Micros)/1e6/each, "x-real-time")
 		})

@@ -27,8 +27,11 @@ func (s *Survey) ejected(ejector *player) {
 		if victim == nil || !s.evidence.players {
 			continue
 		}
-		s.match()
-		if conn := s.matcher.conns[debut{victim.since, victim.ID}]; s.talks[conn] != nil {
+		who := debut{victim.since, victim.ID}
+		if u.walked || s.matcher.conns[who] == 0 && len(s.matcher.suitors) < mostRivals {
+			s.match()
+		}
+		if conn := s.matcher.conns[who]; s.talks[conn] != nil {
 			s.shown(conn, shift{s.micros, u.step, true, ejector.ID, u.walked})
 		}
 	}

@@ -3,6 +3,7 @@ package observe
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"example.com/rewind/game"
 	"example.com/rewind/internal/games/zappy/view"
@@ -91,26 +92,27 @@ type suitor struct {
 	conn          game.Conn
 	team          string
 	slots         int
-	named, seated int64     // The steps of its handshake.
-	micros        game.Time // When it was seated or, once it has ended, when it did.
-	fresh         bool      // The GUI saw it join.
-	ended         int64     // The step in which it did, or 0.
-	number        game.Player
-	replied       game.Time
+	named, seated int64       // The steps of its handshake.
+	micros        game.Time   // When it was seated.
+	fresh         bool        // The GUI saw it join.
+	ended         int64       // The step in which it did, or 0.
+	number        game.Player // Its place in the order of joining.
+	replied       game.Time   // When it was last answered, or ended.
 	trail         []deed
 	deeds         int
-	scores        map[*rival]int // Final, once its trail is complete.
+	scores        []pairing // Final, once its trail is complete.
 }
 
 // A rival is a player whose connection is not settled.
 type rival struct {
 	debut
-	team   string
-	micros game.Time // When it was first mentioned or, once dead, when it died.
-	joined game.Time
-	pnw    bool
-	dead   int64 // The step in which it died, or 0.
-	trail  []deed
+	team    string
+	micros  game.Time // When it died.
+	joined  game.Time // When it was first mentioned.
+	pnw     bool      // A pnw announced it.
+	settled bool
+	dead    int64 // The step in which it died, or 0.
+	trail   []deed
 }
 
 // The matcher works out which connection is which player. A team's name and the
@@ -160,7 +162,7 @@ func (m *matcher) addSuitor(t *talk, slots int, step int64, micros game.Time, wa
 }
 
 func (m *matcher) addRival(d debut, team string, micros game.Time, pnw bool) {
-	r := &rival{debut: d, team: team, micros: micros, joined: micros, pnw: pnw}
+	r := &rival{debut: d, team: team, joined: micros, pnw: pnw}
 	m.rivals, m.living[d.player], m.stale = append(m.rivals, r), r, true
 }
 
@@ -231,11 +233,19 @@ func (s *suitor) suits(r *rival) bool {
 	return r.dead == 0 || r.dead > s.seated
 }
 
-func (m *matcher) score(s *suitor) map[*rival]int {
-	scores := map[*rival]int{}
-	for _, r := range m.rivals {
-		if s.suits(r) && len(scores) < mostRivals {
-			scores[r] = likeness(s.trail, r.trail)
+// score compares a connection with the players that suit it, in their order of joining.
+func (m *matcher) score(s *suitor) []pairing {
+	rivals := m.rivals
+	if s.fresh {
+		rivals = rivals[sort.Search(len(rivals), func(i int) bool { return rivals[i].step > s.named }):]
+	}
+	scores := []pairing{}
+	for _, r := range rivals {
+		if s.suits(r) {
+			scores = append(scores, pairing{s, r, likeness(s.trail, r.trail)})
+		}
+		if len(scores) == mostRivals || s.fresh && r.joined-s.micros > 2*lag && r.pnw {
+			break
 		}
 	}
 	return scores
@@ -293,8 +303,9 @@ func (m *matcher) tidy(step int64, micros game.Time) bool {
 }
 
 type pairing struct {
-	suitor, score int
-	rival         *rival
+	suitor *suitor
+	rival  *rival
+	score  int
 }
 
 // match seats every suitor, likeliest pairs first, and reports whether a seat
@@ -304,39 +315,39 @@ func (m *matcher) match(gui bool) (changed bool) {
 		return false
 	}
 	m.stale = false
-	chosen, taken := make([]*rival, len(m.suitors)), map[*rival]bool{}
+	chosen, taken := map[*suitor]*rival{}, map[*rival]bool{}
 	for _, p := range m.pairings() {
 		if chosen[p.suitor] == nil && !taken[p.rival] {
 			chosen[p.suitor], taken[p.rival] = p.rival, true
 		}
 	}
-	for i, s := range m.suitors {
-		changed = m.assign(s, chosen[i], gui) || changed
-	}
-	open := m.suitors[:0]
-	for i, s := range m.suitors {
-		if r := chosen[i]; !m.ripe(s) {
-			open = append(open, s)
-			delete(taken, r)
-		} else if delete(m.byConn, s.conn); r != nil && m.living[r.player] == r {
-			delete(m.living, r.player)
+	for _, s := range m.suitors {
+		r := chosen[s]
+		if changed = m.assign(s, r, gui) || changed; !m.ripe(s) {
+			continue
+		}
+		if delete(m.byConn, s.conn); r != nil {
+			if r.settled = true; m.living[r.player] == r {
+				delete(m.living, r.player)
+			}
 		}
 	}
-	m.suitors, m.rivals = open, slices.DeleteFunc(m.rivals, func(r *rival) bool { return taken[r] })
+	m.suitors = slices.DeleteFunc(m.suitors, m.ripe)
+	m.rivals = slices.DeleteFunc(m.rivals, func(r *rival) bool { return r.settled })
 	return changed
 }
 
+// pairings returns the pairs that the evidence allows, likeliest first.
 func (m *matcher) pairings() (pairings []pairing) {
 	const convincing = 10 // The score of two deeds in step.
-	for i, s := range m.suitors {
+	for _, s := range m.suitors {
 		scores := s.scores
 		if scores == nil {
 			scores = m.score(s)
 		}
-		for _, r := range m.rivals {
-			score, suits := scores[r]
-			if suits && (s.fresh && r.pnw || score >= convincing || len(scores) == 1 && s.team != "") {
-				pairings = append(pairings, pairing{i, score, r})
+		for _, p := range scores {
+			if !p.rival.settled && (s.fresh && p.rival.pnw || p.score >= convincing || len(scores) == 1 && s.team != "") {
+				pairings = append(pairings, p)
 			}
 		}
 	}

@@ -23,6 +23,8 @@ type world struct {
 	over     bool
 	winner   string
 	departed []game.Player // The latest to die.
+
+	guesses [256]uint16 // Where in players a number was last found; no part of the state.
 }
 
 type tile struct {
@@ -122,7 +124,12 @@ func (w *world) playerIndex(id game.Player) (int, bool) {
 }
 
 func (w *world) player(id game.Player) *player {
+	guess := &w.guesses[uint8(id)]
+	if i := int(*guess); i < len(w.players) && w.players[i].ID == id {
+		return w.players[i]
+	}
 	if i, found := w.playerIndex(id); found {
+		*guess = uint16(i)
 		return w.players[i]
 	}
 	return nil
