@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"example.com/rewind/game"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 )
@@ -70,6 +71,18 @@ type Finding struct {
 	Shared string `json:"shared_with_reference,omitempty"`
 	// Recording is the file that Step is in, where a judgement spans several.
 	Recording string `json:"recording,omitempty"`
+	// Evidence is the lines that make the case, in order.
+	Evidence []Exhibit `json:"evidence,omitempty"`
+}
+
+// An Exhibit is one line of traffic, quoted in a finding.
+type Exhibit struct {
+	Step   int64     `json:"step"`
+	Line   int       `json:"line,omitempty"`
+	Micros int64     `json:"micros"`
+	Conn   game.Conn `json:"connection"`
+	Kind   string    `json:"kind"` // As in a transcript: "client", "server", "server-close".
+	Text   string    `json:"text"`
 }
 
 // A Judgement is all that a check found.

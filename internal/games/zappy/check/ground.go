@@ -1,0 +1,499 @@
+package check
+
+import (
+	"fmt"
+	"sort"
+
+	"example.com/rewind/internal/games/zappy/wire"
+)
+
+// A refill may add to any tile unannounced, so the model keeps two bounds: a
+// floor, from the last bct and the changes since, and a ceiling, from the next
+// bct and the changes until then.
+
+type entryKind uint8
+
+const (
+	entryStart entryKind = iota
+	entryStated
+	entryTake
+	entrySet
+	entryRitual
+)
+
+// An entry is one line in the history of a tile. Its bounds hold until the next.
+type entry struct {
+	kind         entryKind
+	capped       bool // Whether the ceiling is known.
+	wrong        bool // A statement that contradicts the history before it.
+	sign         int32
+	at           moment
+	since, until moment     // The statements on which the bounds rest.
+	stock        wire.Stock // As stated, or the change.
+	floor        wire.Stock
+	ceiling      wire.Stock
+	ritual       *ritual
+}
+
+// A glimpse is a player's own tile, as a Look showed it.
+type glimpse struct {
+	span  span
+	from  micros
+	at    ref
+	stock wire.Stock
+}
+
+// A drift is the changes that the GUI does not put in order.
+type drift struct{ taken, set [wire.Resources]tally }
+
+func (d *drift) seal() {
+	for r := range wire.Resources {
+		d.taken[r].seal()
+		d.set[r].seal()
+	}
+}
+
+type tile struct {
+	at       wire.Point
+	entries  []entry
+	drift    *drift
+	glimpses []glimpse
+	rituals  []*ritual
+	exposed  micros // Until when its time has been counted towards the evidence on refills.
+}
+
+// A ground is the history of every tile.
+type ground struct {
+	tiles    []*tile
+	stray    drift // On tiles that are not known.
+	strays   bool
+	removals [wire.Resources]tally // Of all items that left the ground.
+	sets     [wire.Resources]tally
+	leads    bool // A tile's bct comes before the event that changed it.
+}
+
+func (c *checker) tile(at wire.Point) *tile {
+	i := c.size.Index(at)
+	if c.tiles[i] == nil {
+		c.tiles[i] = &tile{at: at, entries: []entry{{at: dawn, since: dawn, sign: -1}}}
+	}
+	return c.tiles[i]
+}
+
+// layGround builds the history of every tile, and judges the GUI's statements by it.
+func (c *checker) layGround() {
+	c.ground = ground{tiles: make([]*tile, c.size.Area())}
+	c.surveyStatements()
+	owners := c.addLooseChanges()
+	ends := map[int32]*ritual{}
+	for _, r := range c.rituals {
+		c.addRitual(r, ends)
+	}
+	for i := range c.signs {
+		g := &c.signs[i]
+		switch {
+		case g.tag == wire.Bct && !g.doubted:
+			if c.expect(g.falseRule(), c.size.Contains(c.point(g)), g.ref, "bct is about a tile that is off the map", "a tile of the map") {
+				c.checked[g.falseRule()]--
+				t := c.tile(c.point(g))
+				t.entries = append(t.entries, entry{kind: entryStated, sign: int32(i), at: momentOf(i), stock: g.stock})
+			}
+		case g.tag == wire.Pgt || g.tag == wire.Pdr:
+			c.addChange(int32(i), owners[int32(i)])
+		case ends[int32(i)] != nil:
+			r := ends[int32(i)]
+			c.insert(c.tile(r.at), entry{kind: entryRitual, sign: int32(i), at: momentOf(i), stock: negated(r.spent()), ritual: r})
+		}
+	}
+	c.stray.seal()
+	for r := range wire.Resources {
+		c.removals[r].seal()
+		c.sets[r].seal()
+	}
+	for _, t := range c.tiles {
+		if t != nil {
+			if t.drift != nil {
+				t.drift.seal()
+			}
+			c.raiseFloors(t)
+			t.lowerCeilings()
+		}
+	}
+}
+
+func negated(s wire.Stock) wire.Stock {
+	for r := range s {
+		s[r] = -s[r]
+	}
+	return s
+}
+
+// surveyStatements infers on which side of an event its bct comes, and finds bct that repeat an inventory.
+func (c *checker) surveyStatements() {
+	var before, after, pairs int
+	var echoes []int
+	for i := 1; i < len(c.signs); i++ {
+		g, last := &c.signs[i], &c.signs[i-1]
+		switch {
+		case g.tag == wire.Pgt || g.tag == wire.Pdr:
+			ahead := c.adjacentTile(i, 1) != nil
+			after += b2i(ahead)
+			before += b2i(!ahead && c.adjacentTile(i, -1) != nil)
+		case g.tag == wire.Bct && last.tag == wire.Pin && !g.asked && g.x == last.x && g.y == last.y:
+			if pairs++; g.stock == last.stock && g.stock[wire.Food] > 2 {
+				echoes = append(echoes, i)
+			}
+		}
+	}
+	c.leads = before > after
+	if len(echoes) < 2 || 2*len(echoes) <= pairs {
+		return
+	}
+	for _, i := range echoes {
+		c.fault(ruleGUIEvents, c.signs[i].ref, "bct repeats a player's inventory", "what lies on the tile", "", c.signs[i-1].ref)
+		c.signs[i].doubted = true
+	}
+}
+
+// adjacentTile returns the unasked bct next to the line at i, with at most a pin between them.
+func (c *checker) adjacentTile(i, way int) *sign {
+	for j := i + way; j >= c.gui.greeting && j < len(c.signs) && abs(j-i) <= 2 && !c.signs[j].asked; j += way {
+		if g := &c.signs[j]; g.tag == wire.Bct && !g.doubted {
+			return g
+		} else if g.tag != wire.Pin {
+			break
+		}
+	}
+	return nil
+}
+
+// An owner is the order behind a pgt or pdr.
+type owner struct {
+	p *player
+	o *order
+}
+
+// addLooseChanges adds the Takes and Sets that have no line on the GUI, and returns the orders of those that have.
+func (c *checker) addLooseChanges() map[int32]owner {
+	owners := map[int32]owner{}
+	ghosts := count(c.cast, func(p *player) bool { return p.conn == nil && p.born >= 0 })
+	announced := len(c.arrivals(wire.Pgt)) > 0 && !c.failed[ruleGUIEvents]
+	for _, k := range c.players() {
+		for i := range k.orders {
+			o := &k.orders[i]
+			switch {
+			case o.Verb != wire.Take && o.Verb != wire.Set, o.fate != done && !o.mayHaveActed(), !o.runnable(), c.at(o.reply) < c.from-c.patience:
+			case o.sign >= 0:
+				owners[o.sign] = owner{k.player, o}
+			case announced && (!o.acted() || k.player == nil && ghosts > 0) && c.toldOf(k, i):
+				// Had it changed anything, one of the GUI's lines says so.
+			case k.player != nil && o.acted():
+				c.addLoose(k.player.during(o), o.Verb, o.Object, o.span)
+			default:
+				_, end := c.doubtBounds(k, i)
+				c.addLoose([]pose{{}}, o.Verb, o.Object, span{o.span.lo, c.notAfter(min(end, c.left(k)))})
+			}
+		}
+	}
+	return owners
+}
+
+// toldOf reports whether the GUI was listening for as long as an order may have run.
+func (c *checker) toldOf(k *conn, i int) bool {
+	end := c.at(k.orders[i].reply)
+	if !k.orders[i].acted() {
+		end = min(c.left(k), c.at(k.orders[i].sent)+c.clock.longest(10*wire.RitualUnits, 0, forever), max(end, c.at(k.orders[i].sent)))
+		if j := k.sentBefore(k.orders[i].sent) + 4*wire.QueueLimit; j < len(k.orders) && k.orders[j].reply != none {
+			end = min(end, c.at(k.orders[j].reply))
+		}
+	}
+	return c.told(end) && c.at(k.orders[i].sent) > c.from
+}
+
+func (c *checker) addLoose(poses []pose, verb wire.Verb, r wire.Resource, s span) {
+	c.countChange(verb, r, s)
+	for _, p := range poses {
+		d := &c.stray
+		if p.placed {
+			t := c.tile(p.Point)
+			if t.drift == nil {
+				t.drift = new(drift)
+			}
+			d = t.drift
+		} else {
+			c.strays = true
+		}
+		if verb == wire.Take {
+			d.taken[r].add(s)
+		} else {
+			d.set[r].add(s)
+		}
+	}
+}
+
+func (c *checker) countChange(verb wire.Verb, r wire.Resource, s span) {
+	if verb == wire.Take {
+		c.removals[r].add(s)
+	} else {
+		c.sets[r].add(s)
+	}
+}
+
+// addChange adds a pgt or pdr to the tile that its player was on.
+func (c *checker) addChange(i int32, by owner) {
+	g := &c.signs[i]
+	verb, kind, n := wire.Take, entryTake, int32(-1)
+	if g.tag == wire.Pdr {
+		verb, kind, n = wire.Set, entrySet, 1
+	}
+	at, r := instant(momentOf(i)), wire.Resource(g.n)
+	poses := []pose{{}}
+	switch {
+	case by.o != nil && by.o.acted():
+		poses = by.p.during(by.o)
+	case g.who >= 0:
+		poses[0].Point, poses[0].placed = c.cast[g.who].tileDuring(at)
+	}
+	way := 1 - 2*b2i(c.leads)
+	if next := c.adjacentTile(int(i), way); next != nil && !c.refillsTold() && c.size.Contains(c.point(next)) {
+		for _, p := range poses {
+			if !p.placed || p.Point == c.point(next) {
+				poses = []pose{{Point: c.point(next), placed: true}}
+			}
+		}
+	}
+	if len(poses) > 1 || !poses[0].placed || g.doubted {
+		if by.o != nil {
+			at.lo = by.o.span.lo
+		}
+		c.addLoose(poses, verb, r, span{at.lo - 4, at.hi})
+		return
+	}
+	c.countChange(verb, r, at)
+	e := entry{kind: kind, sign: i, at: at.lo}
+	e.stock[r] = n
+	c.insert(c.tile(poses[0].Point), e)
+}
+
+// refillsTold reports whether a bct beside an event may be a refill's, and not the event's own.
+func (c *checker) refillsTold() bool {
+	if c.tilesTold == 0 {
+		events, beside := 0, 0
+		for i := range c.signs {
+			if tag := c.signs[i].tag; tag == wire.Pgt || tag == wire.Pdr {
+				events++
+				beside += b2i(c.adjacentTile(i, 1-2*b2i(c.leads)) != nil)
+			}
+		}
+		c.tilesTold = 2*b2i(beside == events || 50*beside >= 49*events) - 1
+	}
+	return c.tilesTold < 0
+}
+
+// insert adds a change, before the bct that already shows it if there is one.
+func (c *checker) insert(t *tile, e entry) {
+	n := len(t.entries)
+	t.entries = append(t.entries, e)
+	last := t.entries[n-1]
+	if first, _ := c.cluster(int(e.sign)); last.kind != entryStated || int(last.sign) < first || c.signs[last.sign].asked {
+		return
+	}
+	shown := c.leads
+	if before := t.entries[n-2]; e.kind == entryRitual && !shown {
+		// Does it show a loss that only this ritual explains?
+		for r, change := range e.stock {
+			shown = shown || change < 0 && before.kind == entryStated && last.stock[r] < before.stock[r]
+		}
+	}
+	if shown {
+		e.at = last.at
+		t.entries[n-1], t.entries[n] = e, last
+	}
+}
+
+func (c *checker) addRitual(r *ritual, ends map[int32]*ritual) {
+	placed := c.size.Contains(r.at) && !r.nowhere
+	if placed {
+		t := c.tile(r.at)
+		t.rituals = append(t.rituals, r)
+	}
+	exact := placed && r.pie >= 0 && (r.outcome == failure || r.outcome == success && r.level > 0)
+	if exact {
+		ends[r.pie] = r
+	}
+	for res, n := range r.spent() {
+		for range n {
+			if exact {
+				c.removals[res].add(r.end)
+			} else {
+				c.addLoose([]pose{{Point: r.at, placed: placed}}, wire.Take, wire.Resource(res), r.end)
+			}
+		}
+	}
+}
+
+// slipped counts the items of a resource that may have left a tile during a span, in no known order.
+func (c *checker) slipped(t *tile, r wire.Resource, s span) int32 {
+	n := 0
+	if t.drift != nil {
+		n = t.drift.taken[r].touching(s)
+	}
+	if c.strays {
+		n += c.stray.taken[r].touching(s)
+	}
+	return int32(n)
+}
+
+func (c *checker) raiseFloors(t *tile) {
+	for i := 1; i < len(t.entries); i++ {
+		e, before := &t.entries[i], &t.entries[i-1]
+		if e.kind == entryStated {
+			e.floor, e.since = e.stock, e.at
+			c.judgeStatement(t, i)
+			continue
+		}
+		if e.kind == entryRitual && e.ritual.prepaid {
+			e.stock = wire.Stock{}
+		}
+		e.since = before.since
+		for r := range e.floor {
+			e.floor[r] = max(before.floor[r]+e.stock[r], 0)
+		}
+	}
+}
+
+func (t *tile) lowerCeilings() {
+	for i := len(t.entries) - 2; i >= 0; i-- {
+		e, next := &t.entries[i], &t.entries[i+1]
+		if next.kind == entryStated {
+			e.ceiling, e.capped, e.until = next.stock, !next.wrong, next.at
+			continue
+		}
+		e.capped, e.until = next.capped, next.until
+		for r := range e.ceiling {
+			// A Set that never reached the tile must not make it seem emptier before.
+			e.ceiling[r] = max(next.ceiling[r]-next.stock[r], 0)
+		}
+	}
+}
+
+// judgeStatement checks that a bct shows no less than must be there.
+func (c *checker) judgeStatement(t *tile, i int) {
+	e, before := &t.entries[i], &t.entries[i-1]
+	g := &c.signs[e.sign]
+	var lost, floor wire.Stock
+	for r := range wire.Resources {
+		if floor[r] = before.floor[r]; e.stock[r] < floor[r] {
+			floor[r] = max(floor[r]-c.slipped(t, r, span{before.since, e.at}), 0)
+			lost[r] = max(floor[r]-e.stock[r], 0)
+		}
+	}
+	if lost == (wire.Stock{}) {
+		c.passStatement(t, i)
+		return
+	}
+	// Either statement may be the false one, so only what both allow is kept.
+	e.wrong = true
+	for r, n := range lost {
+		e.floor[r] = max(min(e.floor[r], before.floor[r]), 0)
+		for j := i - 1; n > 0 && j > 0 && t.entries[j].since == before.since; j-- {
+			t.entries[j].floor[r] = 0
+		}
+	}
+	if c.cuedBetween(c.earliest(before.since), c.seen[e.sign], cueTile) {
+		e.floor = e.stock
+		return
+	}
+	f := c.blameLoss(t, i-1, lost, instant(e.at), true)
+	if f == nil {
+		f = &finding{rule: g.falseRule(), gist: "bct shows that items have vanished"}
+	}
+	f.at, f.expected = g.ref, fmt.Sprintf("at least %s on %s", listed(floor), c.tileText(t.at))
+	if before.since > dawn {
+		f.context = append(f.context, c.signs[before.since/2].ref)
+	}
+	c.file(f)
+}
+
+func (c *checker) passStatement(t *tile, i int) {
+	before := &t.entries[i-1]
+	switch {
+	case before.kind == entrySet:
+		c.pass(ruleSet)
+	case before.kind == entryRitual && before.since > dawn:
+		c.pass(ruleRitualStones)
+	}
+}
+
+// blameLoss finds the change, since the tile's last statement, that explains why items are missing.
+func (c *checker) blameLoss(t *tile, i int, lost wire.Stock, s span, stated bool) *finding {
+	stones := lost[wire.Food] == 0
+	for j := i; j > 0 && t.entries[j].kind != entryStated; j-- {
+		e := &t.entries[j]
+		f := &finding{context: []ref{c.signs[e.sign].ref}}
+		own := false
+		for r := range lost {
+			own = own || lost[r] > 0 && e.stock[r] != 0
+		}
+		switch {
+		case e.kind == entryRitual && stones && e.ritual.outcome == failure:
+			f.rule, f.gist = ruleRitualStones, "a ritual that fails uses up stones"
+		case e.kind == entryRitual:
+			f.rule, f.gist = ruleRitualStones, "a ritual uses up more than the table says"
+		case e.kind == entrySet && own:
+			f.rule, f.gist = ruleSet, "an item that is set down does not reach the tile"
+		case e.kind == entryTake && stated && j == i && !c.signs[min(int(s.lo/2), len(c.signs)-1)].asked || e.kind == entryTake && own:
+			f.rule, f.gist = ruleTake, "Take removes more from the tile than its one item"
+		default:
+			continue
+		}
+		return f
+	}
+	for _, r := range t.rituals {
+		if stones && r.pic >= 0 && momentOf(r.pic)-8 <= s.hi && r.end.hi+8 >= s.lo && r.recipe().Stones.Covers(lost) {
+			r.prepaid = true
+			return &finding{rule: ruleRitualStones, gist: "a ritual uses up its stones before it ends", context: []ref{c.signs[r.pic].ref}}
+		}
+	}
+	return nil
+}
+
+// entryAt returns the index of the last entry before a moment.
+func (t *tile) entryAt(m moment) int {
+	return max(sort.Search(len(t.entries), func(i int) bool { return t.entries[i].at >= m })-1, 0)
+}
+
+// floorDuring returns what a tile held, at least, all through a span.
+func (c *checker) floorDuring(t *tile, s span) wire.Stock {
+	i := t.entryAt(s.lo)
+	floor, since := t.entries[i].floor, t.entries[i].since
+	for i++; i < len(t.entries) && t.entries[i].at <= s.hi; i++ {
+		for r := range floor {
+			floor[r] = min(floor[r], t.entries[i].floor[r])
+		}
+	}
+	for r := range wire.Resources {
+		if floor[r] > 0 && (t.drift != nil || c.strays) {
+			floor[r] = max(floor[r]-c.slipped(t, r, span{since, s.hi}), 0)
+		}
+	}
+	return floor
+}
+
+// ceilingDuring returns the most that a tile held at any time in a span, if a later bct tells.
+func (c *checker) ceilingDuring(t *tile, s span) (ceiling wire.Stock, until moment, ok bool) {
+	for i := t.entryAt(s.lo); i < len(t.entries) && t.entries[i].at <= s.hi; i++ {
+		e := &t.entries[i]
+		if !e.capped {
+			return ceiling, 0, false
+		}
+		for r := range ceiling {
+			ceiling[r] = max(ceiling[r], e.ceiling[r])
+		}
+		until = e.until
+	}
+	for r := range wire.Resources {
+		ceiling[r] += c.slipped(t, r, span{s.lo, until})
+	}
+	return ceiling, until, until > 0
+}

@@ -1,0 +1,136 @@
+package report
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"example.com/rewind/inspect"
+	"example.com/rewind/internal/plain"
+)
+
+// JSON writes {"servers": [...]}.
+func JSON(out io.Writer, servers []Server) error {
+	enc := json.NewEncoder(out)
+	enc.SetIndent("", "  ")
+	enc.SetEscapeHTML(false)
+	return enc.Encode(struct {
+		Servers []Server `json:"servers"`
+	}{append([]Server{}, servers...)})
+}
+
+// CSV writes a mark sheet: a row for each server, with its totals and then a column for each rule.
+func CSV(out io.Writer, servers []Server) error {
+	// The byte order mark makes spreadsheets read the names as UTF-8.
+	if _, err := io.WriteString(out, "\ufeff"); err != nil {
+		return err
+	}
+	rules := columns(servers)
+	rows := [][]string{{"server", "must_passed", "must_total", "fail", "differs", "pass", "untested", "waived"}}
+	for _, r := range rules {
+		rows[0] = append(rows[0], cell(r.ID))
+	}
+	for _, s := range servers {
+		t := s.totals()
+		row := []string{cell(s.Name)}
+		for _, n := range []int{t.MustPass, t.Musts, t.Fail, t.Differs, t.Pass, t.Untested, t.Waived} {
+			row = append(row, strconv.Itoa(n))
+		}
+		for _, r := range rules {
+			row = append(row, verdictOf(s.rule(r)))
+		}
+		rows = append(rows, row)
+	}
+	return csv.NewWriter(out).WriteAll(rows)
+}
+
+// cell keeps a spreadsheet from taking a text for a formula, even one that splits cells at semicolons.
+func cell(text string) string {
+	pieces := strings.Split(plain.Line(text), ";")
+	for i, piece := range pieces {
+		if start := strings.TrimLeft(piece, ` "`); start != "" && strings.ContainsRune("=+-@＝＋－＠", []rune(start)[0]) {
+			pieces[i] = "'" + piece
+		}
+	}
+	return strings.Join(pieces, ";")
+}
+
+type junitCounts struct {
+	Tests    int `xml:"tests,attr"`
+	Failures int `xml:"failures,attr"`
+	Errors   int `xml:"errors,attr"`
+	Skipped  int `xml:"skipped,attr"`
+}
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitCounts
+	Suites []junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	Name string `xml:"name,attr"`
+	junitCounts
+	Cases  []junitCase `xml:"testcase"`
+	Output string      `xml:"system-out,omitempty"`
+}
+
+type junitCase struct {
+	Class   string        `xml:"classname,attr"`
+	Name    string        `xml:"name,attr"`
+	Failure *junitMessage `xml:"failure"`
+	Skipped *junitMessage `xml:"skipped"`
+	Output  string        `xml:"system-out,omitempty"`
+}
+
+type junitMessage struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr,omitempty"`
+	Text    string `xml:",chardata"`
+}
+
+// JUnit writes a suite for each server and a case for each rule. An untested
+// or waived rule is skipped, and one that differs fails only if strict.
+func JUnit(out io.Writer, servers []Server, strict bool) error {
+	var all junitSuites
+	for _, s := range servers {
+		notes := append(append(append([]string{}, s.Dialect...), s.Remarks...), s.Output...)
+		suite := junitSuite{Name: plain.Line(s.Name), Output: plain.Lines(strings.Join(notes, "\n"))}
+		for _, r := range s.Rules {
+			c := junitCase{Class: suite.Name, Name: r.ID}
+			switch {
+			case r.Verdict == inspect.Fail || r.Verdict == inspect.Differs && strict:
+				c.Failure = &junitMessage{plain.Line(r.Text), string(r.Authority), evidenceText(r)}
+				suite.Failures++
+			case r.Verdict == inspect.Differs:
+				c.Output = evidenceText(r)
+			case r.Verdict == inspect.Untested:
+				c.Skipped = &junitMessage{Message: verdictOf(r)}
+				suite.Skipped++
+			}
+			suite.Tests, suite.Cases = suite.Tests+1, append(suite.Cases, c)
+		}
+		all.Tests, all.Failures, all.Skipped = all.Tests+suite.Tests, all.Failures+suite.Failures, all.Skipped+suite.Skipped
+		all.Suites = append(all.Suites, suite)
+	}
+	text, err := xml.MarshalIndent(all, "", "  ")
+	if err == nil {
+		_, err = fmt.Fprintf(out, "%s%s\n", xml.Header, text)
+	}
+	return err
+}
+
+func evidenceText(r inspect.Rule) string {
+	var text strings.Builder
+	for _, g := range groups(r) {
+		text.WriteString(findingText(g[0]))
+		if more := g.elsewhere(1, shownPlaces); more != "" {
+			text.WriteString("  " + plain.Line(more) + "\n")
+		}
+	}
+	return text.String()
+}

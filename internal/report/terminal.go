@@ -1,0 +1,212 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"example.com/rewind/inspect"
+	"example.com/rewind/internal/plain"
+)
+
+const (
+	pageWidth   = 100
+	shownPlaces = 8
+)
+
+// TerminalOptions say how much is printed.
+type TerminalOptions struct {
+	Strict bool // Give the evidence for what differs, as for what fails.
+	All    bool // Give every finding, and every rule with its count.
+	Color  bool
+}
+
+type terminal struct {
+	*bufio.Writer
+	TerminalOptions
+}
+
+// Terminal prints each server's verdicts and, if there are several, a table of them all.
+func Terminal(out io.Writer, servers []Server, options TerminalOptions) error {
+	t := terminal{bufio.NewWriter(out), options}
+	for i, s := range servers {
+		if i > 0 {
+			fmt.Fprintln(t)
+		}
+		t.server(s)
+	}
+	if len(servers) > 1 {
+		fmt.Fprintln(t)
+		if err := Summary(t, servers); err != nil {
+			return err
+		}
+	}
+	return t.Flush()
+}
+
+// Summary prints one row for each server.
+func Summary(out io.Writer, servers []Server) error {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "NAME\tFAIL\tDIFFER\tPASS\tUNTESTED\tFAILED RULES")
+	for _, s := range servers {
+		t := s.totals()
+		failed := s.ids(func(r inspect.Rule) bool { return r.Verdict == inspect.Fail })
+		if len(failed) == 0 {
+			failed = []string{"none"}
+		}
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%s\n", plain.Line(s.Name), t.Fail, t.Differs, t.Pass, t.Untested, plain.Clip(strings.Join(failed, " "), 70))
+	}
+	return table.Flush()
+}
+
+func (s Server) ids(test func(inspect.Rule) bool) []string {
+	var ids []string
+	for _, r := range s.Rules {
+		if test(r) {
+			ids = append(ids, r.ID)
+		}
+	}
+	return ids
+}
+
+var colors = map[string]string{"fail": "1;31", "differs": "33", "pass": "32", "name": "1"}
+
+func (t terminal) paint(kind, text string) string {
+	if code, ok := colors[kind]; ok && t.Color {
+		return "\x1b[" + code + "m" + text + "\x1b[0m"
+	}
+	return text
+}
+
+func (t terminal) server(s Server) {
+	fmt.Fprintf(t, "%s: %s\n", t.paint("name", plain.Line(s.Name)), s.totals())
+	for _, verdict := range []inspect.Verdict{inspect.Fail, inspect.Differs} {
+		brief := verdict == inspect.Differs && !t.Strict && !t.All
+		first := true
+		for _, r := range s.Rules {
+			switch {
+			case r.Verdict != verdict:
+			case brief:
+				if first {
+					fmt.Fprintln(t)
+				}
+				first = false
+				t.briefly(r)
+			default:
+				t.rule(r)
+			}
+		}
+	}
+	fmt.Fprintln(t)
+	t.verdicts(s)
+	t.list("dialect", s.Dialect)
+	t.list("note", s.Remarks)
+	t.list("output", s.Output)
+}
+
+func (t terminal) briefly(r inspect.Rule) {
+	for _, g := range groups(r) {
+		gist := g[0].Group
+		if gist == "" {
+			gist = headline(g[0])
+		}
+		fmt.Fprintf(t, "%s  %s: %s (%s)\n", t.paint("differs", "differs "), r.ID, plain.Line(gist), place(g[0]))
+	}
+}
+
+func (t terminal) rule(r inspect.Rule) {
+	label := t.paint(string(r.Verdict), strings.ToUpper(string(r.Verdict)))
+	fmt.Fprintf(t, "\n%s %s (%s, %d of %d cases)\n", label, t.paint("name", r.ID), r.Authority, len(r.Findings), max(r.Checked, int64(len(r.Findings))))
+	t.wrap("  ", "  ", strings.Fields(plain.Line(r.Text)))
+	for _, g := range groups(r) {
+		shown := 1
+		if t.All {
+			shown = len(g)
+		}
+		for _, f := range g[:shown] {
+			fmt.Fprintln(t)
+			t.WriteString(indent(findingText(f), "  "))
+		}
+		if more := g.elsewhere(shown, shownPlaces); more != "" {
+			fmt.Fprintf(t, "    %s\n", plain.Line(more))
+		}
+	}
+}
+
+// findingText writes one finding in full.
+func findingText(f inspect.Finding) string {
+	lines := []string{place(f) + ": " + headline(f)}
+	if f.Expected != "" || f.Found != "" {
+		lines = append(lines, "  expected  "+f.Expected, "  found     "+f.Found)
+	}
+	if f.Shared != "" {
+		lines = append(lines, "  The reference server shares this fault: "+f.Shared)
+	}
+	for _, e := range f.Evidence {
+		lines = append(lines, "  | "+plain.Clip(exhibitText(e), 2*pageWidth))
+	}
+	if command := viewCommand(f); command != "" {
+		lines = append(lines, "  "+command)
+	}
+	for i, line := range lines {
+		lines[i] = plain.Line(line)
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+func indent(text, margin string) string {
+	return margin + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n"+margin) + "\n"
+}
+
+func (t terminal) verdicts(s Server) {
+	for _, verdict := range []string{"pass", "untested", "waived"} {
+		var words []string
+		others := 0
+		for _, r := range s.Rules {
+			switch {
+			case verdictOf(r) != verdict:
+			case t.All && verdict == "pass":
+				words = append(words, fmt.Sprintf("%s(%d)", r.ID, r.Checked))
+			case t.All || t.Strict || r.Authority == inspect.Must || r.Waived:
+				words = append(words, r.ID)
+			default:
+				others++
+			}
+		}
+		if others > 0 {
+			words = append(words, fmt.Sprintf("(+%d reference)", others))
+		}
+		if len(words) > 0 {
+			t.wrap(t.paint(verdict, fmt.Sprintf("%-10s", verdict)), strings.Repeat(" ", 10), words)
+		}
+	}
+}
+
+func (t terminal) list(label string, texts []string) {
+	for _, text := range slices.DeleteFunc(slices.Clone(texts), func(s string) bool { return s == "" }) {
+		fmt.Fprintf(t, "%-10s%s\n", label, plain.Line(text))
+		label = ""
+	}
+}
+
+func (t terminal) wrap(first, margin string, words []string) {
+	t.WriteString(first)
+	column := len(margin)
+	for i, word := range words {
+		switch {
+		case i == 0:
+		case column+1+len(word) > pageWidth:
+			t.WriteString("\n" + margin)
+			column = len(margin)
+		default:
+			t.WriteByte(' ')
+			column++
+		}
+		t.WriteString(word)
+		column += len(word)
+	}
+	t.WriteByte('\n')
+}
