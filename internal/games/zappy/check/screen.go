@@ -178,7 +178,7 @@ func (r *screenReader) keep(at ref, text []byte) {
 	}
 	switch {
 	case l.Bare && (l.Tag != wire.Enw || l.Player >= 0 || !bytes.Contains(text, []byte("#"))):
-		r.complain(ruleGUIHash, at, l.Tag.String()+" has a number without its #", quoted(layouts[l.Tag]))
+		r.complain(ruleGUIHash, at, "a number is written without its #", quoted(layouts[l.Tag]))
 	case numbered[l.Tag]:
 		r.pass(ruleGUIHash)
 	}

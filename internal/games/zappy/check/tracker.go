@@ -260,7 +260,9 @@ func (t *tracker) finish(last int32) {
 	s := &t.p.steps[h.steps]
 	repeated := h.steps == 0 && last != t.p.born || h.steps > 0 && t.p.steps[h.steps-1].sign != last && t.p.steps[h.steps-1].sign >= 0
 	if repeated && s.kind < stepPush && !s.unanswered && !t.signs[last].asked && t.seen[last] >= s.to-t.slack && t.told(s.to) && t.advance(h.pose, s) != h.pose {
-		t.p.faults = append(t.p.faults, t.blame(last, h, h.pose, h.steps+1))
+		if f := t.blame(last, h, h.pose, h.steps+1); f != nil {
+			t.p.faults = append(t.p.faults, f)
+		}
 		t.anchor(anchor{steps: h.steps + 1})
 	}
 }
