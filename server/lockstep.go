@@ -11,6 +11,10 @@ import (
 // DefaultPatience is how long the lockstep clock waits for a player, unless told otherwise.
 const DefaultPatience = 250 * time.Millisecond
 
+// seatGrace is how long the game keeps to its real speed for a new seat's
+// taker, once its patience has run out: a process can be slow to start.
+const seatGrace = 2 * time.Second
+
 // A pace is what the lockstep clock does now. The slowest that anybody needs wins.
 type pace uint8
 
@@ -67,9 +71,11 @@ func (l *loop) pace() pace {
 		}
 	}
 	l.lockstep.quorate = l.lockstep.quorate || players >= l.opts.Quorum
-	seat := l.awaitsSeat()
+	if seats := l.paceForSeats(); remote {
+		pace = max(pace, seats)
+	}
 	nobody := players == 0 && l.script.time == game.Never && (l.chaos == nil || len(l.chaos.held) == 0)
-	if nobody || seat && remote || l.holds > 0 || !l.lockstep.quorate || l.lanes.head() != nil {
+	if nobody || l.holds > 0 || !l.lockstep.quorate || l.lanes.head() != nil {
 		return stand
 	}
 	return pace
@@ -105,12 +111,12 @@ func (l *loop) boundedPatience() time.Duration {
 	return l.opts.Patience
 }
 
-// awaitsSeat reports whether a seat is new enough that its taker may be
-// starting up. Once a new seat has gone untaken, none is awaited until one is taken.
-func (l *loop) awaitsSeat() bool {
+// paceForSeats returns the fastest pace that is fair to whoever may be starting
+// up to take a seat. Once a new seat has gone untaken, none is awaited until one is taken.
+func (l *loop) paceForSeats() pace {
 	nursery, ok := l.machine.(game.Nursery)
 	if !ok {
-		return false
+		return leap
 	}
 	k := &l.lockstep
 	if change := nursery.Vacancies("") - k.vacancies; change != 0 {
@@ -118,8 +124,12 @@ func (l *loop) awaitsSeat() bool {
 		k.unwanted = k.unwanted && change > 0
 		k.fresh, k.seatsAt = max(k.fresh+change, 0), l.wall
 	}
-	if k.fresh > 0 && !k.unwanted && !l.passed(k.seatsAt+l.boundedPatience()) {
-		return true
+	switch patient := k.seatsAt + l.boundedPatience(); {
+	case k.fresh == 0 || k.unwanted:
+	case !l.passed(patient):
+		return stand
+	case k.seatsBegun && !l.passed(patient+seatGrace):
+		return walk
 	}
 	if l.now > 0 {
 		k.unwanted = k.unwanted || k.fresh > 0 && k.seatsBegun
@@ -128,5 +138,5 @@ func (l *loop) awaitsSeat() bool {
 	if k.seatsBegun {
 		k.fresh = 0
 	}
-	return false
+	return leap
 }

@@ -63,6 +63,17 @@ func TestLockstepAwaitsANewSeat(t *testing.T) {
 	equal(t, 10, r.await("born"))
 }
 
+func TestSlowTakerOfASeatIsNotOutrun(t *testing.T) {
+	r := serve(t, server.Config{Game: toy{1000}}, server.ServeOptions{Lockstep: true, Patience: time.Millisecond})
+	parent := r.dial("join")
+	parent.ask("wait 1", "done")
+	sent := time.Now()
+	parent.ask("lay\nwait 5", "lay", "done")
+	if took := time.Since(sent); took < 50*time.Millisecond {
+		t.Errorf("five turns took %v, which is faster than the real clock", took)
+	}
+}
+
 func TestUntakenSeatDoesNotHangEndlessPatience(t *testing.T) {
 	r := serve(t, server.Config{Game: toy{1}}, server.ServeOptions{Lockstep: true, Patience: -1})
 	p := r.dial("join")

@@ -129,12 +129,14 @@ func (f *matchFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	defer child.Guard()()
+	ctx, stop := host.UntilHangUp(cmd.Context())
+	defer stop()
 	bar := progressbar.NewOptions(max(len(seeds), 1),
 		progressbar.OptionSetWriter(cmd.ErrOrStderr()), progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
 		progressbar.OptionSetDescription("games"), progressbar.OptionShowCount(), progressbar.OptionSetRenderBlankState(true),
 		progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionClearOnFinish())
 	f.Progress = func(match.Outcome) { _ = bar.Add(1) } // A bar that cannot be drawn is no loss.
-	report, err := match.Run(cmd.Context(), f.Options)
+	report, err := match.Run(ctx, f.Options)
 	_ = bar.Finish()
 	if report == nil || err != nil && len(report.Games) == 0 {
 		return err

@@ -82,8 +82,10 @@ func runTap(cmd *cobra.Command, f tapFlags) error {
 	if !f.noSpectator {
 		tap.Spectate = g.Info().Spectate
 	}
-	if err = tap.Serve(cmd.Context(), listener); err == nil {
-		fmt.Fprintf(out, "recorded %d steps in %s\n", writer.Steps(), plain.Line(path))
+	ctx, stop := host.UntilHangUp(cmd.Context())
+	defer stop()
+	if err = tap.Serve(ctx, listener); err == nil {
+		fmt.Fprintf(out, "finished %s; steps: %d\n", plain.Line(path), writer.Steps())
 	} else if !ready {
 		os.Remove(path) // It holds nothing, and would be in the way of the next try.
 	}

@@ -102,7 +102,9 @@ type summarizer interface {
 
 // Serve hosts one game until ctx ends or the rules quit, and then finishes the recording.
 func Serve(ctx context.Context, o Options, streams Streams) error {
-	ctx, stop := outlastTerminal(ctx)
+	// A closed pipe, or a read of the terminal from the background, is then a mere error.
+	signal.Ignore(syscall.SIGPIPE, syscall.SIGTTIN)
+	ctx, stop := UntilHangUp(ctx)
 	defer stop()
 	out, warnings := newSpool(streams.Out), newSpool(streams.Err)
 	defer out.close()
@@ -140,15 +142,13 @@ func Serve(ctx context.Context, o Options, streams Streams) error {
 	go readConsole(ctx, streams.In, engine, warn)
 	result, err := engine.Serve(ctx, listener, opts)
 	if err = errors.Join(err, engine.Close()); err == nil && !o.NoRecord {
-		fmt.Fprintf(out, "recorded %d commands in %s\n", result.Commands, plain.Line(path))
+		fmt.Fprintf(out, "finished %s; commands: %d\n", plain.Line(path), result.Commands)
 	}
 	return err
 }
 
-// outlastTerminal makes the loss of the terminal end ctx rather than the
-// process, and a closed pipe or a read from the background a mere error.
-func outlastTerminal(ctx context.Context) (context.Context, context.CancelFunc) {
-	signal.Ignore(syscall.SIGPIPE, syscall.SIGTTIN)
+// UntilHangUp makes the loss of the terminal end a context, and not the process.
+func UntilHangUp(ctx context.Context) (context.Context, context.CancelFunc) {
 	if signal.Ignored(syscall.SIGHUP) { // Under nohup.
 		return context.WithCancel(ctx)
 	}
