@@ -83,7 +83,7 @@ linters:
           deny: [{pkg: example.com/rewind/gui, desc: only the two window programs need cgo}]
         commands:
           list-mode: lax
-          files: ["!${base-path}/cmd/**", "!${base-path}/internal/cli/**", "!$test"]
+          files: ["!${base-path}/cmd/**", "!${base-path}/internal/cli/**", "!${base-path}/internal/manual/**", "!$test"]
           deny: [{pkg: example.com/rewind/internal/cli, desc: only the programs import the commands}]
 formatters:
   enable: [gofmt]

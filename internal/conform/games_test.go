@@ -217,10 +217,11 @@ func (p *played) junkNeverPanics(t *testing.T) {
 		if p.rng.IntN(8) == 0 {
 			in.Kind = game.InputKind(1 + p.rng.IntN(12))
 		}
-		if in.Kind == game.Connect {
+		switch in.Kind {
+		case game.Connect:
 			in.Conn = 1<<20 + i
 			conns = append(conns, in.Conn)
-		} else if in.Kind == game.Console {
+		case game.Console:
 			in.Conn = game.Terminal
 		}
 		for now += game.Time(p.rng.IntN(100)); m.Due() <= now; out.Reset() {

@@ -184,9 +184,10 @@ func (l *logger) lines() {
 			continue
 		}
 		e := Entry{Kind: line.Kind.String(), Conn: line.Conn, Text: strings.TrimSpace(fmt.Sprintf("connection %d %s", line.Conn, plain.Line(line.Data)))}
-		if line.Kind == game.Message {
+		switch line.Kind {
+		case game.Message:
 			e.Kind, e.Text = kindClient, inspect.Quote(g, game.FromClient, line.Data)
-		} else if line.Kind == game.Reply {
+		case game.Reply:
 			e.Kind, e.Text = kindServer, inspect.Quote(g, game.FromServer, line.Data)
 		}
 		if talk != nil {

@@ -83,7 +83,9 @@ func Decode(r io.Reader) io.Reader {
 
 // Word quotes text, if need be, so that a shell takes it as one word and as nothing more.
 func Word(text string) string {
-	bare := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-./:,+=@", r) }
+	bare := func(r rune) bool {
+		return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-./:,+=@", r)
+	}
 	if text != "" && !strings.ContainsFunc(text, func(r rune) bool { return !bare(r) }) {
 		return text
 	}
