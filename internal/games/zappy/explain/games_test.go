@@ -29,7 +29,7 @@ func TestHostileGamesSoak(t *testing.T) {
 	var refusals, misjudged int
 	for seed := range games(8) {
 		journal := rehearse.Hostile(t, seed, 3000)
-		failures, _ := why(t, journal)
+		failures := why(t, journal)
 		for _, f := range failures {
 			if causes[f.Kind+" "+f.Cause]++; f.Cause == "unknown" {
 				t.Errorf("seed %d: step %d has no cause: %s", seed, f.Step, f.Text)
@@ -44,6 +44,15 @@ func TestHostileGamesSoak(t *testing.T) {
 		}
 		same("capture", rehearse.Capture(t, lines))
 		same("delayed capture", delayed, "ritual-failed")
+
+		// A log with no times cannot tell hunger from hanging up with no food left.
+		logged := verdicts(t, rehearse.Text(t, rehearse.GUILog(lines, 1)), "ritual-failed")
+		for i, verdict := range verdicts(t, journal, "ritual-failed") {
+			blur := strings.NewReplacer("member-left", "member-died")
+			if i >= len(logged) || blur.Replace(logged[i]) != blur.Replace(verdict) {
+				t.Errorf("seed %d: failed ritual %d is %q, and the GUI log gives %q", seed, i, verdict, logged)
+			}
+		}
 
 		// When a ko was written is uncertain by the delay, and so now and then is its cause.
 		want, got := refusalsByPlayer(t, journal), refusalsByPlayer(t, delayed)
@@ -67,7 +76,7 @@ func TestHostileGamesSoak(t *testing.T) {
 // refusalsByPlayer files the cause of each refused ritual by its player and their count so far.
 func refusalsByPlayer(t *testing.T, rec *replay.Recording) map[string]string {
 	causes, seen := map[string]string{}, map[int]int{}
-	failures, _ := why(t, rec, "ritual-refused")
+	failures := why(t, rec, "ritual-refused")
 	for _, f := range failures {
 		seen[int(f.Player)]++
 		causes[fmt.Sprint(f.Player, "/", seen[int(f.Player)])] = f.Cause
@@ -88,8 +97,8 @@ func TestSilentRefillsSoak(t *testing.T) {
 				lines, previous = append(lines, l), l
 			}
 		}
-		want, _ := why(t, journal, "ritual-failed")
-		got, _ := why(t, rehearse.Capture(t, lines), "ritual-failed")
+		want := why(t, journal, "ritual-failed")
+		got := why(t, rehearse.Capture(t, lines), "ritual-failed")
 		if len(got) != len(want) {
 			t.Fatalf("seed %d: %d rituals fail in the capture, and %d in the journal", seed, len(got), len(want))
 		}
@@ -126,7 +135,7 @@ func TestEveryRitualOfTheReferenceServerHasACause(t *testing.T) {
 			continue
 		}
 		rec := openOutside(t, path)
-		failures, _ := why(t, rec)
+		failures := why(t, rec)
 		pies := 0
 		for _, l := range rehearse.Lines(t, rec) {
 			if line := string(l.Data); l.Conn == 1 && strings.HasPrefix(line, "pie ") && strings.HasSuffix(line, " 0") {
@@ -173,6 +182,42 @@ func TestVerdictsOnTheReferenceServer(t *testing.T) {
 		}
 		if got := verdicts(t, openOutside(t, outside.Path(t, "zappy/"+name)), kinds...); !slices.Equal(got, want) {
 			t.Errorf("%s gives %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestWhatOnlyACaptureShows(t *testing.T) {
+	const gui = `0 1 open|<WELCOME|>GRAPHIC|<msz 5 5|<sgt 100|<bct 1 1 1 2 0 1 0 2 0|<enw #0 #-1 1 1
+		500 2 open|<WELCOME|>red|<1|<5 5
+		500 1 <pnw #0 1 1 1 3 red|<pin #0 1 1 9 0 0 0 0 0 0|<pnw #1 1 1 1 3 red|<pnw #2 1 1 1 1 blue|<pnw #3 1 1 1 1 blue
+	`
+	const alone = "0 1 open|<WELCOME|>red|<1|<5 5\n"
+	for _, c := range []struct{ name, lines, want string }{
+		{"a silent refill mends the first theft", gui + `600 1 <pic 1 1 3 #0 #1
+			700 1 <pgt #2 5|<bct 1 1 1 2 0 1 0 1 0
+			1700 1 <pgt #3 5|<bct 1 1 1 2 0 1 0 1 0
+			3600 1 <pie 1 1 0`, "ritual-failed stone-taken #3"},
+		{"the server fails a ritual for nothing", gui + `600 1 <pic 1 1 3 #0 #1
+			3600 1 <pie 1 1 0`, "ritual-failed unknown"},
+		{"the start was not seen", "0 1 <ppo #0 1 1 1|<pie 1 1 0", "ritual-failed unknown"},
+		{"the GUI tells of a Take before the Look that it followed is read", gui + `600 2 >Look
+			675 1 <pgt #2 0|<bct 1 1 0 2 0 1 0 2 0
+			690 2 <[player player player player food linemate linemate sibur phiras phiras,,,]|>Take food
+			760 2 <ko`, "command-refused item-taken #2"},
+		{"the server keeps a carriage return", gui + `600 2 >Take food\x0d
+			670 2 <ko`, "command-refused carriage-return"},
+		{"the server wants one word", gui + `600 2 >Broadcast two words
+			670 2 <ko`, "command-refused broadcast-text"},
+		{"with no GUI, the last Look tells", alone + `10 1 <Current level: 2|>Look
+			80 1 <[player linemate sibur deraumere,,,,,,,,]|>Incantation|<ko`, "ritual-refused too-few-players"},
+		{"with no GUI, a push is still told", alone + `10 1 >Incantation|<Elevation underway
+			500 1 <eject: 3
+			3010 1 <ko`, "ritual-failed member-ejected"},
+		{"with no GUI and no Look, level 2 has two possible causes", alone + "10 1 <Current level: 2|>Incantation|<ko", "ritual-refused unknown"},
+		{"the team does not exist", gui + "600 3 open|<WELCOME|>green|<ko", "command-refused no-such-team"},
+	} {
+		if got := verdicts(t, rehearse.Text(t, rehearse.Transcript(c.lines))); !slices.Equal(got, []string{c.want}) {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}
 }

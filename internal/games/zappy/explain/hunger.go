@@ -8,6 +8,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/games/zappy/observe"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
 )
@@ -118,6 +119,11 @@ func (q *Inquiry) looked(e *game.Event) {
 	l := q.life(e.Player, e.Team)
 	l.spent[wire.Look] += int64(wire.Look.Cost())
 	l.look = look{moment: q.now, at: e.Place, facing: wire.Facing(e.Args[0]), level: int(e.Args[1])}
+	for r := 0; e.Args[observe.Outrun]>>r != 0; r++ { // The Look is older than its event.
+		if p := q.tile(e.Place).piles[r]; p != nil && e.Args[observe.Outrun]>>r&1 != 0 && p.lost.happened() {
+			l.look.order, l.look.turn = min(l.look.order, p.lost.order-1), min(l.look.turn, p.lost.turn)
+		}
+	}
 	var sights []wire.Sight
 	if e.Text != "" { // An observer passes on the reply where it cannot place it.
 		if sights, _ = wire.ParseLook(nil, []byte(e.Text)); len(sights) > 0 {

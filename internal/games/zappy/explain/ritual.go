@@ -262,19 +262,30 @@ func (q *Inquiry) tellFailed(r *ritual, breaches []breach) inspect.Story {
 			q.tellAbsences(&s, r, b.who)
 			continue
 		}
-		for _, e := range r.log {
-			if e.stone == b.stone && e.moment != b.by.moment {
-				s.add(e.moment, "%s", q.stoneAct(e.act, e.stone, true))
-			}
+		others := r.changes(b)
+		for _, e := range others {
+			s.add(e.moment, "%s", q.stoneAct(e.act, e.stone, true))
 		}
-		// Where there are other changes, say which one was decisive.
-		if others := slices.ContainsFunc(r.log, func(e entry) bool { return e.stone == b.stone && e.moment != b.by.moment }); others {
+		if len(others) > 0 { // Then say which change was decisive.
 			s.add(b.by.moment, "%s, and there was never enough again", q.stoneAct(b.by, b.stone, true))
 		} else {
 			s.add(b.by.moment, "%s", q.stoneAct(b.by, b.stone, false))
 		}
 	}
 	return s.done()
+}
+
+// changes returns the other changes to the stone of a breach that are worth
+// telling. Of those to a surplus, that is only the last.
+func (r *ritual) changes(b breach) (changes []entry) {
+	surplus := false
+	for _, e := range slices.Backward(r.log) {
+		spare := min(e.count, e.count-e.change) >= b.need
+		if e.stone == b.stone && e.moment != b.by.moment && (!spare || !surplus) {
+			changes, surplus = append(changes, e), surplus || spare
+		}
+	}
+	return changes
 }
 
 // opening tells how a ritual began, with the stones that it came to lack.

@@ -42,9 +42,9 @@ func (t told) verdict() string {
 	return text
 }
 
-func why(tb testing.TB, rec *replay.Recording, kinds ...string) (failures []told, remarks []string) {
+func why(tb testing.TB, rec *replay.Recording, kinds ...string) (failures []told) {
 	tb.Helper()
-	remarks, err := inspect.Why(tb.Context(), rec, func(f inspect.Failure, tell func() inspect.Story) {
+	_, err := inspect.Why(tb.Context(), rec, func(f inspect.Failure, tell func() inspect.Story) {
 		if len(kinds) == 0 || slices.Contains(kinds, f.Kind) {
 			failures = append(failures, told{f, tell()})
 		}
@@ -52,12 +52,12 @@ func why(tb testing.TB, rec *replay.Recording, kinds ...string) (failures []told
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return failures, remarks
+	return failures
 }
 
 func verdicts(tb testing.TB, rec *replay.Recording, kinds ...string) (lines []string) {
 	tb.Helper()
-	failures, _ := why(tb, rec, kinds...)
+	failures := why(tb, rec, kinds...)
 	for _, f := range failures {
 		lines = append(lines, f.verdict())
 	}
@@ -200,7 +200,7 @@ func testStory(t *testing.T, path string) {
 	}
 
 	var got strings.Builder
-	failures, _ := why(t, journal)
+	failures := why(t, journal)
 	for _, f := range failures {
 		fmt.Fprintf(&got, "%d  %s\n", f.Time, f.Text)
 		for _, clue := range f.Clues {

@@ -78,7 +78,9 @@ func TestTextMap(t *testing.T) {
 	for name, rec := range both(t, scene) {
 		text := zappy.Game{}.TextMap(cursorAt(t, rec, 135).Machine(), game.At(2, 2))
 		lines := strings.Split(text, "\n")
-		cell := func(x, line int) string { return strings.Trim((lines[line] + strings.Repeat(" ", 80))[5+7*x:][:7], " o") }
+		cell := func(x, line int) string {
+			return strings.Trim((lines[line] + strings.Repeat(" ", 80))[5+7*x:][:7], " o")
+		}
 		if got, want := []string{cell(2, 3), cell(2, 4), cell(2, 5), cell(4, 9)}, []string{"1>", "fs", "@0^*", "2p"}; !slices.Equal(got, want) {
 			t.Errorf("%s: the cells are %q, want %q, in\n%s", name, got, want, text)
 		}
@@ -146,7 +148,7 @@ func conversation(t *testing.T, rec *replay.Recording, player game.Player) (pair
 
 // everything uses all of the package on a recording.
 func everything(t *testing.T, rec *replay.Recording) {
-	failures, _ := why(t, rec)
+	failures := why(t, rec)
 	if !slices.IsSortedFunc(failures, func(a, b told) int { return int(a.Step - b.Step) }) {
 		t.Error("the failures are out of order")
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -204,18 +203,4 @@ func events(t *testing.T, rec *replay.Recording) (lines []string) {
 		}
 	}
 	return lines
-}
-
-// transcript writes lines of "MILLISECONDS CONN >CLIENT", "… <SERVER" and "… KIND" as a transcript.
-func transcript(short string) string {
-	var text strings.Builder
-	for line := range strings.Lines(strings.TrimSpace(short)) {
-		when, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
-		conn, rest, _ := strings.Cut(rest, " ")
-		for part := range strings.SplitSeq(rest, "|") {
-			part = strings.NewReplacer(">", "client\t", "<", "server\t").Replace(part[:1]) + part[1:]
-			fmt.Fprintf(&text, "%s000\t%s\t%s\n", when, conn, part)
-		}
-	}
-	return text.String()
 }

@@ -131,7 +131,7 @@ var dialects = []struct {
 func TestDialects(t *testing.T) {
 	for _, d := range dialects {
 		t.Run(d.name, func(t *testing.T) {
-			rec := rehearse.Text(t, transcript(opening+d.lines))
+			rec := rehearse.Text(t, rehearse.Transcript(opening+d.lines))
 			if diff := cmp.Diff(d.events, events(t, rec)[1:]); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}

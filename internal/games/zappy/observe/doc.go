@@ -17,15 +17,16 @@ package observe
 
 // Bounds on what a capture can make us keep.
 const (
-	maxPlayers = 1 << 14
-	maxEggs    = 1 << 17
-	maxRituals = 1 << 12
-	maxTeams   = 1 << 10
-	maxTalks   = 1 << 16 // Connections open at once.
-	maxPending = 256     // Lines of one connection that await an answer.
-	maxBacklog = 1 << 12 // Replies that wait for the GUI.
-	maxHints   = 1 << 18
-	maxCount   = 1 << 24 // Of one resource in one place.
+	maxPlayers  = 1 << 14
+	maxEggs     = 1 << 17
+	maxRituals  = 1 << 12
+	maxTeams    = 1 << 10
+	maxTalks    = 1 << 16 // Connections open at once.
+	maxPending  = 256     // Lines of one connection that await an answer.
+	maxBacklog  = 1 << 12 // Replies that wait for the GUI.
+	maxHeldLine = 1 << 14 // The bytes of such a reply that is worth keeping.
+	maxHints    = 1 << 18
+	maxCount    = 1 << 24 // Of one resource in one place.
 )
 
 // lag is how far apart, in microseconds, a reply and the GUI's line about the

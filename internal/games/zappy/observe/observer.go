@@ -18,9 +18,13 @@ const (
 	Sighted = "sighted"
 )
 
-// Belated, in Args[3] of a Refill, says that the items had landed unannounced
+// Belated in Args[3] of a Refill says that the items had landed unannounced
 // before the latest Take, Set or Consume on that tile.
 const Belated = 1
+
+// Outrun is the index in a Look's Args of a set of resources, one bit each: those
+// that the Look showed underfoot, and whose removal the GUI has announced since.
+const Outrun = 3
 
 // Odd counts the lines that made no sense.
 type Odd struct {

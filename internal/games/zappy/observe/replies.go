@@ -152,7 +152,7 @@ func (o *Observer) hear(t *talk, order order, reply wire.Reply, line []byte) {
 		o.understand(&it, line)
 		return
 	}
-	if reply.Kind == wire.ReplyLook || reply.Kind == wire.ReplyInventory {
+	if (reply.Kind == wire.ReplyLook || reply.Kind == wire.ReplyInventory) && len(line) <= maxHeldLine {
 		it.line = string(line)
 	}
 	o.backlog = append(o.backlog, it)
@@ -327,7 +327,9 @@ func (o *Observer) refusal(p *player, order *order) *game.Event {
 // trusts a tile only if the GUI has not spoken of it since the command was sent.
 func (o *Observer) look(p *player, it *item, line []byte) {
 	o.sights, o.cone = o.sights[:0], o.cone[:0]
-	if p.At == view.Nowhere || o.dialect.Refills != Yes || o.dialect.Takes == No {
+	own := o.tile(p.At)
+	stirred := own != nil && own.changed >= it.order.step && len(p.poses) == 0
+	if own == nil || stirred || o.dialect.Refills != Yes || o.dialect.Takes == No {
 		o.sights, _ = wire.ParseLook(o.sights, line)
 	}
 	if o.aim(p) {
@@ -338,6 +340,13 @@ func (o *Observer) look(p *player, it *item, line []byte) {
 		}
 	}
 	e := o.emit(view.Look, p, int(p.Facing), p.Level)
+	if stirred && len(o.sights) > 0 {
+		for r, n := range own.stock {
+			if n != view.Unknown && o.sights[0].Stock[r] > n {
+				e.Args[Outrun] |= 1 << r
+			}
+		}
+	}
 	if p.At == view.Nowhere && !o.out.Mute {
 		e.Text = string(line) // It is all that is known of the player's surroundings.
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 func (o *Observer) ritualStarts(line *wire.GUILine) bool {
-	if !o.admits(line.At) {
+	if len(line.Members) > maxPlayers || !o.admits(line.At) {
 		return false
 	}
 	var members []*player
@@ -175,9 +175,10 @@ func (o *Observer) ritualEnds(line *wire.GUILine) bool {
 	r, members := o.release(i)
 	announced := slices.ContainsFunc(members, func(p *player) bool { return p.risen })
 	success := o.dialect.Succeeded(line.Text, r.Level)
+	announced = announced && success // Then it is known who rose.
 	var present, missed []*player
 	for _, p := range members {
-		if announced && success && p.risen || !(announced && success) && p.At == r.At {
+		if announced && p.risen || !announced && p.At == r.At {
 			present = append(present, p)
 		} else {
 			missed = append(missed, p)

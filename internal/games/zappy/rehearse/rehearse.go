@@ -5,6 +5,7 @@ package rehearse
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"syscall"
@@ -175,4 +176,19 @@ func ProcessorTime() time.Duration {
 	var usage syscall.Rusage
 	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // It fails only on a bad argument.
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// Transcript expands lines such as "500 2 open|<WELCOME|>red": a time in milliseconds,
+// a connection, and what it was sent (<), what it sent (>) or a kind of line.
+func Transcript(short string) string {
+	var text strings.Builder
+	for line := range strings.Lines(strings.TrimSpace(short)) {
+		when, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
+		conn, rest, _ := strings.Cut(rest, " ")
+		for part := range strings.SplitSeq(rest, "|") {
+			part = strings.NewReplacer(">", "client\t", "<", "server\t").Replace(part[:1]) + part[1:]
+			fmt.Fprintf(&text, "%s000\t%s\t%s\n", when, conn, part)
+		}
+	}
+	return text.String()
 }
