@@ -169,6 +169,7 @@ func (l *link) deliver(buf []byte, bot game.Bot) ([]byte, error) {
 // flush writes what the bot has sent, and reports whether the server took it.
 func (l *link) flush(conn net.Conn) bool {
 	if len(l.out) == 0 {
+		acknowledge(conn)
 		return true
 	}
 	_ = conn.SetWriteDeadline(time.Now().Add(writeTimeout)) // On a closed socket, Write fails too.

@@ -107,22 +107,26 @@ func (b *Bot) riseAlone() bool {
 // restock forages for a climber that the nest cannot feed, and reports whether it is at it.
 func (b *Bot) restock() bool {
 	c := &b.climber
-	nestIsBare := !b.atNest() || b.fresh() && b.here().stock[wire.Food] == 0
-	threshold := b.reserve()
-	enough := b.quota()
-	if b.member.call.role == keeper { // A donor is on its way.
-		threshold, enough = ritualFood-1, min(enough, fetcherFood)
+	bare := !b.atNest() || b.fresh() && b.here().stock[wire.Food] == 0
+	hungry, enough := b.food() < b.reserve(), b.food() >= b.quota()
+	if b.member.call.role == keeper {
+		// A donor is on its way, and the map may have no food: what lies on a
+		// rival's nest counts against the refills.
+		bare = bare && (b.atNest() || !b.larderInReach())
+		hungry, enough = b.food() < 2, b.food() > ritualFood || !b.atNest() && b.larderInReach()
 	}
-	switch {
-	case nestIsBare && b.food() < threshold:
-		c.foraging = true
-	case b.food() >= enough:
-		c.foraging = false
-	}
+	c.foraging = (c.foraging || bare && hungry) && !enough
 	if c.foraging && !b.report() {
-		b.forage(b.withFood(wish{leash: true}, enough))
+		b.forage(b.withFood(wish{leash: true, steal: true}, b.quota()))
 	}
 	return c.foraging
+}
+
+// larderInReach reports whether the nest has food, and the player the life to get there.
+func (b *Bot) larderInReach() bool {
+	at, known := b.nest.guess()
+	life := units(b.food())*wire.FoodUnits + wire.FoodUnits/2
+	return b.member.call.stock[wire.Food] >= ritualFood && (!known || units(b.commandsTo(at))*step < life)
 }
 
 // dine eats from the nest: blindly just after a ritual, when every command

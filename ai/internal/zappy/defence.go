@@ -6,7 +6,7 @@ const (
 	// maxPushes in quick succession mean that a rival is driving the team along.
 	maxPushes       = 3
 	pushSpan  units = 5 * step
-	warTime   units = 1500
+	warTime   units = 600
 )
 
 func (b *Bot) onKeeperPushed() {
@@ -56,4 +56,32 @@ func (b *Bot) abandonNest() {
 	b.look()
 	b.nest.forget()
 	b.chief.rallying, b.chief.owed, b.chief.since = false, true, b.now-siteTime
+}
+
+// retaliate has a fetcher scatter the nest of a rival, once its own team has
+// been pushed about. A team that is left in peace never ejects anybody else.
+func (b *Bot) retaliate() bool {
+	f := &b.fetcher
+	if !b.nest.sure {
+		return false
+	}
+	if t := b.foreignNest(); t != nil {
+		f.rivalAt, f.knowsRival = t.at, true
+	}
+	rested := f.raidedAt == 0 || b.now-f.raidedAt > wire.RitualUnits
+	if !b.member.call.has(war) || !f.knowsRival || !rested || b.food() < ritualFood {
+		return false
+	}
+	switch {
+	case b.at != f.rivalAt:
+		b.walk(f.rivalAt, maxBatch)
+	case !b.fresh():
+	case b.here().players >= crowd && !b.sameTile(b.at, b.nest.at):
+		f.raidedAt = b.now
+		b.do(wire.Eject)
+	default:
+		f.knowsRival = false
+	}
+	b.look()
+	return true
 }

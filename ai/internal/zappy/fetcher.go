@@ -17,14 +17,17 @@ var spareStones = wire.Stock{0, 2, 2, 2, 2, 2, 1}
 type fetcherState struct {
 	leftAt    units
 	returning bool
+
+	rivalAt    wire.Point // Another team's nest.
+	knowsRival bool
+	raidedAt   units
 }
 
 // fetch brings the nest what the keeper's last call shows it to lack.
 func (b *Bot) fetch() {
 	f, call := &b.fetcher, &b.member.call
 	if b.atNest() && !f.returning && b.now-f.leftAt < step {
-		// Leave at once, or be caught in the first ritual.
-		b.do(wire.Forward)
+		b.do(wire.Forward) // At once, or it is caught in the first ritual.
 		b.look()
 		return
 	}
@@ -32,21 +35,35 @@ func (b *Bot) fetch() {
 		return
 	}
 	soon := minus(stonesFor(call.aim, call.aim+1), call.stock)
-	lack := minus(plus(stonesLeft(call.aim), spareStones), call.stock)
-	load := least(b.pocket, lack)
-	if call.stock[wire.Food] < lowLarder && call.aim > 1 {
+	load := b.load(call.stock)
+	hungry := b.food() < 2 && b.nest.sure && b.larderInReach()
+	f.returning = hungry || b.food() >= 2 && total(load) > 0 && (f.returning || b.worthReturning(load, soon))
+	switch {
+	case f.returning && b.atNest():
+		b.deliver()
+	case f.returning:
+		b.goHome()
+	case b.retaliate():
+	default:
+		b.forage(b.withFood(wish{
+			count: minus(b.lack(call.stock), b.pocket), urgent: minus(soon, b.pocket),
+			steal: true, leash: !call.has(war) || total(soon) > 0,
+		}, fetcherFood))
+	}
+}
+
+// lack returns the stones that a nest with this stock is short of.
+func (b *Bot) lack(stock wire.Stock) wire.Stock {
+	return minus(plus(stonesLeft(b.member.call.aim), spareStones), stock)
+}
+
+// load returns what the fetcher has that a nest with this stock needs.
+func (b *Bot) load(stock wire.Stock) wire.Stock {
+	load := least(b.pocket, b.lack(stock))
+	if stock[wire.Food] < lowLarder && b.member.call.aim > 1 {
 		load[wire.Food] = max(b.food()-ritualFood-1, 0)
 	}
-	f.returning = b.food() >= 2 && total(load) > 0 && (f.returning || b.worthReturning(load, soon))
-	switch {
-	case !f.returning:
-		w := wish{count: minus(lack, b.pocket), urgent: minus(soon, b.pocket), steal: true, leash: true}
-		b.forage(b.withFood(w, fetcherFood))
-	case !b.atNest():
-		b.goHome()
-	default:
-		b.deliver(load)
-	}
+	return load
 }
 
 func (b *Bot) worthReturning(load, soon wire.Stock) bool {
@@ -56,17 +73,24 @@ func (b *Bot) worthReturning(load, soon wire.Stock) bool {
 		pressing > 0 && (out > urgentTrip || pressing == total(soon))
 }
 
-func (b *Bot) deliver(load wire.Stock) {
+// deliver is a fetcher's turn on the nest. It notes in its copy of the keeper's
+// call what the keeper has not counted yet.
+func (b *Bot) deliver() {
 	b.fetcher.leftAt = b.now - step
+	stock, ground := &b.member.call.stock, b.here().stock
 	switch {
 	case !b.fresh():
 		b.look()
 	case b.here().players <= 1 && b.member.call.has(beacon): // Nobody is here: the nest is elsewhere.
 		b.nest.forget()
+	case b.food() < 2:
+		stock[wire.Food] = ground[wire.Food]
+		b.move(wire.Take, least(ground, meals(ritualFood)))
 	default:
+		*stock = plus(*stock, minus(ground, *stock))
+		load := b.load(*stock)
 		b.move(wire.Set, load)
-		// Until the keeper has counted them, do not fetch these again.
-		b.member.call.stock = plus(b.member.call.stock, load)
+		*stock = plus(*stock, load)
 	}
 }
 

@@ -3,7 +3,7 @@ package zappy
 import "example.com/rewind/internal/games/zappy/wire"
 
 const (
-	larderShare    = 4 // The food kept on the nest for each climber that still needs some.
+	larderShare    = 5 // The food kept on the nest for each climber that still needs some.
 	nativeFetchers = 4
 	maxFetchers    = 20
 
@@ -91,15 +91,11 @@ func (b *Bot) findSite() bool {
 	return true
 }
 
-// feedSelf forages if the keeper would starve on the nest.
+// feedSelf forages if the keeper would starve before a donor came.
 func (b *Bot) feedSelf() bool {
 	c := &b.climber
-	switch {
-	case b.food() < 2 && (!b.atNest() || b.fresh() && b.here().stock[wire.Food] == 0):
-		c.foraging = true
-	case b.food() >= fetcherFood:
-		c.foraging = false
-	}
+	bare := b.memory.at(b.nest.at).stock[wire.Food] == 0 || !b.chief.rallying
+	c.foraging = b.food() < 1 && bare || c.foraging && b.food() < 2
 	if c.foraging && !b.report() {
 		b.forage(b.withFood(wish{leash: true}, fetcherFood))
 	}

@@ -194,6 +194,9 @@ func (b *Bot) obey(n *note, k int) {
 
 func (b *Bot) assume(o order) {
 	b.role, b.member.breed = o.role, o.breed && b.Style == Colony
+	if b.role == donor && !b.hatched { // A process that the user started never leaves.
+		b.role = fetcher
+	}
 	b.fetcher = fetcherState{leftAt: b.now}
 	b.climber.leftAt = b.now
 }
