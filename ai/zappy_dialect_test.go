@@ -10,7 +10,7 @@ import (
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
-// A dialect rewrites a line of our server as another fair server would have sent it.
+// A dialect rewrites a line of our server as another server would have sent it.
 type dialect func(i *interpreter, reply wire.Reply, line string) []string
 
 // An interpreter stands between a bot and the server, and so for its offspring.
@@ -71,6 +71,12 @@ var dialects = map[string]dialect{
 			stock, _ := wire.ParseInventory([]byte(line))
 			_, stones, _ := strings.Cut(strings.TrimSuffix(line, " ]"), ",")
 			line = fmt.Sprintf("[%s, food %d]", stones, stock[wire.Food]+1)
+		}
+		return []string{line}
+	},
+	"a stray refusal": func(i *interpreter, reply wire.Reply, line string) []string {
+		if reply.Kind == wire.ReplyInventory && i.lines%23 == 0 {
+			line = "ko"
 		}
 		return []string{line}
 	},

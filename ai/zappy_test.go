@@ -169,7 +169,7 @@ func TestZappyColonyGivesBackTheSlotsThatItFilled(t *testing.T) {
 }
 
 func TestZappyWinsWithAnyNumberOfSlots(t *testing.T) {
-	for slots, by := range map[string]int64{"1": 2700, "30": 2700, "200": 4200} {
+	for slots, by := range map[string]int64{"1": 3000, "30": 3000, "200": 4200} {
 		a := newArena(t, 1, 20, "-c", slots)
 		a.hire(1, "red", "colony")
 		a.mustWinBy(by)

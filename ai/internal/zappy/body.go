@@ -218,7 +218,14 @@ func (b *body) pop(ok bool) wire.Command {
 // is none if the running command cannot have this answer.
 func (b *body) settle(ok bool) wire.Command {
 	switch b.running() {
-	case wire.NoVerb, wire.Look, wire.Inventory:
+	case wire.NoVerb:
+		return wire.Command{}
+	case wire.Look, wire.Inventory:
+		// This ends a ritual that the player was not told of, or the server has
+		// refused the closing command. The answer to one more tells which.
+		if last := len(b.pending) - 1; !ok && last < wire.QueueLimit-1 && closes(b.pending[last].Verb) {
+			b.do(wire.ConnectNbr)
+		}
 		return wire.Command{}
 	case wire.Forward, wire.Right, wire.Left:
 		if !ok {

@@ -57,7 +57,7 @@ func (b *Bot) breed() bool {
 	k.awaited, k.helpers = 1+k.helpers, 0
 	k.dueAt = b.now + units(wire.Fork.Cost()) + hatchTime
 	b.do(wire.Fork)
-	if !k.probed {
+	if k.probing = !k.probed; k.probing {
 		b.do(wire.ConnectNbr)
 	}
 	return true
@@ -68,10 +68,10 @@ func (b *Bot) breed() bool {
 // left. Where there are too many to fill, the team plays as solo players do.
 func (b *Bot) onSlots(free int) {
 	k := &b.keeper
-	if b.role != keeper || k.probed {
+	if b.role != keeper || !k.probing {
 		return
 	}
-	k.probed = true
+	k.probed, k.probing = true, false
 	if free > maxDrain {
 		b.becomeCaptain()
 		b.spawn(max(b.census().plan().recruits-len(b.chief.applicants), 0))

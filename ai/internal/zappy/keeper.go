@@ -22,6 +22,7 @@ var linemateWish = wish{count: wire.Stock{wire.Linemate: 1}, urgent: wire.Stock{
 
 type keeperState struct {
 	probed    bool  // It has asked how many slots are free.
+	probing   bool  // It awaits the answer.
 	lent      int   // Slots that it has filled, and that the user's other processes may want.
 	repaid    int   // Eggs that it has laid for them.
 	awaited   int   // Hatchlings that have not said hello yet.

@@ -106,6 +106,9 @@ func (s script) cast(g game.Game, seed uint64) (cfg server.Config, bots []game.B
 	if err != nil {
 		return cfg, nil, err
 	}
+	if hello := g.Info().Spectate; hello != "" {
+		bots = append(bots, spectator{hello: hello})
+	}
 	for _, t := range s.teams {
 		if t.styles == nil {
 			t.styles = make([]string, seating.PerTeam)
@@ -142,3 +145,9 @@ func (s script) pick(ctx context.Context, g game.Game, journal []byte) (*report.
 }
 
 func merit(c report.Case) int { return 100*min(len(c.Culprits), 1) + c.Weight - 3*len(c.Clues) }
+
+// A spectator only watches, so that the game's transcript holds the public stream too.
+type spectator struct{ hello string }
+
+func (s spectator) Start(link game.Link) { link.Send([]byte(s.hello)) }
+func (spectator) Hear([]byte, game.Link) {}
