@@ -127,7 +127,7 @@ func (w *window) askServer() {
 }
 
 func (w *window) askLocalGame() {
-	name, nameItem := field("Your name", "you", "")
+	name, nameItem := field("Your name", cmp.Or(os.Getenv("USER"), "player"), "")
 	bots, botsItem := field("Bots", "2", "")
 	flags, flagsItem := field("Game flags", "", "As for rewind serve; empty for the usual game")
 	file, fileItem := field("Record to", "", "A new file, such as game.rwd; empty keeps none")
@@ -221,7 +221,7 @@ func (w *window) showHelp() {
 		columns[1] = append(columns[1], sheet.Row{Text: s.help, Value: "Ctrl+" + string(s.key)})
 	}
 	columns[1] = append(columns[1], sheet.Row{Heading: true, Text: "While you play"},
-		sheet.Row{Wrap: true, Color: w.theme.Muted, Text: "The game's own keys come first, and are shown under the board. Drag the timeline to look back; End returns to the game."})
+		sheet.Row{Wrap: true, Color: w.theme.Muted, Text: "The keys are the game's own, shown under the board. Drag the timeline, or press PageUp, to look back; End returns to the game."})
 	grid := container.NewGridWithColumns(2)
 	for _, rows := range columns {
 		grid.Add(w.newList(fyne.NewSize(200, min(548, w.win.Canvas().Size().Height-150)), func() sheet.Page { return sheet.Page{Rows: rows} }).surface)

@@ -145,6 +145,10 @@ func (w *window) bindKeys() {
 	}
 }
 
+// whilePlaying are the window's keys that work during a game. The others stay
+// still, since a move made a moment too early must not pause or rewind it.
+var whilePlaying = keys("Home", "PageUp", "Shift+Left", "+", "=", "-", "?", "F1", "F11", board.Escape)
+
 // press gives a key to a dialog, or else to the game being played, or else to its binding.
 func (w *window) press(key board.Key) {
 	st := w.stage
@@ -157,6 +161,7 @@ func (w *window) press(key board.Key) {
 	case st == nil:
 		return
 	case st.s.Press(key):
+	case st.s.Playing() && !slices.Contains(whilePlaying, key):
 	default:
 		if key == "=" { // The key of + without Shift.
 			key = "+"

@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/app"
@@ -65,14 +63,18 @@ func (p program) show(request args.Request) error {
 	if err := launch.CheckDisplay(); err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
 	var joined *session.Source
 	if p.strict {
 		var err error
-		if joined, err = session.Connect(ctx, request.Seat, games.Catalog()); err != nil {
+		if joined, err = session.Connect(context.Background(), request.Seat, games.Catalog()); err != nil {
 			return err
 		}
+	}
+	if request.Scale != 0 { // Fyne takes it from nowhere else. The size stays one in pixels.
+		if err := os.Setenv("FYNE_SCALE", fmt.Sprint(request.Scale)); err != nil {
+			return err
+		}
+		request.Width, request.Height = int(float64(request.Width)/request.Scale), int(float64(request.Height)/request.Scale)
 	}
 	app.SetMetadata(fyne.AppMetadata{ID: "com.example.rewind", Name: "Rewind", Migrations: map[string]bool{"fyneDo": true}})
 	w := newWindow(app.NewWithID("com.example.rewind"), prefs.UserStore(), request)

@@ -44,6 +44,8 @@ func (s skin) Color(name fyne.ThemeColorName, _ fyne.ThemeVariant) color.Color {
 		return color.NRGBA(s.Accent.Ink())
 	case theme.ColorNameFocus, theme.ColorNameSelection:
 		return color.NRGBA(s.Accent.Alpha(0.25))
+	case theme.ColorNameShadow:
+		return color.NRGBA(board.RGB(0x060a12).Alpha(map[bool]float64{true: 0.5, false: 0.14}[s.Dark]))
 	case theme.ColorNameError:
 		return color.NRGBA(s.Bad)
 	case theme.ColorNameWarning:

@@ -2,6 +2,7 @@ package gui
 
 import (
 	"image"
+	"math"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
@@ -67,16 +68,13 @@ func (s *surface) picture(width, height int) image.Image {
 	if area := image.Rect(0, 0, max(width, 1), max(height, 1)); s.img == nil || s.img.Rect != area {
 		s.img = image.NewRGBA(area)
 	}
-	if size := s.Size(); size.Width >= 1 && width > 0 && height > 0 {
-		s.paint(s.img, float64(s.w.win.Canvas().Scale())*s.density(width))
+	if points := s.Size().Width; points >= 1 && width > 0 && height > 0 {
+		// A Retina screen has more pixels than the canvas's scale says. Their
+		// ratio is rounded, as the width was, lest resizing change it.
+		scale := float64(s.w.win.Canvas().Scale())
+		s.paint(s.img, scale*max(0.25, math.Round(4*float64(width)/(float64(points)*scale))/4))
 	}
 	return s.img
-}
-
-// density is the pixels in a unit of the canvas's own scale: 2 on a Retina screen.
-func (s *surface) density(width int) float64 {
-	ratio := float64(width) / float64(s.Size().Width*s.w.win.Canvas().Scale())
-	return max(0.25, float64(int(ratio*4+0.5))/4)
 }
 
 func point(p fyne.Position) board.Point { return board.Pt(float64(p.X), float64(p.Y)) }

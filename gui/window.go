@@ -2,7 +2,6 @@ package gui
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -47,6 +46,7 @@ func newWindow(app fyne.App, store prefs.Store, request args.Request) *window {
 	app.SetIcon(icon())
 	w.win = app.NewWindow("Rewind")
 	w.win.SetPadded(false)
+	w.win.SetOnClosed(w.cancel)
 	w.win.SetOnDropped(func(_ fyne.Position, files []fyne.URI) { w.dropped(files) })
 	// An animation ticks just before each frame is painted, so no frame is made in vain.
 	w.animation = &fyne.Animation{Duration: time.Hour, RepeatCount: fyne.AnimationRepeatForever, Tick: func(float32) { w.frame(false) }}
@@ -197,7 +197,7 @@ func (w *window) show(src *session.Source, r args.Request) {
 	w.stage = newStage(w, s)
 	w.win.SetTitle(plain.Line(src.Name) + " · Rewind")
 	w.win.SetContent(w.stage.root)
-	if src.Release == nil {
+	if src.Release == nil && src.Path+src.Seat.Address != "" {
 		w.remember(func(p *prefs.Prefs) {
 			if src.Path != "" {
 				p.Opened(src.Path)
@@ -224,8 +224,5 @@ func (w *window) close() error {
 	if w.stage == nil {
 		return nil
 	}
-	if err := w.stage.s.Close(); !errors.Is(err, context.Canceled) {
-		return err
-	}
-	return nil
+	return w.stage.s.Close()
 }

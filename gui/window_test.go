@@ -323,7 +323,8 @@ func TestPlayingFromTheDialog(t *testing.T) {
 	u.clickRow(u.stage.prompt, "Move")
 	u.await("the bots' moves", func() bool { return u.stage.s.Cursor().Turn() == 3 })
 	paint(u.stage.board)
+	u.write("r")
 	if u.key(fyne.KeyUp); !u.stage.s.Live() || u.stage.s.Speed() != 1 {
-		t.Error("the game's own key went to the window")
+		t.Error("a key meant for the game went to the window")
 	}
 }

@@ -93,12 +93,12 @@ func (r *Renderer) highlight(c *Canvas, b Board, s *Scene) {
 
 // accuse draws a sight around a culprit.
 func accuse(c *Canvas, theme *Theme, place Rect) {
-	center, radius := place.Center(), max(place.Size().X, place.Size().Y)/2+c.Px(4)
-	c.Ring(center, radius, c.Px(6), theme.Background.Alpha(0.6))
+	center, radius := place.Center(), max(place.Size().X, place.Size().Y)/2+c.Px(0.5)
+	c.Ring(center, radius, c.Px(5), theme.Background.Alpha(0.6))
 	c.Ring(center, radius, c.Px(2.5), theme.Bad)
-	for i := range 4 {
-		angle := float64(i) / 4
-		c.Line(center.Add(Polar(radius-c.Px(2), angle)), center.Add(Polar(radius+c.Px(7), angle)), c.Px(2.5), theme.Bad)
+	for i := range 4 { // On the diagonals, where they cover no neighbour.
+		angle := (float64(i) + 0.5) / 4
+		c.Line(center.Add(Polar(radius, angle)), center.Add(Polar(radius+c.Px(6), angle)), c.Px(2.5), theme.Bad)
 	}
 	if !c.Visible().Contains(center) { // The tag would accuse whoever stands at this edge.
 		return

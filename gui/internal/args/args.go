@@ -35,6 +35,7 @@ argument it offers to open a file, to connect, to play, or to run the demo.
   --play NAME      join the server as a player, instead of watching
   --theme THEME    dark or light (default: as last time)
   --size WxH       the window's size (default 1280x800)
+  --scale TIMES    enlarge everything, as for a projector (0.5 to 4)
   --version        print the version
 `
 
@@ -44,6 +45,7 @@ const ZappyUsage = `USAGE: ./zappy_gui -p port -h machine
 	-h machine   name of the machine; localhost by default
 	--theme T    dark or light; as last time by default
 	--size WxH   size of the window; 1280x800 by default
+	--scale N    enlarge everything N times, as for a projector
 	--version    print the version
 `
 
@@ -58,6 +60,7 @@ type Request struct {
 
 	Theme         string // "dark", "light", or "" for the last one used.
 	Width, Height int
+	Scale         float64 // 0 leaves it to the desktop.
 }
 
 // Parse reads rewind-gui's arguments.
@@ -69,6 +72,7 @@ func Parse(args []string) (r Request, err error) {
 	fs.StringVar(&r.Seat.Game, "game", "", "")
 	fs.StringVar(&r.Seat.Player, "play", "", "")
 	fs.StringVar(&r.Theme, "theme", "", "")
+	fs.Float64Var(&r.Scale, "scale", 0, "")
 	failure, size, version := fs.Uint64("failure", 0, ""), fs.String("size", "1280x800", ""), fs.Bool("version", false, "")
 	switch err := fs.Parse(args); {
 	case errors.Is(err, pflag.ErrHelp):
@@ -105,6 +109,7 @@ func ParseZappy(args []string) (r Request, err error) {
 	fs := flag.NewFlagSet("zappy_gui", flag.ContinueOnError)
 	fs.SetOutput(io.Discard)
 	fs.StringVar(&r.Theme, "theme", "", "")
+	fs.Float64Var(&r.Scale, "scale", 0, "")
 	port, host := fs.String("p", "", ""), fs.String("h", "localhost", "")
 	size, version := fs.String("size", "1280x800", ""), fs.Bool("version", false, "")
 	err = fs.Parse(args)
@@ -130,6 +135,9 @@ func (r *Request) settleLooks(size string) error {
 	const least, most = 400, 8192
 	if r.Theme != "" && r.Theme != "dark" && r.Theme != "light" {
 		return fmt.Errorf("unknown theme %q: the themes are dark and light", r.Theme)
+	}
+	if r.Scale != 0 && !(r.Scale >= 0.5 && r.Scale <= 4) {
+		return fmt.Errorf("the scale must be from 0.5 to 4, not %g", r.Scale)
 	}
 	_, _ = fmt.Sscanf(size, "%dx%d", &r.Width, &r.Height) // What does not scan does not print the same.
 	if fmt.Sprintf("%dx%d", r.Width, r.Height) != size || min(r.Width, r.Height) < least || max(r.Width, r.Height) > most {

@@ -87,7 +87,7 @@ func Prompt(s *session.Session) sheet.Page {
 		}
 		return sheet.Page{Rows: []sheet.Row{
 			hint(s, "You are looking at the past, and the game goes on."),
-			{Chips: []sheet.Chip{{Label: "Back to the game (L)", On: true, Click: s.GoLive}}},
+			{Chips: []sheet.Chip{{Label: "Back to the game (End)", On: true, Click: s.GoLive}}},
 		}}
 	}
 	text, actions := s.Controls.Prompt(s.Scene())

@@ -5,17 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"strconv"
 	"strings"
 
 	"github.com/google/shlex"
 
-	"example.com/rewind/ai"
 	"example.com/rewind/game"
+	"example.com/rewind/internal/drive/demo"
 	"example.com/rewind/internal/drive/local"
-	"example.com/rewind/record"
 	"example.com/rewind/replay"
-	"example.com/rewind/server"
 )
 
 // A LocalGame is a game against bots, as the user typed it.
@@ -57,23 +56,10 @@ func Demo(ctx context.Context, catalog game.Catalog) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	cfg := server.Config{Game: g, Seed: 1, Limit: 20000}
-	if cfg.Settings, err = game.Configure(g, "-x", "12", "-y", "10", "-n", "blue", "red", "-c", "6"); err != nil {
+	take, err := demo.Play(ctx, g, rand.Uint64())
+	if err != nil {
 		return nil, err
 	}
-	var bots []game.Bot
-	for i := range 12 {
-		bot, err := ai.New("zappy", ai.Options{Name: []string{"blue", "red"}[i%2], Style: []string{"colony", "raider"}[i%2], Seed: uint64(i)})
-		if err != nil {
-			return nil, err
-		}
-		bots = append(bots, bot)
-	}
-	var journal bytes.Buffer
-	cfg.Journal = record.NewWriter(&journal, cfg.Header())
-	if _, err := server.Play(ctx, cfg, bots...); err != nil {
-		return nil, err
-	}
-	rec, err := replay.New(bytes.NewReader(journal.Bytes()), catalog)
-	return &Source{Name: "Demo", Rec: rec, Release: func() error { return nil }}, err
+	rec, err := replay.New(bytes.NewReader(take.Journal), catalog)
+	return &Source{Name: "Demo", Rec: rec}, err
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -108,7 +109,7 @@ func New(src *Source, o Options) (*Session, error) {
 	if o.Cause {
 		s.awaited = s.Inspect
 	}
-	if o.At == "" && (src.Link != nil || src.Rec.End() == nil) {
+	if o.At == "" && src.alive() {
 		s.motion = chasing
 	}
 	if damage := append(src.Rec.Damage(), src.Rec.Warnings()...); len(damage) > 0 {
@@ -127,10 +128,8 @@ func checkRoom(rec *replay.Recording, room string) error {
 		return err
 	}
 	house, _ := c.Machine().(game.House)
-	for _, name := range house.Rooms() {
-		if name == room {
-			return nil
-		}
+	if slices.Contains(house.Rooms(), room) {
+		return nil
 	}
 	return fmt.Errorf("there is no room %q: the rooms are %q", room, house.Rooms())
 }

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"fmt"
 	"image"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"example.com/rewind/ai"
 	"example.com/rewind/game"
 	"example.com/rewind/games"
 	"example.com/rewind/gui/internal/prefs"
@@ -20,7 +22,9 @@ import (
 	"example.com/rewind/internal/board"
 	"example.com/rewind/internal/games/zappy/rehearse"
 	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/record"
 	"example.com/rewind/replay"
+	"example.com/rewind/server"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -261,6 +265,45 @@ func TestAGrowingFileIsFollowed(t *testing.T) {
 	await(t, s, "the end", func() bool { return !s.Moving() && s.Outline().Done })
 	if s.Step() != s.Rec.Last() || s.Growing() {
 		t.Errorf("it stopped on step %d of %d", s.Step(), s.Rec.Last())
+	}
+}
+
+func TestAFileCutShortLongAgoOpensAtItsStart(t *testing.T) {
+	path := stagehand.Robbery(t)
+	info, err := os.Stat(path)
+	must(t, err)
+	must(t, os.Truncate(path, info.Size()-20))
+	must(t, os.Chtimes(path, time.Time{}, time.Now().Add(-time.Hour)))
+	if s := openFile(t, path, Options{}); s.Live() || s.Step() != 0 || len(s.Failures()) == 0 {
+		t.Errorf("it opens on step %d, with %d failures", s.Step(), len(s.Failures()))
+	}
+}
+
+func TestEachRoomHasItsOwnBoardAndEvents(t *testing.T) {
+	g, err := games.Catalog().Find("rails")
+	must(t, err)
+	settings, err := game.Configure(g)
+	must(t, err)
+	path, cfg := filepath.Join(t.TempDir(), "rooms.rwd"), server.Config{Game: g, Settings: settings, Limit: 10}
+	cfg.Journal, err = record.Create(path, cfg.Header())
+	must(t, err)
+	var bots []game.Bot
+	for _, o := range []ai.Options{{Name: "ada", Room: "north", Players: 1, Turns: 12}, {Name: "bob", Room: "south", Players: 1, Turns: 12}} {
+		bot, err := ai.New("rails", o)
+		must(t, err)
+		bots = append(bots, bot)
+	}
+	_, err = server.Play(t.Context(), cfg, bots...)
+	must(t, err)
+	s := openFile(t, path, Options{At: "end"})
+	s.Filter = Filter{}
+	for _, c := range [][3]string{{"north", "ada", "bob"}, {"south", "bob", "ada"}} {
+		s.SetRoom(c[0])
+		await(t, s, "the room's outline", func() bool { return s.Outline().Done })
+		told := fmt.Sprint(texts(events(t, s)), s.Outline().Samples, s.Board().(board.Scorer).Standings(s.Cursor().Machine()))
+		if s.Room() != c[0] || !strings.Contains(told, c[1]) || strings.Contains(told, c[2]) {
+			t.Errorf("room %s of %q tells %s", s.Room(), s.Outline().Rooms, told)
+		}
 	}
 }
 

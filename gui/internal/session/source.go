@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"path/filepath"
 	"strconv"
 	"time"
@@ -110,6 +111,17 @@ func Playable(catalog game.Catalog) (names []string) {
 		}
 	}
 	return names
+}
+
+// alive reports whether somebody seems to be writing the source still. An
+// unfinished file that has long been quiet was more likely cut short.
+func (s *Source) alive() bool {
+	const quiet = 2 * time.Minute
+	if s.Link != nil || s.Rec.End() != nil {
+		return s.Link != nil
+	}
+	info, err := os.Stat(s.Path)
+	return err == nil && time.Since(info.ModTime()) < quiet
 }
 
 // identity names a recording for its bookmarks, and survives renaming or saving it.

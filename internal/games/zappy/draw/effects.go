@@ -230,10 +230,10 @@ func (p painter) effectsAbove() {
 
 // speech shows the selected player's latest broadcast.
 func (p painter) speech() {
-	speaker := board.PlayerOf(p.Board, p.s.Selected)
+	speaker, alive := p.w.Player(board.PlayerOf(p.Board, p.s.Selected))
 	for _, e := range slices.Backward(p.shown) {
-		if e.Kind == view.Broadcast && e.Player == speaker && speaker != game.Nobody && p.s.Age(*e, 2*soundUnits) < 1 {
-			for at := range p.s.Copies(p.c, middle(view.PointOf(e.Place)), 0) {
+		if alive && e.Kind == view.Broadcast && e.Player == speaker.ID && p.s.Age(*e, soundUnits) < 1 {
+			for at := range p.s.Copies(p.c, middle(speaker.At), 0) {
 				p.tag(at.Sub(board.Pt(0, 0.62)), "“"+plain.Clip(e.Text, 28)+"”", p.theme.Text, 1)
 			}
 			return

@@ -98,7 +98,7 @@ func (p painter) eggs() {
 		}
 		place := board.Pt(float64(egg.At.X), float64(egg.At.Y)).Add(offset)
 		for at := range p.s.Copies(p.c, place, 1) {
-			stampEgg(p.c, p.theme, p.teamColor(egg.Team), at, max(size*1.2, p.c.Px(4)))
+			stampEgg(p.c, p.theme, p.teamColor(egg.Team), at, max(size*1.2, p.c.Px(3.5)))
 			if n := p.w.Tile(egg.At).Eggs; n > 1 {
 				p.count(at, n)
 			}

@@ -13,32 +13,33 @@ const footer = 26
 // Footer implements [board.Framer].
 func (*Board) Footer() float64 { return footer }
 
-// rulers numbers the columns and rows, beside the board where there is room.
+// rulers numbers the columns and rows beside the board, and takes a gutter from
+// it where it reaches the picture's edge.
 func (p painter) rulers() {
+	const gutter = 19
 	screen, seen := p.c.Screen(), p.c.Visible()
-	corner, font := p.c.OnScreen(seen.Min), board.Font{Size: 11, Color: p.theme.Muted}
+	whole, corner, font := screen.Visible().Size(), p.c.OnScreen(seen.Min), board.Font{Size: 11, Color: p.theme.Muted}
+	corner = board.Pt(max(corner.X, gutter), max(corner.Y, gutter))
+	screen.Fill(board.Box(0, 0, whole.X, gutter), p.theme.Background)
+	screen.Fill(board.Box(0, 0, gutter, whole.Y), p.theme.Background)
 	every := 1
 	for _, n := range []int{2, 5, 10, 20, 50} {
 		if float64(every)*p.s.Zoom < 26 {
 			every = n
 		}
 	}
-	write := func(at board.Point, n int, outside bool) {
-		if n%every == 0 && outside {
-			screen.Text(at, strconv.Itoa(n), font)
-		} else if n%every == 0 {
-			screen.Label(at, strconv.Itoa(n), font, p.theme.Background.Alpha(0.8))
-		}
-	}
 	x0, y0, x1, y1 := seen.Cells()
 	for x := x0; x < x1; x++ {
-		if at := board.Pt(float64(x)+0.5, seen.Center().Y); seen.Contains(at) {
-			write(board.Pt(p.c.OnScreen(at).X, max(corner.Y-9, 10)), p.tileAt(x, 0).X, corner.Y > 16)
+		middle := board.Pt(float64(x)+0.5, seen.Center().Y)
+		if n, at := p.tileAt(x, 0).X, p.c.OnScreen(middle); n%every == 0 && seen.Contains(middle) && at.X >= corner.X {
+			screen.Text(board.Pt(at.X, corner.Y-9), strconv.Itoa(n), font)
 		}
 	}
+	font.Align = board.End
 	for y := y0; y < y1; y++ {
-		if at := board.Pt(seen.Center().X, float64(y)+0.5); seen.Contains(at) {
-			write(board.Pt(max(corner.X-13, 11), p.c.OnScreen(at).Y), p.tileAt(0, y).Y, corner.X > 18)
+		middle := board.Pt(seen.Center().X, float64(y)+0.5)
+		if n, at := p.tileAt(0, y).Y, p.c.OnScreen(middle); n%every == 0 && seen.Contains(middle) && at.Y >= corner.Y {
+			screen.Text(board.Pt(max(corner.X-6, gutter-1), at.Y), strconv.Itoa(n), font)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/games/zappy/observe"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
 )
@@ -17,8 +18,8 @@ const (
 )
 
 // Poll implements [board.Poller]. It asks for whatever the greeting left out, for
-// the map where refills may be silent, and for a few players in rotation, since
-// some servers announce no moves.
+// the map where refills may be silent, and for a few players in rotation until
+// the server has shown that it announces their moves and meals.
 func (*Board) Poll(m game.Machine, round int) []string {
 	w := world(m)
 	var requests []string
@@ -36,12 +37,21 @@ func (*Board) Poll(m game.Machine, round int) []string {
 	if round%max(4, w.Size().Area()/tilesARound) == 2 && doubtful(w) {
 		requests = append(requests, "mct")
 	}
+	var dialect observe.Dialect
+	if observer, ok := m.(*observe.Observer); ok {
+		dialect = observer.Dialect()
+	}
 	players := slices.Collect(w.Players())
 	const aRound = 2
 	for i := range min(aRound, len(players)) {
 		p := players[(round*aRound+i)%len(players)]
 		id := " #" + strconv.Itoa(int(p.ID))
-		requests = append(requests, "ppo"+id, "pin"+id)
+		if dialect.Moves != observe.Yes || p.At == view.Nowhere {
+			requests = append(requests, "ppo"+id)
+		}
+		if dialect.Meals != observe.Yes || p.Inventory[wire.Food] == view.Unknown {
+			requests = append(requests, "pin"+id)
+		}
 		if p.Level == view.Unknown {
 			requests = append(requests, "plv"+id)
 		}

@@ -14,7 +14,7 @@ import (
 const (
 	glideUnits   = 7   // As long as the next step takes, so that a walk is smooth.
 	readable     = 6.5 // The radius, in points, at which a level can be read.
-	smallestDot  = 3.2 // The radius of a player on the density map.
+	smallestDot  = 4.2 // The radius of a player on the density map.
 	largestToken = 0.27
 )
 
@@ -128,6 +128,7 @@ func gliding(s *board.Scene, w view.World, seat seat, move board.Past) board.Poi
 func (p painter) players() {
 	p.crowd = slices.AppendSeq(p.crowd[:0], p.w.Players())
 	slices.SortFunc(p.crowd, func(a, b view.Player) int { return cmp.Or(a.At.Y-b.At.Y, a.At.X-b.At.X) })
+	var crowded []wire.Point
 	for i, player := range p.crowd {
 		if i > 0 && p.crowd[i-1].At == player.At {
 			continue
@@ -139,8 +140,11 @@ func (p painter) players() {
 			}
 		}
 		if len(seats) > 0 && seats[len(seats)-1].hidden && p.s.Zoom >= densityBelow {
-			p.headCount(seats)
+			crowded = append(crowded, player.At)
 		}
+	}
+	for _, tile := range crowded { // Last, so that no neighbour covers them.
+		p.headCount(p.seatTile(p.s, tile))
 	}
 }
 
