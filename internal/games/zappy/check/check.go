@@ -16,6 +16,7 @@
 package check
 
 import (
+"bytes"
 	"maps"
 	"slices"
 
@@ -213,7 +214,7 @@ func (c *checker) judgeBothWays() {
 	}
 	before := count(saved.findings, func(f *finding) bool { return catalog[f.rule].authority == must })
 	first := c.northUp
-	if faults := attempt(first); faults > before && attempt(!first) >= faults {
+	if faults := attempt(first); faults > before && 2*(attempt(!first)-before) >= faults-before {
 		attempt(first)
 	}
 }
@@ -244,10 +245,33 @@ func (c *checker) judgeWorld() {
 	c.judgeSupply()
 }
 
+// consequences lists, by their gists, the findings that a fault brings with it.
+var consequences = map[string][]string{
+	gistNoSlot:     {"an egg is not announced"},
+	gistSetNothing: {"a Set is not announced"},
+	gistStays:      {gistLess, gistVanished, gistNotSet},
+}
+
 // foldConsequences drops findings that another, found later, explains.
 func (c *checker) foldConsequences() {
-	if c.failed[ruleForkEgg] {
-		c.retract(func(f *finding) bool { return f.gist == "an egg is not announced" })
+	blamed := map[ref]rule{}
+	for _, f := range c.findings {
+		if catalog[f.rule].authority == must && f.rule != ruleGUIEvents && f.rule != ruleGUIHash && f.rule != ruleGUIFormat {
+			blamed[f.at] = f.rule
+		}
+	}
+	c.retract(func(f *finding) bool {
+		// A line that is false in itself needs no announcement, and a false bct contradicts much that is true.
+		_, twice := blamed[f.at]
+		return twice && f.rule == ruleGUIEvents || slices.ContainsFunc(f.context, func(r ref) bool {
+			broken, wrong := blamed[r]
+			return wrong && broken != f.rule && (broken == ruleTake || broken == ruleRitualEnd) && bytes.HasPrefix(c.text(r), []byte("bct"))
+		})
+	})
+	for cause, effects := range consequences {
+		if c.repeats[cause] > 0 {
+			c.retract(func(f *finding) bool { return slices.Contains(effects, f.gist) })
+		}
 	}
 }
 

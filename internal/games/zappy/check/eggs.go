@@ -218,7 +218,7 @@ func (c *checker) judgeHatching(p *player, h hatching) {
 	laid, hatched := c.signs[h.egg.laid].ref, c.signs[h.sign].ref
 	switch {
 	case h.egg.at != c.point(g) && slices.ContainsFunc(c.eggs, func(e *egg) bool {
-		return e.laid >= 0 && e.laid < p.born && e.at == c.point(g) && (e.gone < 0 || e.gone > p.born) && c.repeats[gistNoSuchEgg] > 0
+		return e.laid >= 0 && e.laid < p.born && e.at == c.point(g) && c.repeats[gistNoSuchEgg] > 0
 	}):
 		c.fault(ruleGUIEvents, hatched, "ebo names another egg than the one that hatched", "an egg on "+c.tileText(c.point(g)), "", g.ref, laid)
 		c.doubtEggs(p)

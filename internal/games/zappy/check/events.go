@@ -33,7 +33,8 @@ var deedTags = []struct {
 	noun string
 }{
 	{wire.Pgt, wire.Take, "a Take"}, {wire.Pdr, wire.Set, "a Set"}, {wire.Pbc, wire.Broadcast, "a broadcast"},
-	{wire.Pex, wire.Eject, "an Eject"}, {wire.Pfk, wire.Fork, "a Fork"}, {wire.Enw, wire.Fork, "an egg"},
+	{wire.Pfk, wire.Fork, "a Fork"}, {wire.Enw, wire.Fork, "an egg"},
+	{wire.Pex, wire.Eject, "an Eject"}, // Last, as it relies on the lag that the others show.
 }
 
 // A claim is an order that may account for an event.
@@ -47,11 +48,11 @@ type claim struct {
 // matchEvents pairs each player's orders with the events that announce them, and returns what is left of both.
 func (c *checker) matchEvents() (loose [wire.Tags][]claim) {
 	var early, late int
-	for _, p := range c.cast {
-		if p.conn == nil {
-			continue
-		}
-		for _, kind := range deedTags {
+	for _, kind := range deedTags {
+		for _, p := range c.cast {
+			if p.conn == nil {
+				continue
+			}
 			claims := c.claims(p.conn, kind.verb)
 			signs := slices.DeleteFunc(slices.Clone(p.signs), func(i int32) bool { return c.signs[i].tag != kind.tag })
 			c.align(claims, signs)
@@ -138,6 +139,9 @@ func (c *checker) align(claims []claim, signs []int32) {
 				continue
 			}
 			gap := max(c.seen[at]-c.at(m.o.reply), c.at(m.o.began())-c.seen[at], 0)
+			if g.tag == wire.Pex && !m.o.mayHaveActed() && gap > c.patience+2*c.lag {
+				continue
+			}
 			if m.o.fate == skipped || m.o.fate == refused {
 				gap += c.slack + c.stall
 			}

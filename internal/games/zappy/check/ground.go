@@ -130,22 +130,22 @@ func negated(s wire.Stock) wire.Stock {
 
 // surveyStatements infers on which side of an event its bct comes, and finds bct that repeat an inventory.
 func (c *checker) surveyStatements() {
-	var before, after, pairs int
+	var before, after, events, pairs int
 	var echoes []int
 	for i := 1; i < len(c.signs); i++ {
 		g, last := &c.signs[i], &c.signs[i-1]
 		switch {
 		case g.tag == wire.Pgt || g.tag == wire.Pdr:
-			ahead := c.adjacentTile(i, 1) != nil
-			after += b2i(ahead)
-			before += b2i(!ahead && c.adjacentTile(i, -1) != nil)
+			after += b2i(c.adjacentTile(i, 1) != nil)
+			before += b2i(c.adjacentTile(i, -1) != nil)
+			events++
 		case g.tag == wire.Bct && last.tag == wire.Pin && !g.asked && g.x == last.x && g.y == last.y:
 			if pairs++; g.stock == last.stock && g.stock[wire.Food] > 2 {
 				echoes = append(echoes, i)
 			}
 		}
 	}
-	c.leads = before > after
+	c.leads = before > after && 10*before >= 9*events
 	if len(echoes) < 2 || 2*len(echoes) <= pairs {
 		return
 	}
@@ -155,12 +155,12 @@ func (c *checker) surveyStatements() {
 	}
 }
 
-// adjacentTile returns the unasked bct next to the line at i, with at most a pin between them.
+// adjacentTile returns the unasked bct next to the line at i, with only pin and ppo between them.
 func (c *checker) adjacentTile(i, way int) *sign {
-	for j := i + way; j >= c.gui.greeting && j < len(c.signs) && abs(j-i) <= 2 && !c.signs[j].asked; j += way {
+	for j := i + way; j >= c.gui.greeting && j < len(c.signs) && abs(j-i) <= 4 && !c.signs[j].asked; j += way {
 		if g := &c.signs[j]; g.tag == wire.Bct && !g.doubted {
 			return g
-		} else if g.tag != wire.Pin {
+		} else if g.tag != wire.Pin && g.tag != wire.Ppo {
 			break
 		}
 	}
@@ -406,7 +406,7 @@ func (c *checker) judgeStatement(t *tile, i int) {
 	}
 	f := c.blameLoss(t, i-1, lost, instant(e.at), true)
 	if f == nil {
-		f = &finding{rule: g.falseRule(), gist: "bct shows that items have vanished"}
+		f = &finding{rule: g.falseRule(), gist: gistVanished}
 	}
 	f.at, f.expected = g.ref, fmt.Sprintf("at least %s on %s", listed(floor), c.tileText(t.at))
 	if before.since > dawn {
@@ -441,8 +441,8 @@ func (c *checker) blameLoss(t *tile, i int, lost wire.Stock, s span, stated bool
 		case e.kind == entryRitual:
 			f.rule, f.gist = ruleRitualStones, "a ritual uses up more than the table says"
 		case e.kind == entrySet && own:
-			f.rule, f.gist = ruleSet, "an item that is set down does not reach the tile"
-		case e.kind == entryTake && stated && j == i && !c.signs[min(int(s.lo/2), len(c.signs)-1)].asked || e.kind == entryTake && own:
+			f.rule, f.gist = ruleSet, gistNotSet
+		case e.kind == entryTake && stated && j == i && !c.signs[min(int(s.lo/2), len(c.signs)-1)].asked || e.kind == entryTake && own && stated:
 			f.rule, f.gist = ruleTake, "Take removes more from the tile than its one item"
 		default:
 			continue
@@ -497,3 +497,7 @@ func (c *checker) ceilingDuring(t *tile, s span) (ceiling wire.Stock, until mome
 	}
 	return ceiling, until, until > 0
 }
+
+const gistVanished = "bct shows that items have vanished"
+
+const gistNotSet = "an item that is set down does not reach the tile"

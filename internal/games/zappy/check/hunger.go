@@ -101,20 +101,21 @@ func (b *pocket) judgeFood(i, least, most int) {
 		b.blamed = true
 		return
 	}
-	if b.fed && b.judgeMeals(t, few, many, least) {
+	if b.fed && !b.judgeMeals(t, few, many, least) {
+		return // The next statement starts afresh.
+	}
+	if b.fed {
 		b.low = max(b.low, meal*float64(few)-b.slowest*float64(t.to)/b.unit)
 		if t.from > b.born+b.slack+micros(2*b.unit) { // A server may show 10 and then 9 at once.
 			b.high = min(b.high, meal*float64(many+1)-fastest*float64(t.from)/b.unit)
 		}
 		b.judgeFirstCount(t, few, many)
-	} else if !b.fed {
+	} else {
 		// After a change of speed the next meal is still due at its old time, so wait for it.
 		calm := b.clock.longest(meal, t.from-second-b.clock.longest(meal, 0, t.from), t.from)
 		b.unit, b.fed = b.steady(t.from-calm, t.to)
 		b.born, b.whole = t.from, false
 		b.low, b.high = meal*float64(few)-b.slowest*float64(t.to)/b.unit, meal*float64(many+1)-fastest*float64(t.from)/b.unit
-	} else {
-		return
 	}
 	if few == many {
 		b.last, b.lastEaten, b.lastAfter = t, few, least
@@ -154,7 +155,7 @@ func (b *pocket) judgeMeals(t *tallying, few, many int32, after int) bool {
 	case sudden && (many < b.lastEaten || last.source() != t.source() || few > b.lastEaten+1):
 		f.rule, f.gist, f.context = t.falseRule(), "the food shown is not what the player has", []ref{last.at}
 		b.file(f)
-		b.whole = b.whole && t.sign == nil && last.sign != nil
+		b.fed, b.last, b.blamed = false, nil, t.sign == nil && last.sign == nil || b.blamed
 		return false
 	}
 	if f.rule != ruleFoodLife || !b.blamed {

@@ -157,6 +157,9 @@ func (l *ladder) started(r *ritual) {
 			}
 		}
 	}
+	if i := slices.IndexFunc(r.members, func(m member) bool { return m.seat != nil && m.seat.level > 1 }); r.level == 0 && i >= 0 && !r.murky {
+		r.level = r.members[i].seat.level - 1
+	}
 	shift := g.n - r.level
 	switch {
 	case r.level == 0 && l.offset >= 0:
@@ -217,8 +220,13 @@ func (l *ladder) ended(r *ritual) {
 		if r.outcome == failure || r.murky || m.p.died >= 0 && m.p.died < r.pie {
 			continue
 		}
+		if now.from >= momentOf(first) && now.from > momentOf(r.pic)+1 {
+			continue // Its plv has come already.
+		}
 		m.p.setLevel(momentOf(first), now.low, now.high+1, nil)
 		switch {
+		case m.rose && r.level > 0:
+			m.p.setLevel(at, r.level+1, r.level+1, nil)
 		case m.rose:
 			m.p.setLevel(at, now.low+1, now.high+1, nil)
 		case m.seat != nil && m.seat.end != none && !m.seat.unsure:
@@ -241,7 +249,9 @@ func (l *ladder) champions(team string, i int32) (surely, maybe int) {
 			continue
 		}
 		maybe += b2i(p.team == team || p.born < 0)
-		surely += b2i(p.team == team && now.low >= wire.MaxLevel && now.assumed == nil && p.surely.hi >= at)
+		// The server hangs up on the winners at once.
+		alive := p.surely.hi >= at || p.died < 0 && p.conn != nil && p.conn.dead == none && l.cutOff(p.conn)
+		surely += b2i(p.team == team && now.low >= wire.MaxLevel && now.assumed == nil && alive)
 	}
 	return surely, maybe
 }
@@ -289,7 +299,7 @@ func (l *ladder) judgeNoWinner() {
 	if l.told(now+l.slack) && now+l.patience < l.to || closed || l.header.Untimed && len(l.signs) > int(l.wonAt)+moreLines || l.cutOff(l.gui.conn) && l.at(l.gui.closed) < now+l.patience {
 		l.fault(ruleEndWin, l.signs[l.wonAt].ref, "six players of a team are at level 8, and nobody wins", quoted("seg "+l.winner), "none")
 	}
-	l.won = true // So the hang-ups that follow are no crash.
+	l.won, l.over = true, min(l.over, now) // So the hang-ups that follow are no crash.
 }
 
 // judgeAftermath checks what the server does once the game is won.

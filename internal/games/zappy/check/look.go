@@ -72,7 +72,7 @@ func (l *looker) judge(k *conn, o *order, told *int32) {
 	}
 	if len(poses) == 0 || slices.ContainsFunc(poses, func(p pose) bool { return !p.known() }) || l.cued(l.at(o.reply), cueTeleport, cueTile) {
 		if l.sights[0].Players == 0 {
-			l.misfits = append(l.misfits, misfit{finding: &finding{at: o.reply, gist: gistNoViewer, expected: `"player" on the first tile`, context: []ref{o.sent}}, people: true})
+			l.misfits = append(l.misfits, misfit{finding: &finding{rule: ruleLookContent, at: o.reply, gist: gistNoViewer, expected: `"player" on the first tile`, context: []ref{o.sent}}, people: true})
 		}
 		return
 	}
@@ -83,10 +83,6 @@ func (l *looker) judge(k *conn, o *order, told *int32) {
 			l.accept(o, len(poses) == 1)
 			return
 		}
-	}
-	if worst.rule != ruleLookContent {
-		l.file(worst.finding)
-		return
 	}
 	l.misfits = append(l.misfits, worst)
 }
@@ -198,6 +194,7 @@ func (l *looker) compare(o *order, viewer pose) misfit {
 }
 
 const (
+	gistLess = "a Look shows less than the tile holds"
 	gistPlayers = "a Look shows the wrong number of players"
 	gistEggs    = "a Look shows an egg that is not there"
 )
@@ -236,12 +233,9 @@ func (l *looker) lacking(o *order, t *tile, shown, floor wire.Stock) *finding {
 		lost[r] = max(floor[r]-shown[r], 0)
 	}
 	i := t.entryAt(o.span.lo)
-	var f *finding
-	if t.at == l.cone[0] || len(l.misfits) == 0 {
-		f = l.blameLoss(t, i, lost, o.span, false)
-	}
+	f := l.blameLoss(t, i, lost, o.span, false)
 	if f == nil {
-		f = &finding{rule: ruleLookContent, gist: "a Look shows less than the tile holds"}
+		f = &finding{rule: ruleLookContent, gist: gistLess}
 	}
 	f.expected, f.found = "at least "+listed(floor), listed(shown)
 	if since := t.entries[i].since; since > dawn {
@@ -348,10 +342,15 @@ func (l *looker) fileMisfits() {
 	people := count(l.misfits, func(m misfit) bool { return m.people })
 	disordered := 5*shuffled >= len(l.misfits) && (own == 0 || 2*own < shuffled) ||
 		people < len(l.misfits) && 2*count(l.misfits, func(m misfit) bool { return m.own && m.shuffled }) > len(l.misfits) && l.checked[ruleLookContent] < int64(len(l.misfits))/4
+	// If most come after a Set or a ritual on their tile, it is that which went wrong.
+	explained := 2*count(l.misfits, func(m misfit) bool { return m.rule != ruleLookContent }) > len(l.misfits)
 	for _, m := range l.misfits {
-		m.rule = ruleLookContent
-		if disordered && (m.shuffled || shuffled >= 2) {
+		switch {
+		case explained && m.rule != ruleLookContent:
+		case disordered && (m.shuffled || shuffled >= 2):
 			m.rule, m.gist = ruleLookOrder, "a Look shows other tiles than those ahead, or in another order"
+		case m.rule != ruleLookContent:
+			m.rule, m.gist = ruleLookContent, gistLess
 		}
 		l.file(m.finding)
 	}

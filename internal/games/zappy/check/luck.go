@@ -180,6 +180,9 @@ func (c *checker) weighSuspicions() {
 				guilty = k + 1
 			}
 		}
+		if guilty > 0 && 2*len(d.suspicions) > d.trials {
+			guilty = len(d.suspicions)
+		}
 		for _, s := range d.suspicions[:guilty] {
 			if !filed[s.finding] {
 				filed[s.finding] = true
@@ -236,7 +239,7 @@ func (c *checker) judgeTaken(t *tile, i int) {
 	case !seen:
 	case after[r] == s.stock[r]:
 		c.try("take leaves", &finding{
-			rule: ruleTake, at: at.ref, gist: "an item that is taken stays on the tile", context: []ref{s.at, g.ref},
+			rule: ruleTake, at: at.ref, gist: gistStays, context: []ref{s.at, g.ref},
 			expected: "one " + r.String() + " fewer on " + c.tileText(t.at),
 		}, c.chanceAround(one, s.from, e.at, at.moment))
 	default:
@@ -311,3 +314,5 @@ func (c *checker) judgeNotTaken(p *player, o *order) {
 		c.pass(ruleTake)
 	}
 }
+
+const gistStays = "an item that is taken stays on the tile"

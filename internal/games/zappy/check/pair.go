@@ -320,6 +320,8 @@ func (p *pairing) jump(r reading) {
 		case slices.Contains(r.jumped, i):
 		case p.form == wire.ReplyKO && (!o.valid() || p.crowded(r, i)):
 			price = costDialect
+		case p.form == wire.ReplyKO && o.mayFail() && i == p.sent-1:
+			price = costFault
 		case o.fits(p.form) && p.form != wire.ReplyUnderway:
 			price = costJump
 			if len(r.jumped) > 0 {
@@ -339,7 +341,7 @@ func (p *pairing) jump(r reading) {
 
 // crowded reports whether ten orders may have been waiting when that one was sent.
 func (p *pairing) crowded(r reading, i int32) bool {
-	waiting := int(i-r.next) + p.j - int(p.heard[i])
+	waiting := int(i-r.next) + max(p.j-int(p.heard[i])-len(r.jumped), 0)
 	if r.frozenAt >= 0 {
 		waiting++ // Some servers count the ritual.
 	}

@@ -134,7 +134,7 @@ func (c *checker) surveyMoves() bool {
 		c.infer(anyGUIExtras, "not every move is announced")
 	}
 	c.northUp = up > down
-	return max(up, down) >= 3 && max(up, down) >= 4*min(up, down)
+	return max(up, down) >= 2 && max(up, down) >= 4*min(up, down)
 }
 
 // justMoved reports whether one of a connection's last orders before a line is a move or a turn.

@@ -153,10 +153,14 @@ func (b *pocket) readPins() {
 	if b.p == nil || b.k == nil && (b.gui.garbled[wire.Pgt] || b.gui.garbled[wire.Pdr]) {
 		return
 	}
+	// Pins that put a player elsewhere may be mixing players up.
+	if count(b.p.signs, func(i int32) bool { return b.signs[i].tag == wire.Pin && b.signs[i].doubted }) > 1 {
+		return
+	}
 	least := 0
 	for _, i := range b.p.signs {
 		g := &b.signs[i]
-		if g.tag != wire.Pin || g.doubted {
+		if g.tag != wire.Pin || g.doubted || b.k != nil && b.k.hello == none && b.doubtfulAt(b.k, g.ref) {
 			continue
 		}
 		for least < len(b.handlings) && b.handlings[least].span.hi < momentOf(i) {
@@ -217,7 +221,7 @@ func (b *pocket) judgeHandling(i int) {
 	}
 	switch {
 	case h.n < 0 && high <= 0:
-		b.fault(ruleSet, h.at, "Set succeeds though the player lacks the item", `"ko"`, "", context...)
+		b.fault(ruleSet, h.at, gistSetNothing, `"ko"`, "", context...)
 		b.known = false
 	case h.n == 0 && low > 0 && b.excuse == [2]wire.Stock{}:
 		b.fault(ruleSet, h.at, "Set fails though the player has the item", `"ok", as it carried `+between(low, high)+" "+h.r.String(), "", context...)
@@ -339,3 +343,5 @@ func (h *handling) blame() (rule, string) {
 }
 
 func foodText(low, high int32) string { return fmt.Sprintf("%s food", between(max(low, 0), high)) }
+
+const gistSetNothing = "Set succeeds though the player lacks the item"

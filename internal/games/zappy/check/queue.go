@@ -137,6 +137,10 @@ func (c *checker) judgeRefusal(k *conn, i int, q queueing, strays []ref) []ref {
 		c.pass(ruleLineCR)
 	case o.spaced && !o.mayFailAnyway():
 		c.fault(ruleLineWords, o.reply, "extra blanks get a command refused", o.answerText(), "", o.sent)
+	case o.jumped && o.Verb == wire.Incantation:
+		c.prefer(ruleRitualRefusal, false, o.reply, anyEffectTime, "an Incantation is refused before its turn", "the earlier answers first")
+	case o.jumped && o.mayFail():
+		c.outOfTurn(k, i)
 	case o.mayFail():
 		c.pass(ruleReplyFormat)
 	default:
@@ -178,10 +182,7 @@ func (c *checker) judgeAnswer(k *conn, i int) {
 		c.fault(ruleUnknownCommand, o.reply, "a bad command is not refused", `"ko"`, "", o.sent)
 		o.unsure = true
 	case o.jumped:
-		c.fault(ruleQueueOrder, o.reply, "a command is answered before one that was sent earlier", "the answers in the order of the commands", "", o.sent)
-		for j := i; j >= 0 && (j == i || k.orders[j].reply > o.sent); j-- {
-			k.orders[j].unsure = true
-		}
+		c.outOfTurn(k, i)
 	case form == wire.ReplyLevel && o.Verb == wire.Incantation:
 		c.fault(ruleRitualNotice, o.reply, "the caller is not told that its ritual has begun", `"Elevation underway" first`, "", o.sent)
 	case !o.fits(form):
@@ -193,6 +194,15 @@ func (c *checker) judgeAnswer(k *conn, i int) {
 		c.prefer(ruleLineCR, false, o.reply, anyErrorCost, "a carriage return is ignored", `"ko"`)
 	default:
 		c.passAnswer(k, i)
+	}
+}
+
+// outOfTurn reports an order that overtook others, and gives up on their order.
+func (c *checker) outOfTurn(k *conn, i int) {
+	o := &k.orders[i]
+	c.fault(ruleQueueOrder, o.reply, "a command is answered before one that was sent earlier", "the answers in the order of the commands", "", o.sent)
+	for j := i; j >= 0 && (j == i || k.orders[j].reply > o.sent); j-- {
+		k.orders[j].unsure = true
 	}
 }
 

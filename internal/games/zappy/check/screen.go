@@ -182,7 +182,9 @@ func (r *screenReader) keep(at ref, text []byte) {
 	case numbered[l.Tag]:
 		r.pass(ruleGUIHash)
 	}
-	r.s.signs = append(r.s.signs, g)
+	if l.Tag != wire.Smg {
+		r.s.signs = append(r.s.signs, g)
+	}
 }
 
 var numbered = func() (has [wire.Tags]bool) {

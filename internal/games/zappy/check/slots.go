@@ -96,7 +96,7 @@ func (c *checker) addPlayers(n *nursery, team string) {
 		}
 	}
 	for _, k := range c.players() {
-		if c.teamOf(k) != team {
+		if c.teamOf(k) != team && c.teamOf(k) != "" {
 			continue
 		}
 		if k.hello != none && (k.player == nil || !k.player.fresh) {
@@ -110,7 +110,7 @@ func (c *checker) addPlayers(n *nursery, team string) {
 			s := span{o.span.lo, c.notAfter(c.at(o.reply))}
 			switch {
 			case o.Verb != wire.Fork:
-			case o.acted() && k.player != nil && c.at(o.sent) > c.from:
+			case o.acted() && k.player != nil && c.at(o.sent) > c.from && c.teamOf(k) == team:
 				n.forks.add(s)
 			case o.unsure:
 				_, end := c.doubtBounds(k, i)
@@ -288,7 +288,7 @@ func (c *checker) miscounted(n *nursery, b base, i, low, high int) bool {
 	case !lineOnly && !b.counted && (eggs != c.flags.Slots*len(c.flags.Teams) || eggs == 0) && h.kind != countRefused:
 		f.rule, f.gist = ruleCLIFlags, "a team does not start with the slots that -c asks for"
 	case !lineOnly && h.n < low && n.forks.touching(since) > 0:
-		f.rule, f.gist = ruleForkEgg, "Fork gives its team no slot"
+		f.rule, f.gist = ruleForkEgg, gistNoSlot
 	case !lineOnly && h.n > high && n.broken.touching(since) > 0:
 		f.rule, f.gist = ruleEjectEggs, "a destroyed egg's slot remains"
 	case !lineOnly && h.n > high && n.forks.touching(since) > 0 && h.kind == countAsked && c.checked[ruleConnectNbr] > 0 && !c.failed[ruleConnectNbr]:
@@ -303,3 +303,5 @@ func (c *checker) miscounted(n *nursery, b base, i, low, high int) bool {
 	c.file(f)
 	return lineOnly || h.kind == countRefused && f.rule == ruleJoinReply
 }
+
+const gistNoSlot = "Fork gives its team no slot"

@@ -207,7 +207,7 @@ func (l *listener) source(k *conn, r ref, calls []call, next int) int {
 func (l *listener) judgeStray(k *conn, r ref, calls []call) {
 	at := l.at(r)
 	near := sort.Search(len(calls), func(i int) bool { return calls[i].rank >= at-2*l.patience })
-	best, twin := -1, false
+	best, twin, rivals := -1, false, 0
 	for i := near; i < min(len(calls), near+4096) && calls[i].rank <= at+2*l.patience; i++ {
 		b := &calls[i]
 		if b.from > at+l.slack || b.to+l.patience < at {
@@ -216,6 +216,7 @@ func (l *listener) judgeStray(k *conn, r ref, calls []call) {
 		if !b.sure && (len(b.text) == 0 || sameText(l.message(r), b.text)) || b.k == k && sameText(l.message(r), b.text) && l.lines[r].n == 0 {
 			return
 		}
+		rivals += b2i(b.k != k && b.to+l.slack+l.stall+l.lag >= at)
 		twin = twin || sameText(l.message(r), b.text)
 		if !l.heard[i] && b.k != k && b.sure && b.to >= l.joined(k) && (best < 0 || abs(b.rank-at) < abs(calls[best].rank-at)) {
 			best = i
@@ -228,8 +229,9 @@ func (l *listener) judgeStray(k *conn, r ref, calls []call) {
 		if l.heard[best] = true; !b.blamed && l.lines[r].n != unreadable {
 			l.fault(ruleBroadcastDelivery, r, "a broadcast's text is changed", quoted(b.text), "", b.at)
 		}
-		b.blamed = true
-		l.judgeDirection(k, r, calls, best)
+		if b.blamed = true; rivals == 1 {
+			l.judgeDirection(k, r, calls, best)
+		}
 	case l.told(at) && !l.gui.garbled[wire.Pbc] && (l.closed || l.checked[ruleGUIEvents] > 0 && !l.failed[ruleGUIEvents]) && l.lines[r].n != unreadable:
 		l.fault(ruleBroadcastDelivery, r, "a player hears a broadcast twice, or one that nobody sent", "one message for each broadcast", "")
 	}

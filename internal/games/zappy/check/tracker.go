@@ -28,6 +28,8 @@ type tracker struct {
 	guesses []guess
 	next    []guess
 	anchors []anchor
+	blurs [][2]int // The first and last poses that a contradiction leaves unknown.
+	shaken bool // The guesses stem from a contradiction.
 	settled int // Steps that were surely over before the present line.
 }
 
@@ -54,6 +56,9 @@ func (c *checker) follow(p *player) {
 		for ; next < len(t.anchors) && t.anchors[next].steps == k; next++ {
 			p.poses[k] = t.anchors[next].pose
 		}
+	}
+	for _, blur := range t.blurs {
+		clear(p.poses[min(blur[0], blur[1]+1) : blur[1]+1])
 	}
 }
 
@@ -109,6 +114,7 @@ func (t *tracker) see(i int32) {
 		return
 	}
 	now := t.guesses[0]
+	t.shaken = false
 	if now.seed != before.seed || len(t.next) > 1 {
 		t.anchor(now.seed)
 		t.anchor(now.anchor)
@@ -153,21 +159,20 @@ func (t *tracker) keep(h guess) {
 // contradict reports a line that fits no guess. The line may be false or the
 // player may really be there, so both are followed until the next tells.
 func (t *tracker) contradict(i int32, stated pose, least, most int) {
-	h := t.guesses[0]
-	if len(t.guesses) == 1 {
-		lost := h.steps
+	h := slices.MinFunc(t.guesses, func(a, b guess) int { return a.steps - b.steps })
+	lost := h.steps
+	if !t.shaken {
 		if f := t.blame(i, h, stated, most); f != nil {
 			t.p.faults = append(t.p.faults, f)
 			if f.rule == ruleGUIAnswers {
 				t.signs[i].doubted = true
 				return
 			}
+			lost += b2i(len(f.context) > 0) // The step is to blame, so the pose before it stands.
 		}
-		if lost < most && t.p.steps[lost].kind != stepPush {
-			lost++
-		}
-		t.anchor(anchor{steps: lost})
 	}
+	t.shaken, t.blurs = true, append(t.blurs, [2]int{lost, most})
+	t.anchor(anchor{steps: lost})
 	old := slices.Clone(t.guesses[:min(len(t.guesses), 2)])
 	t.guesses = t.guesses[:0]
 	for k := max(least, h.steps); k <= most && t.size.Contains(stated.Point); k++ {
@@ -212,6 +217,9 @@ func (t *tracker) blame(i int32, h guess, stated pose, most int) *finding {
 		}
 		s := &steps[culprit]
 		f.rule, f.gist = stepRules[s.kind], stepGists[s.kind]
+		if s.kind == stepPush && stated.facing != after.facing && (!after.placed || after.Point == stated.Point) {
+			f.rule, f.gist = ruleEjectResult, "a pushed player is turned"
+		}
 		f.expected, f.context = t.poseText(after)+", from "+t.poseText(h.pose), []ref{s.ref}
 		if s.order != nil {
 			f.context = append(f.context, s.order.sent)

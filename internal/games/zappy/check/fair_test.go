@@ -1,0 +1,302 @@
+package check_test
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"example.com/rewind/game"
+	"example.com/rewind/inspect"
+	"example.com/rewind/internal/games/zappy/rehearse"
+	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/record"
+)
+
+// views are the ways in which one game may reach a grader.
+func views(l log, seed uint64) map[string]log {
+	dice := game.SeededDice{Seed: seed}
+	from, to := dice.Draw("", len(l.lines)/2), len(l.lines)/2+dice.Draw("", len(l.lines)/2)
+	late := l.jittered(seed, 1000+dice.Draw("", 60_000))
+	return map[string]log{
+		"whole":            l,
+		"jittered":         late,
+		"cut short":        {l.args, late.lines[:to]},
+		"begun late":       {l.args, late.lines[from:]},
+		"with no flags":    {nil, late.lines},
+		"with no GUI":      late.without(func(line record.Line) bool { return line.Conn == gui }),
+		"partly tapped":    late.without(func(line record.Line) bool { return line.Conn%3 == 0 }),
+		"with a GUI alone": late.without(func(line record.Line) bool { return line.Conn != gui }),
+	}
+}
+
+func TestOurServerIsNeverAccusedSoak(t *testing.T) {
+	for seed := range uint64(seeds(3, 200)) {
+		kind, playGame := "hostile", hostileGame
+		if seed%3 == 1 {
+			kind, playGame = "stroll", strollGame
+		} else if seed%24 == 2 {
+			kind, playGame = "won", wonGame
+		}
+		for view, l := range views(playGame(t, seed), seed) {
+			l.innocent(t, fmt.Sprintf("%s game %d %s", kind, seed, view))
+		}
+	}
+}
+
+func TestJournalsAndPlainLogs(t *testing.T) {
+	journal := rehearse.Hostile(t, 4, 2000)
+	plain := rehearse.Text(t, rehearse.GUILog(sample(t, "won").lines, gui))
+	for name, want := range map[string][]string{
+		"journal":   {"look-content", "sound-direction", "eject-push", "ritual-end", "food-life", "cli-flags", "command-cost"},
+		"plain log": {"gui-format", "gui-hash", "ritual-start", "ritual-end", "end-win", "resource-density"},
+	} {
+		rec := journal
+		if name != "journal" {
+			rec = plain
+		}
+		j, err := inspect.Check(t.Context(), rec, inspect.CheckOptions{})
+		if text := describe(j, inspect.Fail); err != nil || text != "" {
+			t.Fatalf("%s: %v%s", name, err, text)
+		}
+		for _, id := range want {
+			if r := ruleOf(j, id); r.Verdict != inspect.Pass {
+				t.Errorf("%s: %s is %s, want pass", name, id, r.Verdict)
+			}
+		}
+		if verdict := ruleOf(j, "look-order").Verdict; rec == plain && verdict != inspect.Untested {
+			t.Errorf("a plain log has no Look, yet look-order is %s", verdict)
+		}
+	}
+}
+
+func TestOurServerDiffersOnlyInPic(t *testing.T) {
+	passed := map[string]bool{}
+	var musts []string
+	for _, kind := range []string{"stroll", "won"} {
+		j := sample(t, kind).innocent(t, kind)
+		if differs := broken(j, inspect.Differs); len(differs) > 1 || len(differs) == 1 && differs[0] != "ritual-notice-all" {
+			t.Errorf("%s game differs:%s", kind, describe(j, inspect.Differs))
+		}
+		musts = nil
+		for _, r := range j.Rules {
+			if passed[r.ID] = passed[r.ID] || r.Verdict == inspect.Pass; r.Authority == inspect.Must {
+				musts = append(musts, r.ID)
+			}
+		}
+	}
+	if untested := slices.DeleteFunc(musts, func(id string) bool { return passed[id] }); len(untested) > 0 {
+		t.Errorf("never passed: %v", untested)
+	}
+}
+
+func dropTags(tags ...string) func(log) log {
+	return func(l log) log {
+		l = l.without(func(line record.Line) bool {
+			return line.Conn == gui && line.Kind == game.Message && string(line.Data) != wire.Graphic
+		})
+		return l.rewrite(func(e *exchange) []string {
+			if slices.ContainsFunc(tags, e.is) && e.Micros > 0 || e.is("suc") || e.is("sbp") {
+				return dropped
+			}
+			return nil
+		})
+	}
+}
+
+func each(edit func(e *exchange) []string) func(log) log {
+	return func(l log) log { return l.rewrite(edit) }
+}
+
+func when(test func(e *exchange) bool, edit func(e *exchange) []string) func(log) log {
+	return each(func(e *exchange) []string {
+		if test(e) {
+			return edit(e)
+		}
+		return nil
+	})
+}
+
+func tagged(word string, edit func(e *exchange) []string) func(log) log {
+	return when(func(e *exchange) bool { return e.is(word) }, edit)
+}
+
+func answering(command string, edit func(e *exchange) []string) func(log) log {
+	return when(func(e *exchange) bool { return e.command != "" && strings.HasPrefix(e.command, command) }, edit)
+}
+
+func say(texts ...string) func(*exchange) []string {
+	return func(*exchange) []string { return append([]string{}, texts...) }
+}
+
+func tiles(e *exchange) []string { return strings.Split(strings.Trim(e.text, "[]"), ",") }
+
+func look(tiles []string) []string { return []string{"[" + strings.Join(tiles, ",") + "]"} }
+
+func isLook(e *exchange) bool { return strings.HasPrefix(e.text, "[ player") }
+
+// flipY gives the same game on a server whose north is y+1.
+func flipY(l log) log {
+	height := 0
+	flip := func(words []string) {
+		if i, ok := map[string]int{"bct": 2, "pic": 2, "pie": 2, "ppo": 3, "pin": 3, "pnw": 3, "enw": 4}[words[0]]; ok && i < len(words) {
+			var y int
+			_, _ = fmt.Sscan(words[i], &y)
+			words[i] = fmt.Sprint(height - 1 - y)
+		}
+	}
+	for i, line := range l.lines {
+		if words := strings.Fields(string(line.Data)); line.Conn == gui && len(words) > 0 {
+			if words[0] == "msz" && len(words) == 3 {
+				_, _ = fmt.Sscan(words[2], &height)
+			}
+			flip(words)
+			l.lines[i].Data = []byte(strings.Join(words, " "))
+		}
+	}
+	return l
+}
+
+// addFood shows every player one more food, as where the one being eaten is counted.
+func addFood(n int) func(log) log {
+	return each(func(e *exchange) []string {
+		switch {
+		case e.is("pin"):
+			return e.with(4, e.number(4)+n)
+		case strings.HasPrefix(e.text, "[ food") && strings.HasSuffix(e.words[2], ","):
+			return e.with(2, fmt.Sprint(e.number(2)+n, ","))
+		}
+		return nil
+	})
+}
+
+// echo makes a sender hear itself.
+func echo(l log) log {
+	return answering("Broadcast ", func(e *exchange) []string {
+		return []string{"message 0, " + strings.TrimPrefix(e.command, "Broadcast "), e.text}
+	})(l)
+}
+
+// refuseOverflow answers the eleventh command and later ones with ko, at once.
+func refuseOverflow(l log) log {
+	var lines []record.Line
+	run := 0
+	for i, line := range l.lines {
+		if run++; i == 0 || line.Kind != game.Message || l.lines[i-1].Kind != game.Message || l.lines[i-1].Conn != line.Conn {
+			run = 1
+		}
+		if lines = append(lines, line); run > wire.QueueLimit {
+			line.Kind, line.Data = game.Reply, []byte("ko")
+			lines = append(lines, line)
+		}
+	}
+	return log{l.args, lines}.sorted()
+}
+
+// tellCallerOnly keeps a ritual's notices from the members who did not call it.
+func tellCallerOnly(l log) log {
+	silent := map[game.Conn]bool{}
+	return l.rewrite(func(e *exchange) []string {
+		if e.Conn != gui && e.command == "" && (e.text == wire.Underway || silent[e.Conn] && (e.text == "ko" || e.is("Current"))) {
+			silent[e.Conn] = e.text == wire.Underway
+			return dropped
+		}
+		return nil
+	})
+}
+
+// bctFirst sends a Take's or a Set's bct and pin before its pgt or pdr.
+func bctFirst(l log) log {
+	var seen []int
+	for i, line := range l.lines {
+		if line.Conn != gui || line.Kind != game.Reply {
+			continue
+		}
+		if seen = append(seen, i); len(seen) >= 3 {
+			first := &l.lines[seen[len(seen)-3]]
+			if tag := string(first.Data[:3]); (tag == "pgt" || tag == "pdr") && strings.HasPrefix(string(line.Data), "bct") {
+				first.Data, l.lines[i].Data, seen = line.Data, first.Data, nil
+			}
+		}
+	}
+	return l
+}
+
+// actAtStart announces broadcasts when they start.
+func actAtStart(l log) log {
+	return dropTags()(l).rewrite(func(e *exchange) []string {
+		if e.is("pbc") {
+			e.Micros -= 6 * unit
+		}
+		return nil
+	})
+}
+
+var spaces = regexp.MustCompile(` ?([][,]) ?`)
+
+var dialects = []struct {
+	name, allowance string
+	rewrite         func(log) log
+}{
+	{"tight lists", "any-spacing", each(func(e *exchange) []string {
+		if !strings.HasPrefix(e.text, "[") {
+			return nil
+		}
+		return []string{spaces.ReplaceAllString(e.text, "$1")}
+	})},
+	{"words reversed, eggs hidden", "any-spacing", when(isLook, func(e *exchange) []string {
+		all := tiles(e)
+		for i, tile := range all {
+			words := strings.Fields(strings.ReplaceAll(tile, "egg", ""))
+			slices.Reverse(words)
+			all[i] = " " + strings.Join(words, " ") + " "
+		}
+		return look(all)
+	})},
+	{"pairs reversed", "any-spacing", answering("Inventory", func(e *exchange) []string {
+		pairs := tiles(e)
+		slices.Reverse(pairs)
+		return look(pairs)
+	})},
+	{"ten food", "any-food-count", addFood(1)},
+	{"own egg counted", "any-join-count", when(func(e *exchange) bool { return (e.command == "red" || e.command == "blue") && e.text != "ko" },
+		func(e *exchange) []string { return e.with(0, e.number(0)+1) })},
+	{"north is y+1", "any-axes", flipY},
+	{"echo", "any-sound", echo},
+	{"overflow refused", "any-overflow", refuseOverflow},
+	{"Eject always ok", "", answering("Eject", say("ok"))},
+	{"caller alone is told", "", tellCallerOnly},
+	{"pic gives the new level", "any-ritual", tagged("pic", func(e *exchange) []string { return e.with(3, e.number(3)+1) })},
+	{"pie in words", "any-ritual", tagged("pie", func(e *exchange) []string { return e.with(3, map[int]string{0: "ko", 1: "ok"}[e.number(3)]) })},
+	{"pie inverted", "any-ritual", tagged("pie", func(e *exchange) []string { return e.with(3, 1-e.number(3)) })},
+	{"events at the start", "", actAtStart},
+	{"no ppo", "any-gui-extras", dropTags("ppo")},
+	{"no pin, plv or bct", "", dropTags("pin", "plv", "bct")},
+	{"only events", "any-gui-extras", dropTags("ppo", "pin", "plv", "bct")},
+	{"no greeting", "any-gui-extras", func(l log) log {
+		return l.without(func(line record.Line) bool {
+			return line.Conn == gui && line.Kind == game.Reply && line.Micros < unit && string(line.Data) != wire.Welcome
+		})
+	}},
+	{"statements twice", "", when(func(e *exchange) bool { return e.is("ppo") || e.is("pin") || e.is("plv") },
+		func(e *exchange) []string { return []string{e.text, e.text} })},
+	{"statements first", "", bctFirst},
+	{"added lines", "any-gui-extras", tagged("pgt", func(e *exchange) []string { return []string{e.text, "eht #3", "smg hello"} })},
+}
+
+func TestEveryDialectIsAccepted(t *testing.T) {
+	for _, d := range dialects {
+		var named []string
+		for _, kind := range []string{"stroll", "won"} {
+			l := d.rewrite(sample(t, kind))
+			named = append(named, l.innocent(t, kind+" game with "+d.name).Dialect...)
+			if kind == "stroll" {
+				l.jittered(1, 30_000).innocent(t, "jittered game with "+d.name)
+			}
+		}
+		if !strings.Contains(strings.Join(named, "\n"), d.allowance) {
+			t.Errorf("%s: the dialect is %q, which does not name %s", d.name, named, d.allowance)
+		}
+	}
+}
