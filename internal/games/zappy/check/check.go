@@ -16,7 +16,7 @@
 package check
 
 import (
-"bytes"
+	"bytes"
 	"maps"
 	"slices"
 
@@ -249,6 +249,7 @@ func (c *checker) judgeWorld() {
 var consequences = map[string][]string{
 	gistNoSlot:     {"an egg is not announced"},
 	gistSetNothing: {"a Set is not announced"},
+	gistUntold:     {gistMore, gistLess, gistPlayers},
 	gistStays:      {gistLess, gistVanished, gistNotSet},
 }
 

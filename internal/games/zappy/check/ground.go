@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"sort"
 
 	"example.com/rewind/internal/games/zappy/wire"
@@ -256,11 +257,11 @@ func (c *checker) addChange(i int32, by owner) {
 	}
 	way := 1 - 2*b2i(c.leads)
 	if next := c.adjacentTile(int(i), way); next != nil && !c.refillsTold() && c.size.Contains(c.point(next)) {
-		for _, p := range poses {
-			if !p.placed || p.Point == c.point(next) {
-				poses = []pose{{Point: c.point(next), placed: true}}
-			}
+		told := pose{Point: c.point(next), placed: true}
+		if slices.ContainsFunc(poses, func(p pose) bool { return !p.placed || p.Point == told.Point }) {
+			poses = nil
 		}
+		poses = append(slices.Clip(poses), told)
 	}
 	if len(poses) > 1 || !poses[0].placed || g.doubted {
 		if by.o != nil {

@@ -194,7 +194,8 @@ func (l *looker) compare(o *order, viewer pose) misfit {
 }
 
 const (
-	gistLess = "a Look shows less than the tile holds"
+	gistMore    = "a Look shows more than the tile holds"
+	gistLess    = "a Look shows less than the tile holds"
 	gistPlayers = "a Look shows the wrong number of players"
 	gistEggs    = "a Look shows an egg that is not there"
 )
@@ -208,7 +209,7 @@ func (l *looker) compareTile(o *order, i int, at wire.Point) *finding {
 	if s.Stock != floor {
 		if ceiling, until, ok := l.ceilingDuring(t, o.span); ok && !ceiling.Covers(s.Stock) && !l.cuedBetween(l.at(o.sent), l.latest(until), cueTile) {
 			return &finding{
-				rule: ruleLookContent, gist: "a Look shows more than the tile holds", context: []ref{l.signs[until/2].ref},
+				rule: ruleLookContent, gist: gistMore, context: []ref{l.signs[until/2].ref},
 				expected: "at most " + listed(ceiling), found: listed(s.Stock),
 			}
 		}

@@ -99,7 +99,7 @@ func (c *checker) surveyGrowth() {
 			if e.stock != before.stock && e.stock.Covers(before.stock) && t.drift == nil && !c.strays && !c.staged(cueTile) {
 				if g.asked {
 					silent = g.ref
-				} else if told == none || g.ref < told {
+				} else if (told == none || g.ref < told) && !c.signs[e.sign-1].asked && !c.signs[min(int(e.sign)+1, len(c.signs)-1)].asked {
 					told = g.ref
 				}
 			}

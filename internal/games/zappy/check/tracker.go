@@ -28,9 +28,9 @@ type tracker struct {
 	guesses []guess
 	next    []guess
 	anchors []anchor
-	blurs [][2]int // The first and last poses that a contradiction leaves unknown.
-	shaken bool // The guesses stem from a contradiction.
-	settled int // Steps that were surely over before the present line.
+	blurs   [][2]int // The first and last poses that a contradiction leaves unknown.
+	shaken  bool     // The guesses stem from a contradiction.
+	settled int      // Steps that were surely over before the present line.
 }
 
 // follow works out a linked player's poses.
@@ -129,8 +129,13 @@ func (t *tracker) see(i int32) {
 
 // extend adds every way in which a guess can go on to fit a line.
 func (t *tracker) extend(h guess, stated pose, least, most int) {
+	last, radius := h.pose, 0 // A push of unknown direction still goes only one tile.
 	for ; h.steps <= most; h.steps++ {
-		if h.steps >= least && (!h.placed || h.Point == stated.Point) && (h.facing == 0 || stated.facing == 0 || h.facing == stated.facing) {
+		if h.placed {
+			last, radius = h.pose, 0
+		}
+		near := !last.placed || last.Point == stated.Point || radius > 0 && t.size.Distance(last.Point, stated.Point) <= radius
+		if h.steps >= least && near && (h.facing == 0 || stated.facing == 0 || h.facing == stated.facing) {
 			learned := h
 			learned.Point, learned.placed, learned.facing = stated.Point, true, max(h.facing, stated.facing)
 			if learned.pose == h.pose {
@@ -144,7 +149,8 @@ func (t *tracker) extend(h guess, stated pose, least, most int) {
 			return
 		}
 		s := &t.p.steps[h.steps]
-		h.pose = t.advance(h.pose, s)
+		h.pose, last.placed = t.advance(h.pose, s), last.placed && s.kind <= stepPush
+		radius += b2i(s.kind == stepForward || s.kind == stepPush)
 	}
 }
 
@@ -203,8 +209,8 @@ func (t *tracker) blame(i int32, h guess, stated pose, most int) *finding {
 		f.rule, f.gist, f.expected = ruleJoinSpawn, "a player is born off the map", "a tile of the map"
 	case shoved && (t.seen[i]+t.patience > min(t.left(t.p.conn), t.horizon) || t.p.conn.deaf):
 		return nil
-	case t.pushedHere(i) && (len(steps) == 0 || steps[0].kind != stepPush) && h.facing == stated.facing:
-		f.rule, f.gist, f.expected, f.found = ruleEjectPush, "a pushed player is not told", `"eject: K" on its connection`, "only "+t.quote(g.ref)
+	case t.pushedHere(i) && !slices.ContainsFunc(steps, func(s step) bool { return s.kind == stepPush }) && h.facing == stated.facing:
+		f.rule, f.gist, f.expected, f.found = ruleEjectPush, gistUntold, `"eject: K" on its connection`, "only "+t.quote(g.ref)
 		if t.ejectsNow(i) {
 			f.gist, f.expected, f.found = "Eject moves the ejector", t.poseText(h.pose), ""
 		}
@@ -286,3 +292,5 @@ func (c *checker) poseText(p pose) string {
 	}
 	return "a tile of the map"
 }
+
+const gistUntold = "a pushed player is not told"

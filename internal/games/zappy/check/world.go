@@ -246,7 +246,7 @@ func (c *checker) placeOrders(k *conn) {
 // writtenWith reports whether an order's line was written before the next
 // order ran. A ppo may be a periodic one, which comes at any time.
 func (c *checker) writtenWith(o *order) bool {
-	return c.signs[o.sign].tag != wire.Ppo || c.everyMove && c.seen[o.sign] <= c.at(o.reply)+c.slack
+	return event(c.signs[o.sign].tag) || c.everyMove && c.seen[o.sign] <= c.at(o.reply)+c.slack
 }
 
 // settleLives works out when each player was in the world.
