@@ -102,6 +102,24 @@ var dialects = []struct {
 		"1020 2 <ok|<1",
 	events: []string{`#0's "Look" was dropped: ten commands were already waiting`, "#0 counted its team's slots: 1"},
 }, {
+	name: "a command paused by another's ritual fails just after it",
+	lines: `600 2 >Incantation|<Elevation underway
+		600 1 <pic 1 1 1 #0
+		3600 1 <plv #0 2|<pie 1 1 1
+		3600 2 <Current level: 2|>Take sibur
+		3665 1 <pic 1 1 2 #0 #1
+		3665 2 <Elevation underway
+		6665 1 <pie 1 1 0
+		6665 2 <ko
+		6670 2 <ko`,
+	events: []string{
+		"#0 began ritual 1→2 at (1,1) with 1 player", "#0 reached level 2", "ritual 1→2 at (1,1) succeeded for 1 player",
+		"a ritual used 1 linemate at (1,1), leaving 0", "sighted #1 at (1,1)", "1 linemate appeared at (1,1), making 1",
+		"1 deraumere appeared at (1,1), making 1", "somebody began ritual 2→3 at (1,1) with 2 players",
+		"ritual 2→3 at (1,1) failed: stones are missing", "#0 did not rise in ritual 2→3", "#1 did not rise in ritual 2→3",
+		`#0's "Take sibur" was refused: the tile has none`,
+	},
+}, {
 	name: "f changes",
 	lines: `1000 1 >sst 1000|<sgt 1000
 		2000 1 <pic 1 1 1 #0`,

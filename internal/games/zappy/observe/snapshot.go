@@ -76,6 +76,7 @@ func (c *codec) step(step *int64)      { number(c, step, -1, math.MaxInt64-1) }
 func (c *codec) id(id *game.Player)    { number(c, id, math.MinInt32, math.MaxInt32) }
 func (c *codec) conn(conn *game.Conn)  { number(c, conn, 0, math.MaxInt32) }
 func (c *codec) integer(n *int)        { number(c, n, math.MinInt32, math.MaxInt32) }
+func (c *codec) natural(n *int)        { number(c, n, 0, math.MaxInt32) }
 func (c *codec) level(level *int)      { number(c, level, view.Unknown, wire.MaxLevel) }
 func (c *codec) ending(ending *Ending) { number(c, ending, 0, int64(ClosedByServer)) }
 
@@ -229,7 +230,7 @@ func (c *codec) world(w *world) {
 	number(c, &w.size.Height, 0, wire.MaxSide)
 	c.flags(&w.sizeTold, &w.over)
 	c.text(&w.winner)
-	c.integer(&w.begun)
+	c.natural(&w.begun)
 	list(c, &w.teams, c.text)
 	list(c, &w.departed, c.id)
 	list(c, &w.tiles, func(t *tile) {
@@ -246,13 +247,13 @@ func (c *codec) world(w *world) {
 		c.player(*p)
 	})
 	list(c, &w.eggs, func(egg *view.Egg) {
-		c.integer(&egg.ID)
+		c.natural(&egg.ID)
 		number(c, &egg.Team, view.Unknown, lastTeam)
 		c.id(&egg.Parent)
 		c.point(&egg.At)
 	})
 	list(c, &w.rituals, func(r *view.Ritual) {
-		c.integer(&r.ID)
+		c.natural(&r.ID)
 		c.point(&r.At)
 		c.level(&r.Level)
 		c.id(&r.Caller)
@@ -271,7 +272,7 @@ func (c *codec) player(p *player) {
 	c.stock(&p.Inventory)
 	c.time(&p.Born)
 	c.time(&p.NextMeal)
-	c.integer(&p.Queued)
+	number(c, &p.Queued, 0, maxPending)
 	c.integer(&p.Ritual)
 	c.flags(&p.Frozen, &p.missing, &p.risen)
 	c.step(&p.since)

@@ -337,6 +337,8 @@ func (tr *traffic) underway(t *talk, reply wire.Reply, l listener) {
 			o.kept = false
 		}
 		o.doubtful, o.called = true, true
+	} else if len(t.queue) > 0 && t.queue[0].called {
+		tr.pass(t, 1, l) // It would have been judged by now, so it began its own ritual.
 	}
 	l.told(t, reply)
 }
