@@ -31,6 +31,15 @@ func views(l log, seed uint64) map[string]log {
 	}
 }
 
+// silentRefills drops the steps of a journal that only send bct.
+func silentRefills(l log) log {
+	busy := map[int64]bool{}
+	for _, line := range l.lines {
+		busy[line.Step] = busy[line.Step] || line.Kind != game.Reply || !strings.HasPrefix(string(line.Data), "bct")
+	}
+	return l.without(func(line record.Line) bool { return !busy[line.Step] })
+}
+
 func TestOurServerIsNeverAccusedSoak(t *testing.T) {
 	for seed := range uint64(seeds(3, 200)) {
 		kind, playGame := "hostile", hostileGame
@@ -39,7 +48,11 @@ func TestOurServerIsNeverAccusedSoak(t *testing.T) {
 		} else if seed%24 == 2 {
 			kind, playGame = "won", wonGame
 		}
-		for view, l := range views(playGame(t, seed), seed) {
+		played := playGame(t, seed)
+		if seed%4 < 2 {
+			played = silentRefills(played)
+		}
+		for view, l := range views(played, seed) {
 			l.innocent(t, fmt.Sprintf("%s game %d %s", kind, seed, view))
 		}
 	}
@@ -71,13 +84,14 @@ func TestJournalsAndPlainLogs(t *testing.T) {
 	}
 }
 
-func TestOurServerDiffersOnlyInPic(t *testing.T) {
+func TestOurServerDiffersOnlyInPicAndRefills(t *testing.T) {
 	passed := map[string]bool{}
 	var musts []string
 	for _, kind := range []string{"stroll", "won"} {
 		j := sample(t, kind).innocent(t, kind)
-		if differs := broken(j, inspect.Differs); len(differs) > 1 || len(differs) == 1 && differs[0] != "ritual-notice-all" {
+		if slices.ContainsFunc(broken(j, inspect.Differs), func(id string) bool { return id != "ritual-notice-all" && id != "refill-silent" }) {
 			t.Errorf("%s game differs:%s", kind, describe(j, inspect.Differs))
+			sample(t, kind).save(t, kind)
 		}
 		musts = nil
 		for _, r := range j.Rules {
@@ -271,6 +285,7 @@ var dialects = []struct {
 	{"pie in words", "any-ritual", tagged("pie", func(e *exchange) []string { return e.with(3, map[int]string{0: "ko", 1: "ok"}[e.number(3)]) })},
 	{"pie inverted", "any-ritual", tagged("pie", func(e *exchange) []string { return e.with(3, 1-e.number(3)) })},
 	{"events at the start", "", actAtStart},
+	{"silent refills", "", silentRefills},
 	{"no ppo", "any-gui-extras", dropTags("ppo")},
 	{"no pin, plv or bct", "", dropTags("pin", "plv", "bct")},
 	{"only events", "any-gui-extras", dropTags("ppo", "pin", "plv", "bct")},

@@ -359,11 +359,13 @@ func (c *checker) witnessed(r *ritual, risen map[int32]bool) outcome {
 
 func (c *checker) judgeResult(r *ritual, word, won, lost string, meanings map[string]*[3]int) {
 	g := &c.signs[r.pie]
+	if r.murky {
+		return
+	}
 	usual := map[outcome]string{success: won, failure: lost}[r.outcome]
 	rarer := r.outcome == failure && (meanings[word][failure] <= meanings[word][success] && word != "0" || word == "1") ||
 		r.outcome == success && (meanings[word][success] < meanings[word][failure] && word != "1" || word == "0")
 	switch {
-	case r.murky:
 	case won == lost && word == won && rarer:
 		c.fault(ruleRitualEnd, g.ref, "pie says the same for success and for failure", "two different results", "")
 	case word != usual:
