@@ -119,6 +119,24 @@ func TestZappyWinsInEveryDialectSoak(t *testing.T) {
 	}
 }
 
+// A hermit is a bot whose eggs never get a connection.
+type hermit struct{ game.Bot }
+
+type noSpawn struct{ game.Link }
+
+func (noSpawn) Spawn(game.Bot)                   {}
+func (h hermit) Hear(msg []byte, link game.Link) { h.Bot.Hear(msg, noSpawn{link}) }
+
+func TestZappyColonyWinsWhereForkingBringsNobodySoak(t *testing.T) {
+	for seed := range zappySeeds(2, 30) {
+		a := newArena(t, seed, 20)
+		for range 6 {
+			a.engine.Join(hermit{a.bot("red", "colony")})
+		}
+		a.mustWinBy(5000)
+	}
+}
+
 func TestZappyWinsWhereSlotsComeBackSoak(t *testing.T) {
 	for seed := range zappySeeds(2, 30) {
 		a := newArena(t, seed, 20, "--quirks", "reference")

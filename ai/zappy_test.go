@@ -180,9 +180,9 @@ func TestZappyWinsWithAnyNumberOfSlots(t *testing.T) {
 type successor struct{ game.Bot }
 
 func (s successor) Start(link game.Link) {
-	s.Bot.Hear([]byte(wire.Welcome), muted{link})
-	s.Bot.Hear([]byte("0"), link)
-	s.Bot.Hear([]byte("20 20"), link)
+	s.Hear([]byte(wire.Welcome), muted{link})
+	s.Hear([]byte("0"), link)
+	s.Hear([]byte("20 20"), link)
 }
 
 type muted struct{ game.Link }

@@ -55,6 +55,7 @@ func (b *Bot) climberFlags() flags {
 	return f
 }
 
+// climb is a climber's turn. On the nest it does the first thing that there is to do.
 func (b *Bot) climb() {
 	c := &b.climber
 	switch {

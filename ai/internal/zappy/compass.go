@@ -53,26 +53,28 @@ func (c *compass) hear(k int, from pose, running wire.Verb) {
 		// Counting steps is more exact than any bearing.
 	case k == 0:
 		c.suspect(from.at)
-		c.passed = true
+		c.candidates, c.passed = append(c.candidates, from.offset(1, 0)), true
 	case running != wire.Left && running != wire.Right:
-		c.narrow(k, from)
+		c.narrow(k, from, from.after(running))
 	}
 }
 
-func (c *compass) narrow(k int, from pose) {
+// narrow keeps the candidates that fit a sound heard in one of two poses.
+func (c *compass) narrow(k int, from, next pose) {
+	fits := func(p wire.Point) bool { return c.fits(k, from, p) || c.fits(k, next, p) }
 	reach := c.reach
 	if _, had := c.guess(); had {
 		reach = min(reach, 2*distance(from.at, c.lastFix)+3)
 	}
-	several := len(c.candidates) > 1
+	several := len(c.candidates) > 2
 	c.sure, c.lastFix = false, from.at
-	c.candidates = slices.DeleteFunc(c.candidates, func(p wire.Point) bool { return !c.fits(k, from, p) })
+	c.candidates = slices.DeleteFunc(c.candidates, func(p wire.Point) bool { return !fits(p) })
 	if len(c.candidates) == 0 {
 		c.passed = false
 		c.loose = c.loose || several
 		for y := -reach; y <= reach; y++ {
 			for x := -reach; x <= reach; x++ {
-				if p := from.offset(y, x); c.fits(k, from, p) {
+				if p := from.offset(y, x); fits(p) {
 					c.candidates = append(c.candidates, p)
 				}
 			}

@@ -28,7 +28,7 @@ type keeperState struct {
 	awaited   int   // Hatchlings that have not said hello yet.
 	dueAt     units // When they should have.
 	helpers   int   // Members told to fork in the last call.
-	fruitless int
+	fruitless int   // Forks since a hatchling last said hello.
 
 	stockedAt [2]units // When it last had the stones for the coming ritual, and for two.
 
@@ -47,7 +47,8 @@ func (b *Bot) becomeKeeper() {
 	}
 }
 
-// keep is a keeper's turn: it does the most pressing of its chores.
+// keep is a keeper's turn. Its chores are tried from the most pressing down,
+// until one reports that it has sent commands.
 func (b *Bot) keep() {
 	if b.keeper.fruitless > maxFruitless {
 		b.chief.sterile, b.chief.owed = true, true
@@ -61,7 +62,7 @@ func (b *Bot) keep() {
 	}
 	switch {
 	case b.resign(), b.feedSelf(), b.findSite(), b.returnToNest():
-	case b.awaitHatchlings(), b.answer():
+	case b.food() < 2 && b.eat(), b.awaitHatchlings(), b.answer():
 	case b.team.plan.recruits > 0 && b.layOut(0), b.team.plan.recruits > 0 && b.breed():
 	case b.now-b.here().seenAt > 2*step:
 		b.look()
@@ -172,7 +173,7 @@ func (b *Bot) spread(more int) wire.Stock {
 func (b *Bot) pocketSurplus() bool {
 	surplus := minus(stones(b.here().stock), b.spread(1))
 	for r := wire.Thystame; r > wire.Food; r-- {
-		if surplus[r] > 0 && b.pocket[r] < 15 {
+		if surplus[r] > 0 && b.pocket[r] < maxTold {
 			var some wire.Stock
 			some[r] = min(surplus[r], 2)
 			return b.move(wire.Take, some)

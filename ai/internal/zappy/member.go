@@ -271,7 +271,7 @@ func (b *Bot) goHome() {
 		b.walk(to, 3)
 	case b.nest.passed && !b.fresh():
 		b.look()
-	case b.nest.passed && b.here().players > 1:
+	case b.nest.passed && b.here().players > crowd:
 		b.nest.pin(b.at)
 	case b.now-b.member.askedAt > answerTime:
 		status := b.status()

@@ -79,6 +79,7 @@ type order struct {
 
 const (
 	maxOrders = 8
+	maxTold   = 15 // Of one stone; a note says no more.
 	macBytes  = 4
 	maxWord   = 96 // Characters; no note is longer.
 )
@@ -115,7 +116,7 @@ func appendID(dst []byte, id playerID) []byte {
 	return append(dst, byte(id), byte(id>>8), byte(id>>16))
 }
 
-func nibbles(low, high int32) byte { return byte(min(low, 15) | min(high, 15)<<4) }
+func nibbles(low, high int32) byte { return byte(min(low, maxTold) | min(high, maxTold)<<4) }
 
 // write returns the note as one word, which is valid until the next call.
 func (s *seal) write(n *note, chief playerID) []byte {
