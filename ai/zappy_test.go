@@ -64,7 +64,12 @@ var mishaps = []mishap{
 		a.inRitual(3, func(r view.Ritual) {
 			a.console("/setTile sibur 0 %d %d", r.At.X, r.At.Y)
 			// Once more at the last moment, since a keeper replaces them.
-			a.at(int(r.End/wire.Unit)-5, func() { a.console("/setTile sibur 0 %d %d", r.At.X, r.At.Y) })
+			a.at(int(r.End/wire.Unit)-8, func() {
+				if err := a.engine.Apply(r.End-1, game.Input{Kind: game.Timer}); err != nil {
+					a.t.Error(err)
+				}
+				a.console("/setTile sibur 0 %d %d", r.At.X, r.At.Y)
+			})
 		})
 	}, view.RitualFailed},
 	{"a member carried off", both, 7000, func(a *arena) {
