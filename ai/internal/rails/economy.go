@@ -106,14 +106,26 @@ func (p *pilot) dispatch(c *crew) {
 	farmers, food := p.deliveries(wire.Market)
 	armor += p.town.Armor
 	hungry := p.outlook().hungerWithin(armorTrip+foodTrip, farmers)
+	loads := make([]load, 2*len(farmers))
+	for i, farmer := range farmers {
+		// Their next loads are a promise, which waiting at the gate makes late.
+		loads[i], loads[len(farmers)+i] = load{farmer.arrival(), farmer.amount}, load{farmer.arrival() + foodTrip*5/4, farmer.amount}
+	}
+	slices.SortStableFunc(loads, func(a, b load) int { return a.ready - b.ready })
+	horizon := min(2*foodTrip, 1000)
+	dying := p.outlook().endurance(1, horizon, loads) < horizon
+	quota := len(p.crews) / 2
+	if dying {
+		quota = (len(p.crews) + 2) / 4
+	}
 	exposed := armor < reserve(2*armorTrip+foodTrip) && len(miners) == 0
 	building := armor < p.owed()+reserve(2*armorTrip)
 
 	var jobs []wire.Kind
 	switch {
-	case hungry && len(farmers) <= len(miners):
+	case hungry && len(farmers) <= len(miners) || 3*len(miners) >= 2*len(p.crews)-1 && len(miners) > 0:
 		jobs = []wire.Kind{wire.Market, wire.Storage}
-	case exposed || building && (!hungry || len(miners) < len(p.crews)/2):
+	case exposed || building && (!hungry || len(miners) < quota):
 		jobs = []wire.Kind{wire.Storage, wire.Market}
 	case hungry || p.town.Product+food+c.GoodsCap <= p.town.ProductCap+foodTrip*p.town.Population:
 		jobs = []wire.Kind{wire.Market}
@@ -123,8 +135,10 @@ func (p *pilot) dispatch(c *crew) {
 	for _, job := range jobs {
 		p.stake(c, respectAll)
 		if c.post = p.bestPost(c, job); c.post != nil {
-			if c.job = job; !p.plan(c) {
-				c.post, c.job, c.amount = nil, wire.NoCargo, 0
+			if c.job = job; p.plan(c) {
+				c.overdue = p.tick + 2*c.leaves + lookAhead
+			} else {
+				c.post, c.job, c.amount, p.jammed = nil, wire.NoCargo, 0, p.tick+slack
 			}
 			return
 		}
@@ -134,13 +148,13 @@ func (p *pilot) dispatch(c *crew) {
 // upgrades spends the armor that hijackers cannot need before more comes.
 // Trains come first, since they fetch the rest.
 func (p *pilot) upgrades() (u wire.Upgrade) {
-	wait := p.roundTrip(wire.Storage) + 30
+	wait := p.roundTrip(wire.Storage) + 8
 	if p.roundTrip(wire.Storage) == 0 {
 		return u // What is spent would never come back.
 	}
 	keep := reserve(wait)
 	if miners, _ := p.deliveries(wire.Storage); len(miners) > 0 {
-		keep = reserve(miners[0].arrival() + 15)
+		keep = reserve(miners[0].arrival() + 8)
 	}
 	for _, c := range p.crews {
 		if c.cell() == p.home && c.Cargo == wire.Storage {
@@ -154,22 +168,37 @@ func (p *pilot) upgrades() (u wire.Upgrade) {
 		p.town.Armor -= price
 		return true
 	}
-	lowest := slices.MinFunc(p.crews, func(a, b *crew) int { return a.Level - b.Level }).Level
-	for level := 1; level < wire.MaxLevel; level++ {
+	// Bigger trains pay for themselves early in a game; later the town cannot wait for them.
+	saving := p.town.Level < wire.MaxLevel && p.tick > p.savesFrom()
+	for level := 1; level < wire.MaxLevel && (level == 1 || !saving); level++ {
 		for _, c := range p.crews {
 			if c.Level == level && c.cell() == p.home && len(c.path) == 1 && pay(wire.TrainPrice(level)) {
 				p.dialect.FitTrain(c.Train, level+1)
 				u.Trains = append(u.Trains, c.ID)
 			}
 		}
-		if len(u.Trains) > 0 && level == 1 && p.town.Armor < 200 {
-			break
+		// Small loads of food are what kills a town, so set aside the price of those that are away.
+		for _, c := range p.crews {
+			roomy := keep+wire.TrainPrice(1)+wire.TownPrice(1) <= p.town.ArmorCap
+			if level == 1 && c.Level == 1 && c.job == wire.Market && roomy {
+				keep += wire.TrainPrice(1)
+			}
 		}
 	}
+	lowest := slices.MinFunc(p.crews, func(a, b *crew) int { return a.Level - b.Level }).Level
 	_, coming := p.deliveries(wire.Storage)
-	if (lowest > p.town.Level || p.town.Armor+coming > p.town.ArmorCap+100 || p.town.Armor >= p.town.ArmorCap) && pay(wire.TownPrice(p.town.Level)) {
+	cramped := p.town.Armor+coming > p.town.ArmorCap+100 || p.town.Armor >= p.town.ArmorCap
+	if (saving || cramped || lowest > p.town.Level) && pay(wire.TownPrice(p.town.Level)) {
 		p.dialect.FitTown(p.town, p.town.Level+1)
 		u.Posts = append(u.Posts, p.town.ID)
 	}
 	return u
+}
+
+// savesFrom is the tick from which armor is saved for the town's levels. Rivals make armor scarcer.
+func (p *pilot) savesFrom() int {
+	if len(p.rivals) > 0 {
+		return 180
+	}
+	return 270
 }

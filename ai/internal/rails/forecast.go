@@ -10,6 +10,8 @@ const (
 	wave = 3 // The most refugees or parasites at once, by default.
 	// slack is the ticks by which a delivery should beat the town's death.
 	slack = 3
+	// farAhead is the longest that a delivery is put off at one time.
+	farAhead = 50
 )
 
 // An outlook is the town in a forecast.
@@ -25,7 +27,7 @@ func (p *pilot) outlook() outlook {
 	return outlook{
 		population: p.town.Population, product: p.town.Product,
 		populationCap: p.town.PopulationCap, productCap: p.town.ProductCap,
-		period: max(2*(p.tick+100)/(p.refugees+usual), 5*wave),
+		period: min(max(2*(p.tick+100)/(p.refugees+usual), 5*wave), 7*wave),
 	}
 }
 
@@ -57,7 +59,7 @@ func (o *outlook) suffer(tick int) {
 func (o outlook) hungerWithin(ticks int, farmers []*crew) bool {
 	for tick := 1; tick <= min(ticks, 1000); tick++ {
 		for ; len(farmers) > 0 && farmers[0].arrival() <= tick; farmers = farmers[1:] {
-			o.deliver(farmers[0].amount)
+			o.product += farmers[0].amount // It waits until there is room.
 		}
 		if !o.eat() {
 			return true
@@ -71,17 +73,29 @@ func (o outlook) hungerWithin(ticks int, farmers []*crew) bool {
 type load struct{ ready, amount int }
 
 // endurance is how many ticks the town lives, up to limit, if each later load
-// is held back until the last moment.
+// is held back until the last moment. More refugees are not always worse, since
+// a larger town takes longer to die, so it is the least of several futures.
 func (o outlook) endurance(start, limit int, later []load) int {
+	least := limit
+	for _, first := range [...]int{0, 5, 10, never} {
+		least = o.survive(start, least, first, later)
+	}
+	return least
+}
+
+// survive is endurance if the first wave comes after so many ticks.
+func (o outlook) survive(start, limit, first int, later []load) int {
 	for tick := range limit {
-		if o.product < o.population && o.population <= slack && len(later) > 0 && later[0].ready <= start+tick {
+		if o.product < o.population && o.population <= slack && len(later) > 0 && later[0].ready+slack <= start+tick {
 			o.deliver(later[0].amount)
 			later = later[1:]
 		}
 		if o.eat(); o.population == 0 {
 			return tick
 		}
-		o.suffer(tick)
+		if tick >= first {
+			o.suffer(tick - first)
+		}
 	}
 	return limit
 }
@@ -112,15 +126,20 @@ func (p *pilot) ration() {
 		for ; tick < loads[i].ready; tick++ {
 			o.eat()
 		}
+		// What does not fit is thrown away, but for classic, where the train waits in the town.
+		for ; p.agile && tick < farAhead && o.product+min(c.amount*3/4, o.productCap/2) > o.productCap; tick++ {
+			o.eat()
+		}
 		due := o.bestDelivery(tick, c.amount, loads[i+1:], trip)
 		for ; tick < due; tick++ {
 			o.eat()
 		}
 		o.deliver(c.amount)
+		loads = append(loads, load{due + trip, c.GoodsCap})
 		if due <= loads[i].ready {
 			due = 0
 		}
-		if due != c.due {
+		if due != c.due && min(due, c.due) < farAhead/2 {
 			c.due = due
 			p.replan(c)
 		}
@@ -131,11 +150,15 @@ func (p *pilot) ration() {
 // does the most to carry the town through a round trip.
 func (o outlook) bestDelivery(from, amount int, later []load, trip int) int {
 	best, longest := from, -1
-	for tick := from; tick < from+trip && longest < trip; tick++ {
+	for tick := from; tick < from+trip; tick++ {
 		fed := o
 		fed.deliver(amount)
-		if lasts := fed.endurance(tick, trip, later); lasts > longest {
-			best, longest = tick, lasts
+		lasts := fed.endurance(tick, trip, later)
+		if lasts == trip {
+			return tick
+		}
+		if tick+lasts > longest {
+			best, longest = tick, tick+lasts
 		}
 		if o.eat(); o.product < wave+o.population*slack && o.population < slack {
 			break

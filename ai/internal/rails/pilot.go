@@ -19,6 +19,7 @@ type pilot struct {
 	rivals  map[int]rival
 
 	tick     int
+	jammed   int // No train is sent out until after this tick, since the last found no way.
 	refugees int // All that have come so far.
 
 	// These are of the present tick.
@@ -36,12 +37,13 @@ func (p *pilot) decide(now *wire.Situation) (upgrade wire.Upgrade, moves []wire.
 		p.review(c)
 	}
 	for _, c := range p.crews {
-		if c.cell() == p.home && len(c.path) == 1 && c.Cooldown == 0 && c.Goods == 0 {
+		if c.cell() == p.home && len(c.path) == 1 && c.Cooldown == 0 && c.Goods == 0 && p.tick > p.jammed {
 			p.dispatch(c)
 		}
 	}
 	p.ration()
 	p.untangle()
+	p.brake()
 	for _, c := range p.crews {
 		moves = p.orders(moves, c)
 	}
@@ -106,9 +108,17 @@ func (p *pilot) review(c *crew) {
 	lost := len(c.path) == 0 || len(c.path) == 1 && c.cell() != p.home
 	if c.post != nil && c.Cargo != wire.NoCargo {
 		full := c.Goods >= c.GoodsCap || c.Cargo != c.job
-		if full || c.leaves <= 0 && c.cell() == p.points[c.post.Point] {
-			c.post, lost = nil, lost || c.leaves > 0
+		switch done := c.leaves <= 0 && c.cell() == p.points[c.post.Point]; {
+		case done && !full && 4*c.Goods < 3*c.amount && !c.lingered:
+			lost, c.lingered = true, true // Rivals got there first, so wait for more.
+		case done || full:
+			c.post, lost, c.lingered = nil, lost || c.leaves > 0, false
 		}
+	}
+	if c.job == wire.Storage && c.Cargo == wire.NoCargo && p.tick > c.overdue {
+		// Rivals keep it from the storage, so it may as well fetch food.
+		p.stake(c, respectAll)
+		c.post, c.job, lost = p.bestPost(c, wire.Market), wire.Market, true
 	}
 	if c.post == nil {
 		c.job, c.amount = c.Cargo, c.Goods

@@ -8,13 +8,16 @@ import (
 // maxExpansions bounds one search, beyond the length of the trip itself.
 const maxExpansions = 3000
 
+// holdAt is how far from home a train that is early waits, so that it leaves the gates free.
+const holdAt = 10
+
 // A claim is where another train is expected at each tick from now.
 type claim struct {
 	path []cell
 	// until is the last tick of the claim. After its path, the train stands.
 	until int
-	// halo also claims, for the next tick, every cell that the train could reach.
-	halo bool
+	// For the next tick, solid also claims the train's own cell, and halo those beside it.
+	solid, halo bool
 }
 
 func (c *claim) at(tick int) cell { return c.path[min(tick, len(c.path)-1)] }
@@ -83,16 +86,20 @@ func (r *router) clear(from, to cell, tick int) bool {
 		if next := c.at(tick); next == to && !safe || from != to && next == from && c.at(tick-1) == to {
 			return false
 		}
-		if c.halo && tick == 1 && from != to && to == c.path[0] {
+		if tick == 1 && from != to && r.bars(c, to) {
 			return false
-		}
-		if c.halo && tick == 1 && !safe {
-			if _, near := r.hop(to, c.path[0]); near {
-				return false
-			}
 		}
 	}
 	return true
+}
+
+// bars reports whether a rival forbids entering a cell at the next tick.
+func (r *router) bars(c *claim, to cell) bool {
+	if to == c.path[0] {
+		return c.solid
+	}
+	_, near := r.hop(to, c.path[0])
+	return c.halo && near && !r.isTown(to)
 }
 
 // passable reports whether the first ticks of a path cross no claim.
@@ -166,6 +173,9 @@ type search struct {
 func (s *search) add(v visit, parent int32) {
 	left := s.back[v.cell]
 	arrival := v.tick + left
+	if slack := int32(s.due) - arrival; v.loaded && slack > 0 {
+		left += slack + max(left-holdAt, holdAt-left)
+	}
 	if !v.loaded {
 		rest := int32(s.dwell) + s.back[s.via.cell]
 		left, arrival = s.out[v.cell]+rest+1, max(v.tick+s.out[v.cell], int32(s.free))+rest
@@ -187,13 +197,16 @@ func (s *search) expand(i int32) {
 		(s.dwell == 0 || s.clear(at.cell, at.cell, next)) {
 		s.add(visit{at.cell, at.tick + int32(s.dwell), true}, i)
 	}
-	free := s.agile || s.isPoint(at.cell) || at.parent < 0
+	// Even an agile train turns back only now or after a halt, or it would pace where it may not wait.
+	free := s.isPoint(at.cell) && !s.agile || at.parent < 0 || s.via != nil && at.cell == s.via.cell
 	for _, h := range s.hops[at.cell] {
 		if (free || h.to != s.stops[at.parent].cell) && s.clear(at.cell, h.to, next) {
 			s.add(visit{h.to, int32(next), at.loaded}, i)
 		}
 	}
-	if (s.agile || s.isPoint(at.cell)) && s.clear(at.cell, at.cell, next) {
+	// Trains that queued at a post's doors would shut in the one that is loading.
+	mayWait := s.isPoint(at.cell) || s.agile && (!s.doors[at.cell] || s.start[0] == at.cell && at.tick < 3)
+	if mayWait && s.clear(at.cell, at.cell, next) {
 		s.add(visit{at.cell, int32(next), at.loaded}, i)
 	}
 }

@@ -27,6 +27,7 @@ type track struct {
 	*wire.Map
 	hops   [][]hop
 	kinds  []wire.Kind // Of the post at each cell, if it has one.
+	doors  []bool      // Whether a cell is within two of a market or a storage.
 	points map[int]cell
 	first  map[int]cell // Of each line, the cell at position 1.
 	fields map[goal][]int32
@@ -65,6 +66,16 @@ func newTrack(m *wire.Map, posts []wire.Post) (*track, error) {
 	for _, p := range posts {
 		if c, ok := t.points[p.Point]; ok {
 			t.kinds[c] = p.Kind
+		}
+	}
+	t.doors = make([]bool, cells)
+	for c, kind := range t.kinds {
+		for _, first := range t.hops[c] {
+			for _, second := range t.hops[first.to] {
+				if kind == wire.Market || kind == wire.Storage {
+					t.doors[first.to], t.doors[second.to] = true, true
+				}
+			}
 		}
 	}
 	return t, nil

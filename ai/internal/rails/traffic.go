@@ -9,6 +9,9 @@ import (
 // lookAhead is how many ticks of a plan are checked against other trains at each tick.
 const lookAhead = 8
 
+// parkedAfter is the ticks after which a standing rival is expected to stay for good.
+const parkedAfter = 42
+
 // A crew is one of our trains and its plan. Plans are whole round trips and
 // never cross one another, so only rivals can force a change.
 type crew struct {
@@ -22,7 +25,9 @@ type crew struct {
 	leaves int        // The tick, from now, at which it leaves the post.
 	due    int        // The tick, from now, before which it should not be home.
 
-	pinned bool // It made others give way in this tick, and gives way to none.
+	overdue  int  // The tick of the game by which it should long have loaded.
+	lingered bool // It has put off leaving its post once.
+	pinned   bool // It made others give way in this tick, and gives way to none.
 }
 
 func (c *crew) cell() cell { return c.course[0] }
@@ -48,16 +53,16 @@ func (p *pilot) foresee(t *wire.Train) []claim {
 		r = rival{cell: course[0]}
 	}
 	p.rivals[t.ID] = r
-	c := claim{path: course, until: len(course) + 1 + r.stood, halo: p.agile && t.Cooldown == 0}
-	if r.stood > 40 {
+	c := claim{path: course, until: len(course) + 1 + r.stood}
+	parked := r.stood > parkedAfter+p.temper
+	if parked {
 		c.until = never
 	}
 	// Two trains that wait for each other would wait for ever, so the lower
-	// number goes first. One that has stood very long is taken to be parked.
+	// number may draw up beside the higher once that stands.
 	senior := t.ID < p.crews[0].ID
-	if r.stood >= 2 && !senior || r.stood > 12+p.temper {
-		c.halo = false
-	}
+	c.solid = p.agile && !(p.isTown(course[0]) && (course[0] == p.home || r.stood > 2))
+	c.halo = p.agile && t.Cooldown == 0 && !parked && (senior || r.stood < 1)
 	claims := []claim{c}
 	if p.agile || !senior || len(course) > 1 || r.stood > 12+p.temper || t.Cooldown > 0 {
 		return claims
@@ -75,9 +80,8 @@ func (p *pilot) foresee(t *wire.Train) []claim {
 type caution int
 
 const (
-	respectAll  caution = iota
-	makeWay             // Our other trains must plan again.
-	ignoreHalos         // Rivals are trusted to keep their course.
+	respectAll caution = iota
+	makeWay            // Our other trains must plan again.
 	ignoreRivals
 	ignoreAll
 )
@@ -95,10 +99,8 @@ func (p *pilot) stake(c *crew, level caution) {
 			p.claims = append(p.claims, claim{path: firm, until: len(firm)})
 		}
 	}
-	for _, threat := range p.threats {
-		if threat.halo = threat.halo && level < ignoreHalos; level < ignoreRivals {
-			p.claims = append(p.claims, threat)
-		}
+	if level < ignoreRivals {
+		p.claims = append(p.claims, p.threats...)
 	}
 }
 
@@ -138,7 +140,7 @@ func (p *pilot) goalFor(c *crew, post *wire.Post) goal {
 func (p *pilot) replan(c *crew) {
 	for level := respectAll; level <= ignoreAll; level++ {
 		p.stake(c, level)
-		if c.pinned = level == makeWay || level == ignoreHalos; p.plan(c) {
+		if c.pinned = level == makeWay; p.plan(c) {
 			return
 		}
 		if post := c.post; post != nil {
@@ -172,6 +174,27 @@ func (p *pilot) untangle() {
 		}
 		if calm {
 			return
+		}
+	}
+}
+
+// brake holds back each train whose next step is not safe after all. Where
+// trains can stop anywhere, standing is safe from all that drive as we do.
+func (p *pilot) brake() {
+	next := func(c *crew) cell { return c.path[min(1, len(c.path)-1)] }
+	unsafe := func(c *crew) bool {
+		to := next(c)
+		return slices.ContainsFunc(p.threats, func(threat claim) bool { return p.bars(&threat, to) }) ||
+			slices.ContainsFunc(p.crews, func(other *crew) bool {
+				return other != c && (next(other) == to && !p.isTown(to) || other.cell() == to && next(other) == c.cell())
+			})
+	}
+	for again := p.agile; again; {
+		again = false
+		for _, c := range p.crews {
+			if next(c) != c.cell() && unsafe(c) {
+				c.path, c.leaves, again = slices.Insert(c.path, 0, c.cell()), c.leaves+1, true
+			}
 		}
 	}
 }

@@ -23,6 +23,7 @@ var serverRules = []rule{
 	{"wire-bad-json", must, "A body that is no JSON object, or lacks a key, gets BAD_COMMAND."},
 	{"wire-bad-input", reference, "An unknown action, or a value of the wrong type or range, gets BAD_COMMAND."},
 	{"wire-empty-body", reference, "In the older dialects too, a length of 0 stands for {}."},
+	{"wire-refusal-pure", reference, "A refused MOVE leaves the train's queued switch alone."},
 	{"wire-order", must, "Points, lines, posts and trains are listed by rising idx."},
 	{"wire-logout", must, "After LOGOUT the server closes the connection."},
 

@@ -158,8 +158,9 @@ func (b *Board) pose(s *board.Scene, r *rules.Room, t *rules.Train) (pose, bool)
 	// Parked trains fan out on the side of the town that faces away from the map.
 	away := p.at.Sub(b.graph.Center())
 	const perRing = 8
-	angle := math.Atan2(away.Y, away.X) + (float64(slot%perRing)-3.5)*0.5
-	p.at = p.at.Add(board.Pt(math.Cos(angle), math.Sin(angle)).Mul(townRadius + 0.18 + 0.22*float64(slot/perRing)))
+	fan := [perRing]float64{-0.5, 0.5, -1.5, 1.5, -2.5, 2.5, -3.5, 3.5}
+	angle := math.Atan2(away.Y, away.X) + 0.46*fan[slot%perRing]
+	p.at = p.at.Add(board.Pt(math.Cos(angle), math.Sin(angle)).Mul(townRadius + 0.2 + 0.22*float64(slot/perRing)))
 	p.parked = true
 	return p, true
 }
@@ -254,13 +255,20 @@ func (*Board) Caption(s *board.Scene) string {
 	case r.Phase == wire.Waiting:
 		return fmt.Sprintf("%s: %d of %d players have joined", label, len(r.Seats), r.Size)
 	case r.Phase == wire.Finished && r.Winner() != "":
-		return fmt.Sprintf("%s: over after tick %d, %s has the highest rating", label, r.Tick, plain.Clip(r.Winner(), 40))
+		return fmt.Sprintf("%s: over, and %s has the highest rating", label, plain.Clip(r.Winner(), 40))
 	case r.Phase == wire.Finished:
-		return fmt.Sprintf("%s: over after tick %d", label, r.Tick)
+		return label + ": over"
 	case r.Turns > 0:
-		return fmt.Sprintf("%s: tick %d of %d", label, r.Tick, r.Turns)
+		return fmt.Sprintf("%s, on %s: %d ticks to go", label, plain.Clip(mapName(r), 40), r.Turns-r.Tick)
 	}
-	return fmt.Sprintf("%s: tick %d", label, r.Tick)
+	return fmt.Sprintf("%s, on %s", label, plain.Clip(mapName(r), 40))
+}
+
+func mapName(r *rules.Room) string {
+	if r.Map == nil {
+		return "a map that no client has asked for"
+	}
+	return r.Map.Name
 }
 
 // Marker implements [board.Marker].

@@ -228,13 +228,10 @@ func (p *painter) effects() {
 	for i := len(p.s.Events) - 1; i >= 0; i-- {
 		e := p.s.Events[i]
 		age := p.s.Age(e, memory)
-		if e.Room != p.r.Label || age >= 1 {
+		if e.Room != p.r.Label || age >= 1 || !e.Place.Known {
 			continue
 		}
-		at, placed := p.place(e.Place), e.Place.Known
-		if !placed {
-			continue
-		}
+		at := p.place(e.Place)
 		if e.Kind == rules.EventCrash {
 			p.c.Ring(at, 0.25+0.5*age, 0.04, p.theme.Bad.Alpha(1-age))
 			p.c.Star(at, 0.3, 0.13, 9, 0.2, p.theme.Bad.Alpha(1.3-1.3*age))
@@ -242,14 +239,24 @@ func (p *painter) effects() {
 		}
 		if text, color := p.notice(e); text != "" && stacked[at] < 3 {
 			font := board.Font{Size: max(0.15, min(p.c.Px(11), 0.35)), Color: color.Alpha(2 - 2*age), Bold: true}
-			// Labels go towards the middle, clear of the parked trains.
-			rise := math.Copysign(0.5+1.6*font.Size*float64(stacked[at]), p.graph.Center().Y-at.Y-0.01)
-			half := p.c.Measure(text, font) / 2
-			x := board.Clamp(at.X, p.graph.Min.X+half-0.3, max(p.graph.Max.X-half+0.3, p.graph.Min.X+half))
-			p.c.Label(board.Pt(x, at.Y+rise), text, font, p.theme.Panel.Alpha(1.8-1.8*age))
+			from, way := p.noticeBoard(e, at)
+			p.c.Label(from.Add(board.Pt(0, way*1.7*font.Size*(float64(stacked[at])+0.7))), text, font, p.theme.Panel.Alpha(1.8-1.8*age))
 			stacked[at]++
 		}
 	}
+}
+
+// noticeBoard returns where the labels of an event's place begin, and whether
+// they go down (1) or up (-1). A town's go beside its card, clear of its trains.
+func (p *painter) noticeBoard(e board.Past, at board.Point) (from board.Point, way float64) {
+	way = math.Copysign(1, p.graph.Center().Y-at.Y+0.01)
+	for seat := range p.r.Seats {
+		if home := p.r.Home(seat); home != nil && p.r.Seats[seat].Player == e.Player && p.point(home.Point) == at {
+			card := p.cardOf(p.r, home)
+			return card.Center().Add(board.Pt(0, way*card.Size().Y/2)), way
+		}
+	}
+	return at.Add(board.Pt(0, way*0.3)), way
 }
 
 // notice gives the few words that an event leaves on the board, if any.

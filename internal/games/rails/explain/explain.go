@@ -205,6 +205,9 @@ func (q *Inquiry) crash(m memory) {
 		order := t.orderBefore(m.turn)
 		// An order of the same turn follows the tick's own events.
 		since := after(t.passage, memory{order.Event, order.turn + 1, 0})
+		if since.Kind == rules.EventCrash && since.turn == m.turn {
+			since = memory{} // The same pile-up.
+		}
 		if evidence = append(evidence, order, since); t.refusal.turn < m.turn {
 			evidence = append(evidence, after(t.refusal, order))
 		}

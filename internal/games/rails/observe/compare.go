@@ -159,11 +159,20 @@ func course(t *wire.Train) string {
 	return fmt.Sprintf("on line %d at position %d with speed %d", t.Line, t.Position, t.Speed)
 }
 
+// samePlace reports whether two trains differ by no more than a MOVE can change.
+func samePlace(m *wire.Map, a, b *wire.Train) bool {
+	if a.Line == b.Line || m.Line(b.Line) == nil {
+		return a.Line == b.Line && a.Position == b.Position
+	}
+	point := m.Line(a.Line).PointAt(a.Position)
+	return point != 0 && point == m.Line(b.Line).PointAt(b.Position)
+}
+
 func (v *review) differPlace(h *rehearsal, m *mask, t *rules.Train, found *wire.Train) *Verdict {
 	switch {
 	case t.Unsure && !v.near(h, t, found):
 		return mismatch("move-advance", fmt.Sprint("train ", t.ID), "within a step of where it was, "+course(&t.Train), course(found))
-	case m.blind[t.ID] || m.ordered[t.ID]:
+	case m.blind[t.ID] || m.ordered[t.ID] && samePlace(h.room.Map, &t.Train, found):
 		return nil
 	case t.Line == found.Line && t.Position == found.Position && t.Speed == found.Speed && t.Cooldown == found.Cooldown:
 		return nil
@@ -351,7 +360,9 @@ func (v *review) approve(h *rehearsal) {
 		v.tell(result)
 	}
 	for _, e := range slices.Concat(h.orders, h.out.Events) {
-		v.approveEvent(e, &m)
+		if v.approveEvent(e, &m); e.Kind == rules.EventSwitch && slices.Contains(h.shaken, int(e.Args[0])) {
+			v.pass("wire-refusal-pure")
+		}
 	}
 	for _, t := range h.room.Trains {
 		if t.Speed != 0 && h.ticks > 0 {

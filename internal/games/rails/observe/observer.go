@@ -93,6 +93,8 @@ type request struct {
 	sent game.Time
 	// taken means that a tick which came after it has been seen, so it is in the log already.
 	taken bool
+	// guessed means that it may as well have come after that tick, which the timer may have run.
+	guessed bool
 	// races are what others did while this read of layer 1 was under way.
 	races []race
 }
@@ -105,7 +107,7 @@ func (r *request) action() wire.Action {
 // New returns an observer. Judge, if not nil, is told of each case of each rule.
 func New(h Hints, judge func(Verdict)) *Observer {
 	o := &Observer{hints: h, judge: judge, timer: h.Tick, decoder: wire.Decoder{Dialect: h.Dialect}}
-	if o.timer == 0 {
+	if o.quirks.otherHalt = h.RollsOn && h.Dialect != wire.Classic; o.timer == 0 {
 		o.timer = second
 	}
 	return o

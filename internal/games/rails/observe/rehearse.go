@@ -21,13 +21,15 @@ type rehearsal struct {
 	ticks   int
 	out     game.Output  // The events of its ticks.
 	orders  []game.Event // Those of its orders.
+	shaken  []int        // As in a track.
+	forgets bool         // A refused MOVE drops the queued switch, as on the origin.
 	results []Verdict    // On the server's answers to its orders.
 }
 
 func (h *rehearsal) fork() *rehearsal {
 	return &rehearsal{
 		room: h.room.Clone(), ticks: h.ticks, out: game.Output{Events: slices.Clip(h.out.Events)},
-		orders: slices.Clip(h.orders), results: slices.Clip(h.results),
+		orders: slices.Clip(h.orders), results: slices.Clip(h.results), shaken: slices.Clip(h.shaken),
 	}
 }
 
@@ -45,6 +47,30 @@ func (h *rehearsal) tick(struck []wire.Event) {
 	h.room.Settle()
 }
 
+// shake follows a refused MOVE.
+func (h *rehearsal) shake(id int) {
+	switch t := h.room.Train(id); {
+	case t == nil || t.NextLine == 0:
+	case h.forgets:
+		t.NextLine, t.NextSpeed = 0, 0
+	case !slices.Contains(h.shaken, id):
+		h.shaken = append(h.shaken, id)
+	}
+}
+
+// forgetful looks at whether switches dropped by refused MOVEs explain the reply.
+func (v *review) forgetful() *rehearsal {
+	h := v.begin(v.quirks, v.ticks())
+	h.forgets, h.shaken = true, nil
+	for _, id := range v.shaken {
+		h.shake(id)
+	}
+	if v.differ(v.play(h, v.log)) != nil {
+		return nil
+	}
+	return h
+}
+
 // play runs entries of the log.
 func (v *review) play(h *rehearsal, log []entry) *rehearsal {
 	for _, e := range log {
@@ -57,8 +83,15 @@ func (v *review) play(h *rehearsal, log []entry) *rehearsal {
 		default:
 			out := game.Output{Events: h.orders}
 			refusal, decided := v.carryOut(h.room, e, h.ticks == 0, &out)
-			if h.orders = out.Events; decided && e.code != unanswered {
-				h.results = append(h.results, v.judgeOrder(h.room, e, refusal))
+			if e.Action == wire.ActMove && (e.code > 0 || refusal != nil) {
+				h.shake(e.Move.Train)
+			}
+			if h.orders = out.Events; !decided || e.code == unanswered {
+				continue
+			}
+			// A train whose orders are not known may have crashed into this one.
+			if verdict := v.judgeOrder(h.room, e, refusal); verdict.Text == "" || h.ticks == 0 || !v.unsure(h) {
+				h.results = append(h.results, verdict)
 			}
 		}
 	}
@@ -98,7 +131,8 @@ func (v *review) judgeOrder(r *rules.Room, e entry, refusal *rules.Refusal) Verd
 		}
 	default:
 	}
-	if e.code == int64(r.Dialect.Code(refusal.Result)) {
+	// A result that the dialect lacks has been reported already.
+	if _, known := r.Dialect.Result(uint32(e.code)); !known || e.code == int64(r.Dialect.Code(refusal.Result)) {
 		return Verdict{Rule: rule}
 	}
 	verdict, _ := v.compareResult(e.Source, rule, e.String(), refusal.Result, refusal.Text, uint32(e.code))
@@ -108,7 +142,7 @@ func (v *review) judgeOrder(r *rules.Room, e entry, refusal *rules.Refusal) Verd
 // begin returns a rehearsal at the last read, for a log of so many ticks.
 // While the room's tick is only a lower bound, a new event sets it right.
 func (v *review) begin(q quirks, ticks int) *rehearsal {
-	h := &rehearsal{room: v.base.Clone()}
+	h := &rehearsal{room: v.base.Clone(), shaken: slices.Clip(v.shaken)}
 	laws := v.laws(q)
 	laws.Map = h.room.Map
 	if h.room.Laws = laws; !v.synced {
@@ -122,12 +156,14 @@ func (v *review) otherQuirks() *rehearsal {
 	for _, q := range []quirks{{true, false}, {false, true}, {true, true}} {
 		// A server that has shown a quirk keeps it.
 		q.otherHalt, q.killsShortfall = q.otherHalt || v.quirks.otherHalt, q.killsShortfall || v.quirks.killsShortfall
-		if q == v.quirks || v.hints.Dialect != wire.Classic && (q.killsShortfall || !v.hints.RollsOn) {
+		if q == v.quirks || v.hints.Dialect != wire.Classic {
 			continue
 		}
 		if h := v.play(v.begin(q, v.ticks()), v.log); v.differ(h) == nil {
-			v.quirks = q
-			v.applyLaws(v.room)
+			if !v.doubt { // Or it may be by chance.
+				v.quirks = q
+				v.applyLaws(v.room)
+			}
 			return h
 		}
 	}
@@ -138,7 +174,12 @@ func (v *review) otherQuirks() *rehearsal {
 func (v *review) unseenTicks() *rehearsal {
 	limit := maxUnseenTicks
 	if v.hints.Timed {
-		limit = int(min((v.now-v.began)/max(v.hints.Tick%game.Never, second/1000)+1, maxUnseenTicks))
+		// Before an accusation, allow for the fastest timer that there can be.
+		timer := max(v.hints.Tick%game.Never, second/1000)
+		if v.doubt {
+			timer = max(v.timer, timer)
+		}
+		limit = int(min((v.now-v.began)/timer+2, maxUnseenTicks))
 	}
 	afterTick := 0
 	for i, e := range v.log {

@@ -45,6 +45,9 @@ func (o *Observer) replied(l *link, msg []byte, out *game.Output) {
 	x := exchange{request: l.pending[0], link: l, code: code, body: body}
 	l.pending, l.bytes = l.pending[1:], l.bytes-len(x.msg)
 	x.Request, x.flaw, x.err = o.hints.Dialect.ParseRequest(x.msg)
+	if r := o.roomOf(l); r != nil && x.guessed {
+		o.trackOf(r).doubt = true
+	}
 	o.envelope(&x)
 	if l.observer || l.room == 0 && x.Action == wire.ActObserver && x.flaw == wire.Sound {
 		o.archive(&x)

@@ -31,7 +31,7 @@ func (o *Observer) read(x *exchange, r *rules.Room, whole bool, out *game.Output
 	v.races = append(x.races, o.underWay(x.link)...)
 	v.survey()
 	var h *rehearsal
-	if v.base != nil && v.base.Playable() {
+	if v.base != nil && v.reader < len(v.base.Seats) && v.base.Playable() {
 		v.doubt = v.doubt || !whole && slices.ContainsFunc(o.decoder.Defects, breaksModel)
 		h = v.explain()
 	}
@@ -51,10 +51,11 @@ func (o *Observer) read(x *exchange, r *rules.Room, whole bool, out *game.Output
 		r.ClearEvents(v.reader)
 	}
 	o.raced(x.link, race{action: wire.ActMap, seat: v.reader})
-	// What raced with a reply that was in doubt is still in doubt.
-	v.doubt = !whole && slices.ContainsFunc(o.decoder.Defects, breaksModel) ||
-		(v.doubt || h == nil) && slices.ContainsFunc(v.races, func(x race) bool { return x.action != wire.ActMap }) ||
-		h == nil && len(v.races) > 0
+	// What raced with the reply was kept from the rehearsal, and is only as sure as that.
+	v.doubt = !whole && slices.ContainsFunc(o.decoder.Defects, breaksModel) || len(v.races) > 0 && (v.doubt || h == nil || h.ticks > v.ticks() || v.unsure(h))
+	if before != nil && (h == nil || h.ticks > v.ticks()) {
+		o.mayHaveTicked(r)
+	}
 	v.base, v.log, v.began, v.newest = r.Clone(), nil, v.ticked, max(v.newest, v.latest)
 }
 
@@ -95,6 +96,9 @@ func (v *review) survey() {
 	})
 	v.doubt = v.doubt || len(v.races) >= maxRaces || !v.synced && (v.latest > 0 && ticks > 1 || v.latest > v.room.Tick) ||
 		slices.ContainsFunc(v.races, func(x race) bool { return x.seat == v.reader || x.action == wire.ActLogin })
+	for _, p := range v.awaited(v.room) {
+		v.doubt = v.doubt || p.guessed
+	}
 	if v.base != nil {
 		unsure := slices.ContainsFunc(v.base.Trains, func(t rules.Train) bool { return t.Unsure })
 		v.doubt = v.doubt || ticks > 1 && unsure || len(v.seen.Trains) > len(v.base.Trains)
@@ -110,6 +114,13 @@ func (v *review) explain() *rehearsal {
 		return h
 	}
 	if other := v.otherQuirks(); other != nil {
+		v.approve(other)
+		return other
+	}
+	if other := v.forgetful(); other != nil {
+		if !v.doubt {
+			v.fault("wire-refusal-pure", "after tick %d, a train has lost its queued switch to a MOVE that was refused", h.room.Tick)
+		}
 		v.approve(other)
 		return other
 	}
@@ -144,8 +155,7 @@ func (v *review) unsure(h *rehearsal) bool {
 	return slices.ContainsFunc(h.room.Trains, func(t rules.Train) bool { return t.Unsure })
 }
 
-// adopt makes the reply the room's state. From the rehearsal, if there is one,
-// it keeps what the reply does not show and what raced with it.
+// adopt makes the reply the room's state. The rehearsal is nil if none arrived at it.
 func (v *review) adopt(h *rehearsal) {
 	r := v.room
 	r.Posts, r.Trains = r.Posts[:0], r.Trains[:0]
@@ -167,11 +177,17 @@ func (v *review) adopt(h *rehearsal) {
 			r.Seats[seat].Rating = row.Value
 		}
 	}
-	if r.Tick = max(r.Tick, v.latest); h == nil {
-		return
+	if r.Tick, v.shaken = max(r.Tick, v.latest), nil; h != nil {
+		v.inherit(h)
 	}
+}
+
+// inherit keeps from a rehearsal what the reply does not show, and what raced with it.
+func (v *review) inherit(h *rehearsal) {
+	r := v.room
+	v.shaken = slices.DeleteFunc(slices.Clone(h.shaken), func(id int) bool { return h.room.Train(id) == nil || h.room.Train(id).NextLine == 0 })
 	r.Tick = max(r.Tick, h.room.Tick)
-	v.synced = r.Tick == h.room.Tick && (v.synced || v.latest == r.Tick)
+	v.synced = r.Tick == h.room.Tick && (v.synced && h.ticks == v.ticks() && !v.doubt || v.latest == r.Tick && (v.synced || h.ticks == 1 && !v.doubt))
 	m := v.mask(h)
 	for i := range r.Trains {
 		t := &r.Trains[i]
@@ -182,17 +198,22 @@ func (v *review) adopt(h *rehearsal) {
 			goods, cargo := t.Goods, t.Cargo
 			*t = *model
 			t.Goods, t.Cargo = goods, cargo
+			// Whether this server lets a train roll on may be yet to show.
+			if e := last(h.orders, 0, t.ID, rules.EventMove); e != nil && rules.Effect(e.Args[3]) == rules.RollsOn {
+				t.Unsure = true
+			}
+		case (v.doubt || h.ticks > v.ticks()) && slices.ContainsFunc(v.log, func(e entry) bool { return e.Move.Train == t.ID }):
+			// Where among its orders the ticks really fell decides whether a switch is queued.
 		default:
 			t.Unsure, t.NextLine, t.NextSpeed = false, model.NextLine, model.NextSpeed
 		}
-		if model := h.room.Train(t.ID); model != nil && m.reading[t.Seat] {
+		if model := h.room.Train(t.ID); model != nil && m.reading[t.Seat] && !m.blind[t.ID] {
 			t.Events = model.Events
 		}
 	}
 	for seat := range h.room.Seats {
 		if town := r.Home(seat); town != nil && m.upgraded[seat] {
 			*town = *h.room.Home(seat)
-			v.doubt = v.doubt || m.towns[seat]
 		} else if town != nil && m.reading[seat] {
 			town.Events = h.room.Home(seat).Events
 		}

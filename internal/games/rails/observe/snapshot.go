@@ -62,6 +62,7 @@ func (t *track) code(c *rules.Codec, charts int) {
 	based := t.base != nil
 	c.Flags(&based, &t.doubt, &t.synced, &t.sized)
 	c.Ints(&t.newest, &t.rested[0], &t.rested[1], &t.rested[2])
+	rules.List(c, &t.shaken, func(id *int) { c.Ints(id) })
 	if based && c.Reading() {
 		t.base = new(rules.Room)
 	}
@@ -88,7 +89,7 @@ func (l *link) code(c *rules.Codec, rooms []*rules.Room) {
 	rules.List(c, &l.pending, func(r *request) {
 		rules.Text(c, &r.msg)
 		rules.Long(c, &r.sent)
-		c.Flags(&r.taken)
+		c.Flags(&r.taken, &r.guessed)
 		rules.List(c, &r.races, func(x *race) {
 			rules.Ranged(c, &x.action, 0, int(wire.ActMap))
 			c.Ints(&x.seat, &x.train)

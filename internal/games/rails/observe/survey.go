@@ -16,7 +16,7 @@ type Hints struct {
 	Tick game.Time
 	// Players, unless 0, says that every login joins one game of that size.
 	Players int
-	// RollsOn says that speed 0 may halt a train only at the next point, whatever the dialect.
+	// RollsOn says that speed 0 halts a train only at the next point, whatever the dialect.
 	RollsOn bool
 	Timed   bool
 	// Whole says that no connection is missing, as in a journal.

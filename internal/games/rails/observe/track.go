@@ -2,6 +2,7 @@ package observe
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
 	"example.com/rewind/game"
@@ -26,6 +27,7 @@ type track struct {
 	synced bool
 	sized  bool // Its size and length are known.
 
+	shaken []int              // The trains that have had a MOVE refused since they queued their switch.
 	newest int                // The tick of the newest event that has been seen.
 	rested [rules.Hazards]int // The tick from which each hazard may strike again.
 	ticked game.Time          // When the last tick was seen.
@@ -71,16 +73,40 @@ func (t *track) append(e entry) {
 
 // watchClock notes that the server's timer may have run a tick which no TURN reports.
 func (o *Observer) watchClock(l *link) {
-	r := o.roomOf(l)
-	if r == nil || o.now-o.trackOf(r).ticked < o.timer-o.timer/5 {
-		return
+	if r := o.roomOf(l); r != nil && l.nextTurn() != 0 && o.now-o.trackOf(r).ticked >= o.timer-o.timer/5 {
+		o.trackOf(r).doubt = true
 	}
-	for _, other := range o.links {
-		if other.room == l.room && other.nextTurn() == 0 {
-			return
+}
+
+// mayHaveTicked is told that a read may have shown a tick before any TURN's
+// reply did. Those replies must not count it again: a tick too few is found at
+// the next read, but one too many never is.
+func (o *Observer) mayHaveTicked(r *rules.Room) {
+	for _, l := range o.links {
+		if l.room != r.Number || l.nextTurn() < 0 {
+			continue
+		}
+		for i := range l.pending {
+			p := &l.pending[i]
+			taken := p.taken
+			if p.taken, p.guessed = true, true; !taken && p.action() == wire.ActTurn {
+				break
+			}
 		}
 	}
-	o.trackOf(r).doubt = true
+}
+
+// awaited yields the requests of a room that await their replies.
+func (o *Observer) awaited(r *rules.Room) iter.Seq2[*link, *request] {
+	return func(yield func(*link, *request) bool) {
+		for _, l := range o.links {
+			for i := 0; l.room == r.Number && i < len(l.pending); i++ {
+				if !yield(l, &l.pending[i]) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // nextTurn returns how many of a connection's open requests are ahead of the
@@ -117,6 +143,11 @@ func (o *Observer) tick(r *rules.Room, told *link, out *game.Output) {
 		if l != told && l.room == r.Number {
 			ready[l.seat] = o.catchUp(r, l, out) || ready[l.seat]
 		}
+	}
+	timed := slices.Contains(ready, false) || o.now-t.ticked >= o.timer-o.timer/5
+	for l, p := range o.awaited(r) {
+		ready[l.seat] = ready[l.seat] || p.guessed
+		p.guessed = p.guessed || p.taken && (timed || t.doubt)
 	}
 	o.judgeBarrier(r, ready)
 	t.append(entry{Request: wire.Request{Action: wire.ActTurn}})
@@ -246,12 +277,7 @@ func (o *Observer) carryOut(r *rules.Room, e entry, placed bool, out *game.Outpu
 		return nil, false
 	}
 	refusal = target.Move(e.seat, e.Move, out)
-	switch {
-	case t == nil || t.Seat != e.seat:
-	case e.code > 0:
-		// The origin drops a queued switch even at a refusal.
-		t.Unsure = t.Unsure || t.NextLine != 0 && !o.hints.Whole
-	case refusal == nil || e.code == 0:
+	if t != nil && t.Seat == e.seat && (e.code == 0 || e.code == unanswered && refusal == nil) {
 		t.Unsure = refusal != nil
 	}
 	return refusal, true
