@@ -173,7 +173,7 @@ func (c *checker) shortOf(claims []claim, signs []int32) bool {
 		events++
 	}
 	for _, m := range claims[:min(len(claims), reach)] {
-		if m.required && (!bytes.Equal(c.text(m.o.sent), c.text(first.sent)) || c.at(m.o.reply)+c.patience > c.to) {
+		if !bytes.Equal(c.text(m.o.sent), c.text(first.sent)) || m.required && c.at(m.o.reply)+c.patience > c.to {
 			break
 		}
 		if m.required {

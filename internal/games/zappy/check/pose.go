@@ -94,6 +94,7 @@ func (c *checker) listSteps(p *player, actsEarly bool) {
 			}
 			s.kind, s.order = stepFog, nil
 			s.ref, s.to = c.doubtBounds(k, i)
+			s.ref = max(s.ref, o.sent)
 		case o.fate == pending:
 			s.ref, s.unanswered = afterAll, true
 		case !o.acted():

@@ -86,6 +86,11 @@ func (c *checker) listRituals() {
 func (c *checker) readPics() {
 	var l wire.GUILine
 	living := map[int]*player{}
+	for _, p := range c.cast {
+		if p.born < 0 { // A pic may be the first line to name it.
+			living[int(p.id)] = p
+		}
+	}
 	for i := range c.signs {
 		g := &c.signs[i]
 		if g.who >= 0 && g.tag != wire.Enw {

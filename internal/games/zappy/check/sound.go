@@ -180,7 +180,7 @@ func (l *listener) listen(k *conn) {
 // owed reports whether a player must have been sent a broadcast.
 func (l *listener) owed(k *conn, b *call) bool {
 	present := k.admit != none && l.at(k.admit)+l.slack < b.from || k.admit == none && len(k.heard) > 0 && l.at(k.heard[0])+l.patience < b.from
-	return b.sure && b.k != k && present && !k.deaf && b.to+l.patience < min(l.left(k), l.horizon)
+	return b.sure && b.k != k && (b.k != nil || k.player != nil) && present && !k.deaf && b.to+l.patience < min(l.left(k), l.horizon)
 }
 
 // source returns the broadcast that a message is of, or -1.
