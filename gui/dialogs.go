@@ -64,6 +64,11 @@ func (w *window) showWaiting(title string, cancel func()) dialog.Dialog {
 // fails, the form comes back as it was after the error has been read.
 func (w *window) ask(title, verb string, items []*widget.FormItem, submit func() error) {
 	form := dialog.NewForm(title, verb, "Cancel", items, func(confirmed bool) {
+		for _, item := range items {
+			if entry, ok := item.Widget.(*escapingEntry); ok {
+				entry.FocusLost() // Fyne leaves its cursor blinking, and repainting the window.
+			}
+		}
 		if !confirmed {
 			return
 		}

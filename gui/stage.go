@@ -138,7 +138,14 @@ func (st *stage) makePanels() {
 		w.win.Canvas().Unfocus()
 		w.frame(true)
 	}
-	st.filter.OnChanged = func(words string) { w.act(func() { s.Filter.Words = words })() }
+	st.filter.OnChanged = func(words string) {
+		if s.Filter.Words == "" { // A new search looks through everything.
+			s.Filter.Notable, st.notable.Checked = false, false
+			st.notable.Refresh()
+		}
+		s.Filter.Words = words
+		w.frame(true)
+	}
 	for i, panel := range []struct {
 		name string
 		page func(*session.Session) sheet.Page

@@ -46,6 +46,8 @@ type Traits struct {
 	// Wrap says that the board is a torus. Its canvas then shows at most one
 	// period, at any offset: see [Scene.Copies].
 	Wrap bool
+	// CloseUp, if not 0, is the least points to a unit at which a failure is shown.
+	CloseUp float64
 	// Players is the branch that holds players by number; "" means "players".
 	Players string
 }

@@ -1,4 +1,4 @@
-// Package locale, when imported, names a language where the locale is C or
+// Package locale is imported to name a language where the locale is C or
 // POSIX. Fyne reads the locale as it initialises, and for those two writes an
 // error to standard error. Packages initialise in order of import path as soon
 // as their own imports have, so this one, which imports next to nothing, is first.

@@ -8,8 +8,7 @@ import (
 	"example.com/rewind/internal/board"
 )
 
-// A thing that is brought into sight is zoomed up to revealSize points if it is
-// tiny or, when a failure is being looked at, merely small.
+// A tiny thing that is brought into sight is zoomed up to revealSize points.
 const (
 	revealSize = 30
 	tinySize   = 9
@@ -46,12 +45,15 @@ func (s *Session) aim() {
 	scene := s.Scene()
 	if place, ok := board.Find(s.Board(), scene, s.reveal); ok {
 		_, seen := s.lens.Where(place.Center())
-		least := float64(tinySize)
-		if s.failure != nil {
-			least = revealSize * 0.75
+		closer := 1.0
+		if size := max(place.Size().X, place.Size().Y) * scene.Zoom; size > 0 && size < tinySize {
+			closer = revealSize / size
 		}
-		if size := max(place.Size().X, place.Size().Y) * scene.Zoom; size > 0 && size < least {
-			s.camera.Zoom, seen = s.lens.Zoom*revealSize/size, false
+		if closeUp := s.Board().Traits().CloseUp; s.failure != nil && closeUp > 0 {
+			closer = closeUp / scene.Zoom
+		}
+		if closer > 1.01 {
+			s.camera.Zoom, seen = s.lens.Zoom*closer, false
 			s.Scene()
 		}
 		if !seen {

@@ -40,7 +40,9 @@ func world(m game.Machine) view.World {
 }
 
 // Traits implements [board.Board].
-func (*Board) Traits() board.Traits { return board.Traits{Pace: 100, Memory: outcomeUnits, Wrap: true} }
+func (*Board) Traits() board.Traits {
+	return board.Traits{Pace: 100, Memory: outcomeUnits, Wrap: true, CloseUp: 80}
+}
 
 // Bounds implements [board.Board].
 func (*Board) Bounds(s *board.Scene) board.Rect {

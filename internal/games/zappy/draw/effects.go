@@ -263,6 +263,6 @@ func (p painter) failure(e board.Past, at board.Point, age float64) {
 		if reason := view.ReasonOf(e.Event); reason != view.NoReason && p.s.Zoom >= roomyFrom {
 			text = "failed: " + reason.String()
 		}
-		p.tag(at.Sub(board.Pt(0, radius+p.c.Px(4))), text, p.theme.Bad, lingering(age))
+		p.tag(at.Sub(board.Pt(0, radius+p.c.Px(13))), text, p.theme.Bad, lingering(age))
 	}
 }
