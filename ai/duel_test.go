@@ -2,6 +2,7 @@ package ai_test
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"example.com/rewind/ai"
@@ -10,8 +11,8 @@ import (
 	"example.com/rewind/server"
 )
 
-// duel plays a game's default bot against its random one, which joins first for odd seeds.
-func duel(t *testing.T, name string, seed uint64, flags ...string) (won bool) {
+// duel plays two styles against each other. Each seed is played twice, with the seats swapped.
+func duel(t *testing.T, name, better, worse string, number uint64, flags ...string) (won bool) {
 	t.Helper()
 	g, err := games.Catalog().Find(name)
 	if err != nil {
@@ -21,9 +22,9 @@ func duel(t *testing.T, name string, seed uint64, flags ...string) (won bool) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	bots := make([]game.Bot, 2)
-	for i, o := range []ai.Options{{Name: "best", Seed: 2 * seed}, {Name: "random", Style: "random", Seed: 2*seed + 1}} {
-		if bots[(uint64(i)+seed)%2], err = ai.New(name, o); err != nil {
+	seed, bots := number/2, make([]game.Bot, 2)
+	for i, o := range []ai.Options{{Name: better, Style: better, Seed: 2 * number}, {Name: worse, Style: worse, Seed: 2*number + 1}} {
+		if bots[(uint64(i)+number)%2], err = ai.New(name, o); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -38,31 +39,35 @@ func duel(t *testing.T, name string, seed uint64, flags ...string) (won bool) {
 	if err != nil || result.End != server.Decided {
 		t.Fatalf("seed %d: the game ended as %q: %v", seed, result.End, err)
 	}
-	return result.Winner == "best"
+	return result.Winner == better
 }
 
-func TestThinkingBeatsChanceSoak(t *testing.T) {
+func TestLaddersSoak(t *testing.T) {
 	for _, c := range []struct {
-		game         string
-		flags        []string
-		seeds, least uint64 // The least wins are in a hundred.
+		game, better, worse, flags string
+		games, soak, least         uint64 // The least wins are in a hundred.
 	}{
-		{"zerozeroseven", []string{"--players", "2"}, 200, 70},
-		{"gamma", nil, 40, 90},
-		{"gamma", []string{"--width", "6", "--height", "6", "--areas", "1"}, 40, 90},
-		{"gamma", []string{"--width", "30", "--height", "25", "--areas", "5"}, 2, 90},
+		{"zerozeroseven", "remembering", "random", "--players 2", 200, 5000, 70},
+		{"gamma", "greedy", "random", "", 40, 1000, 90},
+		{"gamma", "greedy", "random", "--width 6 --height 6 --areas 1", 40, 1000, 90},
+		{"gamma", "greedy", "random", "--width 30 --height 25 --areas 5", 2, 50, 90},
+		{"gal4xy", "average", "dumb", "", 200, 2000, 65},
+		{"gal4xy", "smart", "average", "", 200, 2000, 60},
+		{"gal4xy", "smart", "dumb", "--economy --ship-types --bonus-nearest --manual-build", 20, 100, 65},
 	} {
-		if os.Getenv("REWIND_SOAK") != "" {
-			c.seeds *= 25
-		}
-		var wins uint64
-		for seed := range c.seeds {
-			if duel(t, c.game, seed, c.flags...) {
-				wins++
+		t.Run(c.game+" "+c.better+" "+c.flags, func(t *testing.T) {
+			if os.Getenv("REWIND_SOAK") != "" {
+				c.games = c.soak
 			}
-		}
-		if t.Logf("%s %v: %d wins in %d", c.game, c.flags, wins, c.seeds); wins*100 < c.least*c.seeds {
-			t.Errorf("that is less than %d%%", c.least)
-		}
+			var wins uint64
+			for number := range c.games {
+				if duel(t, c.game, c.better, c.worse, number, strings.Fields(c.flags)...) {
+					wins++
+				}
+			}
+			if t.Logf("it beats %s in %d of %d games", c.worse, wins, c.games); wins*100 < c.least*c.games {
+				t.Errorf("that is less than %d%%", c.least)
+			}
+		})
 	}
 }

@@ -71,7 +71,7 @@ func newPlayGameCommand(g game.Game, playable screen.Playable) *cobra.Command {
 		}
 	})
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		o.Name, o.In, o.Out, o.Err = cmp.Or(o.Name, os.Getenv("USER"), "you"), cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
+		o.Name, o.In, o.Out, o.Err = cmp.Or(o.Name, os.Getenv("USER"), "human"), cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
 		if !flags.Changed("seed") {
 			o.Seed = rand.Uint64()
 		}

@@ -73,7 +73,11 @@ func (b *Bot) choose(hand wire.Hand, others []*wire.Rival) wire.Choice {
 	case len(armed) > 0:
 		return b.fire(armed) // Firing back is a defence too.
 	}
-	return b.fire(others)
+	c := b.fire(others)
+	if b.Find(c.Target).Shields > 0 && b.dice.Draw("", 3) == 0 {
+		return wire.Choice{Action: wire.Load} // Nobody can shoot, so it is safe to let the shields run out.
+	}
+	return c
 }
 
 // caution returns the chance in a hundred of shielding while somebody is armed.

@@ -70,7 +70,7 @@ func (Board) Draw(c *board.Canvas, s *board.Scene) {
 			return s.Theme.Ground
 		})
 	} else {
-		c.Round(p.frame().Inset(-gap), 0.2, s.Theme.Line.Mix(s.Theme.Background, 0.55))
+		c.Round(p.frame().Inset(-gap), 0.2, s.Theme.Line)
 		t := tokens{c, s.Theme, p, owner, p.mover(s)}
 		x0, row0, x1, row1 := seen.Cells()
 		for _, layer := range []func(x, y int){t.ground, t.token, t.number} {
@@ -107,7 +107,9 @@ type tokens struct {
 }
 
 func (t tokens) ground(x, y int) {
-	t.c.Round(t.square(x, y).Inset(gap/2), 0.12, t.theme.Ground)
+	if t.owner(x, y) == 0 {
+		t.c.Round(t.square(x, y).Inset(gap/3), 0.1, t.theme.Ground)
+	}
 	if t.mover == 0 || t.owner(x, y) != 0 {
 		return
 	}

@@ -50,7 +50,7 @@ func (t table) place(i int) board.Point {
 // Bounds implements [board.Board].
 func (Board) Bounds(s *board.Scene) board.Rect {
 	r := read(s.Machine, s.Viewer).radius()
-	return board.Box(-r-2.6, -r-1.7, 2*r+5.2, 2*r+3.9)
+	return board.Box(-r-2.6, -r-2, 2*r+5.2, 2*r+4)
 }
 
 // Pick implements [board.Board].
@@ -183,7 +183,8 @@ func (p painter) status(i int) {
 	case who.id == p.me && p.keys:
 		note = " (you)"
 	}
-	c.Label(at.Add(board.Pt(0, 1.5)), c.Shorten(who.name, 2.4, font)+note, font, p.theme.Background.Alpha(0.8))
+	outward := board.Pt(0, math.Copysign(1.5, at.Y+1)) // Away from the shots.
+	c.Label(at.Add(outward), c.Shorten(who.name, 2.4, font)+note, font, p.theme.Background.Alpha(0.8))
 	if p.phase == "lobby" {
 		word, color := "waiting", board.Dark.Muted
 		if who.ready {

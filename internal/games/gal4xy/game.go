@@ -1,0 +1,86 @@
+// Package gal4xy is a game of conquest in a small galaxy: players send ships to
+// explore and take planets, which build more ships, all under a fog of war.
+package gal4xy
+
+import (
+	"flag"
+	"fmt"
+	"strconv"
+	"time"
+
+	"example.com/rewind/game"
+	"example.com/rewind/internal/games/gal4xy/rules"
+	"example.com/rewind/internal/games/gal4xy/wire"
+	"example.com/rewind/internal/spectate"
+)
+
+// Game is Gal4Xy.
+type Game struct{ spectate.Streamed }
+
+const revision = 1
+
+// Info implements [game.Game].
+func (Game) Info() game.Info {
+	return game.Info{
+		Name: "gal4xy", Summary: "explore a small galaxy under a fog of war, and conquer it",
+		Port: 5002, Turn: "turn", Revision: revision, Spectate: spectate.Greeting,
+	}
+}
+
+// Flags implements [game.Game].
+func (Game) Flags(fs *flag.FlagSet) func() (game.Settings, error) {
+	s := declare(fs)
+	timeout := fs.Duration("timeout", time.Minute, "the longest `time` that a turn waits for its players; 0 is for ever")
+	return func() (game.Settings, error) {
+		s.Timeout = game.Time(timeout.Milliseconds())
+		if *timeout > 0 {
+			s.Timeout = max(s.Timeout, 1)
+		}
+		return s.Encode()
+	}
+}
+
+// declare declares the flags that a server and a local game share.
+func declare(fs *flag.FlagSet) *rules.Settings {
+	s := new(rules.Settings)
+	fs.IntVar(&s.Seats, "players", 2, "`number` of players, from 2 to 8")
+	fs.IntVar(&s.Turns, "turns", 200, "the `turn` after which most planets wins")
+	usages := map[*bool]string{
+		&s.BonusNearest: "a bonus goes to the finder's nearest planet, not to their home",
+		&s.ManualBuild:  "players may switch automatic building off, and order ships",
+		&s.Economy:      "one treasury for each player; planets have a temperature, gravity and ore",
+		&s.ShipTypes:    "scouts, settlers, raiders and guards replace the plain ship",
+	}
+	for name, on := range s.Each() {
+		fs.BoolVar(on, name, false, usages[on])
+	}
+	return s
+}
+
+// New implements [game.Game].
+func (Game) New(settings game.Settings, rev int) (game.Machine, error) {
+	if rev != revision {
+		return nil, fmt.Errorf("this release has revision %d of Gal4Xy's rules, not %d", revision, rev)
+	}
+	s, err := rules.Parse(settings)
+	if err != nil {
+		return nil, err
+	}
+	return rules.New(s), nil
+}
+
+// Wire implements [game.Game].
+func (Game) Wire(game.Settings) (game.Wire, error) {
+	return game.Lines{MaxClient: wire.MaxLine, MaxServer: 64 << 10}, nil
+}
+
+// TeamFlags implements [game.Contest].
+func (Game) TeamFlags(teams []string) []string {
+	return []string{"--players", strconv.Itoa(len(teams))}
+}
+
+// Seating implements [game.Contest].
+func (Game) Seating(settings game.Settings) (game.Seating, error) {
+	s, err := rules.Parse(settings)
+	return game.Seating{PerTeam: 1, Limit: int64(s.Turns) + 2}, err
+}

@@ -1,0 +1,62 @@
+// Package rules is Gal4Xy as a machine. Machine time is in milliseconds, and
+// matters only for the timeout of a turn. A player is a seat, from 1.
+//
+// Two places decide what a player may know: position and the notices for the
+// game's own lines, and View for the stream.
+package rules
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"example.com/rewind/game"
+	"example.com/rewind/internal/games/gal4xy/wire"
+)
+
+// Second is the machine time in one second.
+const Second game.Time = 1000
+
+const (
+	maxTurns   = 10_000
+	maxTimeout = 24 * 3600 * Second
+)
+
+// Settings describe one game.
+type Settings struct {
+	wire.Options
+
+	Seats   int       `json:"seats"`
+	Turns   int       `json:"turns"`
+	Timeout game.Time `json:"timeout_ms"` // 0 is none.
+	// Solo says that seat 1 is the only person, and so may have the cheat view.
+	Solo bool `json:"solo,omitempty"`
+}
+
+// Parse reads and checks settings.
+func Parse(raw game.Settings) (Settings, error) {
+	var s Settings
+	if err := json.Unmarshal(raw, &s); err != nil {
+		return s, fmt.Errorf("reading Gal4Xy's settings: %w", err)
+	}
+	return s, s.check()
+}
+
+// Encode checks the settings and returns them as the toolkit keeps them.
+func (s Settings) Encode() (game.Settings, error) {
+	if err := s.check(); err != nil {
+		return nil, err
+	}
+	return json.Marshal(s)
+}
+
+func (s Settings) check() error {
+	switch {
+	case s.Seats < 2 || s.Seats > wire.MaxSeats:
+		return fmt.Errorf("there must be from 2 to %d players, not %d", wire.MaxSeats, s.Seats)
+	case s.Turns < 1 || s.Turns > maxTurns:
+		return fmt.Errorf("--turns must be from 1 to %d, not %d", maxTurns, s.Turns)
+	case s.Timeout < 0 || s.Timeout > maxTimeout:
+		return fmt.Errorf("--timeout must be from 0, for none, to 24h, not %dms", s.Timeout)
+	}
+	return nil
+}

@@ -1,0 +1,284 @@
+// Package term is Gal4Xy's console: a map, and commands of one letter. It takes
+// piped lines as it takes typed ones.
+package term
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"example.com/rewind/game"
+	"example.com/rewind/internal/games/gal4xy/wire"
+	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/screen"
+	"example.com/rewind/internal/spectate"
+)
+
+// Options are what the flags ask for.
+type Options struct{ Theme, Symbol, Key string }
+
+// The columns and rows that the map takes up.
+const mapWidth, mapHeight = 43, 23
+
+// Run is "rewind play gal4xy".
+func Run(host screen.Host, table screen.Table, o Options) error {
+	setup := host.Setup()
+	theme, ok := themes[o.Theme]
+	switch {
+	case !ok:
+		return fmt.Errorf("there is no theme %q: the themes are dark, light and none", o.Theme)
+	case o.Key != "" && !setup.Remote:
+		return errors.New("--key is for returning to a server: give its --host or --port too")
+	case !setup.Color:
+		theme = nil
+	}
+	if width, height := host.Size(); width > 0 && (width < mapWidth || height < mapHeight) {
+		fmt.Fprintf(setup.Err, "The terminal is too small: it is %dx%d, and the map needs %dx%d.\n", width, height, mapWidth, mapHeight)
+	}
+	return host.Converse(table, &decoder{from: setup.In}, &console{setup: setup, options: o, theme: theme, out: setup.Out, awaiting: nextTurn})
+}
+
+// A decoder is [plain.Decode], unless the first read brings less than that needs
+// to see: then somebody has sent one short line, and waits for its answer.
+type decoder struct{ from, decoded io.Reader }
+
+func (d *decoder) Read(p []byte) (int, error) {
+	if d.decoded == nil {
+		head := make([]byte, 4)
+		n, err := d.from.Read(head)
+		if err != nil {
+			return copy(p, head[:n]), err
+		}
+		if d.decoded = io.MultiReader(bytes.NewReader(head[:n]), d.from); n == len(head) {
+			d.decoded = plain.Decode(d.decoded)
+		}
+	}
+	return d.decoded.Read(p)
+}
+
+// What the console can be waiting for.
+type wait uint8
+
+const (
+	command  wait = iota
+	numbers       // The line of a move.
+	yesOrNo       // Whether to quit.
+	nextTurn      // Or the first.
+)
+
+type console struct {
+	wire.Chart
+
+	setup   screen.Setup
+	options Options
+	theme   theme
+	out     io.Writer
+
+	awaiting wait
+	// sent has an entry for each command that has no reply yet: what to do if it is accepted.
+	sent  []func(wire.Line, game.Link)
+	truth []wire.Line
+	done  bool
+	err   error
+}
+
+func (c *console) printf(format string, args ...any) { fmt.Fprintf(c.out, format, args...) }
+
+func (c *console) Ready() bool { return c.awaiting != nextTurn && len(c.sent) == 0 }
+func (c *console) Done() bool  { return c.done }
+func (c *console) Err() error  { return c.err }
+
+func (c *console) Start(link game.Link) {
+	if c.options.Key != "" {
+		link.Send([]byte(wire.Rejoin + " " + spectate.Name(c.options.Key)))
+	} else {
+		link.Send([]byte(wire.Join + " " + spectate.Name(c.setup.Name)))
+	}
+	if c.options.Symbol != "" {
+		c.ask(link, wire.Symbol+" "+spectate.Name(c.options.Symbol), func(wire.Line, game.Link) {})
+	}
+	if c.setup.Remote && c.setup.Recording {
+		link.Send([]byte(spectate.Request)) // A capture is read from the stream.
+	}
+}
+
+func (c *console) ask(link game.Link, order string, accepted func(wire.Line, game.Link)) {
+	c.sent = append(c.sent, accepted)
+	link.Send([]byte(order[:min(len(order), wire.MaxLine)]))
+}
+
+func (c *console) Hear(msg []byte, link game.Link) {
+	switch l := c.Chart.Hear(msg); {
+	case c.Seats == 0:
+		c.err = fmt.Errorf("the server does not greet as Gal4Xy's does: it says %.60q", msg)
+		link.Close()
+	case l.Word(0) == wire.Error && c.Me == 0:
+		c.err = fmt.Errorf("the server refused: %s", plain.Clip(l.Rest(1), 200))
+		link.Close()
+	case (l.Word(0) == wire.OK || l.Word(0) == wire.Refused) && len(c.sent) > 0:
+		c.answered(l, link)
+	case l.Word(0) == wire.Truth && len(c.truth) < wire.Sectors*(wire.MaxSeats+3):
+		c.truth = append(c.truth, l)
+	case l.Word(0) == wire.Turn:
+		c.openTurn(l)
+	case l.Word(0) == wire.Over:
+		c.printOutcome()
+		c.done = true
+	default:
+		c.printNotice(l)
+	}
+}
+
+func (c *console) answered(l wire.Line, link game.Link) {
+	accepted := c.sent[0]
+	if c.sent = c.sent[1:]; l[0] == wire.OK {
+		accepted(l, link)
+	} else {
+		c.printf("Refused: %s.\n", plain.Line(l.Rest(2)))
+	}
+	c.prompt()
+}
+
+func (c *console) openTurn(l wire.Line) {
+	if c.Players[c.Me].Out {
+		if c.setup.Remote && c.awaiting == nextTurn {
+			c.printf("You are out, and will be told who wins.\n")
+			c.awaiting = command
+			c.prompt()
+		}
+		return
+	}
+	c.printMap()
+	if seconds := (l.Int(2) + 999) / 1000; seconds > 0 {
+		c.printf("The turn ends by itself in %d s.\n", seconds)
+	}
+	if c.awaiting == nextTurn {
+		c.awaiting = command
+	}
+	c.prompt()
+}
+
+// prompt asks for the line that is awaited, if one is.
+func (c *console) prompt() {
+	if !c.Ready() || c.done {
+		return
+	}
+	switch c.awaiting {
+	case numbers:
+		c.printf("From row and column, to row and column, ships%s: ", c.typeHint())
+	case yesOrNo:
+		c.printf("Quit the game? (y/n) ")
+	default:
+		c.printf("[m]ove [f]leets [p]lanets [g]alaxy %s[t]urn [q]uit > ", c.buildMenu())
+	}
+}
+
+func (c *console) typeHint() string {
+	if c.ShipTypes {
+		return ", type"
+	}
+	return ""
+}
+
+func (c *console) buildMenu() (menu string) {
+	if c.ManualBuild {
+		menu = "[a]uto [b]uild "
+	}
+	if c.ShipTypes {
+		menu += "[s]hip type "
+	}
+	return menu
+}
+
+func (c *console) End(link game.Link) {
+	c.printf("\n")
+	c.quit(link)
+}
+
+func (c *console) quit(link game.Link) {
+	c.done = true
+	link.Send([]byte(wire.Quit))
+}
+
+func (c *console) Line(text string, link game.Link) {
+	if !c.setup.Keyboard {
+		c.printf("%s\n", plain.Clip(strings.TrimSpace(text), 200)) // As a terminal would echo it.
+	}
+	words, asked := wire.ParseLine(strings.ToLower(text)), c.awaiting
+	_, size := utf8.DecodeRuneInString(words.Word(0))
+	letter := words.Word(0)[:size]
+	switch c.awaiting = command; {
+	case asked == numbers:
+		c.move(words, link)
+	case asked == yesOrNo && letter == "y":
+		c.quit(link)
+	case asked == yesOrNo && letter != "n":
+		c.awaiting = yesOrNo
+	case asked == command && letter != "":
+		c.command(letter, words[1:], link)
+	}
+	c.prompt()
+}
+
+func (c *console) command(letter string, args wire.Line, link game.Link) {
+	switch {
+	case letter == "m" && args.Numbers(0, 5):
+		c.move(args, link)
+	case letter == "m":
+		c.awaiting = numbers
+	case letter == "f":
+		c.printFleets()
+	case letter == "p":
+		c.printPlanets()
+	case letter == "g":
+		c.printMap()
+	case letter == "t":
+		c.ask(link, fmt.Sprint(wire.End, " ", c.Turn), c.ended)
+	case letter == "q":
+		c.awaiting = yesOrNo
+	case letter == "c":
+		c.truth = nil
+		c.ask(link, wire.Cheat, func(wire.Line, game.Link) { c.printTruth() })
+	case letter == "a" && c.ManualBuild:
+		c.manage(wire.Auto, "a ROW COL", args, link)
+	case letter == "b" && c.ManualBuild:
+		c.manage(wire.Build, "b ROW COL SHIPS"+strings.ToUpper(strings.TrimPrefix(c.typeHint(), ",")), args, link)
+	case letter == "s" && c.ShipTypes:
+		c.manage(wire.Produce, "s ROW COL TYPE", args, link)
+	default:
+		c.printf("There is no command %s.\n", plain.Line(letter))
+	}
+}
+
+func (c *console) ended(wire.Line, game.Link) {
+	if c.awaiting = nextTurn; c.setup.Remote {
+		c.printf("Waiting for the others to end the turn.\n")
+	}
+}
+
+func (c *console) move(words wire.Line, link game.Link) {
+	if !words.Numbers(0, 5) || len(words) > 6 {
+		c.printf("A move is five numbers%s, such as: 4 2 7 7 1%s\n", c.typeHint(), strings.Replace(c.typeHint(), ", type", " scout", 1))
+		return
+	}
+	c.order(link, wire.Move+" "+words.Rest(0), c.printMap)
+}
+
+func (c *console) manage(verb, usage string, args wire.Line, link game.Link) {
+	if !args.Numbers(0, 2) {
+		c.printf("The command is: %s\n", usage)
+		return
+	}
+	c.order(link, verb+" "+args.Rest(0), func() {})
+}
+
+// order gives an order. If it is accepted, it confirms it and fetches the new position.
+func (c *console) order(link game.Link, order string, then func()) {
+	c.ask(link, order, func(ok wire.Line, link game.Link) {
+		c.printf("You %s.\n", plain.Line(ok.Rest(1)))
+		c.ask(link, wire.Look, func(wire.Line, game.Link) { then() })
+	})
+}
