@@ -1,0 +1,241 @@
+package grade
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"example.com/rewind/inspect"
+	"example.com/rewind/internal/games/zappy"
+	"example.com/rewind/internal/games/zappy/check"
+	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/record"
+	"example.com/rewind/server"
+)
+
+const (
+	// linger lets the last lines arrive, and any that should not.
+	linger = 500 * time.Millisecond
+	// longestScenario bounds a scenario on a server that is slow, or just slow enough not to be given up.
+	longestScenario = 35 * time.Second
+	// hopeless is how many scenarios a server must fail to listen in before the rest are skipped.
+	hopeless = 3
+)
+
+var errUntold = errors.New("the server does not tell a GUI its map, teams and speed")
+
+// examine runs one scenario. Where load may have bent a verdict, it runs it again
+// at half the speed, and believes the second run.
+func (c *candidate) examine(ctx context.Context, sc Scenario) (outcome, error) {
+	o := outcome{scenario: sc.Name}
+	switch {
+	case c.Address != "" && sc.owned, c.Address != "" && c.silent.Load() > 0:
+		return o, nil
+	case !c.listened.Load() && c.silent.Load() >= hopeless:
+		return o, nil
+	case sc.play == nil:
+		return o, c.tryUsage(ctx, &o)
+	}
+	sc.setup = sc.setup.filled()
+	o, err := c.attempt(ctx, sc)
+	if err != nil || !o.doubtful() || c.Address != "" {
+		return o, err
+	}
+	if !sc.setup.implied && !sc.ends {
+		sc.setup.frequency /= 2
+	}
+	if o.recording != "" {
+		if err := os.Remove(o.recording); err != nil {
+			return o, err
+		}
+	}
+	return c.attempt(ctx, sc)
+}
+
+func (c *candidate) attempt(ctx context.Context, sc Scenario) (o outcome, err error) {
+	o.scenario = sc.Name
+	if c.Address != "" {
+		err = c.attemptShared(ctx, sc, &o)
+	} else {
+		err = c.attemptOwn(ctx, sc, &o)
+	}
+	if err != nil || ctx.Err() != nil {
+		return o, errors.Join(ctx.Err(), err)
+	}
+	return o, o.check(ctx)
+}
+
+// attemptOwn starts the program, and plays the scenario on it.
+func (c *candidate) attemptOwn(ctx context.Context, sc Scenario, o *outcome) error {
+	port, err := freePort(ctx)
+	if err != nil {
+		return err
+	}
+	flags := slices.Concat(sc.setup.flags(), c.flags)
+	p, err := launch(ctx, c.Program, slices.Concat([]string{"-p", port}, flags)...)
+	if unfit, ok := errors.AsType[startError](err); ok {
+		c.silent.Add(1)
+		o.mishap("cli-flags", unfit.Error(), nil)
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer p.stop()
+	first := p.reach(ctx, loopback(port))
+	if first == nil {
+		c.silent.Add(1)
+		how := fmt.Sprintf("it was still running after %v", startup)
+		if exit := p.stop(); !exit.Stopped || exit.Signal != syscall.SIGKILL {
+			how = "it ended with " + exit.String()
+		}
+		o.jitter = p.gauge.jitter()
+		o.mishap("cli-flags", "the server never listened on the port given by -p: "+how, p.LastWords())
+		return nil
+	}
+	c.listened.Store(true)
+	s := &session{address: loopback(port), first: first, gauge: &p.gauge, size: sc.setup.size(), teams: sc.setup.teams}
+	s.frequency.Store(int64(sc.setup.frequency))
+	if err := c.perform(ctx, s, flags, o, p.Done(), sc.play); err != nil {
+		return err
+	}
+	c.inquest(p, o)
+	return nil
+}
+
+// inquest judges how the program has come through a scenario.
+func (c *candidate) inquest(p *program, o *outcome) {
+	exit, ran := p.stop(), time.Since(p.started)
+	// What it did not use, it may have been waiting for.
+	spins := exit.CPU > ran/5 && exit.CPU+p.gauge.lost() > ran*9/10 && ran > time.Second
+	switch {
+	case o.ended && o.won && exit.Signal == 0:
+		o.judge("cli-exit", false, inspect.Finding{Text: "the server stops when the game ends, with " + exit.String(), Expected: "a server that goes on"})
+	case o.ended:
+		o.mishap("stays-up", "the server ended with "+exit.String(), p.LastWords())
+	case o.hangs() && spins:
+		o.mishap("stays-up", "the server spins, and no longer welcomes a new connection", p.LastWords())
+	case o.hangs():
+		o.mishap("stays-up", "the server hangs, and no longer welcomes a new connection", p.LastWords())
+	case o.answers:
+		o.judge("stays-up", true, inspect.Finding{})
+	}
+	if spins && o.answers && o.traffic < 1<<20 {
+		c.spins.Store(true)
+	}
+}
+
+// attemptShared plays the scenario on a server that is already running, at a
+// speed of our choice if the server allows it.
+func (c *candidate) attemptShared(ctx context.Context, sc Scenario, o *outcome) error {
+	first, err := dial(ctx, c.Address)
+	if err != nil {
+		if c.silent.Add(1); !c.listened.Load() {
+			return fmt.Errorf("cannot connect: %w", err)
+		}
+		o.mishap("stays-up", "the server no longer takes connections", nil)
+		return nil
+	}
+	c.listened.Store(true)
+	s := &session{address: c.Address, first: first, gauge: new(gauge), shared: true}
+	watching, unwatch := context.WithCancel(ctx)
+	together(func() { s.gauge.watch(watching, 0) }, func() {
+		defer unwatch()
+		err = c.perform(ctx, s, nil, o, nil, func(s *session) { o.Remarks = append(o.Remarks, visit(s, sc)...) })
+	})
+	if o.hangs() {
+		c.silent.Add(1)
+		o.mishap("stays-up", "the server no longer welcomes a new connection", nil)
+	}
+	return err
+}
+
+// visit plays a scenario in a game that it must first learn, and returns what kept it from that.
+func visit(s *session, sc Scenario) (remarks []string) {
+	const haste = 2 // Scenarios cannot run side by side here.
+	gui := s.spectate()
+	if err := gui.survey(); err != nil {
+		return []string{fmt.Sprintf("Scenarios were skipped: %v.", err)}
+	}
+	own := gui.speed()
+	gui.setSpeed(haste * sc.setup.frequency)
+	defer gui.setSpeed(own)
+	if s.units(sc.units) > longestScenario {
+		return []string{fmt.Sprintf("Scenario %s was skipped: it would take too long at f = %d, and sst changes nothing.", sc.Name, own)}
+	}
+	sc.play(s)
+	return nil
+}
+
+// perform records a scenario, and ends by asking whether the server still answers.
+// It stops early if gone is closed.
+func (c *candidate) perform(ctx context.Context, s *session, flags []string, o *outcome, gone <-chan struct{}, play func(*session)) error {
+	o.recording = filepath.Join(c.dir, o.scenario+".rwd")
+	framing, _ := zappy.Game{}.Wire(nil) // Only settings can make it fail.
+	writer, err := create(&o.recording, record.Header{Game: zappy.Game{}.Info().Name, Capture: true, Args: flags})
+	if err != nil {
+		return errors.Join(err, s.first.Close())
+	}
+	s.capture = server.NewCapture(writer, framing)
+	s.capture.Note(record.Note{Kind: check.NoteSupervised})
+	s.ctx, s.stop = context.WithTimeout(ctx, longestScenario)
+	s.tasks.Go(func() {
+		select {
+		case <-gone:
+			s.stop()
+		case <-s.ctx.Done():
+		}
+	})
+	play(s)
+	await(ctx, s.gauge, (chan struct{})(nil), linger-2*schedulerEvery*gaugePeriod)
+
+	o.traffic, o.won = s.traffic.Load(), s.gui != nil && s.gui.count(wire.Seg) > 0
+	if o.traffic > maxTraffic {
+		o.Remarks = append(o.Remarks, fmt.Sprintf("Scenario %s was cut short: the server sent more than %d MiB.", o.scenario, maxTraffic>>20))
+	}
+	// This comes before we hang up, which could turn a hang into a crash.
+	if o.answers = answers(ctx, s); !o.answers && gone != nil {
+		o.ended = closes(ctx, s.gauge, gone, linger)
+	}
+	o.jitter = s.gauge.jitter()
+	s.capture.Note(record.Note{Kind: check.NoteJitter, Text: strconv.FormatInt(o.jitter.Microseconds(), 10)})
+	err = s.capture.Close("the scenario was over")
+	s.hangUp()
+	return err
+}
+
+// answers reports whether the server still speaks to a newcomer.
+func answers(ctx context.Context, s *session) bool {
+	conn, err := dial(ctx, s.address)
+	if err != nil {
+		return false
+	}
+	heard := make(chan bool, 1)
+	s.tasks.Go(func() {
+		n, _ := conn.Read(make([]byte, 1)) // No byte is the answer, whatever the error.
+		heard <- n > 0
+	})
+	// It stays open to the end, since hanging up is a trial of its own.
+	s.probe = conn
+	spoke, _ := await(ctx, s.gauge, heard, patience)
+	return spoke
+}
+
+// create starts a recording at the path or, if that exists, beside it under a number.
+func create(path *string, header record.Header) (*record.Writer, error) {
+	stem := strings.TrimSuffix(*path, ".rwd")
+	for n := 2; ; n++ {
+		writer, err := record.Create(*path, header)
+		if !errors.Is(err, os.ErrExist) {
+			return writer, err
+		}
+		*path = fmt.Sprintf("%s-%d.rwd", stem, n)
+	}
+}

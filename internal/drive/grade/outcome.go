@@ -1,0 +1,139 @@
+package grade
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/rewind/game"
+	"example.com/rewind/inspect"
+	"example.com/rewind/internal/games/zappy"
+	"example.com/rewind/internal/games/zappy/check"
+	"example.com/rewind/internal/report"
+	"example.com/rewind/replay"
+)
+
+// disturbed is the jitter from which a run's timing is in doubt.
+const disturbed = 60 * time.Millisecond
+
+// timedRules are those that a delay alone could make a good server seem to break.
+var timedRules = []string{
+	"cli-flags", "stays-up", "welcome", "queue-order", "queue-limit", "command-cost", "reply-format",
+	"line-framing", "refill-period", "food-life", "death", "ritual-frozen",
+}
+
+// An outcome is what one run of one scenario showed.
+type outcome struct {
+	inspect.Judgement                // The checker's.
+	own               []inspect.Rule // The grader's, with only their ids, counts and findings.
+
+	scenario  string
+	recording string   // Or "".
+	incident  string   // What became of the program, if it should not have.
+	output    []string // Its last lines then.
+	jitter    time.Duration
+	traffic   int64 // Bytes from the server.
+	won       bool  // A GUI was told seg.
+	ended     bool  // The program ended by itself.
+	answers   bool  // At the end, the server still spoke to a newcomer.
+}
+
+// hangs reports whether a server that once spoke has fallen silent. After a win it may.
+func (o *outcome) hangs() bool { return !o.answers && !o.won && o.traffic > 0 }
+
+// judge records one case of a rule that traffic cannot show.
+func (o *outcome) judge(id string, holds bool, finding inspect.Finding) {
+	rule := inspect.Rule{ID: id, Checked: 1}
+	if !holds {
+		rule.Findings = []inspect.Finding{finding}
+	}
+	o.own = append(o.own, rule)
+}
+
+// mishap records that the program broke a rule by what became of it.
+func (o *outcome) mishap(id, text string, output []string) {
+	o.incident, o.output = text, output
+	finding := inspect.Finding{Text: fmt.Sprintf("in scenario %s, %s", o.scenario, text), Group: text}
+	if len(output) > 0 {
+		finding.Text += fmt.Sprintf("; its last output was %.200q", output[len(output)-1])
+	}
+	o.judge(id, false, finding)
+}
+
+// check has the checker judge the recording, and points all findings at it.
+func (o *outcome) check(ctx context.Context) error {
+	if o.recording == "" {
+		return nil
+	}
+	recording, err := replay.Open(o.recording, game.Catalog{zappy.Game{}})
+	if err != nil {
+		return err
+	}
+	defer recording.Close()
+	remarks := o.Remarks
+	if o.Judgement, err = inspect.Check(ctx, recording, inspect.CheckOptions{}); err != nil {
+		return err
+	}
+	o.Remarks = append(remarks, o.Remarks...)
+	for _, own := range o.own {
+		for i := range own.Findings {
+			own.Findings[i].Step = max(0, recording.Last())
+			// One fault gives one finding, and ours has the exit status.
+			if seen := o.find(own.ID); seen != nil && own.ID == "stays-up" && len(seen.Findings) > 0 {
+				own.Findings[i].Step, own.Findings[i].Evidence = seen.Findings[0].Step, seen.Findings[0].Evidence
+				seen.Findings = nil
+			}
+		}
+	}
+	report.Locate(inspect.Judgement{Rules: slices.Concat(o.Rules, o.own)}, o.recording)
+	return nil
+}
+
+func (o *outcome) find(id string) *inspect.Rule {
+	if i := slices.IndexFunc(o.Rules, func(r inspect.Rule) bool { return r.ID == id }); i >= 0 {
+		return &o.Rules[i]
+	}
+	return nil
+}
+
+// doubtful reports whether the run was disturbed, and has a fault that a delay could explain.
+func (o *outcome) doubtful() bool {
+	return o.jitter >= disturbed && slices.ContainsFunc(slices.Concat(o.Rules, o.own), func(r inspect.Rule) bool {
+		return len(r.Findings) > 0 && slices.Contains(timedRules, r.ID)
+	})
+}
+
+// result adds up a server's scenarios. What became of the program is told in
+// remarks, and its last words are those of the first mishap that has any.
+func (c *candidate) result() report.Server {
+	parts := []inspect.Judgement{{Rules: check.Rules()}}
+	var output, incidents []string
+	var jitter time.Duration
+	scenarios := map[string][]string{} // By incident.
+	for _, o := range c.outcomes {
+		// Each run has a jitter of its own, which tells of our machine more than of the server.
+		o.Dialect = slices.DeleteFunc(o.Dialect, func(text string) bool { return strings.Contains(text, "jitter") })
+		jitter = max(jitter, o.jitter)
+		parts = append(parts, o.Judgement, inspect.Judgement{Rules: o.own})
+		if len(output) == 0 {
+			output = o.output
+		}
+		if o.incident != "" && scenarios[o.incident] == nil {
+			incidents = append(incidents, o.incident)
+		}
+		scenarios[o.incident] = append(scenarios[o.incident], o.scenario)
+	}
+	for _, text := range incidents {
+		parts[0].Remarks = append(parts[0].Remarks, fmt.Sprintf("In %s: %s.", strings.Join(scenarios[text], ", "), text))
+	}
+	if jitter >= disturbed {
+		parts[0].Remarks = append(parts[0].Remarks,
+			fmt.Sprintf("The machine was busy, so timing was judged with margins of up to %v.", jitter.Round(time.Millisecond)))
+	}
+	if c.spins.Load() {
+		parts[0].Remarks = append(parts[0].Remarks, "The server keeps a processor busy while it waits, which no rule forbids.")
+	}
+	return report.Server{Name: c.Name, Judgement: report.Merge(parts...), Output: output}
+}

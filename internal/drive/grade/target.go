@@ -1,0 +1,94 @@
+package grade
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// programName is what Epitech's projects call their server.
+const programName = "zappy_server"
+
+// A Target is a server to grade: a program to start, or the address of one that runs.
+type Target struct {
+	Name    string // Unique in its batch, and safe as the name of a folder.
+	Program string
+	Address string
+}
+
+// Targets names the servers at these paths and addresses. A path is a program, or
+// a folder that holds zappy_server. A folder without one is still a target, whose
+// result says so; a path that does not exist is taken for a typing mistake.
+func Targets(paths, addresses []string) ([]Target, error) {
+	var targets []Target
+	var folders [][]string // The names on the way to each program.
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, err
+		}
+		if path, err = filepath.Abs(path); err != nil {
+			return nil, err
+		}
+		if info.IsDir() {
+			path = filepath.Join(path, programName)
+		}
+		if slices.ContainsFunc(targets, func(t Target) bool { return t.Program == path }) {
+			continue
+		}
+		targets = append(targets, Target{Program: path})
+		folders = append(folders, strings.Split(strings.TrimSuffix(path, "/"+programName), "/"))
+	}
+	for i := range targets {
+		targets[i].Name = distinctName(folders, i)
+	}
+	for _, address := range addresses {
+		if _, _, err := net.SplitHostPort(address); err != nil {
+			return nil, fmt.Errorf("a server's address is HOST:PORT, not %q", address)
+		}
+		targets = append(targets, Target{Name: address, Address: address})
+	}
+	taken := map[string]bool{"report.html": true, "report.json": true, "marks.csv": true, "junit.xml": true}
+	for i := range targets {
+		base := folderName(targets[i].Name)
+		name := base
+		for n := 2; taken[strings.ToLower(name)]; n++ { // Some file systems ignore case.
+			name = fmt.Sprintf("%s-%d", base, n)
+		}
+		targets[i].Name, taken[strings.ToLower(name)] = name, true
+	}
+	return targets, nil
+}
+
+// distinctName returns the last name on a path that no other path has: "ada" of
+// class/ada/build beside class/bob/build.
+func distinctName(paths [][]string, i int) string {
+	for _, name := range slices.Backward(paths[i]) {
+		shared := false
+		for j, other := range paths {
+			shared = shared || j != i && slices.Contains(other, name)
+		}
+		if !shared {
+			return name
+		}
+	}
+	return paths[i][len(paths[i])-1]
+}
+
+func folderName(name string) string {
+	const longest = 60
+	runes := []rune(strings.TrimLeft(name, ".-"))
+	for i, r := range runes {
+		if !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && !strings.ContainsRune("._-", r) {
+			runes[i] = '_'
+		}
+	}
+	if len(runes) == 0 {
+		return "server"
+	}
+	return string(runes[:min(len(runes), longest)])
+}
