@@ -26,7 +26,7 @@ const (
 	linger = 500 * time.Millisecond
 	// longestScenario bounds a scenario on a server that is slow, or just slow enough not to be given up.
 	longestScenario = 35 * time.Second
-	// hopeless is how many scenarios a server must fail to listen in before the rest are skipped.
+	// hopeless is how many scenarios a server must be silent in, from the start, before the rest are skipped.
 	hopeless = 3
 )
 
@@ -39,7 +39,7 @@ func (c *candidate) examine(ctx context.Context, sc Scenario) (outcome, error) {
 	switch {
 	case c.Address != "" && sc.owned, c.Address != "" && c.silent.Load() > 0:
 		return o, nil
-	case !c.listened.Load() && c.silent.Load() >= hopeless:
+	case !c.spoke.Load() && c.silent.Load() >= hopeless:
 		return o, nil
 	case sc.play == nil:
 		return o, c.tryUsage(ctx, &o)
@@ -100,11 +100,15 @@ func (c *candidate) attemptOwn(ctx context.Context, sc Scenario, o *outcome) err
 		o.mishap("cli-flags", "the server never listened on the port given by -p: "+how, p.LastWords())
 		return nil
 	}
-	c.listened.Store(true)
 	s := &session{address: loopback(port), first: first, gauge: &p.gauge, size: sc.setup.size(), teams: sc.setup.teams}
 	s.frequency.Store(int64(sc.setup.frequency))
 	if err := c.perform(ctx, s, flags, o, p.Done(), sc.play); err != nil {
 		return err
+	}
+	if o.traffic > 0 {
+		c.spoke.Store(true)
+	} else {
+		c.silent.Add(1)
 	}
 	c.inquest(p, o)
 	return nil
@@ -137,13 +141,13 @@ func (c *candidate) inquest(p *program, o *outcome) {
 func (c *candidate) attemptShared(ctx context.Context, sc Scenario, o *outcome) error {
 	first, err := dial(ctx, c.Address)
 	if err != nil {
-		if c.silent.Add(1); !c.listened.Load() {
+		if c.silent.Add(1); !c.spoke.Load() {
 			return fmt.Errorf("cannot connect: %w", err)
 		}
 		o.mishap("stays-up", "the server no longer takes connections", nil)
 		return nil
 	}
-	c.listened.Store(true)
+	c.spoke.Store(true)
 	s := &session{address: c.Address, first: first, gauge: new(gauge), shared: true}
 	watching, unwatch := context.WithCancel(ctx)
 	together(func() { s.gauge.watch(watching, 0) }, func() {
@@ -186,22 +190,16 @@ func (c *candidate) perform(ctx context.Context, s *session, flags []string, o *
 	s.capture = server.NewCapture(writer, framing)
 	s.capture.Note(record.Note{Kind: check.NoteSupervised})
 	s.ctx, s.stop = context.WithTimeout(ctx, longestScenario)
-	s.tasks.Go(func() {
-		select {
-		case <-gone:
-			s.stop()
-		case <-s.ctx.Done():
-		}
-	})
+	s.tasks.Go(func() { s.guard(gone) })
 	play(s)
-	await(ctx, s.gauge, (chan struct{})(nil), linger-2*schedulerEvery*gaugePeriod)
+	closes(ctx, s.gauge, gone, linger+min(2*s.gauge.jitter(), patience))
 
 	o.traffic, o.won = s.traffic.Load(), s.gui != nil && s.gui.count(wire.Seg) > 0
 	if o.traffic > maxTraffic {
 		o.Remarks = append(o.Remarks, fmt.Sprintf("Scenario %s was cut short: the server sent more than %d MiB.", o.scenario, maxTraffic>>20))
 	}
 	// This comes before we hang up, which could turn a hang into a crash.
-	if o.answers = answers(ctx, s); !o.answers && gone != nil {
+	if o.answers = s.answers(ctx); !o.answers && gone != nil {
 		o.ended = closes(ctx, s.gauge, gone, linger)
 	}
 	o.jitter = s.gauge.jitter()
@@ -209,23 +207,6 @@ func (c *candidate) perform(ctx context.Context, s *session, flags []string, o *
 	err = s.capture.Close("the scenario was over")
 	s.hangUp()
 	return err
-}
-
-// answers reports whether the server still speaks to a newcomer.
-func answers(ctx context.Context, s *session) bool {
-	conn, err := dial(ctx, s.address)
-	if err != nil {
-		return false
-	}
-	heard := make(chan bool, 1)
-	s.tasks.Go(func() {
-		n, _ := conn.Read(make([]byte, 1)) // No byte is the answer, whatever the error.
-		heard <- n > 0
-	})
-	// It stays open to the end, since hanging up is a trial of its own.
-	s.probe = conn
-	spoke, _ := await(ctx, s.gauge, heard, patience)
-	return spoke
 }
 
 // create starts a recording at the path or, if that exists, beside it under a number.

@@ -39,7 +39,7 @@ const (
 var faults = []fault{
 	{"ignores-height", "cli-flags", "flags", "rules/world.go", atSettings, "settings.Height = settings.Width"},
 	{"ignores-slots", "cli-flags", "flags", "rules/world.go", atSettings, "settings.Slots = 6"},
-	{"never-listens", "cli-flags", "handshake", "rules/world.go", atSettings, "hang()"},
+	{"never-listens", "cli-flags", "handshake", "rules/settings.go", "\t\treturn json.Marshal(s)", "hang()"},
 	{"crash-when-a-client-leaves", "stays-up", "disconnects", "rules/client.go", "\tswitch {\n\tcase c == nil:\n\tcase c.player != nil && len", "crash()"},
 	{"crash-when-a-member-leaves", "stays-up", "disconnects", "rules/player.go", atDeath, "if p.ritual != nil { crash() }"},
 	{"crash-on-a-long-line", "stays-up", "garbage", "rules/queue.go", atQueueCheck, "if len(line) > 4096 { crash() }"},

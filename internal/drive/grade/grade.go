@@ -49,9 +49,9 @@ type candidate struct {
 	flags    []string
 	outcomes []outcome // By scenario.
 
-	listened atomic.Bool  // In some scenario.
-	silent   atomic.Int32 // Scenarios in which it did not.
-	spins    atomic.Bool
+	spoke  atomic.Bool  // In some scenario.
+	silent atomic.Int32 // Scenarios in which it did not.
+	spins  atomic.Bool
 }
 
 // Run grades the targets side by side. Nothing that a server does is an error.

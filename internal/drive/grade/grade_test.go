@@ -44,7 +44,6 @@ func TestTargetsAreNamedByWhatSetsThemApart(t *testing.T) {
 }
 
 func TestAProgramThatNeverServesIsAResult(t *testing.T) {
-	t.Parallel()
 	dir := t.TempDir()
 	targets := []grade.Target{
 		{Name: "quits", Program: write(t, filepath.Join(dir, "quits"), "#!/bin/sh\necho no can do >&2\nexit 3\n")},
@@ -67,7 +66,6 @@ func TestAProgramThatNeverServesIsAResult(t *testing.T) {
 }
 
 func TestAnInterruptedBatchLeavesNoProcess(t *testing.T) {
-	t.Parallel()
 	dir := t.TempDir()
 	pipe := filepath.Join(dir, "pipe")
 	if err := syscall.Mkfifo(pipe, 0o600); err != nil {
@@ -85,9 +83,9 @@ func TestAnInterruptedBatchLeavesNoProcess(t *testing.T) {
 		}
 		gone <- err
 	}()
-	_, err := grade.Run(ctx, []grade.Target{{Name: "lingers", Program: script}}, grade.Options{Dir: dir, Only: []string{"walk"}})
+	_, err := grade.Run(ctx, []grade.Target{{Name: "lingers", Program: script}}, grade.Options{Dir: t.TempDir(), Only: []string{"walk"}})
 	if !errors.Is(err, context.Canceled) {
-		t.Errorf("Run returned %v", err)
+		t.Fatalf("Run returned %v", err)
 	}
 	if err := <-gone; err != nil {
 		t.Error(err)

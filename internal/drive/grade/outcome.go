@@ -18,10 +18,12 @@ import (
 // disturbed is the jitter from which a run's timing is in doubt.
 const disturbed = 60 * time.Millisecond
 
-// timedRules are those that a delay alone could make a good server seem to break.
-var timedRules = []string{
-	"cli-flags", "stays-up", "welcome", "queue-order", "queue-limit", "command-cost", "reply-format",
-	"line-framing", "refill-period", "food-life", "death", "ritual-frozen",
+// doubts gives the rules that a delay alone could make a good server seem to
+// break, each with the least jitter that could do so.
+var doubts = map[string]time.Duration{
+	"queue-order": disturbed, "queue-limit": disturbed, "command-cost": disturbed, "line-framing": disturbed,
+	"refill-period": disturbed, "food-life": disturbed, "ritual-frozen": disturbed,
+	"cli-flags": linger, "stays-up": linger, "welcome": linger, "reply-format": linger, "death": linger,
 }
 
 // An outcome is what one run of one scenario showed.
@@ -100,8 +102,9 @@ func (o *outcome) find(id string) *inspect.Rule {
 
 // doubtful reports whether the run was disturbed, and has a fault that a delay could explain.
 func (o *outcome) doubtful() bool {
-	return o.jitter >= disturbed && slices.ContainsFunc(slices.Concat(o.Rules, o.own), func(r inspect.Rule) bool {
-		return len(r.Findings) > 0 && slices.Contains(timedRules, r.ID)
+	return slices.ContainsFunc(slices.Concat(o.Rules, o.own), func(r inspect.Rule) bool {
+		least, timed := doubts[r.ID]
+		return len(r.Findings) > 0 && timed && o.jitter >= least
 	})
 }
 

@@ -267,11 +267,12 @@ func playSpeed(s *session) {
 	gui := s.spectate()
 	ada, bob := s.join(0), s.join(1)
 	ada.do("Forward", "Forward", "Forward")
+	// Slower first: a reply that comes early shows on the busiest machine.
 	f := int(s.frequency.Load())
-	for _, faster := range []int{4 * f, 2 * f} {
-		gui.setSpeed(min(faster, 10_000))
-		ada.do("Forward", "Right", "Look", "Forward", "Right", "Look", "Forward")
-	}
+	gui.setSpeed(max(f/5, 1))
+	together(func() { ada.do("Forward", "Right", "Forward") }, func() { bob.do("Look", "Left", "Look") })
+	gui.setSpeed(min(2*f, 10_000))
+	ada.do("Forward", "Right", "Look", "Forward", "Right", "Look", "Forward")
 	together(func() { ada.do("Fork", "Fork") }, func() { bob.do("Fork") })
 	// A delay that has begun.
 	bob.send("Fork")

@@ -45,6 +45,7 @@ func playSound(s *session) {
 	allFacings := func() {
 		for range 4 {
 			sender.do("Broadcast here")
+			s.settle()
 			everyone(func(p *player) { p.do("Right"); p.pose() })
 		}
 	}
@@ -69,8 +70,10 @@ func playEject(s *session) {
 	ada, bob, cy := s.join(0), s.join(1), s.join(0)
 	together(func() { bob.meet(ada) }, func() { cy.meet(ada) })
 	for round := range 8 {
+		s.settle()
 		ada.look()
 		ada.do("Eject")
+		s.settle()
 		for _, p := range []*player{ada, bob, cy} {
 			p.pose()
 		}
@@ -83,7 +86,9 @@ func playEject(s *session) {
 	for _, layer := range []*player{ada, bob} {
 		layer.meet(ada)
 		layer.do("Fork", "Connect_nbr")
+		s.settle()
 		ada.do("Eject")
+		s.settle()
 		layer.do("Connect_nbr")
 	}
 	ada.do("Look", "Eject")
@@ -92,17 +97,23 @@ func playEject(s *session) {
 func playFork(s *session) {
 	s.spectate()
 	parent := s.join(0)
+	count := func(p *player) {
+		s.settle()
+		p.do("Connect_nbr")
+		s.settle()
+	}
 	for range 2 {
-		parent.do("Connect_nbr")
+		count(parent)
 		s.join(0).close() // The team is full.
-		parent.do("Forward", "Forward", "Fork", "Connect_nbr")
+		parent.do("Forward", "Forward", "Fork")
+		count(parent)
 		parent.pose()
 		child := s.join(0)
 		child.show()
 		child.do("Look", "Inventory")
-		parent.do("Connect_nbr")
 	}
-	s.join(1).do("Connect_nbr")
+	count(parent)
+	count(s.join(1))
 }
 
 func playObjects(s *session) {

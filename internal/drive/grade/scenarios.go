@@ -53,7 +53,7 @@ func Scenarios() []Scenario {
 			setup: setup{width: 30, height: 30},
 		},
 		{Name: "gui-requests", About: "every request of a GUI, well and badly formed", units: 200, play: playRequests, setup: setup{width: 12}},
-		{Name: "speed", About: "sst, followed by timed commands", units: 250, play: playSpeed, setup: setup{frequency: 50}},
+		{Name: "speed", About: "sst, followed by timed commands", units: 300, play: playSpeed, setup: setup{frequency: 100}},
 		{Name: "walk", About: "across every edge of the map, with Looks in all four facings", units: 600, play: playWalk, setup: setup{width: 12}},
 		{Name: "sound", About: "broadcasts from many sides, heard in all four facings", units: 600, play: playSound, setup: setup{width: 11, height: 13}},
 		{Name: "eject", About: "Eject on players of every facing, on eggs, and on nothing", units: 600, play: playEject},

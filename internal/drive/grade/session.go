@@ -1,6 +1,7 @@
 package grade
 
 import (
+	"bufio"
 	"context"
 	"net"
 	"sync"
@@ -68,6 +69,10 @@ func (s *session) sleep(d time.Duration) {
 // pass lets time units go by.
 func (s *session) pass(units int) { s.sleep(s.units(units)) }
 
+// settle pauses for longer than lines can overtake each other, so that the
+// checker can tell what came before from what comes after.
+func (s *session) settle() { s.sleep(min(5*gap+3*s.gauge.jitter()/2, linger)) }
+
 // team returns the first team, the second, and so on, or the last if there are fewer.
 func (s *session) team(i int) string { return s.teams[min(i, len(s.teams)-1)] }
 
@@ -96,6 +101,38 @@ func (s *session) dial() *net.TCPConn {
 func dial(ctx context.Context, address string) (net.Conn, error) {
 	dialer := net.Dialer{Timeout: patience}
 	return dialer.DialContext(ctx, "tcp", address)
+}
+
+// guard ends the session early if the program ends, which closes gone, or falls silent altogether.
+func (s *session) guard(gone <-chan struct{}) {
+	const ticks = 8
+	defer s.stop()
+	for quiet, heard := 0, int64(0); quiet < ticks && s.going(); quiet++ {
+		if closes(s.ctx, s.gauge, gone, (patience+s.units(wire.RitualUnits))/ticks) {
+			return
+		}
+		if now := s.traffic.Load(); now != heard {
+			quiet, heard = -1, now
+		}
+	}
+}
+
+// answers reports whether the server still speaks to a newcomer. That is recorded
+// too, and shows the checker that lines which have not come are not merely late.
+func (s *session) answers(ctx context.Context) bool {
+	conn, err := dial(ctx, s.address)
+	if err != nil {
+		return false
+	}
+	// It stays open to the end, since hanging up is a trial of its own.
+	s.probe = s.capture.Wrap(conn)
+	heard := make(chan bool, 1)
+	s.tasks.Go(func() {
+		line, _ := bufio.NewReader(s.probe).ReadSlice('\n') // Any byte is an answer, whatever the error.
+		heard <- len(line) > 0
+	})
+	spoke, _ := await(ctx, s.gauge, heard, patience)
+	return spoke
 }
 
 // hangUp closes every connection, and waits for all that the session started.
