@@ -26,38 +26,35 @@ const (
 	linger = 500 * time.Millisecond
 	// longestScenario bounds a scenario on a server that is slow, or just slow enough not to be given up.
 	longestScenario = 35 * time.Second
+	// slowRun is about how long a scenario may take when it is run again.
+	slowRun = 16 * time.Second
 	// hopeless is how many scenarios a server must be silent in, from the start, before the rest are skipped.
 	hopeless = 3
 )
 
 var errUntold = errors.New("the server does not tell a GUI its map, teams and speed")
 
-// examine runs one scenario. Where load may have bent a verdict, it runs it again
-// at half the speed, and believes the second run.
-func (c *candidate) examine(ctx context.Context, sc Scenario) (outcome, error) {
-	o := outcome{scenario: sc.Name}
+// examine runs one scenario. Where load may have made a fault appear, or hidden
+// one, it runs it again more slowly.
+func (c *candidate) examine(ctx context.Context, sc Scenario) ([]outcome, error) {
 	switch {
-	case c.Address != "" && sc.owned, c.Address != "" && c.silent.Load() > 0:
-		return o, nil
-	case !c.spoke.Load() && c.silent.Load() >= hopeless:
-		return o, nil
+	case c.Address != "" && (sc.owned || c.silent.Load() > 0), !c.spoke.Load() && c.silent.Load() >= hopeless:
+		return nil, nil
 	case sc.play == nil:
-		return o, c.tryUsage(ctx, &o)
+		o := outcome{scenario: sc.Name}
+		err := c.tryUsage(ctx, &o)
+		return []outcome{o}, err
 	}
 	sc.setup = sc.setup.filled()
-	o, err := c.attempt(ctx, sc)
-	if err != nil || !o.doubtful() || c.Address != "" {
-		return o, err
+	first, err := c.attempt(ctx, sc)
+	if err != nil || c.Address != "" || !first.retract() && !first.suspect {
+		return []outcome{first}, err
 	}
-	if !sc.setup.implied && !sc.ends {
-		sc.setup.frequency /= 2
+	if !sc.setup.implied {
+		sc.setup.frequency /= int(min(max(slowRun/sc.length(), 1), 4))
 	}
-	if o.recording != "" {
-		if err := os.Remove(o.recording); err != nil {
-			return o, err
-		}
-	}
-	return c.attempt(ctx, sc)
+	second, err := c.attempt(ctx, sc)
+	return []outcome{first, second}, err
 }
 
 func (c *candidate) attempt(ctx context.Context, sc Scenario) (o outcome, err error) {
@@ -192,7 +189,7 @@ func (c *candidate) perform(ctx context.Context, s *session, flags []string, o *
 	s.ctx, s.stop = context.WithTimeout(ctx, longestScenario)
 	s.tasks.Go(func() { s.guard(gone) })
 	play(s)
-	closes(ctx, s.gauge, gone, linger+min(2*s.gauge.jitter(), patience))
+	closes(ctx, s.gauge, gone, linger+min(3*s.gauge.jitter(), patience))
 
 	o.traffic, o.won = s.traffic.Load(), s.gui != nil && s.gui.count(wire.Seg) > 0
 	if o.traffic > maxTraffic {

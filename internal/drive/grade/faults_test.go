@@ -81,7 +81,7 @@ var faults = []fault{
 	{"take-leaves-the-item", "take", "objects", "rules/actions.go", "\tp.inventory[r]++\n", "w.change(p.at, r, 1)"},
 	{"take-of-nothing", "take", "objects", "rules/actions.go", atTakeCheck, "if w.tileAt(p.at).stock[r] == 0 { w.change(p.at, r, 1) }"},
 	{"set-of-nothing", "set", "objects", "rules/actions.go", atSetCheck, "p.inventory[r] = max(1, p.inventory[r])"},
-	{"set-loses-the-item", "set", "objects", "rules/actions.go", "\tp.inventory[r]--\n", "w.change(p.at, r, -1)"},
+	{"set-loses-the-item", "set", "objects", "rules/actions.go", "\tw.handled(p, \"pdr #\", r)", "w.change(p.at, r, -1)"},
 	{"too-much-thystame", "resource-density", "objects", "rules/world.go", "\tw.clear()\n\treturn w, nil", "w.share[wire.Thystame] *= 4"},
 	{"never-refills", "refill-period", "objects", "rules/world.go", "\tif seconds := w.settings.Duration", "w.noRefill = true"},
 	{

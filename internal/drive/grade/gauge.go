@@ -44,9 +44,8 @@ func (g *gauge) note(delay time.Duration) {
 
 func (g *gauge) lost() time.Duration { return time.Duration(g.total.Load()) }
 
-// jitter bounds what the load adds to one exchange, in which the server, and then
-// the reader of its reply, may each be kept waiting.
-func (g *gauge) jitter() time.Duration { return 2 * time.Duration(g.worst.Load()) }
+// jitter returns the longest that either side was kept waiting.
+func (g *gauge) jitter() time.Duration { return time.Duration(g.worst.Load()) }
 
 // await receives from ch within d, not counting the time that is lost to load.
 // It returns false if nothing came, ch was closed or ctx ended.

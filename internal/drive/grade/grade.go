@@ -47,7 +47,7 @@ type candidate struct {
 	Target
 	dir      string
 	flags    []string
-	outcomes []outcome // By scenario.
+	outcomes [][]outcome // By scenario.
 
 	spoke  atomic.Bool  // In some scenario.
 	silent atomic.Int32 // Scenarios in which it did not.
@@ -65,7 +65,7 @@ func Run(ctx context.Context, targets []Target, options Options) ([]report.Serve
 	b.room = semaphore.NewWeighted(int64(b.Jobs))
 	candidates := make([]*candidate, len(targets))
 	for i, target := range targets {
-		c := &candidate{Target: target, dir: filepath.Join(b.Dir, target.Name), flags: b.Flags, outcomes: make([]outcome, len(scenarios))}
+		c := &candidate{Target: target, dir: filepath.Join(b.Dir, target.Name), flags: b.Flags, outcomes: make([][]outcome, len(scenarios))}
 		if err := os.MkdirAll(c.dir, 0o750); err != nil {
 			return nil, err
 		}

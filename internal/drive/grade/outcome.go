@@ -12,11 +12,12 @@ import (
 	"example.com/rewind/internal/games/zappy"
 	"example.com/rewind/internal/games/zappy/check"
 	"example.com/rewind/internal/report"
+	"example.com/rewind/record"
 	"example.com/rewind/replay"
 )
 
 // disturbed is the jitter from which a run's timing is in doubt.
-const disturbed = 60 * time.Millisecond
+const disturbed = 30 * time.Millisecond
 
 // doubts gives the rules that a delay alone could make a good server seem to
 // break, each with the least jitter that could do so.
@@ -38,6 +39,7 @@ type outcome struct {
 	jitter    time.Duration
 	traffic   int64 // Bytes from the server.
 	won       bool  // A GUI was told seg.
+	suspect   bool  // The margins for load may hide a fault.
 	ended     bool  // The program ended by itself.
 	answers   bool  // At the end, the server still spoke to a newcomer.
 }
@@ -58,8 +60,11 @@ func (o *outcome) judge(id string, holds bool, finding inspect.Finding) {
 func (o *outcome) mishap(id, text string, output []string) {
 	o.incident, o.output = text, output
 	finding := inspect.Finding{Text: fmt.Sprintf("in scenario %s, %s", o.scenario, text), Group: text}
-	if len(output) > 0 {
-		finding.Text += fmt.Sprintf("; its last output was %.200q", output[len(output)-1])
+	for _, line := range slices.Backward(output) {
+		if strings.TrimSpace(line) != "" {
+			finding.Text += fmt.Sprintf("; its last output was %.200q", line)
+			break
+		}
 	}
 	o.judge(id, false, finding)
 }
@@ -78,7 +83,7 @@ func (o *outcome) check(ctx context.Context) error {
 	if o.Judgement, err = inspect.Check(ctx, recording, inspect.CheckOptions{}); err != nil {
 		return err
 	}
-	o.Remarks = append(remarks, o.Remarks...)
+	o.Remarks, o.suspect = append(remarks, o.Remarks...), o.suspects(recording)
 	for _, own := range o.own {
 		for i := range own.Findings {
 			own.Findings[i].Step = max(0, recording.Last())
@@ -100,11 +105,33 @@ func (o *outcome) find(id string) *inspect.Rule {
 	return nil
 }
 
-// doubtful reports whether the run was disturbed, and has a fault that a delay could explain.
-func (o *outcome) doubtful() bool {
-	return slices.ContainsFunc(slices.Concat(o.Rules, o.own), func(r inspect.Rule) bool {
-		least, timed := doubts[r.ID]
-		return len(r.Findings) > 0 && timed && o.jitter >= least
+// retract takes back the findings that the run's delays could explain, and reports whether there were any.
+func (o *outcome) retract() (some bool) {
+	for _, rules := range [][]inspect.Rule{o.Rules, o.own} {
+		for i := range rules {
+			if least, timed := doubts[rules[i].ID]; timed && o.jitter >= least && len(rules[i].Findings) > 0 {
+				rules[i].Findings, rules[i].Checked, some = nil, 0, true
+			}
+		}
+	}
+	if o.jitter >= linger {
+		o.incident, o.output = "", nil
+	}
+	return some
+}
+
+// suspects reports whether a rule would fail but for the margins that load has earned the server.
+func (o *outcome) suspects(recording *replay.Recording) bool {
+	unexcused := check.Check(recording.Header(), func(yield func(record.Line) bool) {
+		for line, err := range recording.Traffic() {
+			if err != nil || (line.Note == nil || line.Note.Kind != check.NoteJitter) && !yield(line) {
+				return
+			}
+		}
+	}, inspect.CheckOptions{})
+	return slices.ContainsFunc(unexcused.Rules, func(r inspect.Rule) bool {
+		excused := o.find(r.ID)
+		return r.Verdict == inspect.Fail && excused != nil && excused.Verdict != inspect.Fail
 	})
 }
 
@@ -115,7 +142,7 @@ func (c *candidate) result() report.Server {
 	var output, incidents []string
 	var jitter time.Duration
 	scenarios := map[string][]string{} // By incident.
-	for _, o := range c.outcomes {
+	for _, o := range slices.Concat(c.outcomes...) {
 		// Each run has a jitter of its own, which tells of our machine more than of the server.
 		o.Dialect = slices.DeleteFunc(o.Dialect, func(text string) bool { return strings.Contains(text, "jitter") })
 		jitter = max(jitter, o.jitter)
@@ -126,7 +153,7 @@ func (c *candidate) result() report.Server {
 		if o.incident != "" && scenarios[o.incident] == nil {
 			incidents = append(incidents, o.incident)
 		}
-		scenarios[o.incident] = append(scenarios[o.incident], o.scenario)
+		scenarios[o.incident] = slices.Compact(append(scenarios[o.incident], o.scenario))
 	}
 	for _, text := range incidents {
 		parts[0].Remarks = append(parts[0].Remarks, fmt.Sprintf("In %s: %s.", strings.Join(scenarios[text], ", "), text))

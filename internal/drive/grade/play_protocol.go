@@ -118,7 +118,7 @@ func playQueue(s *session) {
 		}
 		behind := round.behind
 		ada.send(round.first.String())
-		together(func() { ada.send(filler[:behind]...) }, func() { bob.do("Inventory", "Right", "Inventory", "Left") })
+		together(func() { ada.send(filler[:behind]...) }, func() { s.pass(2); bob.do("Inventory", "Right", "Inventory", "Left") })
 		ada.expect(1, round.first.Cost())
 		ada.expect(behind, 7)
 		ada.sync()
@@ -266,13 +266,13 @@ func playRequests(s *session) {
 func playSpeed(s *session) {
 	gui := s.spectate()
 	ada, bob := s.join(0), s.join(1)
-	ada.do("Forward", "Forward", "Forward")
+	ada.do("Right", "Right", "Right")
 	// Slower first: a reply that comes early shows on the busiest machine.
 	f := int(s.frequency.Load())
 	gui.setSpeed(max(f/5, 1))
-	together(func() { ada.do("Forward", "Right", "Forward") }, func() { bob.do("Look", "Left", "Look") })
+	together(func() { ada.do("Forward", "Forward", "Forward") }, func() { bob.do("Look", "Look", "Look") })
 	gui.setSpeed(min(2*f, 10_000))
-	ada.do("Forward", "Right", "Look", "Forward", "Right", "Look", "Forward")
+	ada.do(slices.Repeat([]string{"Left"}, 6)...)
 	together(func() { ada.do("Fork", "Fork") }, func() { bob.do("Fork") })
 	// A delay that has begun.
 	bob.send("Fork")

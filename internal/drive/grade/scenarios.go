@@ -56,8 +56,8 @@ func Scenarios() []Scenario {
 		{Name: "speed", About: "sst, followed by timed commands", units: 300, play: playSpeed, setup: setup{frequency: 100}},
 		{Name: "walk", About: "across every edge of the map, with Looks in all four facings", units: 600, play: playWalk, setup: setup{width: 12}},
 		{Name: "sound", About: "broadcasts from many sides, heard in all four facings", units: 600, play: playSound, setup: setup{width: 11, height: 13}},
-		{Name: "eject", About: "Eject on players of every facing, on eggs, and on nothing", units: 600, play: playEject},
-		{Name: "fork", About: "a full team, Fork, and the player that hatches", units: 250, owned: true, play: playFork, setup: setup{slots: 1}},
+		{Name: "eject", About: "Eject on players of every facing, on eggs, and on nothing", units: 700, play: playEject, setup: setup{frequency: 150}},
+		{Name: "fork", About: "a full team, Fork, and the player that hatches", units: 250, owned: true, play: playFork, setup: setup{slots: 1, frequency: 50}},
 		{
 			Name: "objects", About: "densities, Take and Set with and without the item, and refills", units: 700, play: playObjects,
 			setup: setup{width: 15, height: 14},
