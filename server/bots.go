@@ -140,6 +140,7 @@ type inbox struct {
 	front, back []byte
 	read        int
 	allowance   int
+	shut        bool // For now, the clock and the sockets come first.
 }
 
 const entryHeader = 1 + 4 + 4

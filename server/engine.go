@@ -214,7 +214,7 @@ func (e *Engine) tick(until game.Time) bool {
 		e.step(game.Input{})
 		return true
 	}
-	if e.inbox.allowance > 0 && !e.inbox.empty() {
+	if e.inbox.allowance > 0 && !e.inbox.empty() && !e.inbox.shut {
 		e.readInbox()
 		return true
 	}

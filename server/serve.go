@@ -113,6 +113,7 @@ type loop struct {
 	turnBegan time.Duration
 	emptyAt   time.Duration // Since when no player has been seen.
 	diskFull  bool
+	botsHog   bool // Bots used up the last advance, and sit out the next.
 }
 
 func newLoop(e *Engine, listener net.Listener, opts ServeOptions) (*loop, error) {
@@ -215,6 +216,9 @@ func (l *loop) window() time.Duration {
 // advance runs timers and inputs in order of time, up to the present.
 func (l *loop) advance() {
 	stop := l.work + roundWork
+	// Bots that move the game on by themselves may never fall silent.
+	l.inbox.shut = l.botsHog
+	defer func() { l.botsHog, l.inbox.shut = !l.inbox.shut && l.work >= stop && !l.inbox.empty(), false }()
 	if l.wall-l.clock.when(l.next()) > maxLag {
 		l.clock.set(l.wall, max(l.now, l.next()), l.clock.rate)
 	}

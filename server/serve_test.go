@@ -259,6 +259,20 @@ func TestHostileClientsAreCutOffBesideAHealthyOne(t *testing.T) {
 	})
 }
 
+func TestTirelessBotsKeepNeitherSocketsNorTimersWaiting(t *testing.T) {
+	for _, line := range []string{"pass", "a free command"} {
+		for _, lockstep := range []bool{false, true} {
+			r := serve(t, server.Config{Game: toy{1000}}, server.ServeOptions{Lockstep: lockstep},
+				&parrot{lines: []string{"join", line}, again: true})
+			// A bot that makes real moves has the right to keep the lockstep clock standing.
+			if p := r.dial("join"); !lockstep || line != "pass" {
+				p.ask("wait 1", "done")
+			}
+			r.stop()
+		}
+	}
+}
+
 // A disk takes writes until it is full.
 type disk struct {
 	sync.Mutex

@@ -21,6 +21,7 @@ import (
 //	shout N       send those to every spectator
 //	rate N        set the rate
 //	lay           make a seat
+//	pass          end the turn at once
 //	win, quit, bye, boom
 //
 // It echoes any other line, and every console line.
@@ -64,6 +65,7 @@ type toyMachine struct {
 	Roles      map[game.Conn]game.Role
 	Timers     []toyTimer
 	Seats      int
+	Passes     int64
 	Over, Quit bool
 }
 
@@ -110,6 +112,8 @@ func (m *toyMachine) obey(conn game.Conn, line string, dice game.Dice, out *game
 		m.Rate = int64(n)
 	case "lay":
 		m.Seats++
+	case "pass":
+		m.Passes++
 	case "win":
 		m.Over = true
 	case "quit":
@@ -131,7 +135,7 @@ func (m *toyMachine) Due() game.Time {
 }
 
 func (m *toyMachine) Status() game.Status {
-	return game.Status{Turn: int64(m.Now / toyTurn), Rate: m.Rate, Over: m.Over, Quit: m.Quit}
+	return game.Status{Turn: int64(m.Now/toyTurn) + m.Passes, Rate: m.Rate, Over: m.Over, Quit: m.Quit}
 }
 
 func (m *toyMachine) Client(conn game.Conn) game.Client {
