@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/plain"
 )
 
 // A Server is the verdicts on one server, or on one log.
@@ -209,12 +210,7 @@ func viewCommand(f inspect.Finding) string {
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
-	if strings.ContainsFunc(path, func(r rune) bool {
-		return !strings.ContainsRune("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-+,:@", r)
-	}) {
-		path = "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
-	}
-	return fmt.Sprintf("rewind view %s --at step:%d", path, f.Step)
+	return fmt.Sprintf("rewind view %s --at step:%d", plain.Word(path), f.Step)
 }
 
 // exhibitText writes one line of evidence: where it is, when, and who said what.

@@ -186,7 +186,7 @@ func (c *checker) judgeStory() {
 	c.judgeArrivals()
 	c.judgeMirrors()
 	c.settleLives()
-	c.rosterKnown = !c.gui.garbled[wire.Pnw] && (c.gui.early && c.gui.greeting+b2i(c.gui.hello != none) > 0 && !slices.ContainsFunc(c.cast, func(p *player) bool { return p.born < 0 }) ||
+	c.rosterKnown = c.gui.greeted && !c.gui.garbled[wire.Pnw] && (c.gui.early && c.gui.greeting+b2i(c.gui.hello != none) > 0 && !slices.ContainsFunc(c.cast, func(p *player) bool { return p.born < 0 }) ||
 		slices.ContainsFunc(c.signs[:c.gui.greeting], func(g sign) bool { return g.tag == wire.Pnw }))
 	c.pexes = c.arrivals(wire.Pex)
 	sure := c.surveyMoves()

@@ -23,7 +23,7 @@ func (c *checker) judgeEggs() {
 	c.eggs = nil
 	lying := map[int32]*egg{}
 	used := map[int32]bool{}
-	c.eggsKnown = slices.ContainsFunc(c.signs[:c.gui.greeting], func(g sign) bool { return g.tag == wire.Enw }) && !c.gui.garbled[wire.Enw]
+	c.eggsKnown = c.gui.greeted && slices.ContainsFunc(c.signs[:c.gui.greeting], func(g sign) bool { return g.tag == wire.Enw }) && !c.gui.garbled[wire.Enw]
 	var hatchings []hatching
 	for i := range c.signs {
 		g := &c.signs[i]

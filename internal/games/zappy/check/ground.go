@@ -70,7 +70,8 @@ type ground struct {
 	strays   bool
 	removals [wire.Resources]tally // Of all items that left the ground.
 	sets     [wire.Resources]tally
-	leads    bool // A tile's bct comes before the event that changed it.
+	owners   map[int32]owner // Of each pgt and pdr.
+	leads    bool            // A tile's bct comes before the event that changed it.
 }
 
 func (c *checker) tile(at wire.Point) *tile {
@@ -85,7 +86,7 @@ func (c *checker) tile(at wire.Point) *tile {
 func (c *checker) layGround() {
 	c.ground = ground{tiles: make([]*tile, c.size.Area())}
 	c.surveyStatements()
-	owners := c.addLooseChanges()
+	c.owners = c.addLooseChanges()
 	ends := map[int32]*ritual{}
 	for _, r := range c.rituals {
 		c.addRitual(r, ends)
@@ -100,7 +101,7 @@ func (c *checker) layGround() {
 				t.entries = append(t.entries, entry{kind: entryStated, sign: int32(i), at: momentOf(i), stock: g.stock})
 			}
 		case g.tag == wire.Pgt || g.tag == wire.Pdr:
-			c.addChange(int32(i), owners[int32(i)])
+			c.addChange(int32(i), c.owners[int32(i)])
 		case ends[int32(i)] != nil:
 			r := ends[int32(i)]
 			c.insert(c.tile(r.at), entry{kind: entryRitual, sign: int32(i), at: momentOf(i), stock: negated(r.spent()), ritual: r})

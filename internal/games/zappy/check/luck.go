@@ -154,6 +154,24 @@ func (c *checker) chance(gain wire.Stock, from micros, until moment) float64 {
 	return chance
 }
 
+// chanceFor is chance, for something that a player chose to do. One that has
+// looked around since the sighting may have acted just because of the refill.
+func (c *checker) chanceFor(by owner, gain wire.Stock, s sighting, until moment) float64 {
+	chance := c.chance(gain, s.from, until)
+	if chance == 0 || by.o == nil {
+		return math.Ceil(chance)
+	}
+	for _, o := range slices.Backward(by.p.conn.orders[:by.p.conn.sentBefore(by.o.sent)]) {
+		if o.reply != none && o.reply <= s.at {
+			break
+		}
+		if o.Verb == wire.Look && o.reply < by.o.sent {
+			return 1
+		}
+	}
+	return chance
+}
+
 // try records one case in which a fault could have shown, and the finding if it did.
 func (c *checker) try(kind string, f *finding, chance float64) {
 	d := c.dockets[kind]
@@ -231,7 +249,7 @@ func (c *checker) judgeTaken(t *tile, i int) {
 		c.try("take nothing", &finding{
 			rule: ruleTake, at: g.ref, gist: "Take succeeds on a tile that lacks the item", context: []ref{s.at},
 			expected: `"ko", as ` + c.tileText(t.at) + " had no " + r.String(),
-		}, c.chance(one, s.from, e.at-1))
+		}, c.chanceFor(c.owners[e.sign], one, s, e.at-1))
 		return
 	}
 	after, at, seen := c.sightAfter(t, i)

@@ -44,6 +44,8 @@ func (c *checker) judgeNotices(r *ritual) {
 		return k != nil && !k.deaf && now+c.patience < min(c.left(k), c.horizon) && (k.hello != none || now > c.at(0)+c.patience)
 	})
 	switch {
+	case c.uncalled(r) && r.outcome == success && !r.murky:
+		c.judgeSecondVerdict(r)
 	case told > 0:
 		c.pass(ruleRitualNotice)
 		if listening > 1 && !r.murky {
@@ -58,6 +60,18 @@ func (c *checker) judgeNotices(r *ritual) {
 	default:
 		r.sham = true
 		c.fault(ruleGUIEvents, g.ref, "a ritual is announced that nobody asked for", "pic only for an Incantation", "")
+	}
+}
+
+// judgeSecondVerdict finds the ko that was taken for the answer to an Incantation, though that Incantation succeeded.
+func (c *checker) judgeSecondVerdict(r *ritual) {
+	for _, m := range r.members {
+		for _, o := range recentOrders(m.p.conn, m.seat.begin) {
+			if o.Verb == wire.Incantation && o.fate == refused && o.after == m.seat.end && o.after != none {
+				c.fault(ruleRitualEnd, o.reply, "a ritual that succeeds also fails", `nothing after "Current level"`, "", o.sent, m.seat.begin, m.seat.end)
+				return
+			}
+		}
 	}
 }
 
@@ -223,6 +237,9 @@ func (c *checker) judgeStones(r *ritual, broken rule, at moment, line ref) bool 
 	}
 	f.found, f.bug, f.context = listed(s.stock), siburBug(r, lack), []ref{s.at}
 	chance := c.chance(lack, s.from, at-1)
+	if broken == ruleRitualStart {
+		chance = c.chanceFor(r.caller(), lack, s, at-1)
+	}
 	c.try(kind, f, chance)
 	c.try(fmt.Sprint(kind, r.level), f, chance)
 	r.blamed = true // Or its end would be suspected of the same.

@@ -62,6 +62,23 @@ func (r *ritual) member(p *player) *member {
 	return nil
 }
 
+// caller returns the Incantation that began the ritual, if it is in the log.
+func (r *ritual) caller() owner {
+	for _, m := range r.members {
+		if m.seat != nil && m.seat.order >= 0 {
+			return owner{m.p, &m.p.conn.orders[m.seat.order]}
+		}
+	}
+	return owner{}
+}
+
+// uncalled reports whether every member was drawn in by another, which cannot be.
+func (c *checker) uncalled(r *ritual) bool {
+	return r.strangers == 0 && len(r.members) > 0 && !c.staged(cueRitual) && !slices.ContainsFunc(r.members, func(m member) bool {
+		return m.seat == nil || m.seat.order >= 0 || m.seat.begin == none || c.doubtfulAt(m.p.conn, m.seat.begin)
+	})
+}
+
 // listRituals gathers the rituals from pic, pie and the players' own lines, and settles how each ended.
 func (c *checker) listRituals() {
 	c.rituals = nil
@@ -258,7 +275,7 @@ func (c *checker) judgeLonePie(i int32) {
 	again := i > 0 && c.signs[i-1].tag == wire.Pie && c.signs[i-1].x == g.x && c.signs[i-1].y == g.y && c.gui.early
 	early := !c.gui.early && (!c.timed || now < c.from+c.patience+c.clock.longest(wire.RitualUnits, now, now))
 	switch {
-	case again && !refused:
+	case again && (!refused || slices.ContainsFunc(c.rituals, func(r *ritual) bool { return r.pie == i-1 && c.uncalled(r) })):
 		c.fault(ruleGUIEvents, g.ref, "a ritual ends twice", "one pie for each pic", "", c.signs[i-1].ref)
 		return
 	case seated || early || c.gui.garbled[wire.Pic]:

@@ -38,6 +38,7 @@ type screen struct {
 	requests []request
 	censuses []census
 	greeting int  // The number of signs that came unasked at the start.
+	greeted  bool // The log has its greeting from the first line.
 	early    bool // It was there before any player.
 	firstSst ref
 	garbled  [wire.Tags]bool // Kinds of line of which some could not be read.
@@ -195,7 +196,8 @@ var numbered = func() (has [wire.Tags]bool) {
 }()
 
 func (c *checker) findGreeting(s *screen) {
-	if s.hello == none && (len(s.signs) == 0 || s.signs[0].tag != wire.Msz) {
+	s.greeted = s.hello != none || len(s.signs) > 0 && s.signs[0].tag == wire.Msz && len(s.requests) == 0
+	if !s.greeted && (len(s.signs) == 0 || s.signs[0].tag == wire.Ppo) {
 		return
 	}
 	eggs := false
@@ -208,7 +210,7 @@ func (c *checker) findGreeting(s *screen) {
 		eggs = eggs || g.tag == wire.Enw
 		s.greeting++
 	}
-	s.early = !slices.ContainsFunc(s.signs[:s.greeting], func(g sign) bool { return g.tag == wire.Pnw }) &&
+	s.early = s.greeted && !slices.ContainsFunc(s.signs[:s.greeting], func(g sign) bool { return g.tag == wire.Pnw }) &&
 		!slices.ContainsFunc(c.players(), func(k *conn) bool { return k.hello == none || k.hello < s.hello })
 }
 
