@@ -303,3 +303,28 @@ func TestASwitchLostToARefusalOnlyDiffers(t *testing.T) {
 		}
 	}
 }
+
+// Doubt must not swallow faults: with players who race, most are still found.
+func TestCheckFindsFaultsAmongRacingPlayers(t *testing.T) {
+	lines := traffic(play(t, 1, bots(1, "planner", "random", "planner"), "--dialect", "final", "--trains", "3", "--turns", "200"))
+	lines = jitter(lines, rand.New(rand.NewPCG(1, 1)))
+	stock, reads, planted := regexp.MustCompile(`("idx":8,"name":"Emmer"[^}]*?"product":)400`), 0, 0
+	for i, line := range lines {
+		if line.Kind == game.Reply && stock.Match(line.Data) {
+			if reads++; reads%37 == 0 {
+				lines[i].Data, planted = stock.ReplaceAll(line.Data, []byte("${1}399")), planted+1
+			}
+		}
+	}
+	found := 0
+	for _, rule := range judge(capture(lines)).Rules {
+		for _, finding := range rule.Findings {
+			if strings.Contains(finding.Text, "is 399, not 400") {
+				found++
+			}
+		}
+	}
+	if planted < 15 || 4*found < 3*planted {
+		t.Errorf("%d of %d faults were found", found, planted)
+	}
+}

@@ -28,15 +28,12 @@ type flags struct {
 
 // A setting is a flag that is read by a function.
 type setting struct {
-	flags             *flags
-	name, form, value string
-	read              func(text string) (func(*rules.Settings), error)
+	flags       *flags
+	name, value string
+	read        func(text string) (func(*rules.Settings), error)
 }
 
 func (s *setting) String() string { return s.value }
-
-// Type is what help texts show for the value.
-func (s *setting) Type() string { return s.form }
 
 func (s *setting) Set(text string) error {
 	change, err := s.read(text)
@@ -77,8 +74,8 @@ type change = func(*rules.Settings)
 
 func declare(fs *flag.FlagSet) *flags {
 	f := &flags{given: map[string]bool{}}
-	add := func(name, form, value, usage string, read func(string) (change, error)) {
-		fs.Var(&setting{f, name, form, value, read}, name, usage)
+	add := func(name, value, usage string, read func(string) (change, error)) {
+		fs.Var(&setting{f, name, value, read}, name, usage)
 	}
 	count := func(field func(*rules.Settings) *int) func(string) (change, error) {
 		return func(text string) (change, error) {
@@ -89,19 +86,19 @@ func declare(fs *flag.FlagSet) *flags {
 			return func(s *rules.Settings) { *field(s) = int(n) }, nil
 		}
 	}
-	add("dialect", "NAME", "classic", "the protocol: classic, contest or final",
+	add("dialect", "classic", "the `NAME` of the protocol: classic, contest or final",
 		func(text string) (change, error) { return nil, f.dialect.UnmarshalText([]byte(text)) })
 	fs.StringVar(&f.mapName, "map", maps.Default, "a YAML or layer 0 `FILE`, or one of "+maps.Names)
-	add("id-offset", "N", "", "add N to the ids of points, lines and posts, or P,L,S to each kind", f.readOffsets)
-	add("halt", "WHERE", "", "where speed 0 stops a train: at-point (default in classic) or at-once", readHalt)
-	add("tick", "DURATION", "", "the longest wait for a TURN, or 0 for ever (default 1s in classic, else 10s)", readTick)
-	add("trains", "N", "", "trains for each player (default 2 in classic, else 8)",
+	add("id-offset", "", "add `N` to the ids of points, lines and posts, or P,L,S to each kind", f.readOffsets)
+	add("halt", "", "`WHERE` speed 0 stops a train: at-point (default in classic) or at-once", readHalt)
+	add("tick", "", "wait this `DURATION` for a TURN, or 0 for ever (default 1s in classic, else 10s)", readTick)
+	add("trains", "", "give `N` trains to each player (default 2 in classic, else 8)",
 		count(func(s *rules.Settings) *int { return &s.Trains }))
-	add("event", "NAME=CHANCE,MIN-MAX,FIRST", "",
-		"the odds of hijackers, parasites or refugees, as in hijackers=20,1-3,15 (repeatable)", readEvent)
-	add("players", "N", "", "seat every login in one game of N players, whatever game it names",
+	add("event", "",
+		"set the `ODDS` of hijackers, parasites or refugees as NAME=CHANCE,MIN-MAX,FIRST: hijackers=20,1-3,15", readEvent)
+	add("players", "", "seat every login in one game of `N` players, whatever game it names",
 		count(func(s *rules.Settings) *int { return &s.Players }))
-	add("turns", "N", "", "end every game after N ticks at the latest", count(func(s *rules.Settings) *int { return &s.Turns }))
+	add("turns", "", "end every game after `N` ticks at the latest", count(func(s *rules.Settings) *int { return &s.Turns }))
 	return f
 }
 

@@ -259,6 +259,8 @@ func (q *Inquiry) refusal(m memory, room *rules.Room) {
 	}
 	var evidence []memory
 	switch order := t.orderBefore(m.turn + 1); cause {
+	case rules.NotRunning:
+		f.Weight = 5
 	case rules.CoolingDown:
 		evidence, f.Weight = []memory{t.passage}, 10
 	case rules.MidLine, rules.NotConnected, rules.WrongWay, rules.NotAtHome, rules.Unexplained:

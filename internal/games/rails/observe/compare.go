@@ -38,6 +38,9 @@ func (v *review) mask(h *rehearsal) (m mask) {
 			set(&m.reading, x.seat)
 		}
 	}
+	for _, seat := range v.blurred {
+		set(&m.towns, seat)
+	}
 	if !v.unsure(h) {
 		return m
 	}
@@ -231,7 +234,7 @@ func (v *review) near(h *rehearsal, t *rules.Train, found *wire.Train) bool {
 }
 
 func (v *review) differCargo(h *rehearsal, m *mask, t *rules.Train, found *wire.Train) *Verdict {
-	if m.blind[t.ID] || m.upgraded[t.Seat] {
+	if m.blind[t.ID] || m.upgraded[t.Seat] || slices.Contains(v.blurred, t.Seat) && t.Level != found.Level {
 		return nil
 	}
 	fault := firstMismatch("train", t.ID, measure{"upgrade-effect", "level", t.Level, found.Level},
@@ -299,7 +302,7 @@ func (v *review) differPost(h *rehearsal, m *mask, p, found *wire.Post) *Verdict
 func (v *review) differRecords(h *rehearsal, m *mask) *Verdict {
 	r := h.room
 	for i := range r.Trains {
-		if t := &r.Trains[i]; !m.blind[t.ID] && !m.reading[t.Seat] {
+		if t := &r.Trains[i]; !m.blind[t.ID] && !m.reading[t.Seat] && !slices.Contains(v.blurred, t.Seat) {
 			if fault := v.differEvents("train", t.ID, t.Events, v.seen.Trains[i].Events); fault != nil {
 				return fault
 			}

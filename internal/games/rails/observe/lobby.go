@@ -175,7 +175,7 @@ func (o *Observer) judgeSeat(r *rules.Room, asked wire.Login, p *wire.Player) {
 // settle shows a player's town and trains until layer 1 is read.
 func (o *Observer) settle(r *rules.Room, seat int, p *wire.Player) {
 	t := o.trackOf(r)
-	t.doubt = t.base != nil
+	t.doubt = t.doubt || t.base != nil
 	r.Seats[seat].Name, r.Seats[seat].Rating = p.Name, max(r.Seats[seat].Rating, p.Rating)
 	if town := r.Post(p.Town.ID); town != nil {
 		town.Post = p.Town

@@ -140,13 +140,13 @@ func (v *review) judgeOrder(r *rules.Room, e entry, refusal *rules.Refusal) Verd
 }
 
 // begin returns a rehearsal at the last read, for a log of so many ticks.
-// While the room's tick is only a lower bound, a new event sets it right.
+// While the server's tick is not known, a new event tells it; a log of no ticks goes by none.
 func (v *review) begin(q quirks, ticks int) *rehearsal {
 	h := &rehearsal{room: v.base.Clone(), shaken: slices.Clip(v.shaken)}
 	laws := v.laws(q)
 	laws.Map = h.room.Map
-	if h.room.Laws = laws; !v.synced {
-		h.room.Tick = max(h.room.Tick, v.latest-ticks)
+	if h.room.Laws = laws; !v.synced && v.latest > 0 && ticks > 0 && (ticks == 1 || v.latest-ticks > h.room.Tick) {
+		h.room.Tick = v.latest - ticks
 	}
 	return h
 }
@@ -195,7 +195,7 @@ func (v *review) unseenTicks() *rehearsal {
 			}
 		}
 		// The tick that a new event names assumes that no other came unseen, so do not go by it.
-		before := v.play(v.begin(v.quirks, max(v.latest, v.ticks())), v.log[:at])
+		before := v.play(v.begin(v.quirks, 0), v.log[:at])
 		for range most {
 			before.tick(v.struck)
 			if h := v.play(before.fork(), v.log[at:]); v.differ(h) == nil {

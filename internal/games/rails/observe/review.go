@@ -16,9 +16,11 @@ type review struct {
 	room   *rules.Room // As shown.
 	reader int
 
-	races  []race
-	struck []wire.Event // The hazards that are new in the reader's town.
-	latest int          // The tick of the newest event in the reply, if that is new; else 0.
+	rejected *rehearsal // That of the log as it is, if no rehearsal arrived at the reply.
+	muddled  bool       // The log itself is in doubt.
+	races    []race
+	struck   []wire.Event // The hazards that are new in the reader's town.
+	latest   int          // The tick of the newest event in the reply, if that is new; else 0.
 }
 
 // read follows a reply to MAP for layer 1. Whole says that it has its shape.
@@ -30,9 +32,11 @@ func (o *Observer) read(x *exchange, r *rules.Room, whole bool, out *game.Output
 	}
 	v.races = append(x.races, o.underWay(x.link)...)
 	v.survey()
+	v.muddled, v.doubt = v.doubt, v.doubt || v.aftermath || v.uneasy > 0
+	broken := slices.ContainsFunc(o.decoder.Defects, func(d wire.Defect) bool { return d.Rule != "wire-order" })
 	var h *rehearsal
 	if v.base != nil && v.reader < len(v.base.Seats) && v.base.Playable() {
-		v.doubt = v.doubt || !whole && slices.ContainsFunc(o.decoder.Defects, breaksModel)
+		v.doubt = v.doubt || broken
 		h = v.explain()
 	}
 	before := v.base
@@ -51,15 +55,42 @@ func (o *Observer) read(x *exchange, r *rules.Room, whole bool, out *game.Output
 		r.ClearEvents(v.reader)
 	}
 	o.raced(x.link, race{action: wire.ActMap, seat: v.reader})
-	// What raced with the reply was kept from the rehearsal, and is only as sure as that.
-	v.doubt = !whole && slices.ContainsFunc(o.decoder.Defects, breaksModel) || len(v.races) > 0 && (v.doubt || h == nil || h.ticks > v.ticks() || v.unsure(h))
-	if before != nil && (h == nil || h.ticks > v.ticks()) {
-		o.mayHaveTicked(r)
-	}
-	v.base, v.log, v.began, v.newest = r.Clone(), nil, v.ticked, max(v.newest, v.latest)
+	v.conclude(h, broken)
 }
 
-func breaksModel(d wire.Defect) bool { return d.Rule != "wire-order" }
+// calmTicks is how many ticks must go as foreseen before a room whose timer has
+// crossed its players' requests is judged again.
+const calmTicks = 2
+
+// conclude makes the room as it is now the base for the next read.
+func (v *review) conclude(h *rehearsal, broken bool) {
+	timer := h == nil && v.now-v.began >= v.timer-v.timer/5 || h != nil && h.ticks > v.ticks()
+	if timer {
+		v.mayHaveTicked(v.room)
+	}
+	switch {
+	case len(v.room.Seats) > 1 && (timer || v.muddled && v.base != nil):
+		v.uneasy = calmTicks
+	case h != nil && h.ticks > 0:
+		v.uneasy = max(v.uneasy-1, 0)
+	}
+	// The room's own tick never falls, and so may be ahead of the server's.
+	tick := v.room.Tick
+	if h != nil {
+		tick = h.room.Tick
+	} else if v.base != nil {
+		tick = max(v.base.Tick+v.ticks(), v.latest)
+	}
+	var blurred []int
+	for seat := 0; h != nil && seat < len(h.room.Seats); seat++ {
+		if m := v.mask(h); m.towns[seat] && (m.reading[seat] || m.upgraded[seat]) {
+			blurred = append(blurred, seat)
+		}
+	}
+	v.doubt, v.aftermath, v.blurred = false, broken || len(v.races) > 0 && h == nil, blurred
+	v.base, v.log, v.began, v.newest = v.room.Clone(), nil, v.ticked, max(v.newest, v.latest)
+	v.base.Tick = tick
+}
 
 // eachEvent visits the events of the reply that no earlier reply had.
 func (v *review) eachEvent(visit func(post *wire.Post, train *wire.Train, e wire.Event)) {
@@ -94,13 +125,14 @@ func (v *review) survey() {
 		full := len(post.Events) >= rules.MaxEvents || len(post.Events) >= rules.FinalEvents && v.hints.Dialect == wire.Final
 		v.doubt = v.doubt || full && ticks > 1
 	})
-	v.doubt = v.doubt || len(v.races) >= maxRaces || !v.synced && (v.latest > 0 && ticks > 1 || v.latest > v.room.Tick) ||
+	v.doubt = v.doubt || len(v.races) >= maxRaces ||
 		slices.ContainsFunc(v.races, func(x race) bool { return x.seat == v.reader || x.action == wire.ActLogin })
 	for _, p := range v.awaited(v.room) {
 		v.doubt = v.doubt || p.guessed
 	}
 	if v.base != nil {
 		unsure := slices.ContainsFunc(v.base.Trains, func(t rules.Train) bool { return t.Unsure })
+		v.doubt = v.doubt || !v.synced && v.latest > 0 && (ticks > 1 || v.latest != v.base.Tick+ticks)
 		v.doubt = v.doubt || ticks > 1 && unsure || len(v.seen.Trains) > len(v.base.Trains)
 	}
 }
@@ -136,7 +168,7 @@ func (v *review) explain() *rehearsal {
 		v.approve(later)
 		return later
 	}
-	v.synced = false
+	v.synced, v.rejected = false, h
 	switch {
 	case v.doubt || v.unsure(h) && h.ticks > 1:
 		v.doubted++
@@ -179,6 +211,19 @@ func (v *review) adopt(h *rehearsal) {
 	}
 	if r.Tick, v.shaken = max(r.Tick, v.latest), nil; h != nil {
 		v.inherit(h)
+	} else if v.rejected != nil && !v.muddled && len(v.races) == 0 {
+		v.salvage()
+	}
+}
+
+// salvage keeps the queued switches of the trains that a faulty reply has right.
+func (v *review) salvage() {
+	for i := range v.room.Trains {
+		t := &v.room.Trains[i]
+		if model := v.rejected.room.Train(t.ID); model != nil && !model.Unsure && course(&model.Train) == course(&t.Train) &&
+			!slices.Contains(v.rejected.shaken, t.ID) && !v.hidden(v.room, t.Seat) {
+			t.Unsure, t.NextLine, t.NextSpeed = false, model.NextLine, model.NextSpeed
+		}
 	}
 }
 
@@ -187,12 +232,12 @@ func (v *review) inherit(h *rehearsal) {
 	r := v.room
 	v.shaken = slices.DeleteFunc(slices.Clone(h.shaken), func(id int) bool { return h.room.Train(id) == nil || h.room.Train(id).NextLine == 0 })
 	r.Tick = max(r.Tick, h.room.Tick)
-	v.synced = r.Tick == h.room.Tick && (v.synced && h.ticks == v.ticks() && !v.doubt || v.latest == r.Tick && (v.synced || h.ticks == 1 && !v.doubt))
+	v.synced = v.synced && h.ticks == v.ticks() && !v.muddled || v.latest == h.room.Tick && (v.synced || h.ticks == 1)
 	m := v.mask(h)
 	for i := range r.Trains {
 		t := &r.Trains[i]
 		switch model := h.room.Train(t.ID); {
-		case model == nil || model.Unsure || m.blind[t.ID] || v.hidden(r, t.Seat):
+		case model == nil || model.Unsure || m.blind[t.ID] || v.hidden(r, t.Seat) || m.ordered[t.ID] && (v.muddled || v.uneasy > 0):
 			t.Unsure = t.Unsure || m.ordered[t.ID]
 		case m.ordered[t.ID] || m.upgraded[t.Seat]:
 			goods, cargo := t.Goods, t.Cargo
@@ -202,7 +247,7 @@ func (v *review) inherit(h *rehearsal) {
 			if e := last(h.orders, 0, t.ID, rules.EventMove); e != nil && rules.Effect(e.Args[3]) == rules.RollsOn {
 				t.Unsure = true
 			}
-		case (v.doubt || h.ticks > v.ticks()) && slices.ContainsFunc(v.log, func(e entry) bool { return e.Move.Train == t.ID }):
+		case (v.muddled || h.ticks > v.ticks()) && slices.ContainsFunc(v.log, func(e entry) bool { return e.Move.Train == t.ID }):
 			// Where among its orders the ticks really fell decides whether a switch is queued.
 		default:
 			t.Unsure, t.NextLine, t.NextSpeed = false, model.NextLine, model.NextSpeed

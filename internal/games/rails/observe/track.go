@@ -23,15 +23,20 @@ type track struct {
 	log   []entry     // What has happened since.
 	// doubt says that the log may lack something, or be out of order.
 	doubt bool
-	// synced says that the room's tick is the server's, and not just a lower bound.
+	// aftermath is doubt that was left by the last read, and ends with the next.
+	aftermath bool
+	uneasy    int // The ticks for which doubt lingers.
+	// synced says that the base's tick is the server's, and not just a count.
 	synced bool
 	sized  bool // Its size and length are known.
 
-	shaken []int              // The trains that have had a MOVE refused since they queued their switch.
-	newest int                // The tick of the newest event that has been seen.
-	rested [rules.Hazards]int // The tick from which each hazard may strike again.
-	ticked game.Time          // When the last tick was seen.
-	began  game.Time          // What ticked was at the last read.
+	// blurred are the seats whose town and events are known neither from the last read nor from its rehearsal.
+	blurred []int
+	shaken  []int              // The trains that have had a MOVE refused since they queued their switch.
+	newest  int                // The tick of the newest event that has been seen.
+	rested  [rules.Hazards]int // The tick from which each hazard may strike again.
+	ticked  game.Time          // When the last tick was seen.
+	began   game.Time          // What ticked was at the last read.
 }
 
 // An entry of the log is an order, a read of layer 1 (MAP) or a tick (TURN).
