@@ -27,7 +27,7 @@ type appetite struct {
 	unit      float64
 	low, high float64
 	born      micros // Since when the bounds hold.
-	latest    micros // Of the statements on which the bounds rest.
+	newest    micros // Of the statements on which the bounds rest.
 	whole     bool   // Every meal since birth is accounted for.
 	blamed    bool
 	last      *tallying
@@ -68,7 +68,7 @@ func (b *pocket) meals(from, to micros) (low, high int32) {
 	early := b.low + b.slowest*float64(from-b.slack-b.patience/2)/b.unit - 2
 	late := b.high + fastest*float64(to+b.slack+b.stall)/b.unit + 2
 	// Looking back from a later statement, it is the other pace that bounds.
-	back := (fastest - b.slowest) * float64(max(b.latest-from, 0)) / b.unit
+	back := (fastest - b.slowest) * float64(max(b.newest-from, 0)) / b.unit
 	early, late = early-back, late+back
 	return int32(math.Floor(max(early/meal, -1e6))), int32(math.Floor(min(late/meal, 1e6)))
 }
@@ -121,7 +121,7 @@ func (b *pocket) judgeFood(i, least, most int) {
 		b.born, b.whole = t.from, false
 		b.low, b.high = meal*float64(few)-b.slowest*float64(t.to)/b.unit, meal*float64(many+1)-fastest*float64(t.from)/b.unit
 	}
-	if b.latest = max(b.latest, t.to); few == many {
+	if b.newest = max(b.newest, t.to); few == many {
 		b.last, b.lastEaten, b.lastAfter = t, few, least
 	}
 }
