@@ -31,7 +31,7 @@ func Failures(s *session.Session) sheet.Page {
 	case len(o.Tally) > 0:
 		page.Rows = append(page.Rows, causes(s), sheet.Row{Heading: true, Text: "Worst first", Value: "a click goes to the cause"})
 	case o.Caught:
-		page.Rows = append(page.Rows, hint(s, "Nothing has gone wrong."))
+		page.Rows = append(page.Rows, hint(s, "No failure was found."))
 	default:
 		page.Rows = append(page.Rows, hint(s, "Looking for failures…"))
 	}
@@ -56,6 +56,9 @@ func Failures(s *session.Session) sheet.Page {
 	}
 	if unlisted > 0 {
 		page.Rows = append(page.Rows, hint(s, "and "+look.Number(unlisted)+" more, which `rewind why` lists"))
+	}
+	if s.Link != nil && s.Controls == nil {
+		page.Rows = append(page.Rows, hint(s, "A spectator is not told what players send, so their refused commands are missing here."))
 	}
 	for _, remark := range o.Remarks {
 		page.Rows = append(page.Rows, hint(s, remark))

@@ -23,6 +23,7 @@ const (
 	maxEntryText = 600 // Characters.
 	// talkReach is how far, in steps, a player's conversation is looked for.
 	talkReach = 400_000
+	nearSteps = 20_000
 )
 
 // An Entry is one line of a list that follows the timeline.
@@ -99,7 +100,8 @@ func (l *log) around(s *Session, t topic, reach int64) ([]Entry, bool) {
 	if ok = ok && have.topic == t; ok && have.covers(step, last, reach) {
 		return have.entries, true
 	}
-	if !ok || step < have.from || step > have.to+talkReach/20 {
+	// Going on from the old stretch is cheaper than a new search, unless the step is far beyond it.
+	if !ok || step < have.from || step-have.to > max(nearSteps, have.to-have.from) {
 		have = stretch{topic: t, from: step + 1, to: step}
 	}
 	got, fresh := l.ask(s, logKey{t, step, last}, func(ctx context.Context) stretch {

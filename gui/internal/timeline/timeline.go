@@ -177,7 +177,9 @@ func (t *Timeline) ruler(c *board.Canvas, s *session.Session) {
 	for at := math.Ceil(from/every) * every; at <= to; at += every {
 		x := t.X(s, at)
 		c.Fill(board.Box(x, graphBottom+2, 1, 4), s.Theme.Line)
-		c.Text(board.Pt(x, graphBottom+14), strconv.FormatInt(int64(at), 10), board.Font{Size: 11, Color: s.Theme.Muted})
+		label, font := strconv.FormatInt(int64(at), 10), board.Font{Size: 11, Color: s.Theme.Muted}
+		half := c.Measure(label, font)/2 + 2
+		c.Text(board.Pt(board.Clamp(x, half, t.width-half), graphBottom+14), label, font)
 	}
 	if end := s.End(); to-from < end { // Which part of the whole is in sight.
 		length := t.width - 2*side
