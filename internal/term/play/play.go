@@ -61,7 +61,7 @@ func terminal[T any](stream T) int {
 }
 
 type host struct {
-	ctx     context.Context //nolint:containedctx // A host lasts for one Run.
+	ctx     context.Context // A host lasts for one Run.
 	options Options
 	setup   screen.Setup
 	output  *output

@@ -116,6 +116,14 @@ func TestGammaAgainstABotToTheEnd(t *testing.T) {
 	}
 }
 
+func TestPlayEndsWhenTheTerminalIsGone(t *testing.T) {
+	perform(t, "gamma", "I 2 2 2 1\n", nil, func(m *model) {
+		if m.Update(beat{}); !m.over { // The puppeteer's input is no terminal.
+			t.Error("play goes on")
+		}
+	})
+}
+
 func TestZerozerosevenOffersOnlyWhatIsAllowed(t *testing.T) {
 	flags := []string{"--bots", "2", "--style", "remembering", "--pause", "0s", "--countdown", "0s", "--window", "24h"}
 	got := perform(t, "zerozeroseven", "", flags, func(m *model) {

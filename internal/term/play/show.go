@@ -66,6 +66,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.screen.Key(msg.String(), m.table)
 		return m, m.settle()
 	case beat:
+		if m.over = terminal(m.host.options.In) < 0; m.over { // It has hung up, and no key will ever come.
+			return m, tea.Quit
+		}
 		if quit := m.settle(); quit != nil {
 			return m, quit
 		}

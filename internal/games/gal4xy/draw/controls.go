@@ -25,7 +25,11 @@ type controls struct {
 	ships  int
 }
 
+// Hello takes a name of nine digits for the key of a seat to return to.
 func (c *controls) Hello() []string {
+	if len(c.name) == 9 && (wire.Line{c.name}).Numbers(0, 1) {
+		return []string{wire.Rejoin + " " + c.name, spectate.Request}
+	}
 	return []string{wire.Join + " " + spectate.Name(c.name), spectate.Request}
 }
 
@@ -63,6 +67,9 @@ func (c *controls) Prompt(s *board.Scene) (string, []board.Action) {
 		return fmt.Sprintf("Click where to send %s from %v", c.kind.Count(c.ships), c.source), append(actions, board.Action{Key: board.Escape, Label: "Cancel"})
 	}
 	prompt, actions := "Click one of your fleets, then its target", []board.Action{{Key: "t", Label: "End turn"}}
+	if g.Int("turn") == 1 {
+		prompt += fmt.Sprintf(". Should you lose the connection, connect with the name %d", g.Int("key"))
+	}
 	if last := len(s.Events) - 1; last >= 0 && s.Events[last].Kind == rules.EventRefused {
 		_, reason, _ := strings.Cut(s.Events[last].Text, `": `)
 		prompt = "Refused: " + plain.Line(reason)

@@ -133,11 +133,19 @@ func (Board) Caption(s *board.Scene) string {
 
 // Standings implements [board.Scorer].
 func (Board) Standings(m game.Machine) board.Standings {
-	standings := board.Standings{Title: "Planets"}
-	for _, s := range read(m, game.Nobody).seats() {
+	g, standings := read(m, game.Nobody), board.Standings{Title: "Planets"}
+	var planets [wire.MaxSeats + 1]int64
+	sectors := g.At("sectors")
+	for _, key := range sectors.Keys() {
+		planets[seatAt(sectors.At(key), "owner")]++
+	}
+	if _, whole := m.(spectate.Source); !whole {
+		standings.Title = "Planets seen"
+	}
+	for _, s := range g.seats() {
 		if s.id != 0 {
 			standings.Rows = append(standings.Rows, board.Standing{
-				Name: fmt.Sprintf("#%d %s", s.id, s.name), Color: hues[s.id], Score: int64(s.Int("planets")),
+				Name: fmt.Sprintf("#%d %s", s.id, s.name), Color: hues[s.id], Score: planets[s.id],
 				Text: s.summary(), Path: "players." + strconv.Itoa(s.id),
 			})
 		}

@@ -69,9 +69,18 @@ func (s sight) tree() game.Node {
 		Leaf("seats", func() game.Value { return game.Int(len(s.players)) }).
 		Leaf("winner", func() game.Value { return only(s.phase == over, game.String(s.winners())) }).
 		Leaf("you", func() game.Value { return only(s.viewer != spectate.Public, game.Int(s.viewer)) }).
+		Leaf("key", s.key).
 		With("options", options).
 		With("players", players).
 		With("sectors", spectate.List{List: s.sectorKeys, Item: s.sectorNode})
+}
+
+// key is the viewer's own, with which they can return.
+func (s sight) key() game.Value {
+	if p := s.find(func(p *player) bool { return p.id == s.viewer && p.name != "" }); p != nil {
+		return game.Int(p.key)
+	}
+	return game.Value{}
 }
 
 func (s sight) playerNode(id game.Player) game.Node {

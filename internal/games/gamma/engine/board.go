@@ -91,6 +91,10 @@ type seat struct {
 	deniedAt int64 // Board.moves when no golden move was last found.
 }
 
+// roomyAreas is how many areas are set aside at once. Memory that is never
+// written costs nothing, and growing by copying would double the peak.
+const roomyAreas = 1 << 20
+
 // New returns an empty board.
 func New(spec Spec, maxFields uint64) (*Board, error) {
 	if err := spec.Check(maxFields); err != nil {
@@ -101,7 +105,7 @@ func New(spec Spec, maxFields uint64) (*Board, error) {
 	return &Board{
 		spec: spec, stride: stride, sides: [4]cell{stride, 1, -stride, -1},
 		labels: make([]label, cells), holders: make([]seatID, cells),
-		areas: make([]area, 1), seats: make([]seat, 1),
+		areas: make([]area, 1, 1+min(spec.Fields(), uint64(spec.Players)*uint64(spec.Areas), roomyAreas)), seats: make([]seat, 1),
 		seatOf: map[Player]seatID{}, cuts: cuts{pieces: make([]uint8, cells)},
 	}, nil
 }

@@ -19,6 +19,14 @@ type cuts struct {
 	clock  uint32
 	queues [4][]cell
 	path   []visit
+	last   answer // That of the latest race, which is often asked for twice.
+}
+
+// An answer is the pieces without a cell, after so many moves.
+type answer struct {
+	cell   cell
+	moves  int64
+	pieces int
 }
 
 // fits reports whether a cell's holder stays within the limit if its area becomes so many.
@@ -55,6 +63,9 @@ func (b *Board) pieces(c cell) int {
 	if count <= 1 {
 		return count
 	}
+	if last := b.cuts.last; last.cell == c && last.moves == b.moves {
+		return last.pieces
+	}
 	a := &b.areas[b.labels[c]]
 	if a.searched >= a.size {
 		b.index(c)
@@ -67,6 +78,7 @@ func (b *Board) pieces(c cell) int {
 	for _, queue := range b.cuts.queues[:count] {
 		a.searched += int32(len(queue))
 	}
+	b.cuts.last = answer{c, b.moves, len(lesser) + 1}
 	return len(lesser) + 1
 }
 

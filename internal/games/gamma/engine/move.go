@@ -126,11 +126,11 @@ func (b *Board) place(s seatID, x, y uint32) {
 	links := 0
 	for side := range len(b.sides) {
 		next := c + b.sides[side]
-		switch other := b.holder(next); {
-		case other == s:
+		switch other := b.holder(next); other {
+		case s:
 			own[links] = next
 			links++
-		case other == 0:
+		case 0:
 			if edges>>side&1 == 0 && !b.touches(next, s) {
 				me.frontier++
 			}
