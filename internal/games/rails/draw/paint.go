@@ -3,6 +3,7 @@ package draw
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"example.com/rewind/internal/board"
@@ -225,6 +226,7 @@ func (p *painter) train(t *rules.Train) {
 // effects draws the events of the last few ticks, each fading with its age.
 func (p *painter) effects() {
 	stacked := map[board.Point]int{}
+	var labels []board.Rect
 	for i := len(p.s.Events) - 1; i >= 0; i-- {
 		e := p.s.Events[i]
 		age := p.s.Age(e, memory)
@@ -240,8 +242,12 @@ func (p *painter) effects() {
 		if text, color := p.notice(e); text != "" && stacked[at] < 3 {
 			font := board.Font{Size: max(0.15, min(p.c.Px(11), 0.35)), Color: color.Alpha(2 - 2*age), Bold: true}
 			from, way := p.noticeBoard(e, at)
-			p.c.Label(from.Add(board.Pt(0, way*1.7*font.Size*(float64(stacked[at])+0.7))), text, font, p.theme.Panel.Alpha(1.8-1.8*age))
-			stacked[at]++
+			middle, width := from.Add(board.Pt(0, way*1.7*font.Size*(float64(stacked[at])+0.7))), p.c.Measure(text, font)
+			box := board.Box(middle.X-width/2, middle.Y-0.7*font.Size, width, 1.4*font.Size)
+			if !slices.ContainsFunc(labels, func(newer board.Rect) bool { return !newer.Intersect(box).Empty() }) {
+				p.c.Label(middle, text, font, p.theme.Panel.Alpha(1.8-1.8*age))
+				labels, stacked[at] = append(labels, box), stacked[at]+1
+			}
 		}
 	}
 }

@@ -62,6 +62,7 @@ func TestAFileLoadsHoweverItWasSaved(t *testing.T) {
 		"UTF-16":        utf16,
 		"Windows-1252":  strings.ReplaceAll(sample, "é", "\xe9"),
 		"tabs":          strings.ReplaceAll(strings.ReplaceAll(sample, "\n    ", "\n\t\t"), "\n  ", "\n\t"),
+		"hard spaces":   strings.NewReplacer(": ", ":\u00a0", "- ", "-\u00a0", "  ", "\u00a0\u00a0").Replace(strings.ReplaceAll(sample, "  # 1", "")),
 		"blank lines":   "---\n\n" + strings.ReplaceAll(sample, "\n", "  \n\n") + "\x1a",
 		"other numbers": strings.NewReplacer("[2, 1, 2]", "['2', 1.0, 2]", "[10, 10]", "[10.2, 9.9]").Replace(sample),
 	} {

@@ -53,7 +53,11 @@ func Parse(text []byte, name string) (*wire.Map, error) {
 	return &r.Map, r.err
 }
 
-var indentation = regexp.MustCompile(`(?m)^[ \t\x{a0}]+`)
+var (
+	indentation = regexp.MustCompile(`(?m)^[ \t\x{a0}]+`)
+	// hardSpace is what text pasted from a web page has where YAML needs a plain space.
+	hardSpace = regexp.MustCompile(`([:,-])\x{a0}`)
+)
 
 // parseNodes undoes what editors do to a file, and keeps its line numbers.
 func parseNodes(text []byte) (*yaml.Node, error) {
@@ -62,6 +66,7 @@ func parseNodes(text []byte) (*yaml.Node, error) {
 	}
 	text = bytes.TrimRight(text, "\x00\x1a")
 	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	text = hardSpace.ReplaceAll(text, []byte("$1 "))
 	if trimmed := bytes.TrimSpace(text); len(trimmed) > 0 && trimmed[0] == '{' {
 		return parseJSON(text)
 	}
@@ -82,7 +87,11 @@ func parseNodes(text []byte) (*yaml.Node, error) {
 func parseYAML(text []byte) (*yaml.Node, error) {
 	var document yaml.Node
 	if err := yaml.Unmarshal(text, &document); err != nil {
-		return nil, errors.New(plain.Line(strings.TrimPrefix(err.Error(), "yaml: ")))
+		message := plain.Line(strings.TrimPrefix(err.Error(), "yaml: "))
+		if !strings.HasPrefix(message, "line ") && strings.Contains(message, "cannot start") {
+			message = "line 1: " + message // The library names every line but the first.
+		}
+		return nil, errors.New(message)
 	}
 	if len(document.Content) == 0 {
 		return nil, errors.New("the file is empty")
