@@ -47,6 +47,9 @@ func Teams(s *session.Session) sheet.Page {
 		rows = append(rows, heading(standings.Bars))
 	}
 	for _, team := range ranked[:min(len(ranked), maxStandings)] {
+		if !slices.ContainsFunc(team.Bars, func(n int) bool { return n > 0 }) {
+			team.Bars = nil
+		}
 		row := sheet.Row{Text: team.Name, Height: 44, Paint: func(c *board.Canvas, r board.Rect) { standing(c, r, s.Theme, team, standings.Goal) }}
 		if len(team.Bars) > 0 {
 			row.Height = 104
