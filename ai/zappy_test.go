@@ -173,6 +173,28 @@ func TestZappyColonyGivesBackTheSlotsThatItFilled(t *testing.T) {
 	}
 }
 
+func TestZappyColonyMakesRoomForLatecomers(t *testing.T) {
+	a := newArena(t, 1, 20)
+	a.hire(1, "red", "colony")
+	seated, last := 0, game.Time(0)
+	a.hooks = append(a.hooks, func(e game.Event) {
+		if e.Kind != view.EggLaid {
+			return
+		}
+		// The keeper connects to its own eggs at once, so one that is free a little later is a spare.
+		a.at(int(a.engine.Now()/wire.Unit)+2, func() {
+			if seated < 5 && a.world().Slots(0) > 0 && a.engine.Now() > 100*wire.Unit {
+				seated, last = seated+1, a.engine.Now()
+				a.hire(1, "red", "colony")
+			}
+		})
+	})
+	a.mustWinBy(3000)
+	if seated < 5 || last > 650*wire.Unit {
+		t.Errorf("%d latecomers were seated, the last at %d; want 5 by 650", seated, last/wire.Unit)
+	}
+}
+
 func TestZappyWinsWithAnyNumberOfSlots(t *testing.T) {
 	for slots, by := range map[string]int64{"1": 3000, "30": 3000, "200": 4200} {
 		a := newArena(t, 1, 20, "-c", slots)

@@ -79,6 +79,8 @@ func (b *Bot) consider(n *note, k int) {
 	if n.has(hatched) {
 		b.keeper.awaited = max(b.keeper.awaited-1, 0)
 		b.keeper.fruitless = 0
+	} else if b.keeper.repaid > 0 {
+		b.keeper.latecomers++
 	}
 }
 

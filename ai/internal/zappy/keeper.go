@@ -21,14 +21,15 @@ const (
 var linemateWish = wish{count: wire.Stock{wire.Linemate: 1}, urgent: wire.Stock{wire.Linemate: 1}}
 
 type keeperState struct {
-	probed    bool  // It has asked how many slots are free.
-	probing   bool  // It awaits the answer.
-	lent      int   // Slots that it has filled, and that the user's other processes may want.
-	repaid    int   // Eggs that it has laid for them.
-	awaited   int   // Hatchlings that have not said hello yet.
-	dueAt     units // When they should have.
-	helpers   int   // Members told to fork in the last call.
-	fruitless int   // Forks since a hatchling last said hello.
+	probed     bool  // It has asked how many slots are free.
+	probing    bool  // It awaits the answer.
+	lent       int   // Slots that it has filled, and that the user's other processes may want.
+	repaid     int   // Eggs that it has laid for them.
+	latecomers int   // Those that have come; after one, more are likely.
+	awaited    int   // Hatchlings that have not said hello yet.
+	dueAt      units // When they should have.
+	helpers    int   // Members told to fork in the last call.
+	fruitless  int   // Forks since a hatchling last said hello.
 
 	stockedAt [2]units // When it last had the stones for the coming ritual, and for two.
 
@@ -67,7 +68,7 @@ func (b *Bot) keep() {
 	case b.now-b.here().seenAt > 2*step:
 		b.look()
 	case b.layOut(0), b.dodge(), b.eat(), b.announce(), b.layOut(1):
-	case b.repaySlots(1), b.breed():
+	case b.repaySlots(1 + wire.Winners*b.keeper.latecomers), b.breed():
 	case b.repaySlots(wire.Winners), b.pocketSurplus():
 	default:
 		b.look()

@@ -4,7 +4,6 @@ package demo
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -17,8 +16,10 @@ import (
 	"example.com/rewind/server"
 )
 
-// maxTakes bounds the games played in search of one that has the wanted failure.
-const maxTakes = 25
+const (
+	maxTakes = 20 // Games played in search of one that has the wanted failure.
+	maxClues = 7
+)
 
 // A script says who plays a game's demo, and what it should show.
 type script struct {
@@ -64,17 +65,28 @@ func Play(ctx context.Context, g game.Game, seed uint64) (Take, error) {
 	if !ok {
 		s = plainScript
 	}
-	for n := uint64(1); ; n++ {
+	var best Take
+	bestMerit := -1
+	for n := range uint64(maxTakes) {
 		journal, result, err := s.perform(ctx, g, seed, seed<<16^n<<8)
 		if err != nil {
 			return Take{}, err
 		}
-		failure, err := s.pick(ctx, g, journal)
-		good := len(s.wanted.Kinds) == 0 || failure != nil && result.Winner != ""
-		if err != nil || good || n == maxTakes {
-			return Take{Journal: journal, Failure: failure}, err
+		failure, merit, err := s.pick(ctx, g, journal)
+		if err != nil {
+			return Take{}, err
+		}
+		if result.Winner != "" {
+			merit += won
+		}
+		if merit > bestMerit {
+			best, bestMerit = Take{Journal: journal, Failure: failure}, merit
+		}
+		if len(s.wanted.Kinds) == 0 || merit == won+explained+foul+brief {
+			break
 		}
 	}
+	return best, nil
 }
 
 func (s script) perform(ctx context.Context, g game.Game, seed, botSeed uint64) ([]byte, server.Result, error) {
@@ -126,25 +138,53 @@ func (s script) cast(g game.Game, seed uint64) (cfg server.Config, bots []game.B
 	return server.Config{Game: g, Settings: settings, Limit: seating.Limit}, bots, nil
 }
 
-// pick returns the weightiest of the wanted failures, preferring one that has
-// a culprit and a short story.
-func (s script) pick(ctx context.Context, g game.Game, journal []byte) (*report.Case, error) {
+// The merits of a take, which add up.
+const (
+	brief     = 1 << iota // Its failure has a story of at most maxClues lines.
+	foul                  // That has one culprit, of another team.
+	explained             // It has a wanted failure at all.
+	won
+)
+
+// pick returns the wanted failure with the most merit, and of those the weightiest.
+func (s script) pick(ctx context.Context, g game.Game, journal []byte) (best *report.Case, bestMerit int, err error) {
 	if _, ok := g.(inspect.Explainer); !ok {
-		return nil, nil
+		return nil, 0, nil
 	}
 	rec, err := replay.New(bytes.NewReader(journal), game.Catalog{g})
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
+	defer rec.Close()
 	found, err := report.FindFailures(ctx, rec, s.wanted)
-	if err = errors.Join(err, rec.Close()); err != nil || len(found.Cases) == 0 {
-		return nil, err
+	cursor := rec.Cursor()
+	for _, c := range found.Cases {
+		merit := explained
+		if len(c.Culprits) == 1 && teamOf(cursor, c.CauseStep, c.Culprits[0]) != teamOf(cursor, c.Step, c.Player) {
+			merit += foul
+		}
+		if len(c.Clues) <= maxClues {
+			merit += brief
+		}
+		if merit > bestMerit || merit == bestMerit && c.Weight > best.Weight {
+			best, bestMerit = &c, merit
+		}
 	}
-	best := slices.MaxFunc(found.Cases, func(a, b report.Case) int { return merit(a) - merit(b) })
-	return &best, nil
+	return best, bestMerit, err
 }
 
-func merit(c report.Case) int { return 100*min(len(c.Culprits), 1) + c.Weight - 3*len(c.Clues) }
+// teamOf returns the team of a player who acts in that step, or "".
+func teamOf(c *replay.Cursor, step int64, player game.Player) string {
+	if c.SeekStep(step) != nil {
+		return ""
+	}
+	for _, e := range c.Step().Output.Events {
+		if e.Player == player {
+			return e.Team
+		}
+	}
+	return ""
+}
 
 // A spectator only watches, so that the game's transcript holds the public stream too.
 type spectator struct{ hello string }
