@@ -27,7 +27,9 @@ const (
 	// longestScenario bounds a scenario on a server that is slow, or just slow enough not to be given up.
 	longestScenario = 35 * time.Second
 	// slowRun is about how long a scenario may take when it is run again.
-	slowRun = 16 * time.Second
+	slowRun = 12 * time.Second
+	// mostReruns is how many scenarios one server may be given again.
+	mostReruns = 5
 	// hopeless is how many scenarios a server must be silent in, from the start, before the rest are skipped.
 	hopeless = 3
 )
@@ -47,14 +49,39 @@ func (c *candidate) examine(ctx context.Context, sc Scenario) ([]outcome, error)
 	}
 	sc.setup = sc.setup.filled()
 	first, err := c.attempt(ctx, sc)
-	if err != nil || c.Address != "" || !first.retract() && !first.suspect {
-		return []outcome{first}, err
+	if err != nil {
+		return nil, err
+	}
+	retracted := first.retract(nil)
+	open := slices.Concat(retracted, first.suspected)
+	if c.Address != "" || !c.worthRerun(&first, open) {
+		first.retracted = retracted
+		return []outcome{first}, nil
 	}
 	if !sc.setup.implied {
 		sc.setup.frequency /= int(min(max(slowRun/sc.length(), 1), 4))
 	}
 	second, err := c.attempt(ctx, sc)
+	second.retracted = second.retract(open)
+	c.worthRerun(&second, nil)
 	return []outcome{first, second}, err
+}
+
+// worthRerun notes the rules that a run has shown to be broken, and reports whether
+// one of the open rules may still get its verdict by another run.
+func (c *candidate) worthRerun(o *outcome, open []string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, rule := range slices.Concat(o.Rules, o.own) {
+		if len(rule.Findings) > 0 && !slices.Contains(c.broken, rule.ID) {
+			c.broken = append(c.broken, rule.ID)
+		}
+	}
+	if c.reruns == mostReruns || !slices.ContainsFunc(open, func(id string) bool { return !slices.Contains(c.broken, id) }) {
+		return false
+	}
+	c.reruns++
+	return true
 }
 
 func (c *candidate) attempt(ctx context.Context, sc Scenario) (o outcome, err error) {

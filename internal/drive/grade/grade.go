@@ -52,6 +52,10 @@ type candidate struct {
 	spoke  atomic.Bool  // In some scenario.
 	silent atomic.Int32 // Scenarios in which it did not.
 	spins  atomic.Bool
+
+	mu     sync.Mutex
+	broken []string // The rules that it is known to break.
+	reruns int
 }
 
 // Run grades the targets side by side. Nothing that a server does is an error.

@@ -32,6 +32,9 @@ type outcome struct {
 	inspect.Judgement                // The checker's.
 	own               []inspect.Rule // The grader's, with only their ids, counts and findings.
 
+	suspected []string // Rules that only the margins for load keep from failing.
+	retracted []string // Rules whose findings load could explain, with no second run to tell.
+
 	scenario  string
 	recording string   // Or "".
 	incident  string   // What became of the program, if it should not have.
@@ -39,7 +42,6 @@ type outcome struct {
 	jitter    time.Duration
 	traffic   int64 // Bytes from the server.
 	won       bool  // A GUI was told seg.
-	suspect   bool  // The margins for load may hide a fault.
 	ended     bool  // The program ended by itself.
 	answers   bool  // At the end, the server still spoke to a newcomer.
 }
@@ -83,7 +85,7 @@ func (o *outcome) check(ctx context.Context) error {
 	if o.Judgement, err = inspect.Check(ctx, recording, inspect.CheckOptions{}); err != nil {
 		return err
 	}
-	o.Remarks, o.suspect = append(remarks, o.Remarks...), o.suspects(recording)
+	o.Remarks, o.suspected = append(remarks, o.Remarks...), o.suspects(recording)
 	for _, own := range o.own {
 		for i := range own.Findings {
 			own.Findings[i].Step = max(0, recording.Last())
@@ -105,23 +107,28 @@ func (o *outcome) find(id string) *inspect.Rule {
 	return nil
 }
 
-// retract takes back the findings that the run's delays could explain, and reports whether there were any.
-func (o *outcome) retract() (some bool) {
+// retract takes back the findings that the run's delays could explain, unless
+// an earlier run confirms their rule. It returns the rules concerned.
+func (o *outcome) retract(confirmed []string) (ids []string) {
 	for _, rules := range [][]inspect.Rule{o.Rules, o.own} {
 		for i := range rules {
-			if least, timed := doubts[rules[i].ID]; timed && o.jitter >= least && len(rules[i].Findings) > 0 {
-				rules[i].Findings, rules[i].Checked, some = nil, 0, true
+			rule := &rules[i]
+			if least, timed := doubts[rule.ID]; timed && !o.ended && o.jitter >= least && len(rule.Findings) > 0 && !slices.Contains(confirmed, rule.ID) {
+				rule.Findings, rule.Checked, ids = nil, 0, append(ids, rule.ID)
 			}
 		}
 	}
-	if o.jitter >= linger {
+	if !slices.ContainsFunc(o.own, func(r inspect.Rule) bool { return len(r.Findings) > 0 }) {
 		o.incident, o.output = "", nil
 	}
-	return some
+	return ids
 }
 
-// suspects reports whether a rule would fail but for the margins that load has earned the server.
-func (o *outcome) suspects(recording *replay.Recording) bool {
+// suspects returns the rules that would fail but for the margins that load has earned the server.
+func (o *outcome) suspects(recording *replay.Recording) (ids []string) {
+	if o.jitter < gaugePeriod {
+		return nil
+	}
 	unexcused := check.Check(recording.Header(), func(yield func(record.Line) bool) {
 		for line, err := range recording.Traffic() {
 			if err != nil || (line.Note == nil || line.Note.Kind != check.NoteJitter) && !yield(line) {
@@ -129,41 +136,10 @@ func (o *outcome) suspects(recording *replay.Recording) bool {
 			}
 		}
 	}, inspect.CheckOptions{})
-	return slices.ContainsFunc(unexcused.Rules, func(r inspect.Rule) bool {
-		excused := o.find(r.ID)
-		return r.Verdict == inspect.Fail && excused != nil && excused.Verdict != inspect.Fail
-	})
-}
-
-// result adds up a server's scenarios. What became of the program is told in
-// remarks, and its last words are those of the first mishap that has any.
-func (c *candidate) result() report.Server {
-	parts := []inspect.Judgement{{Rules: check.Rules()}}
-	var output, incidents []string
-	var jitter time.Duration
-	scenarios := map[string][]string{} // By incident.
-	for _, o := range slices.Concat(c.outcomes...) {
-		// Each run has a jitter of its own, which tells of our machine more than of the server.
-		o.Dialect = slices.DeleteFunc(o.Dialect, func(text string) bool { return strings.Contains(text, "jitter") })
-		jitter = max(jitter, o.jitter)
-		parts = append(parts, o.Judgement, inspect.Judgement{Rules: o.own})
-		if len(output) == 0 {
-			output = o.output
+	for _, rule := range unexcused.Rules {
+		if excused := o.find(rule.ID); rule.Verdict == inspect.Fail && excused != nil && excused.Verdict != inspect.Fail {
+			ids = append(ids, rule.ID)
 		}
-		if o.incident != "" && scenarios[o.incident] == nil {
-			incidents = append(incidents, o.incident)
-		}
-		scenarios[o.incident] = slices.Compact(append(scenarios[o.incident], o.scenario))
 	}
-	for _, text := range incidents {
-		parts[0].Remarks = append(parts[0].Remarks, fmt.Sprintf("In %s: %s.", strings.Join(scenarios[text], ", "), text))
-	}
-	if jitter >= disturbed {
-		parts[0].Remarks = append(parts[0].Remarks,
-			fmt.Sprintf("The machine was busy, so timing was judged with margins of up to %v.", jitter.Round(time.Millisecond)))
-	}
-	if c.spins.Load() {
-		parts[0].Remarks = append(parts[0].Remarks, "The server keeps a processor busy while it waits, which no rule forbids.")
-	}
-	return report.Server{Name: c.Name, Judgement: report.Merge(parts...), Output: output}
+	return ids
 }

@@ -98,53 +98,95 @@ func (c *climb) start(bot game.Bot, team string) {
 	})
 }
 
-// A link is a bot's connection. It slips in a Look at each new level, which the
-// bot would not always make, and keeps the reply to itself.
+// A link is a bot's connection. It sends one command at a time, so that a fault
+// in the server's queue spoils neither the climb nor other verdicts. It also
+// slips in a Look at each new level, and keeps that reply to itself.
 type link struct {
 	*client
-	climb  *climb
-	team   string
-	named  bool
-	closed bool
-	top    bool   // It is at level 8.
-	looks  []bool // Those that await an answer; true for ours.
+	climb   *climb
+	team    string
+	named   bool
+	closed  bool
+	frozen  bool
+	top     bool    // It is at level 8, where the bot has no more to say.
+	pending []order // The first has been sent.
+}
+
+type order struct {
+	line string
+	ours bool
+}
+
+func (l *link) push(o order) {
+	if l.pending = append(l.pending, o); len(l.pending) == 1 {
+		l.send(o.line)
+	}
+}
+
+// pop sends the next command, and returns the one that has been answered.
+func (l *link) pop() (answered order) {
+	if len(l.pending) > 0 {
+		answered, l.pending = l.pending[0], l.pending[1:]
+	}
+	if len(l.pending) > 0 {
+		l.send(l.pending[0].line)
+	} else if l.closed {
+		l.close()
+	}
+	if answered.ours && answered.line == "Incantation" {
+		l.climb.done.Add(1)
+	}
+	return answered
 }
 
 // passes reports whether a line is for the bot.
 func (l *link) passes(reply wire.Reply) bool {
-	switch {
-	case reply.Kind == wire.ReplyLevel:
-		if int64(reply.N) > l.climb.level.Load() && reply.N <= wire.MaxLevel {
-			l.climb.level.Store(int64(reply.N))
+	calling := len(l.pending) > 0 && l.pending[0].line == "Incantation"
+	switch kind := reply.Kind; {
+	case kind == wire.ReplyMessage || kind == wire.ReplyEject || kind == wire.ReplyDead:
+	case kind == wire.ReplyUnderway:
+		if l.frozen = true; calling {
+			l.pop()
 		}
-		l.looks, l.top = append(l.looks, true), reply.N == wire.MaxLevel
-		l.send("Look")
-	case reply.Kind == wire.ReplyLook && len(l.looks) > 0:
-		ours := l.looks[0]
-		if l.looks = l.looks[1:]; ours && l.top {
-			l.send("Incantation") // There is no level 9.
-			l.climb.done.Add(1)
+	case kind == wire.ReplyLevel:
+		if calling && !l.frozen { // The server never said that it was under way.
+			l.pop()
 		}
-		return !ours && !l.top
+		l.rise(reply.N)
+	case kind == wire.ReplyKO && l.frozen:
+		l.frozen = false
+	default:
+		return !l.pop().ours && !l.top
 	}
 	return !l.top
 }
 
+func (l *link) rise(level int) {
+	if int64(level) > l.climb.level.Load() && level <= wire.MaxLevel {
+		l.climb.level.Store(int64(level))
+	}
+	l.frozen = false
+	l.push(order{"Look", true})
+	if l.top = level == wire.MaxLevel; l.top {
+		l.push(order{"Incantation", true}) // There is no level 9.
+	}
+}
+
 // Send implements [game.Link].
 func (l *link) Send(msg []byte) {
-	line := string(msg)
-	if !l.named {
-		line, l.named = l.team, true
-	} else if line == "Look" {
-		l.looks = append(l.looks, false)
+	if l.named {
+		l.push(order{line: string(msg)})
+		return
 	}
-	l.send(line)
+	l.named = true
+	l.send(l.team)
 }
 
 // Close implements [game.Link].
 func (l *link) Close() {
-	l.closed = true
-	l.close()
+	if l.closed = true; len(l.pending) == 0 {
+		l.close()
+	}
 }
 
 // Spawn implements [game.Link].

@@ -54,15 +54,18 @@ func playHandshake(s *session) {
 func playLateGUI(s *session) {
 	ada := s.join(0)
 	ada.do("Forward", "Right", "Set food", "Look")
+	s.settle()
 	s.spectate().ask("mct")
 	bob := s.join(1)
-	second := s.spectate()
-	second.ask("msz")
+	s.settle()
+	s.spectate().ask("msz")
+	s.settle()
 	bob.do("Forward", "Set food", "Take food", "Broadcast hello")
 	ada.do("Take food", "Left", "Inventory")
 	s.join(0).close()
 	bob.show()
 	bob.do("Fork")
+	s.settle()
 	s.spectate()
 }
 

@@ -71,7 +71,7 @@ func (s *session) pass(units int) { s.sleep(s.units(units)) }
 
 // settle pauses for longer than lines can overtake each other, so that the
 // checker can tell what came before from what comes after. It is bounded, as players starve.
-func (s *session) settle() { s.sleep(min(5*gap+2*s.gauge.jitter(), s.units(15))) }
+func (s *session) settle() { s.sleep(min(5*gap+3*s.gauge.jitter(), s.units(15))) }
 
 // team returns the first team, the second, and so on, or the last if there are fewer.
 func (s *session) team(i int) string { return s.teams[min(i, len(s.teams)-1)] }
