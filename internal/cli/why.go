@@ -30,6 +30,7 @@ most. The JSON form always has all of them, in order of time.`,
 	var q report.WhyQuery
 	flags := cmd.Flags()
 	players := addPlayersFlag(cmd, "only what befell this player (repeatable)")
+	flags.StringVar(&q.Team, "team", "", "only what befell the players of the team of this `NAME`")
 	at := addMomentFlag(cmd, "at", replay.Start(), "only the failures at this moment, or else the nearest")
 	flags.Lookup("at").DefValue = ""
 	flags.StringSliceVar(&q.Kinds, "kind", nil, "only these `KINDS` of failure, such as ritual-failed")

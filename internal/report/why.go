@@ -22,6 +22,7 @@ const DefaultFailures = 12
 // A WhyQuery selects failures. The zero value selects all.
 type WhyQuery struct {
 	Players []game.Player // Those that befell any of these.
+	Team    string        // Those that befell any player of this team.
 	Kinds   []string
 	Causes  []string // Those with any of these among their causes.
 	// At, if not nil, selects the failures of that turn or step or, if it has
@@ -29,6 +30,8 @@ type WhyQuery struct {
 	At *replay.Moment
 	// Limit is how many to show as text; 0 is DefaultFailures, and below 0 is all.
 	Limit int
+
+	members map[game.Player]bool // Of Team.
 }
 
 // A Case is a failure with its story.
@@ -76,10 +79,35 @@ func (q *WhyQuery) check(rec *replay.Recording) error {
 	return nil
 }
 
+// findMembers learns the players of the query's team from their events.
+func (q *WhyQuery) findMembers(ctx context.Context, rec *replay.Recording) error {
+	if q.Team == "" {
+		return nil
+	}
+	q.members = map[game.Player]bool{}
+	c := rec.Cursor()
+	for step := range c.Steps() {
+		if step.Number&0xfff == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		for i := range step.Output.Events {
+			if e := &step.Output.Events[i]; e.Team == q.Team && e.Player != game.Nobody {
+				q.members[e.Player] = true
+			}
+		}
+	}
+	if len(q.members) == 0 && c.Err() == nil {
+		return fmt.Errorf("no player of team %q is in this recording", plain.Clip(q.Team, 40))
+	}
+	return c.Err()
+}
+
 func (q *WhyQuery) selects(f *inspect.Failure) bool {
 	befell := func(p game.Player) bool { return p == f.Player || slices.Contains(f.Others, p) }
 	caused := func(cause string) bool { return cause == f.Cause || slices.Contains(f.Causes, cause) }
-	return (len(q.Players) == 0 || slices.ContainsFunc(q.Players, befell)) &&
+	member := func(p game.Player) bool { return q.members[p] }
+	return (q.Team == "" || member(f.Player) || slices.ContainsFunc(f.Others, member)) &&
+		(len(q.Players) == 0 || slices.ContainsFunc(q.Players, befell)) &&
 		(len(q.Kinds) == 0 || slices.Contains(q.Kinds, f.Kind)) &&
 		(len(q.Causes) == 0 || slices.ContainsFunc(q.Causes, caused))
 }
@@ -88,6 +116,9 @@ func (q *WhyQuery) selects(f *inspect.Failure) bool {
 func (q *WhyQuery) walk(ctx context.Context, rec *replay.Recording, visit func(*FailureCount, inspect.Failure, func() inspect.Story)) (Findings, error) {
 	var found Findings
 	if err := q.check(rec); err != nil {
+		return found, err
+	}
+	if err := q.findMembers(ctx, rec); err != nil {
 		return found, err
 	}
 	count := func(f inspect.Failure, tell func() inspect.Story) {
@@ -211,7 +242,7 @@ func Why(ctx context.Context, out io.Writer, rec *replay.Recording, q WhyQuery, 
 	switch {
 	case partial && more != "":
 		fmt.Fprintf(out, "\n%s not shown: %s\n", look.Count(found.Total-int64(len(found.Cases)), "other"), more)
-	case found.Total == 0 && err == nil && len(q.Players)+len(q.Kinds)+len(q.Causes) > 0:
+	case found.Total == 0 && err == nil && len(q.Players)+len(q.Team)+len(q.Kinds)+len(q.Causes) > 0:
 		fmt.Fprintln(out, "No failure matches.")
 	case found.Total == 0 && err == nil:
 		fmt.Fprintln(out, "Nothing failed.")

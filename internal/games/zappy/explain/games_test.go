@@ -116,16 +116,6 @@ func TestSilentRefillsSoak(t *testing.T) {
 	}
 }
 
-func openOutside(t *testing.T, path string) *replay.Recording {
-	t.Helper()
-	rec, err := replay.Open(path, rehearse.Catalog)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { rec.Close() })
-	return rec
-}
-
 func TestEveryRitualOfTheReferenceServerHasACause(t *testing.T) {
 	paths, _ := filepath.Glob(filepath.Join(outside.Path(t, "zappy/reference"), "*.tsv*"))
 	field, _ := filepath.Glob(filepath.Join(outside.Path(t, "zappy/field"), "reference-*"))
@@ -134,7 +124,7 @@ func TestEveryRitualOfTheReferenceServerHasACause(t *testing.T) {
 		if strings.Contains(path, "broadcast-directions") { // A table, not a transcript.
 			continue
 		}
-		rec := openOutside(t, path)
+		rec := rehearse.File(t, path)
 		failures := why(t, rec)
 		pies := 0
 		for _, l := range rehearse.Lines(t, rec) {
@@ -180,7 +170,7 @@ func TestVerdictsOnTheReferenceServer(t *testing.T) {
 		if len(want) == 4 {
 			kinds = kinds[:1]
 		}
-		if got := verdicts(t, openOutside(t, outside.Path(t, "zappy/"+name)), kinds...); !slices.Equal(got, want) {
+		if got := verdicts(t, rehearse.File(t, outside.Path(t, "zappy/"+name)), kinds...); !slices.Equal(got, want) {
 			t.Errorf("%s gives %q, want %q", name, got, want)
 		}
 	}

@@ -26,15 +26,16 @@ const (
 
 // A ritual is what we remember of one under way.
 type ritual struct {
-	id      int32
-	at      game.Place
-	level   int
-	recipe  wire.Recipe
-	caller  game.Player
-	began   moment
-	had     wire.Stock
-	members []member // The caller first, if it is known.
-	log     []entry  // The latest changes to the stones that it needs.
+	id             int32
+	at             game.Place
+	level          int
+	recipe         wire.Recipe
+	caller         game.Player
+	began          moment
+	had            wire.Stock
+	members        []member   // The caller first, if it is known.
+	log            []entry    // The latest changes to the stones that it needs,
+	added, removed wire.Stock // and the sums of all.
 }
 
 type member struct {
@@ -50,10 +51,11 @@ type entry struct {
 }
 
 func (r *ritual) witness(stone wire.Resource, a act) {
-	const remembered = 16
+	const remembered = 32
 	if r.recipe.Stones[stone] == 0 {
 		return
 	}
+	r.added[stone], r.removed[stone] = r.added[stone]+max(a.change, 0), r.removed[stone]+max(-a.change, 0)
 	if len(r.log) == remembered {
 		r.log = slices.Delete(r.log, 0, 1)
 	}
@@ -262,30 +264,40 @@ func (q *Inquiry) tellFailed(r *ritual, breaches []breach) inspect.Story {
 			q.tellAbsences(&s, r, b.who)
 			continue
 		}
-		others := r.changes(b)
-		for _, e := range others {
-			s.add(e.moment, "%s", q.stoneAct(e.act, e.stone, true))
-		}
-		if len(others) > 0 { // Then say which change was decisive.
-			s.add(b.by.moment, "%s, and there was never enough again", q.stoneAct(b.by, b.stone, true))
-		} else {
-			s.add(b.by.moment, "%s", q.stoneAct(b.by, b.stone, false))
-		}
+		q.tellStone(&s, r, b)
 	}
 	return s.done()
 }
 
-// changes returns the other changes to the stone of a breach that are worth
-// telling. Of those to a surplus, that is only the last.
-func (r *ritual) changes(b breach) (changes []entry) {
-	surplus := false
-	for _, e := range slices.Backward(r.log) {
-		spare := min(e.count, e.count-e.change) >= b.need
-		if e.stone == b.stone && e.moment != b.by.moment && (!spare || !surplus) {
-			changes, surplus = append(changes, e), surplus || spare
-		}
+// tellStone tells the decisive change to a stone and the last few others. Those
+// before them are summed up in one line.
+func (q *Inquiry) tellStone(s *story, r *ritual, b breach) {
+	const told = 3
+	others := slices.DeleteFunc(slices.Clone(r.log), func(e entry) bool { return e.stone != b.stone || e.moment == b.by.moment })
+	added, removed := r.added[b.stone], r.removed[b.stone]+b.by.change
+	if added == 0 && removed == 0 {
+		s.add(b.by.moment, "%s", q.stoneAct(b.by, b.stone, false))
+		return
 	}
-	return changes
+	s.add(b.by.moment, "%s, and there was never enough again", q.stoneAct(b.by, b.stone, true))
+	first := 0
+	if len(others) > told+1 {
+		first = len(others) - told + 1
+	}
+	for _, e := range others[first:] {
+		s.add(e.moment, "%s", q.stoneAct(e.act, e.stone, true))
+		added, removed = added-max(e.change, 0), removed-max(-e.change, 0)
+	}
+	switch {
+	case first > 0:
+		last := others[first-1]
+		if last.after(b.by.moment) {
+			removed -= b.by.change
+		}
+		s.add(last.moment, "so far %d %s had been added and %d removed, leaving %d", added, b.stone, removed, last.count)
+	case added > 0 || removed > 0: // Changes to other stones have pushed them out of the log.
+		s.add(r.began, "in changes not listed here, %d %s came and %d went", added, b.stone, removed)
+	}
 }
 
 // opening tells how a ritual began, with the stones that it came to lack.

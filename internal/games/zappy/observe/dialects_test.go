@@ -12,7 +12,6 @@ import (
 	"example.com/rewind/internal/games/zappy/observe"
 	"example.com/rewind/internal/games/zappy/rehearse"
 	"example.com/rewind/internal/outside"
-	"example.com/rewind/replay"
 )
 
 // opening has a GUI on connection 1, and #0 at (1,1) facing north on connection 2.
@@ -176,16 +175,6 @@ func TestALogCutAtItsHeadGuessesNothing(t *testing.T) {
 	}
 }
 
-func openOutside(t *testing.T, path string) *replay.Recording {
-	t.Helper()
-	rec, err := replay.Open(path, rehearse.Catalog)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { rec.Close() })
-	return rec
-}
-
 func TestTheReferenceServerMakesSense(t *testing.T) {
 	paths, _ := filepath.Glob(filepath.Join(outside.Path(t, "zappy/reference"), "*.tsv*"))
 	field, _ := filepath.Glob(filepath.Join(outside.Path(t, "zappy/field"), "reference-*"))
@@ -193,7 +182,7 @@ func TestTheReferenceServerMakesSense(t *testing.T) {
 		if strings.Contains(path, "broadcast-directions") { // A table, not a transcript.
 			continue
 		}
-		rec := openOutside(t, path)
+		rec := rehearse.File(t, path)
 		if odd := atEnd(t, rec).Machine().(*observe.Observer).Odd(); odd.Total() > 0 {
 			t.Errorf("%s: %+v", filepath.Base(path), odd)
 		}
@@ -219,7 +208,7 @@ func TestDialectsOfRealServers(t *testing.T) {
 		"dfmy-commands":            {yes, observe.Untold, yes, yes, 10, 100, false},
 		"sigmapitech-commands":     {no, observe.Untold, no, no, 10, 100, true},
 	} {
-		d := openOutside(t, outside.Path(t, "zappy/field/"+name+".tsv.zst")).Cursor().Machine().(*observe.Observer).Dialect()
+		d := rehearse.File(t, outside.Path(t, "zappy/field/"+name+".tsv.zst")).Cursor().Machine().(*observe.Observer).Dialect()
 		if got := (traits{d.NorthUp, d.NoSibur, d.PicNewLevel, d.Takes, d.StartFood, d.Measured, d.LevelResult}); got != want {
 			t.Errorf("%s has %+v, want %+v", name, got, want)
 		}

@@ -104,6 +104,15 @@ func Text(tb testing.TB, text string) *replay.Recording {
 	return open(tb, &file)
 }
 
+// File opens a file until the test ends.
+func File(tb testing.TB, path string) *replay.Recording {
+	tb.Helper()
+	rec, err := replay.Open(path, Catalog)
+	must(tb, err)
+	tb.Cleanup(func() { must(tb, rec.Close()) })
+	return rec
+}
+
 // GUILog returns what nc would have saved of one connection.
 func GUILog(lines []record.Line, conn game.Conn) string {
 	var log strings.Builder
