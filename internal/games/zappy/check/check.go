@@ -27,7 +27,7 @@ import (
 
 // Check judges traffic. With none, it lists the rules as untested.
 func Check(h record.Header, traffic func(yield func(record.Line) bool), options inspect.CheckOptions) inspect.Judgement {
-	c := &checker{header: h, flags: readFlags(h), slack: leastSlack, patience: leastPatience}
+	c := &checker{header: h, flags: readFlags(h), slack: leastSlack, haste: leastSlack, patience: leastPatience}
 	c.repeats = map[string]int{}
 	if traffic != nil {
 		c.load(traffic)
@@ -69,12 +69,14 @@ type checker struct {
 	slowest    float64  // The least pace that the server's clock may have.
 	echoes     []micros // How long the lines that cost nothing took.
 	slack      micros   // The usual jitter, by which every window is widened.
+	haste      micros   // By how much a line may seem to come before its cause.
 	stall      micros   // The worst delay seen in a reply.
 	lag        micros   // The worst delay seen between a reply and its event.
 	patience   micros   // After this long, a line that has not come never will.
 	horizon    micros   // The server's last sign of life.
 	over       micros   // When the game was won or the server went down, or forever.
 	won        bool
+	victory    ref // The first seg.
 	shutdown   ref
 	ritualEnds []ref
 
@@ -250,6 +252,7 @@ var consequences = map[string][]string{
 	gistNoSlot:     {"an egg is not announced"},
 	gistSetNothing: {"a Set is not announced"},
 	gistUntold:     {gistMore, gistLess, gistPlayers},
+	gistDropped:    {gistUnanswered},
 	gistStays:      {gistLess, gistVanished, gistNotSet},
 }
 

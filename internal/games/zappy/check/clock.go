@@ -210,24 +210,32 @@ const (
 
 // measureJitter sets the margins from how unevenly the server answered.
 func (c *checker) measureJitter() {
-	var byVerb [wire.Verbs][]micros
+	type kind struct {
+		verb wire.Verb
+		unit float64
+	}
+	kinds := map[kind][]micros{{}: c.echoes}
 	for _, k := range c.players() {
 		for i := range k.orders {
 			o := &k.orders[i]
 			if late, ok := c.lateness(o); ok && !o.unsure {
-				byVerb[o.Verb] = append(byVerb[o.Verb], late)
+				unit, _ := c.clock.units(c.at(o.sent), c.at(o.sent))
+				kinds[kind{o.Verb, unit}] = append(kinds[kind{o.Verb, unit}], late)
 			}
 		}
 	}
 	// A command with the wrong cost is steadily late, which is no jitter.
 	var spread []micros
-	for _, lates := range append(byVerb[:], c.echoes) {
+	for _, lates := range kinds {
 		usual := quantile(lates, 0.5)
 		for _, late := range lates {
 			spread = append(spread, abs(late-usual))
 		}
 	}
-	c.slack = leastSlack + quantile(spread, 0.9) + c.jitter
+	c.slack = leastSlack + quantile(spread, 0.9)
+	if !c.supervised { // Then it is not known that a command was timed before it was sent.
+		c.haste = c.slack
+	}
 	c.stall = max(quantile(spread, 1), c.jitter)
 	c.patience = leastPatience + 2*c.stall
 }

@@ -134,7 +134,7 @@ func (c *checker) explainPush(p *player, s *step, before pose) {
 		return f.Valid() && before.facing.Valid() && wire.EjectDirection(f, before.facing) == heard
 	}
 	if len(here) == 0 {
-		if c.told(at) && !c.gui.garbled[wire.Pex] && !c.cued(at, cueTell, cueTeleport) && (len(all) > 0 || c.closed || len(c.pexes) > 0) {
+		if c.told(at) && !c.doubtfulStart(at) && !c.gui.garbled[wire.Pex] && !c.cued(at, cueTell, cueTeleport) && (len(all) > 0 || c.closed || len(c.pexes) > 0) {
 			c.fault(ruleEjectPush, s.ref, "a player is pushed though no other player on its tile ejects", "nothing", "")
 		}
 		return

@@ -18,7 +18,7 @@ type wait struct {
 
 // findEnd settles when the game was over, and until when the server showed life.
 func (c *checker) findEnd() {
-	c.over = forever
+	c.over, c.victory = forever, afterAll
 	last := none
 	for r := ref(len(c.lines)) - 1; r >= 0 && last == none; r-- {
 		if c.lines[r].kind == game.Reply {
@@ -31,7 +31,7 @@ func (c *checker) findEnd() {
 	for _, s := range c.screens {
 		if i := slices.IndexFunc(s.signs, func(g sign) bool { return g.tag == wire.Seg }); i >= 0 {
 			c.over = min(c.over, c.at(s.signs[i].ref))
-			c.won = true
+			c.won, c.victory = true, min(c.victory, s.signs[i].ref)
 		}
 	}
 	// With no GUI, six players at the last level are the only sign.

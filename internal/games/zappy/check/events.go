@@ -299,7 +299,7 @@ func (c *checker) judgeDeparture(k *conn, p *player) {
 	starved := k.dead != none && k.dead < k.closed || k.dead != none && k.closed == none
 	switch {
 	case p.died >= 0 && c.seen[p.died] >= c.over-c.slack-c.lag:
-		if c.won {
+		if c.signs[p.died].ref > c.victory {
 			c.fault(ruleEndAfter, c.signs[p.died].ref, "players die when the game ends", "no pdi", "")
 		}
 	case p.died >= 0 && gone <= c.seen[p.died]+c.patience:

@@ -313,7 +313,7 @@ func (c *checker) judgeAftermath() {
 		case k.hello != none && c.at(k.hello) > c.over+c.slack:
 			c.fault(ruleEndWin, k.admit, "a player joins after the game has ended", `"ko" or a hang-up`, "", k.hello).bug = bugAfterEnd
 		case c.cutOff(k):
-			c.expect(ruleEndAfter, k.dead == none || c.at(k.dead) < c.over-c.slack-c.lag, k.closed, "players are told dead when the game ends", "only a hang-up")
+			c.expect(ruleEndAfter, k.dead < c.victory || k.player != nil && k.player.died >= 0 && c.signs[k.player.died].ref < c.victory, k.closed, "players are told dead when the game ends", "only a hang-up")
 		case min(c.at(k.closed), c.end()) > c.over+c.patience && len(k.heard) > 0:
 			c.fault(ruleEndAfter, k.heard[len(k.heard)-1], "players stay connected after the game has ended", "a hang-up", "none")
 		}

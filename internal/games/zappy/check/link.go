@@ -140,6 +140,12 @@ func (c *checker) proposeByTime(s *suitor, teamKnown bool) {
 			s.candidates = append(s.candidates, candidate{p: p})
 		}
 	}
+	// A greeting that lists players lists them all.
+	s.certain = c.gui.greeted && k.admit != none && k.admit < c.gui.hello && c.left(k) > c.from+c.patience &&
+		slices.ContainsFunc(s.candidates, func(m candidate) bool { return m.p.born >= 0 && !m.p.fresh })
+	if s.certain {
+		s.candidates = slices.DeleteFunc(s.candidates, func(m candidate) bool { return m.p.fresh })
+	}
 }
 
 func (c *checker) deedsOf(k *conn) []deed {
@@ -281,7 +287,7 @@ func (c *checker) joinedAs(s *suitor, p *player) bool {
 // linkByCount orders those that joined together and then did the same by the slot counts that they were sent.
 func (c *checker) linkByCount(suitors []*suitor) {
 	for _, s := range suitors {
-		if !s.certain || s.k.player != nil || len(s.candidates) < 2 {
+		if !s.certain || s.k.player != nil || len(s.candidates) < 2 || !s.candidates[0].p.fresh {
 			continue
 		}
 		var players []*player

@@ -18,6 +18,7 @@ const (
 )
 
 // Kinds of note by which whoever made a capture tells what the lines cannot.
+// In a transcript, the text of a note about a connection is its number.
 const (
 	// NoteJitter gives, in microseconds, a delay that the machine's load may have caused.
 	NoteJitter = "jitter"
@@ -121,7 +122,11 @@ func (t *traffic) load(lines func(yield func(record.Line) bool)) {
 		now = max(now, min(micros(l.Micros), forever/2))
 		switch {
 		case l.Note != nil:
-			t.note(l.Note, open[l.Note.Conn], now)
+			about := l.Note.Conn
+			if n, err := strconv.ParseInt(l.Note.Text, 10, 32); about == 0 && err == nil {
+				about = game.Conn(n)
+			}
+			t.note(l.Note, open[about], now)
 		case l.Kind == game.Console:
 			t.stage(string(l.Data), now)
 		case l.Cut && l.Kind != game.Connect:

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"sort"
 
 	"example.com/rewind/internal/games/zappy/wire"
 )
@@ -53,7 +54,9 @@ func (c *checker) judgeMirror(from *screen, told []*sign, to *screen, heard []*s
 		start = c.at(to.signs[0].ref) + c.slack + c.lag
 	}
 	for _, g := range told {
-		if at := c.at(g.ref); at < start || at > end || to.garbled[g.tag] {
+		at := c.at(g.ref)
+		later := at >= start || from == c.gui && c.soonest[c.signAt(g.ref)] > c.at(to.signs[0].ref)+c.haste
+		if !later || at > end || to.garbled[g.tag] {
 			continue
 		}
 		if counts[g.headline()]--; counts[g.headline()] < 0 {
@@ -86,4 +89,9 @@ func (c *checker) caughtUp(s *screen, told, heard []*sign) micros {
 		}
 	}
 	return min(c.at(told[len(told)-1].ref), last)
+}
+
+// signAt returns the index of one of the main GUI's lines.
+func (c *checker) signAt(r ref) int {
+	return sort.Search(len(c.signs), func(i int) bool { return c.signs[i].ref >= r })
 }

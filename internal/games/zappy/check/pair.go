@@ -206,17 +206,17 @@ func (p *pairing) expand(r reading) {
 func (p *pairing) answer(r reading) {
 	const near = 3
 	firm := max(r.next, p.optional) // The first order that cannot have been dropped.
-	for i := r.next; i < p.sent && i <= firm+wire.QueueLimit; i++ {
+	lost := 0
+	for i := r.next; i < p.sent && i <= firm+maxJumped; i++ {
 		if i > r.next+2*wire.QueueLimit && i < firm-near {
 			i = firm - near
 		}
-		cost := 0
-		switch {
-		case i > firm && p.limit < costLost:
-			return
-		case i > firm:
-			cost = costLost + int(i-firm)
+		if i > firm {
+			if lost += p.lossCost(i-1, i-1 == firm); lost > p.limit {
+				return
+			}
 		}
+		cost := lost
 		if slices.Contains(r.jumped, i) {
 			continue
 		}
@@ -228,6 +228,18 @@ func (p *pairing) answer(r reading) {
 		}
 		p.offer(next, cost, moveAnswer, i)
 	}
+}
+
+// lossCost is the cost of an order getting no answer. Those of one burst are lost by one fault.
+func (p *pairing) lossCost(i int32, first bool) int {
+	o := &p.k.orders[i]
+	switch {
+	case !first && p.at(o.sent)-p.at(p.k.orders[i-1].sent) < 300*millisecond:
+		return int(i) % 2
+	case !o.runnable():
+		return costRefusal
+	}
+	return costLost
 }
 
 func (p *pairing) formCost(i int32) int {
@@ -277,7 +289,10 @@ func (p *pairing) timeCost(r *reading, i int32) int {
 	case p.form != wire.ReplyKO && p.now-sent < length/2-2*millisecond && !o.indented:
 		return min(costHasty, p.limit)
 	}
-	if p.now-max(sent, r.free) > 2*length+300*millisecond {
+	switch late := p.now - max(sent, r.free) - 2*length; {
+	case late > second:
+		return min(costRefusal, p.limit)
+	case late > 300*millisecond:
 		return costLate
 	}
 	return 0
@@ -333,6 +348,15 @@ func (p *pairing) jump(r reading) {
 		}
 	}
 	if cheapest >= 0 {
+		// After a long silence it is likelier that the orders ahead were lost.
+		head := &p.k.orders[r.next]
+		if silence := p.now - max(r.free, p.at(head.sent)); cost >= costFault && p.timed && r.frozenAt < 0 &&
+			float64(silence) > p.unit*float64(2*max(head.Cost(), p.k.orders[cheapest].Cost()))+float64(300*millisecond) {
+			cost += costLost
+		}
+		if cost >= costFault {
+			r.free = p.now
+		}
 		at, _ := slices.BinarySearch(r.jumped, cheapest)
 		r.jumped = slices.Insert(slices.Clip(r.jumped), at, cheapest)
 		p.offer(r, cost, moveJump, cheapest)

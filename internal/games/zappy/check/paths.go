@@ -251,7 +251,7 @@ func (c *checker) judgeTurnTaking(p *player) {
 			c.fault(ruleQueueOrder, c.signs[o.sign].ref, gistOutOfTurn, "it to wait for the commands ahead of it", "", o.sent, o.reply)
 			reported = true
 		}
-		due = min(max(due, c.at(o.sent))+max(c.shortest(o.Cost(), unit)+c.slack, 0), c.at(o.reply))
+		due = min(max(due, c.at(o.sent))+max(c.shortest(o.Cost(), unit)+c.haste, 0), c.at(o.reply))
 	}
 }
 

@@ -13,6 +13,11 @@ const (
 	longLine  = 4096 // Bytes, beyond which the reference server answers twice.
 )
 
+const (
+	gistDropped    = "a command is dropped though fewer than ten are waiting"
+	gistUnanswered = "a command is never answered"
+)
+
 // queueing is what the server has shown that its queue can do.
 type queueing struct {
 	deepest int32 // The most orders ahead of one that ran.
@@ -96,7 +101,7 @@ func (c *checker) awaitOrder(k *conn, i int, q queueing) {
 // unanswered names the fault in an order that got no answer.
 func (c *checker) unanswered(k *conn, i int, q queueing) *finding {
 	o := &k.orders[i]
-	f := &finding{rule: ruleReplyFormat, at: o.sent, gist: "a command is never answered", expected: o.answerText(), found: "no answer to " + c.quote(o.sent)}
+	f := &finding{rule: ruleReplyFormat, at: o.sent, gist: gistUnanswered, expected: o.answerText(), found: "no answer to " + c.quote(o.sent)}
 	switch {
 	case bytes.IndexByte(c.text(o.sent), 0) >= 0:
 		f.rule, f.gist, f.bug = ruleUnknownCommand, "a line with a NUL byte is never answered", bugNul
@@ -107,7 +112,7 @@ func (c *checker) unanswered(k *conn, i int, q queueing) *finding {
 	case c.batched(k, i) && !q.batches:
 		f.rule, f.gist = ruleLineFraming, "only the first command of a write is run"
 	case o.ahead > q.deepest && o.runnable():
-		f.rule, f.gist = ruleQueueLimit, "a command is dropped though fewer than ten are waiting"
+		f.rule, f.gist = ruleQueueLimit, gistDropped
 		f.found += fmt.Sprintf(", with %d ahead of it", o.ahead)
 	case !o.runnable():
 		f.rule, f.gist = ruleUnknownCommand, "a bad command is never answered"
@@ -278,7 +283,7 @@ func (c *checker) judgeOverflows(k *conn) {
 // order that it has room for cannot run more than so many.
 func (c *checker) judgeOverflow(orders []order, k *conn) {
 	var answers []ref
-	slack := c.slack
+	slack := c.slack + c.jitter
 	for i := range orders {
 		if o := &orders[i]; o.reply != none {
 			answers = append(answers, o.reply)
@@ -329,7 +334,7 @@ func (c *checker) judgeDrops(orders []order, forced bool) {
 		c.pass(ruleQueueLimit)
 	}
 	// Only if no answer was near is it sure that ten were waiting.
-	if i >= wire.QueueLimit && c.at(orders[i-wire.QueueLimit].reply) > c.at(eleventh.sent)+c.slack && orders[len(orders)-1].sent < orders[i-wire.QueueLimit].reply {
+	if i >= wire.QueueLimit && c.at(orders[i-wire.QueueLimit].reply) > c.at(eleventh.sent)+c.slack+c.stall && orders[len(orders)-1].sent < orders[i-wire.QueueLimit].reply {
 		ran := count(orders[i:], func(o order) bool { return o.fate == done })
 		kos := count(orders[i:], func(o order) bool { return o.fate == refused && !o.mayFail() })
 		c.prefer(ruleQueueDrop, ran == 0, eleventh.sent, anyOverflow, "the running command is not counted among the ten", "the eleventh to be dropped")

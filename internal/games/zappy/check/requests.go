@@ -150,7 +150,7 @@ func (a *answerer) find(n int) {
 		g := &signs[i]
 		switch {
 		case g.asked:
-		case complaint(g.tag) && a.belongsLater(n, g):
+		case complaint(g.tag) && a.belongsLater(n, g, lookalike):
 			a.short--
 			a.claim(q, lookalike, since)
 			return
@@ -182,14 +182,21 @@ func (a *answerer) invented(g *sign) bool {
 }
 
 // belongsLater reports whether a complaint is for a later request, this one having been ignored.
-func (a *answerer) belongsLater(n int, g *sign) bool {
+func (a *answerer) belongsLater(n int, g *sign, lookalike int) bool {
 	q := &a.s.requests[n]
 	if complaint(q.due) && a.short <= 0 {
 		return false
 	}
 	for _, later := range a.s.requests[n+1 : min(n+maxOutstanding, len(a.s.requests))] {
 		waited := a.at(later.ref) - a.at(q.ref)
-		if later.ref < g.ref && complaint(later.due) && (complaint(q.due) && (waited > 20*millisecond || later.due == g.tag && q.due != g.tag) || waited > 300*millisecond && a.short >= 0 && !q.free && !numbered[q.tag]) {
+		switch {
+		case later.ref > g.ref || !complaint(later.due):
+		case complaint(q.due):
+			answered := lookalike >= 0 && a.s.signs[lookalike].ref < later.ref
+			if answered || waited > 20*millisecond || later.due == g.tag && q.due != g.tag {
+				return true
+			}
+		case waited > 300*millisecond && a.short >= 0 && !q.free && !numbered[q.tag]:
 			return true
 		}
 	}
@@ -287,6 +294,12 @@ func (c *checker) ignored(q *request) *finding {
 	}
 	if c.lines[q.ref].split {
 		f.rule, f.gist = ruleLineFraming, "a request that arrives in pieces is lost"
+	}
+	said := c.conns[c.lines[q.ref].conn].said
+	for i, _ := slices.BinarySearch(said, q.ref); i > 0 && c.at(q.ref)-c.at(said[i-1]) <= sameWrite; i-- {
+		if c.lines[said[i-1]].merged || c.lines[said[i-1]].split {
+			f.rule, f.gist = ruleLineFraming, "only the first request of a write is answered"
+		}
 	}
 	return f
 }

@@ -143,7 +143,7 @@ func (c *checker) judgeStart(r *ritual) {
 	case r.level == wire.MaxLevel:
 		blame(ruleRitualStart, "a ritual starts at the last level", `"ko"`, "")
 	case absent >= 0 && !slices.ContainsFunc(r.members, func(m member) bool { return m.p.maybeOn(r.at, at) }):
-		blame(ruleRitualNotice, "pic names a tile that its members are not on", "the caller's tile", "")
+		blame(ruleRitualNotice, gistElsewhere, "the caller's tile", "")
 	case maybe+r.strangers < recipe.Players && c.rosterKnown:
 		blame(ruleRitualStart, "a ritual starts with too few players", fmt.Sprintf("%d of level %d on the tile", recipe.Players, r.level), fmt.Sprintf("%d, in %s", maybe, c.quote(g.ref)))
 	case absent >= 0:

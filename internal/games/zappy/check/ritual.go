@@ -27,6 +27,7 @@ type member struct {
 type ritual struct {
 	pic, pie  int32 // Either may be -1.
 	at        wire.Point
+	named     wire.Point // By its pic.
 	nowhere   bool
 	level     int32 // Before it, or 0 if that is not known.
 	members   []member
@@ -125,7 +126,7 @@ func (c *checker) readPics() {
 				r.members = append(r.members, member{p: p})
 			}
 		}
-		if c.repeatsStart(r) {
+		if c.relocate(r); c.repeatsStart(r) {
 			continue
 		}
 		for _, m := range r.members {
@@ -135,6 +136,20 @@ func (c *checker) readPics() {
 		c.rituals = append(c.rituals, r)
 	}
 }
+
+// relocate moves a ritual to the tile of its members, if pic names another.
+func (c *checker) relocate(r *ritual) {
+	at := span{momentOf(r.pic) - 1, momentOf(r.pic) + 1}
+	if r.named = r.at; len(r.members) == 0 || slices.ContainsFunc(r.members, func(m member) bool { return m.p.maybeOn(r.at, at) }) {
+		return
+	}
+	if tile, ok := r.members[0].p.tileDuring(at); ok {
+		c.fault(ruleRitualNotice, c.signs[r.pic].ref, gistElsewhere, c.tileText(tile), "")
+		r.at = tile
+	}
+}
+
+const gistElsewhere = "pic names a tile that its members are not on"
 
 // repeatsStart reports whether a pic is a second one for the ritual just announced.
 func (c *checker) repeatsStart(r *ritual) bool {
@@ -209,6 +224,11 @@ func (c *checker) readPies() {
 			continue
 		}
 		at := c.point(g)
+		for _, r := range announced[max(0, next-16):next] {
+			if len(open[at]) == 0 && r.named == at && r.pie < 0 {
+				at = r.at // Its pie is as wrong as its pic.
+			}
+		}
 		n := c.ending(open[at], i)
 		if n < 0 {
 			c.judgeLonePie(int32(i))

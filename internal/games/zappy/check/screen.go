@@ -200,14 +200,23 @@ func (c *checker) findGreeting(s *screen) {
 	if !s.greeted && (len(s.signs) == 0 || s.signs[0].tag == wire.Ppo) {
 		return
 	}
-	eggs := false
+	// The greeting may list those who were there, in any place.
+	waiting, next := 0, afterAll
+	for _, k := range c.players() {
+		if len(s.signs) > 0 && k.hello > s.signs[0].ref {
+			next = min(next, k.hello)
+		} else if k.hello < s.hello && c.left(k) > c.at(s.hello) {
+			waiting++
+		}
+	}
 	for i, g := range s.signs {
-		live := g.tag == wire.Pnw && (eggs || s.hatches(i) || c.joinedBetween(s.signs[0].ref, g.ref))
+		paused := i > 0 && c.at(g.ref) > c.at(s.signs[i-1].ref)+100*millisecond
+		live := g.tag == wire.Pnw && (s.hatches(i) || waiting <= 0 && (paused || next < g.ref))
 		if live || event(g.tag) && g.tag != wire.Pnw && g.tag != wire.Enw || c.at(g.ref) > c.at(s.signs[0].ref)+second ||
 			len(s.requests) > 0 && g.ref > s.requests[0].ref && c.at(s.requests[0].ref) > c.at(s.signs[0].ref)+100*millisecond {
 			break
 		}
-		eggs = eggs || g.tag == wire.Enw
+		waiting -= b2i(g.tag == wire.Pnw)
 		s.greeting++
 	}
 	s.early = s.greeted && !slices.ContainsFunc(s.signs[:s.greeting], func(g sign) bool { return g.tag == wire.Pnw }) &&
@@ -222,15 +231,6 @@ func (s *screen) hatches(i int) bool {
 		}
 	}
 	return false
-}
-
-// joinedBetween reports whether the first player of the log named its team between two lines.
-func (c *checker) joinedBetween(from, to ref) bool {
-	first := afterAll
-	for _, k := range c.players() {
-		first = min(first, k.hello)
-	}
-	return first > from && first < to
 }
 
 // judgeGreeting compares what a new GUI is told with the reference's greeting.

@@ -237,9 +237,9 @@ func (l *listener) judgeStray(k *conn, r ref, calls []call) {
 	}
 }
 
-// doubtfulStart reports whether a message may be of a broadcast sent before the log began.
-func (l *listener) doubtfulStart(at micros) bool {
-	return at < l.at(0)+l.patience+l.clock.longest(2*wire.RitualUnits, 0, 0) && slices.ContainsFunc(l.players(), func(k *conn) bool { return k.hello == none })
+// doubtfulStart reports whether a notice may be of a command sent before the log began.
+func (c *checker) doubtfulStart(at micros) bool {
+	return at < c.at(0)+c.patience+c.clock.longest(2*wire.RitualUnits, 0, 0) && slices.ContainsFunc(c.players(), func(k *conn) bool { return k.hello == none })
 }
 
 func resembles(heard, sent []byte) bool { return len(heard) > 0 && bytes.HasPrefix(sent, heard) }

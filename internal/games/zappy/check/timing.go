@@ -53,7 +53,7 @@ func costText(units int, unit float64) string {
 
 // shortest returns the least time in which a fair server does so many units: a global tick may save one.
 func (c *checker) shortest(units int, unit float64) micros {
-	return micros(0.99*float64(units-1)*unit) - c.slack
+	return micros(0.99*float64(units-1)*unit) - c.haste
 }
 
 // judgeHaste finds replies that came too soon after their orders. It returns
@@ -73,19 +73,19 @@ func (c *checker) judgeHaste(k *conn) (overlaps []*finding) {
 			continue
 		}
 		least := c.shortest(o.Cost(), unit)
-		due = max(due, sent) + max(least+c.slack, 0)
+		due = max(due, sent) + max(least+c.haste, 0)
 		switch {
 		case replied-sent < least && o.indented:
 			c.fault(ruleCommandCost, o.reply, "a command that starts with a blank takes no time", costText(o.Cost(), unit), unitsText(replied-sent, unit), o.sent).bug = bugFreeAction
 		case replied-sent < least:
 			c.fault(ruleCommandCost, o.reply, o.Verb.String()+" is answered too soon", costText(o.Cost(), unit), unitsText(replied-sent, unit), o.sent)
-		case replied < due-c.slack:
+		case replied < due-c.haste:
 			overlaps = append(overlaps, &finding{
 				rule: ruleQueueOrder, at: o.reply, gist: "a command runs while the one before it is still running",
 				expected: "its " + costText(o.Cost(), unit) + " to start after the earlier answer",
 				found:    unitsText(replied-c.at(o.began()), unit) + " between the two", context: []ref{o.sent, o.after},
 			})
-		case least > c.slack:
+		case least > c.haste:
 			c.pass(ruleCommandCost)
 		}
 		due = min(due, replied)
@@ -193,7 +193,7 @@ func (c *checker) judgeSamples(verb wire.Verb, samples []sample, floor micros) {
 	cost := float64(verb.Cost()) * unit
 	// A server that sleeps through each tick runs a little slow. A small write
 	// may wait 40 ms for TCP's delayed acknowledgement, every time.
-	allowed := micros(1.1*unit+0.1*cost) + floor + 2*c.slack
+	allowed := micros(1.1*unit+0.1*cost) + floor + 2*c.slack + c.jitter/4
 	switch n := len(samples); {
 	case n == 1:
 		allowed += c.patience + c.stall

@@ -29,6 +29,7 @@ type tracker struct {
 	next    []guess
 	anchors []anchor
 	blurs   [][2]int // The first and last poses that a contradiction leaves unknown.
+	matched int32    // The last line that fitted.
 	shaken  bool     // The guesses stem from a contradiction.
 	settled int      // Steps that were surely over before the present line.
 }
@@ -74,14 +75,14 @@ func (t *tracker) reach(i int32) (least, most int) {
 	if t.p.fresh && i == t.p.born {
 		return 0, 0
 	}
-	for t.settled < len(steps) && steps[t.settled].to < t.soonest[i]-t.slack {
+	for t.settled < len(steps) && steps[t.settled].to < t.soonest[i]-t.haste {
 		t.settled++
 	}
 	most = t.settled
 	for _, h := range t.guesses {
 		most = max(most, h.steps)
 	}
-	for most < len(steps) && steps[most].from <= t.seen[i]+t.slack {
+	for most < len(steps) && steps[most].from <= t.seen[i]+t.haste {
 		most++
 	}
 	return t.settled, most
@@ -107,6 +108,7 @@ func (t *tracker) see(i int32) {
 	if len(t.next) > maxGuesses {
 		return
 	}
+	t.matched = i
 	before := t.guesses[0]
 	confirmed := len(t.guesses) == 1 && len(t.next) == 1 && before.known() && t.next[0].seed == before.seed
 	t.guesses, t.next = t.next, t.guesses
@@ -273,6 +275,7 @@ func (t *tracker) finish(last int32) {
 	}
 	s := &t.p.steps[h.steps]
 	repeated := h.steps == 0 && last != t.p.born || h.steps > 0 && t.p.steps[h.steps-1].sign != last && t.p.steps[h.steps-1].sign >= 0
+	repeated = repeated && t.matched == last
 	if repeated && s.kind < stepPush && !s.unanswered && !t.signs[last].asked && t.seen[last] >= s.to-t.slack && t.told(s.to) && t.advance(h.pose, s) != h.pose {
 		if f := t.blame(last, h, h.pose, h.steps+1); f != nil {
 			t.p.faults = append(t.p.faults, f)

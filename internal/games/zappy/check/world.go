@@ -180,7 +180,7 @@ func (c *checker) onlyAnswer(i int) bool {
 
 // notBefore returns the earliest moment of something that happened at or after a time.
 func (c *checker) notBefore(t micros) moment {
-	i, _ := slices.BinarySearch(c.seen, t-c.slack)
+	i, _ := slices.BinarySearch(c.seen, t-c.haste)
 	return moment(2 * i)
 }
 
@@ -189,7 +189,7 @@ func (c *checker) notAfter(t micros) moment {
 	if t >= forever {
 		return dusk
 	}
-	i, _ := slices.BinarySearch(c.soonest, t+c.slack+1)
+	i, _ := slices.BinarySearch(c.soonest, t+c.haste+1)
 	return moment(2 * i)
 }
 
