@@ -156,7 +156,7 @@ func (w *window) askLocalGame() {
 
 func (w *window) reconnect() {
 	s := w.stage.s
-	w.background("Connecting to "+s.Name, s.Reconnect, s.GoLive)
+	w.background("Connecting to "+s.Name, s.Reconnect(), s.GoLive)
 }
 
 // browse shows a file dialog, in the folder of the file shown or else the working one.

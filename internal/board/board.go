@@ -174,7 +174,8 @@ type Playable interface {
 
 // Controls turn keys and clicks into messages for the server.
 type Controls interface {
-	// Hello returns the messages to send on connecting.
+	// Hello returns the messages to send on connecting. It is asked again for
+	// each reconnection, so it can give a key that was learnt meanwhile.
 	Hello() []string
 	// Prompt says what the player can do now, in a line, and offers it as buttons.
 	Prompt(s *Scene) (string, []Action)

@@ -35,7 +35,6 @@ var ErrHungUp = errors.New("the server closed the connection")
 // A Link is a connection, those before it, and their one capture. It is safe for concurrent use.
 type Link struct {
 	address string
-	hello   []string
 	wire    game.Wire
 	spool   *os.File
 	start   time.Time
@@ -74,20 +73,20 @@ func Dial(ctx context.Context, g game.Game, address string, hello []string) (*Li
 		return nil, fmt.Errorf("cannot keep the game's history: %w", err)
 	}
 	l := &Link{
-		address: address, hello: hello, wire: wire, spool: spool, start: time.Now(),
+		address: address, wire: wire, spool: spool, start: time.Now(),
 		dirty: make(chan struct{}, 1), grown: make(chan struct{}, 1), closed: make(chan struct{}),
 		writer: record.NewWriter(spool, record.Header{Game: g.Info().Name, Capture: true}),
 		call:   &call{err: net.ErrClosed},
 	}
 	l.running.Go(l.publish)
-	if err := l.Redial(ctx); err != nil {
+	if err := l.Redial(ctx, hello); err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil
 }
 
 // Redial makes a new connection, if the last one has ended.
-func (l *Link) Redial(ctx context.Context) error {
+func (l *Link) Redial(ctx context.Context, hello []string) error {
 	conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, "tcp", l.address)
 	if err != nil {
 		return fmt.Errorf("cannot connect to %s: %w", l.address, cause(err))
@@ -98,7 +97,7 @@ func (l *Link) Redial(ctx context.Context) error {
 		return conn.Close()
 	}
 	c := &call{Conn: conn, number: l.call.number + 1, outbox: make(chan string, maxQueued), heard: make(chan struct{}), ended: make(chan struct{})}
-	for _, msg := range l.hello {
+	for _, msg := range hello {
 		c.outbox <- msg
 	}
 	l.call = c

@@ -125,13 +125,31 @@ func TestAnOddServerIsPolledCountedAndRejoined(t *testing.T) {
 	if s.CanThrottle() || errors.Is(s.Link.Err(), net.ErrClosed) {
 		t.Errorf("the link ended with %v, want %v or a reset", s.Link.Err(), live.ErrHungUp)
 	}
-	must(t, s.Reconnect(t.Context()))
+	must(t, s.Reconnect()(t.Context()))
 	await(t, s, "the new game", func() bool {
 		return s.Live() && valueAt(s, "players.0.team") == game.String("blue") && valueAt(s, "width") == game.Int(6)
 	})
 	if s.Go(replay.AtStep(first)); valueAt(s, "players.0.team") != game.String("red") {
 		t.Errorf("the first connection's history is gone: %v", valueAt(s, "players.0.team"))
 	}
+}
+
+func TestPlayingGal4XyByClicks(t *testing.T) {
+	src, err := PlayLocal(t.Context(), games.Catalog(), LocalGame{Game: "gal4xy", Player: "ada", Bots: "1"})
+	must(t, err)
+	s := start(t, src, Options{})
+	await(t, s, "the first turn", func() bool { return s.Cursor().Turn() == 1 })
+	home, ok := s.Where("sectors." + valueAt(s, "players.1.home").Text)
+	if !ok {
+		t.Fatal("our home is not on the board")
+	}
+	s.Click(home, false)
+	s.Click(home.Toward(board.Pt(300, 300), 70/home.Sub(board.Pt(300, 300)).Len()), false)
+	await(t, s, "the order", func() bool {
+		return slices.ContainsFunc(s.Scene().Events, func(e board.Past) bool { return strings.Contains(e.Text, "sent 1 ship") })
+	})
+	s.Press("t")
+	await(t, s, "the next turn", func() bool { return s.Cursor().Turn() == 2 })
 }
 
 func TestPlayingGammaAgainstABot(t *testing.T) {

@@ -76,9 +76,15 @@ func Connect(ctx context.Context, seat Seat, catalog game.Catalog) (*Source, err
 	return src, nil
 }
 
-// Reconnect joins the server again after the connection was lost. What follows
-// goes into the same history.
-func (s *Source) Reconnect(ctx context.Context) error { return s.Link.Redial(ctx) }
+// Reconnect returns the work, for any goroutine, of joining the server again
+// after the connection was lost. What follows goes into the same history.
+func (s *Source) Reconnect() func(context.Context) error {
+	hello := []string{s.Rec.Game().Info().Spectate}
+	if s.Controls != nil {
+		hello = s.Controls.Hello()
+	}
+	return func(ctx context.Context) error { return s.Link.Redial(ctx, hello) }
+}
 
 // resolve fills in what the seat leaves out, and returns its game.
 func (s *Seat) resolve(catalog game.Catalog) (game.Game, error) {
