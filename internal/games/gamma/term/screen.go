@@ -32,6 +32,7 @@ type board struct {
 	x, y   uint32 // The cursor.
 	notice string
 	quit   bool
+	fits   bool // The last picture had the whole board.
 	err    error
 }
 
@@ -146,7 +147,7 @@ func (b *board) View(f screen.Frame) string {
 		view.WriteString(b.row(y-1, left, columns, true))
 	}
 	keys := "arrows, Space move, G golden, C pass, Ctrl-D quit"
-	if columns < spec.Width || rows < spec.Height {
+	if b.fits = columns == spec.Width && rows == spec.Height; !b.fits {
 		keys = fmt.Sprintf("at (%d,%d) of %dx%d; %s", b.x, b.y, spec.Width, spec.Height, keys)
 	}
 	clip := lipgloss.NewStyle().MaxWidth(f.Width)
@@ -188,15 +189,15 @@ func (b *board) status(width int) string {
 	return lipgloss.NewStyle().MaxWidth(max(width, len(status))).Render(b.style(p).Render(status) + more)
 }
 
-// Farewell writes the final board, every player's fields, and who won.
+// Farewell writes the final board, unless it is a server's that does not fit, every player's fields, and who won.
 func (b *board) Farewell(out io.Writer) {
 	if b.Board == nil || b.Me == 0 {
 		return
 	}
 	w, spec := bufio.NewWriter(out), b.Board.Spec()
 	defer w.Flush()
-	const mostShown, mostListed = 1 << 16, 1000
-	for y := spec.Height; y > 0 && spec.Fields() <= mostShown; y-- {
+	const mostListed = 1000
+	for y := spec.Height; y > 0 && (!b.setup.Remote || b.fits); y-- {
 		fmt.Fprint(w, b.row(y-1, 0, spec.Width, false))
 	}
 	players := b.Board.Movers()
