@@ -61,7 +61,7 @@ func (p *pilot) foresee(t *wire.Train) []claim {
 	// Two trains that wait for each other would wait for ever, so the lower
 	// number may draw up beside the higher once that stands.
 	senior := t.ID < p.crews[0].ID
-	c.solid = p.agile && !(p.isTown(course[0]) && (course[0] == p.home || r.stood > 2))
+	c.solid = p.agile && (!p.isTown(course[0]) || course[0] != p.home && r.stood <= 2)
 	c.halo = p.agile && t.Cooldown == 0 && !parked && (senior || r.stood < 1)
 	claims := []claim{c}
 	if p.agile || !senior || len(course) > 1 || r.stood > 12+p.temper || t.Cooldown > 0 {

@@ -203,6 +203,7 @@ func TestCheckNamesEachPlantedFaultOnce(t *testing.T) {
 		{rule: "event-clear", action: wire.ActMap, old: `"fuel_consumption":1,"events":\[\]`, new: `"fuel_consumption":1,"events":[{"type":1,"tick":0,"train":2}]`},
 		{rule: "crash-cooldown", action: wire.ActMove, code: 1, old: "crashed", new: "3"},
 		{rule: "upgrade-checks", action: wire.ActUpgrade, code: 1, new: "2"},
+		{rule: "crash-cooldown", action: wire.ActMove, code: 1, old: "^.*crashed.*$", new: "0"},
 		{rule: "wire-accept", action: wire.ActMap, old: `"trains".*`, new: "500"},
 	} {
 		planted, step, ok := f.plant(journal, lines)

@@ -282,13 +282,13 @@ func (q *Inquiry) fall(m memory, room *rules.Room) {
 	home := q.towns[m.Player]
 	f := inspect.Failure{Kind: kindFall, Cause: "unknown", Weight: 70}
 	var evidence []memory
-	switch wreck := after(home.wreck, home.food); {
-	case m.Kind == rules.EventKilled:
+	switch wreck := after(home.wreck, home.food); m.Kind {
+	case rules.EventKilled:
 		f.Cause, evidence = "hijackers", []memory{home.armor, after(home.spending, home.armor), home.hijackers}
 		if spent := after(home.spending, home.armor); spent.known() {
 			f.Culprits, f.CauseStep = []game.Player{m.Player}, spent.step
 		}
-	case m.Kind == rules.EventFamine:
+	case rules.EventFamine:
 		f.Cause = "famine"
 		evidence = []memory{home.food, after(home.spill, home.food), wreck, after(home.refugees, home.food), after(home.vermin, home.food)}
 		if wreck.known() {

@@ -81,7 +81,7 @@ func (v *review) play(h *rehearsal, log []entry) *rehearsal {
 		case e.Action == wire.ActMap:
 			h.room.ClearEvents(e.seat)
 		default:
-			out := game.Output{Events: h.orders}
+			out, unsure := game.Output{Events: h.orders}, v.unsure(h)
 			refusal, decided := v.carryOut(h.room, e, h.ticks == 0, &out)
 			if e.Action == wire.ActMove && (e.code > 0 || refusal != nil) {
 				h.shake(e.Move.Train)
@@ -90,7 +90,7 @@ func (v *review) play(h *rehearsal, log []entry) *rehearsal {
 				continue
 			}
 			// A train whose orders are not known may have crashed into this one.
-			if verdict := v.judgeOrder(h.room, e, refusal); verdict.Text == "" || h.ticks == 0 || !v.unsure(h) {
+			if verdict := v.judgeOrder(h.room, e, refusal); verdict.Text == "" || h.ticks == 0 || !unsure {
 				h.results = append(h.results, verdict)
 			}
 		}

@@ -275,7 +275,13 @@ func (o *Observer) carryOut(r *rules.Room, e entry, placed bool, out *game.Outpu
 	if e.Action == wire.ActUpgrade {
 		// An unsure train may have brought armor, or have come home.
 		unsure := slices.ContainsFunc(r.Trains, func(t rules.Train) bool { return t.Unsure && t.Seat == e.seat })
-		return target.Upgrade(e.seat, e.Upgrade, out), placed || !unsure
+		refusal = target.Upgrade(e.seat, e.Upgrade, out)
+		for _, id := range e.Upgrade.Trains {
+			if t := r.Train(id); t != nil && refusal != nil && e.code == 0 {
+				t.Unsure = true
+			}
+		}
+		return refusal, placed || !unsure
 	}
 	t := r.Train(e.Move.Train)
 	if t != nil && t.Unsure && t.Seat == e.seat && !placed {

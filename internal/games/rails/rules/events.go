@@ -57,11 +57,11 @@ func (r *Room) emit(out *game.Output, kind string, seat int, mark game.Mark, pla
 	out.Emit(e)
 }
 
-func (r *Room) emitTrain(out *game.Output, kind string, t *Train, mark game.Mark, args ...int) {
+func (r *Room) emitTrain(out *game.Output, kind string, t *Train, args ...int) {
 	if !out.Mute {
 		all := [4]int{t.ID}
 		copy(all[1:], args)
-		r.emit(out, kind, t.Seat, mark, r.TrainPlace(t), all[:]...)
+		r.emit(out, kind, t.Seat, game.Routine, r.TrainPlace(t), all[:]...)
 	}
 }
 

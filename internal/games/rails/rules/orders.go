@@ -93,7 +93,7 @@ func (r *Room) Move(seat int, m wire.Move, out *game.Output) *Refusal {
 	if t.NextLine, t.NextSpeed = 0, 0; effect == Queued {
 		t.NextLine, t.NextSpeed = line.ID, m.Speed
 	}
-	r.emitTrain(out, EventMove, t, game.Routine, m.Line, m.Speed, int(effect))
+	r.emitTrain(out, EventMove, t, m.Line, m.Speed, int(effect))
 	return nil
 }
 
@@ -170,7 +170,7 @@ func (r *Room) Upgrade(seat int, u wire.Upgrade, out *game.Output) *Refusal {
 		price := wire.TrainPrice(t.Level)
 		town.Armor -= price
 		r.Dialect.FitTrain(&t.Train, t.Level+1)
-		r.emitTrain(out, EventTrainLevel, t, game.Routine, t.Level, price)
+		r.emitTrain(out, EventTrainLevel, t, t.Level, price)
 	}
 	return nil
 }

@@ -161,7 +161,7 @@ func (r *Room) trade(t *Train, point int, out *game.Output) {
 		taken := max(min(t.GoodsCap-t.Goods, *stock), 0)
 		*stock, t.Goods, t.Cargo = *stock-taken, t.Goods+taken, post.Kind
 		if taken > 0 {
-			r.emitTrain(out, EventLoad, t, game.Routine, post.ID, taken, int(t.Cargo))
+			r.emitTrain(out, EventLoad, t, post.ID, taken, int(t.Cargo))
 		}
 	}
 }
@@ -174,7 +174,7 @@ func (r *Room) unload(t *Train, town *Post, out *game.Output) {
 	given := max(min(t.Goods, capacity-*stock), 0)
 	*stock, t.Goods = *stock+given, t.Goods-given
 	if given > 0 {
-		r.emitTrain(out, EventUnload, t, game.Routine, town.ID, given, int(t.Cargo))
+		r.emitTrain(out, EventUnload, t, town.ID, given, int(t.Cargo))
 	}
 	if *stock >= capacity {
 		full := wire.FullProduct
@@ -184,7 +184,7 @@ func (r *Room) unload(t *Train, town *Post, out *game.Output) {
 		r.noteTown(town, full, *stock)
 	}
 	if t.Goods > 0 && r.Dialect != wire.Classic {
-		r.emitTrain(out, EventSpill, t, game.Routine, town.ID, t.Goods, int(t.Cargo))
+		r.emitTrain(out, EventSpill, t, town.ID, t.Goods, int(t.Cargo))
 		t.Goods = 0
 	}
 	if t.Goods == 0 {
@@ -197,7 +197,7 @@ func (r *Room) arrive(t *Train, point int, out *game.Output) {
 	if t.NextLine == 0 {
 		if t.Speed != 0 {
 			t.Speed = 0
-			r.emitTrain(out, EventHalt, t, game.Routine, point)
+			r.emitTrain(out, EventHalt, t, point)
 		}
 		return
 	}
@@ -205,7 +205,7 @@ func (r *Room) arrive(t *Train, point int, out *game.Output) {
 	if t.NextLine, t.NextSpeed = 0, 0; t.Speed < 0 {
 		t.Position = r.Map.Line(t.Line).Length
 	}
-	r.emitTrain(out, EventSwitch, t, game.Routine, t.Line, t.Speed, point)
+	r.emitTrain(out, EventSwitch, t, t.Line, t.Speed, point)
 }
 
 // eat is town-eat.
