@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/drive/child"
 	"example.com/rewind/internal/drive/grade"
 	"example.com/rewind/internal/games/zappy/check"
 	"example.com/rewind/internal/outside"
@@ -104,24 +105,16 @@ func TestPlantedFaultsSoak(t *testing.T) {
 	program := plant(t)
 	t.Run("none", func(t *testing.T) {
 		t.Parallel()
-		only := []string{"usage", "flags", "handshake", "framing", "eject", "robbed"}
-		if soak() {
-			only = nil
-		}
-		result := run(t, grade.Target{Name: "sound", Program: program}, only...)
-		if failed := broken(result, inspect.Fail); len(failed) > 0 {
-			t.Errorf("a sound server is accused of %q, with remarks %q", failed, result.Remarks)
-		}
-		for id, text := range broken(result, inspect.Differs) {
-			if !slices.Contains(documentedDifferences, id) {
-				t.Errorf("our server differs in %s: %s", id, text)
-			}
-		}
+		result := trySound(t, grade.Target{Name: "sound", Program: program}, "usage", "flags", "handshake", "framing", "eject", "robbed")
 		for _, rule := range result.Rules {
 			if soak() && rule.Authority == inspect.Must && rule.Verdict == inspect.Untested {
 				t.Errorf("no scenario exercises %s", rule.ID)
 			}
 		}
+	})
+	t.Run("none-already-running", func(t *testing.T) {
+		t.Parallel()
+		trySound(t, grade.Target{Name: "running", Address: serve(t, program)}, "flags", "handshake", "gui-requests", "pushed")
 	})
 	for _, f := range faults {
 		if soak() || slices.Contains(quick, f.name) {
@@ -130,6 +123,50 @@ func TestPlantedFaultsSoak(t *testing.T) {
 				tryFault(t, program, f)
 			})
 		}
+	}
+}
+
+// trySound grades a server with no fault, by those scenarios or, in a soak, by all.
+func trySound(t *testing.T, target grade.Target, only ...string) report.Server {
+	t.Helper()
+	if soak() {
+		only = nil
+	}
+	result := run(t, target, only...)
+	if failed := broken(result, inspect.Fail); len(failed) > 0 {
+		t.Errorf("a sound server is accused of %q, with remarks %q", failed, result.Remarks)
+	}
+	for id, text := range broken(result, inspect.Differs) {
+		if !slices.Contains(documentedDifferences, id) {
+			t.Errorf("our server differs in %s: %s", id, text)
+		}
+	}
+	if !slices.ContainsFunc(result.Rules, func(r inspect.Rule) bool { return r.ID == "reply-format" && r.Verdict == inspect.Pass }) {
+		t.Errorf("no command was seen to be answered: %q", result.Remarks)
+	}
+	return result
+}
+
+// serve starts a slow game with too few slots, and returns its address.
+func serve(t *testing.T, program string) string {
+	t.Helper()
+	address := make(chan string, 1)
+	flags := strings.Fields("-p 0 -x 14 -y 10 -n ants bees -c 2 -f 5")
+	server, err := child.Start(slices.Concat([]string{program}, flags, private), child.Options{OnLine: func(line string) {
+		if _, rest, found := strings.Cut(line, "listening on "); found {
+			address <- strings.TrimRight(strings.Fields(rest)[0], ",;")
+		}
+	}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { server.Stop(0) })
+	select {
+	case <-server.Done():
+		t.Fatalf("the server ended: %q", server.LastWords())
+		return ""
+	case found := <-address:
+		return found
 	}
 }
 

@@ -227,6 +227,8 @@ func playDeafGUI(s *session) {
 	healthy := s.join(0)
 	healthy.do("Inventory")
 	deaf := s.spectate()
+	deaf.ask("mct")
+	deaf.ask("sgt") // So its greeting has been read whole.
 	deaf.stopReading()
 	for range min(kernelBuffers/(bytesPerTile*s.size.Area())+1, 600) {
 		deaf.send("mct")

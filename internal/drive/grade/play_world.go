@@ -21,6 +21,9 @@ func playWalk(s *session) {
 				ada.study()
 			}
 		}
+		s.fence()
+		ada.pose()
+		s.fence()
 		ada.do("Right")
 		ada.pose()
 	}
@@ -85,10 +88,12 @@ func playEject(s *session) {
 	// An egg of the ejector's team, then one of the other's, then nothing at all.
 	for _, layer := range []*player{ada, bob} {
 		layer.meet(ada)
-		layer.do("Fork", "Connect_nbr")
-		s.settle()
+		layer.do("Fork")
+		s.fence()
+		layer.do("Connect_nbr")
+		s.fence()
 		ada.do("Eject")
-		s.settle()
+		s.fence()
 		layer.do("Connect_nbr")
 	}
 	ada.do("Look", "Eject")
@@ -98,9 +103,9 @@ func playFork(s *session) {
 	s.spectate()
 	parent := s.join(0)
 	count := func(p *player) {
-		s.settle()
+		s.fence()
 		p.do("Connect_nbr")
-		s.settle()
+		s.fence()
 	}
 	for range 2 {
 		count(parent)

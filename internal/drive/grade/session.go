@@ -73,6 +73,14 @@ func (s *session) pass(units int) { s.sleep(s.units(units)) }
 // checker can tell what came before from what comes after. It is bounded, as players starve.
 func (s *session) settle() { s.sleep(min(5*gap+3*s.gauge.jitter(), s.units(15))) }
 
+// fence puts a line on the GUI that is plainly after all that went before, and
+// before all that follows. The checker orders the world by such lines.
+func (s *session) fence() {
+	s.settle()
+	s.gui.ask("msz")
+	s.settle()
+}
+
 // team returns the first team, the second, and so on, or the last if there are fewer.
 func (s *session) team(i int) string { return s.teams[min(i, len(s.teams)-1)] }
 
