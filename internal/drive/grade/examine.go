@@ -34,8 +34,6 @@ const (
 	hopeless = 3
 )
 
-var errUntold = errors.New("the server does not tell a GUI its map, teams and speed")
-
 // examine runs one scenario. Where load may have made a fault appear, or hidden
 // one, it runs it again more slowly.
 func (c *candidate) examine(ctx context.Context, sc Scenario) ([]outcome, error) {
@@ -94,7 +92,10 @@ func (c *candidate) attempt(ctx context.Context, sc Scenario) (o outcome, err er
 	if err != nil || ctx.Err() != nil {
 		return o, errors.Join(ctx.Err(), err)
 	}
-	return o, o.check(ctx)
+	if err = o.check(ctx); c.Address != "" {
+		o.Rules = slices.DeleteFunc(o.Rules, func(r inspect.Rule) bool { return slices.Contains(openingRules, r.ID) })
+	}
+	return o, err
 }
 
 // attemptOwn starts the program, and plays the scenario on it.
@@ -158,48 +159,6 @@ func (c *candidate) inquest(p *program, o *outcome) {
 	if spins && o.answers && o.traffic < 1<<20 {
 		c.spins.Store(true)
 	}
-}
-
-// attemptShared plays the scenario on a server that is already running, at a
-// speed of our choice if the server allows it.
-func (c *candidate) attemptShared(ctx context.Context, sc Scenario, o *outcome) error {
-	first, err := dial(ctx, c.Address)
-	if err != nil {
-		if c.silent.Add(1); !c.spoke.Load() {
-			return fmt.Errorf("cannot connect: %w", err)
-		}
-		o.mishap("stays-up", "the server no longer takes connections", nil)
-		return nil
-	}
-	c.spoke.Store(true)
-	s := &session{address: c.Address, first: first, gauge: new(gauge), shared: true}
-	watching, unwatch := context.WithCancel(ctx)
-	together(func() { s.gauge.watch(watching, 0) }, func() {
-		defer unwatch()
-		err = c.perform(ctx, s, nil, o, nil, func(s *session) { o.Remarks = append(o.Remarks, visit(s, sc)...) })
-	})
-	if o.hangs() {
-		c.silent.Add(1)
-		o.mishap("stays-up", "the server no longer welcomes a new connection", nil)
-	}
-	return err
-}
-
-// visit plays a scenario in a game that it must first learn, and returns what kept it from that.
-func visit(s *session, sc Scenario) (remarks []string) {
-	const haste = 2 // Scenarios cannot run side by side here.
-	gui := s.spectate()
-	if err := gui.survey(); err != nil {
-		return []string{fmt.Sprintf("Scenarios were skipped: %v.", err)}
-	}
-	own := gui.speed()
-	gui.setSpeed(haste * sc.setup.frequency)
-	defer gui.setSpeed(own)
-	if s.units(sc.units) > longestScenario {
-		return []string{fmt.Sprintf("Scenario %s was skipped: it would take too long at f = %d, and sst changes nothing.", sc.Name, own)}
-	}
-	sc.play(s)
-	return nil
 }
 
 // perform records a scenario, and ends by asking whether the server still answers.

@@ -47,6 +47,7 @@ type candidate struct {
 	Target
 	dir      string
 	flags    []string
+	ownSpeed int         // The f of a server that was running, once it is known.
 	outcomes [][]outcome // By scenario.
 
 	spoke  atomic.Bool  // In some scenario.
@@ -135,6 +136,7 @@ func (c *candidate) weight(jobs int) int64 {
 
 // visit takes a server that is already running through the scenarios in turn.
 func (b *batch) visit(ctx context.Context, c *candidate) error {
+	defer c.restoreSpeed(ctx)
 	for i := range b.scenarios {
 		if err := b.try(ctx, c, i); err != nil {
 			return err
