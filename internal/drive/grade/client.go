@@ -3,6 +3,7 @@ package grade
 import (
 	"bufio"
 	"net"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -122,9 +123,10 @@ func (c *client) sendSplit(pieces ...string) {
 }
 
 // note tells the checker something about this connection that its lines cannot.
+// The number is in the text too, as that is all that a transcript keeps of a note.
 func (c *client) note(kind string) {
 	if c.conn != nil {
-		c.s.capture.Note(record.Note{Kind: kind, Conn: c.conn.Number})
+		c.s.capture.Note(record.Note{Kind: kind, Conn: c.conn.Number, Text: strconv.Itoa(int(c.conn.Number))})
 	}
 }
 

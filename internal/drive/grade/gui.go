@@ -126,13 +126,14 @@ func (g *gui) quiet() {
 	}
 }
 
-// ask makes a request and waits for its answer. It reports whether that was no refusal.
-func (g *gui) ask(format string, args ...any) bool {
+// ask makes a request and waits for its answer.
+func (g *gui) ask(format string, args ...any) {
 	g.asking.Lock()
 	defer g.asking.Unlock()
-	return g.request(fmt.Sprintf(format, args...))
+	g.request(fmt.Sprintf(format, args...))
 }
 
+// request reports whether it was answered and not refused. The caller holds the asking lock.
 func (g *gui) request(text string) bool {
 	var request wire.GUILine
 	request.ParseRequest([]byte(text))

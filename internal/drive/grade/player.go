@@ -113,10 +113,12 @@ func (p *player) do(lines ...string) (reply wire.Reply) {
 		if reply = p.answer(command.Cost()); reply.Kind != wire.ReplyOK {
 			continue
 		}
-		if command.Verb == wire.Take {
+		switch command.Verb {
+		case wire.Take:
 			p.carried[command.Object]++
-		} else if command.Verb == wire.Set {
+		case wire.Set:
 			p.carried[command.Object]--
+		default:
 		}
 	}
 	return reply

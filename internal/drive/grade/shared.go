@@ -11,8 +11,9 @@ import (
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
-// openingRules are about how a game begins, which a shared server's did before we came.
-var openingRules = []string{"ids", "gui-start-eggs"}
+// openingRules can be judged only in a game that nobody has played in: earlier
+// players leave eggs behind, and items beyond the map's share.
+var openingRules = []string{"ids", "gui-start-eggs", "resource-density", "resource-rounding"}
 
 var errUntold = errors.New("the server does not tell a GUI its map, teams and speed")
 

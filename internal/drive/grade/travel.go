@@ -69,8 +69,8 @@ func (p *player) seek(test func(wire.Stock) bool) bool {
 	return p.roam(accepts, accepts)
 }
 
-// collect gathers until the player carries that much.
-func (p *player) collect(need wire.Stock) bool {
+// collect gathers until the player carries that much, or gives up.
+func (p *player) collect(need wire.Stock) {
 	var wanted wire.Resource
 	useful := func(ground wire.Stock) bool {
 		for wanted = range wire.Resources {
@@ -83,7 +83,6 @@ func (p *player) collect(need wire.Stock) bool {
 	for tries := 0; tries < 20 && !p.carried.Covers(need) && p.seek(useful); tries++ {
 		p.do("Take " + wanted.String())
 	}
-	return p.carried.Covers(need)
 }
 
 // put sets down that much.
