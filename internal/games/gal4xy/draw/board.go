@@ -16,10 +16,6 @@ import (
 // Board draws Gal4Xy. A sector is one unit.
 type Board struct{}
 
-// hues are the team colours nearest to the console's: green, red, yellow, cyan
-// and so on. Seat 0, nobody, has none.
-var hues = [wire.MaxSeats + 1]int{-1, 2, 5, 3, 1, 6, 4, 7, 0}
-
 const margin = 0.45 // For the numbers of rows and columns.
 
 // Traits implements [board.Board].
@@ -74,7 +70,7 @@ type painter struct {
 	seats [wire.MaxSeats + 1]seat
 }
 
-func (p *painter) color(seat int) board.Color { return p.theme.Team(hues[seat]) }
+func (p *painter) color(seat int) board.Color { return p.theme.Team(p.seats[seat].hue) }
 
 // Draw implements [board.Board].
 func (Board) Draw(c *board.Canvas, s *board.Scene) {

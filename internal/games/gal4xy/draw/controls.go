@@ -20,13 +20,18 @@ func (Board) Controls(name string) board.Controls {
 // controls give an order in two clicks: on a fleet, then on its target.
 type controls struct {
 	name   string
+	key    int         // The seat's, once the game has started.
 	source wire.Sector // The fleet picked up, or Nowhere.
 	kind   wire.Kind
 	ships  int
 }
 
-// Hello takes a name of nine digits for the key of a seat to return to.
+// Hello returns to the seat of an earlier connection, or takes a name of nine
+// digits for the key of a seat to return to.
 func (c *controls) Hello() []string {
+	if c.key != 0 {
+		return []string{fmt.Sprint(wire.Rejoin, " ", c.key), spectate.Request}
+	}
 	if len(c.name) == 9 && (wire.Line{c.name}).Numbers(0, 1) {
 		return []string{wire.Rejoin + " " + c.name, spectate.Request}
 	}
@@ -54,6 +59,9 @@ func (c *controls) held(g galaxy) wire.Fleet {
 
 func (c *controls) Prompt(s *board.Scene) (string, []board.Action) {
 	g, ok := acting(s)
+	if g.Text("phase") == "playing" { // Leaving the lobby frees the seat, and voids its key.
+		c.key = g.Int("key")
+	}
 	switch fleet := c.held(g); {
 	case !ok && g.Text("phase") == "playing":
 		return "Waiting for the others", nil
@@ -68,7 +76,7 @@ func (c *controls) Prompt(s *board.Scene) (string, []board.Action) {
 	}
 	prompt, actions := "Click one of your fleets, then its target", []board.Action{{Key: "t", Label: "End turn"}}
 	if g.Int("turn") == 1 {
-		prompt += fmt.Sprintf(". Should you lose the connection, connect with the name %d", g.Int("key"))
+		prompt += fmt.Sprintf(". To return from another window, connect with the name %d", g.Int("key"))
 	}
 	if last := len(s.Events) - 1; last >= 0 && s.Events[last].Kind == rules.EventRefused {
 		_, reason, _ := strings.Cut(s.Events[last].Text, `": `)

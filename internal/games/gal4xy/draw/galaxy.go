@@ -4,6 +4,7 @@ package draw
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -39,7 +40,7 @@ func (g galaxy) sector(at wire.Sector) spectate.Reader { return g.At(sectorPath(
 type seat struct {
 	spectate.Reader
 
-	id           int
+	id, hue      int
 	name, symbol string
 }
 
@@ -47,11 +48,21 @@ func (s seat) title() string { return s.symbol + " " + s.name }
 
 // seats returns the players by seat. Those that the view lacks have the id 0.
 func (g galaxy) seats() (seats [wire.MaxSeats + 1]seat) {
-	players := g.At("players")
+	players, names := g.At("players"), make([]string, wire.MaxSeats)
 	for id := 1; id <= wire.MaxSeats; id++ {
 		if r := players.Item(id); r.Has("name") {
-			seats[id] = seat{r, id, plain.Clip(r.Text("name"), spectate.MaxName), plain.Clip(r.Text("symbol"), 1)}
+			seats[id] = seat{Reader: r, id: id, name: plain.Clip(r.Text("name"), spectate.MaxName), symbol: plain.Clip(r.Text("symbol"), 1)}
+			names[id-1] = seats[id].name
 		}
+	}
+	// The colours are those nearest to the console's, unless a name asks for one.
+	hues := board.TeamColors(names)
+	if slices.Equal(hues, board.TeamColors(make([]string, wire.MaxSeats))) {
+		hues = []int{2, 5, 3, 1, 6, 4, 7, 0}
+	}
+	seats[0].hue = -1
+	for i, hue := range hues {
+		seats[i+1].hue = hue
 	}
 	return seats
 }
@@ -145,7 +156,7 @@ func (Board) Standings(m game.Machine) board.Standings {
 	for _, s := range g.seats() {
 		if s.id != 0 {
 			standings.Rows = append(standings.Rows, board.Standing{
-				Name: fmt.Sprintf("#%d %s", s.id, s.name), Color: hues[s.id], Score: planets[s.id],
+				Name: fmt.Sprintf("#%d %s", s.id, s.name), Color: s.hue, Score: planets[s.id],
 				Text: s.summary(), Path: "players." + strconv.Itoa(s.id),
 			})
 		}

@@ -53,25 +53,37 @@ func (Board) Locate(s *board.Scene, path string) (board.Rect, bool) {
 	return p.square(x, y), ok
 }
 
-func color(theme *board.Theme, p engine.Player) board.Color {
-	return theme.Team(int((p - 1) % math.MaxInt32))
+// hues returns each player's number for [board.Theme.Team]. The first few get the colour that their name asks for.
+func (p position) hues() func(engine.Player) int {
+	names := make([]string, 12)
+	for i := range min(len(names), max(p.Int("seats"), 0)) {
+		names[i] = p.player(i + 1).Text("name")
+	}
+	named := board.TeamColors(names)
+	return func(who engine.Player) int {
+		if who >= 1 && who <= engine.Player(len(named)) {
+			return named[who-1]
+		}
+		return int((who - 1) % math.MaxInt32)
+	}
 }
 
 // Draw implements [board.Board].
 func (Board) Draw(c *board.Canvas, s *board.Scene) {
 	p := read(s.Machine)
 	seen := c.Visible().Intersect(p.frame())
-	owner := p.owners(seen.Size().X * seen.Size().Y)
+	owner, hue := p.owners(seen.Size().X*seen.Size().Y), p.hues()
+	color := func(who engine.Player) board.Color { return s.Theme.Team(hue(who)) }
 	if c.Px(detailed) > 1 {
 		c.Grid(seen, func(x, row int) board.Color {
 			if who := owner(x, p.height-1-row); who != 0 {
-				return color(s.Theme, who)
+				return color(who)
 			}
 			return s.Theme.Ground
 		})
 	} else {
 		c.Round(p.frame().Inset(-gap), 0.2, s.Theme.Line)
-		t := tokens{c, s.Theme, p, owner, p.mover(s)}
+		t := tokens{c, s.Theme, p, owner, color, p.mover(s)}
 		x0, row0, x1, row1 := seen.Cells()
 		for _, layer := range []func(x, y int){t.ground, t.token, t.number} {
 			for row := row0; row < row1; row++ {
@@ -103,6 +115,7 @@ type tokens struct {
 	theme *board.Theme
 	position
 	owner func(x, y int) engine.Player
+	color func(engine.Player) board.Color
 	mover int
 }
 
@@ -116,7 +129,7 @@ func (t tokens) ground(x, y int) {
 	me := engine.Player(t.mover)
 	beside := t.owner(x+1, y) == me || t.owner(x-1, y) == me || t.owner(x, y+1) == me || t.owner(x, y-1) == me
 	if beside || t.player(t.mover).Int("areas") < t.Int("area_limit") {
-		t.c.Circle(t.square(x, y).Center(), 0.07, color(t.theme, me).Alpha(0.7))
+		t.c.Circle(t.square(x, y).Center(), 0.07, t.color(me).Alpha(0.7))
 	}
 }
 
@@ -126,7 +139,7 @@ func (t tokens) token(x, y int) {
 	if who == 0 {
 		return
 	}
-	col, square := color(t.theme, who), t.square(x, y)
+	col, square := t.color(who), t.square(x, y)
 	body, centre := square.Inset(gap), square.Center()
 	t.c.Round(body, 0.22, col)
 	right, below := t.owner(x+1, y) == who, t.owner(x, y-1) == who
@@ -145,7 +158,7 @@ func (t tokens) number(x, y int) {
 	if who := t.owner(x, y); who != 0 {
 		text := strconv.FormatUint(uint64(who), 10)
 		size := min(0.4, 1.1/float64(len(text)))
-		t.c.Text(t.square(x, y).Center(), text, board.Font{Size: size, Bold: true, Color: color(t.theme, who).Ink().Alpha(0.75)})
+		t.c.Text(t.square(x, y).Center(), text, board.Font{Size: size, Bold: true, Color: t.color(who).Ink().Alpha(0.75)})
 	}
 }
 
@@ -209,14 +222,14 @@ func (Board) Caption(s *board.Scene) string {
 func (Board) Standings(m game.Machine) board.Standings {
 	const mostRows = 24
 	p, standings := read(m), board.Standings{Title: "Fields held"}
-	numbers := p.At("players").Numbers()
+	numbers, hue := p.At("players").Numbers(), p.hues()
 	for _, n := range numbers[:min(len(numbers), mostRows)] {
 		player, golden := p.player(n), "golden move in hand"
 		if player.Bool("golden_used") {
 			golden = "golden move used"
 		}
 		standings.Rows = append(standings.Rows, board.Standing{
-			Name: p.title(n), Color: n - 1, Score: player.Value("busy").Int, Path: "players." + strconv.Itoa(n),
+			Name: p.title(n), Color: hue(engine.Player(n)), Score: player.Value("busy").Int, Path: "players." + strconv.Itoa(n),
 			Text: fmt.Sprintf("%d of %d areas, %s", player.Int("areas"), p.Value("area_limit").Int, golden),
 		})
 	}

@@ -141,7 +141,7 @@ func (p painter) shot(i int) {
 
 func (p painter) player(i int) {
 	c, who, at := p.c, p.players[i], p.place(i)
-	body, rim := black, p.theme.Team(who.id-1)
+	body, rim := black, p.theme.Team(who.hue)
 	if who.died != 0 {
 		body, rim = p.theme.Line.Mix(p.theme.Background, 0.4), p.theme.Line
 	}

@@ -28,7 +28,7 @@ type table struct {
 type seat struct {
 	wire.Hand
 
-	id, died      int
+	id, died, hue int
 	name          string
 	ready, absent bool
 	did, choice   wire.Choice
@@ -49,6 +49,7 @@ func readChoice(r spectate.Reader, action, target string) wire.Choice {
 func read(m game.Machine, viewer game.Player) table {
 	root := spectate.Reader{Node: m.State()}
 	t := table{phase: root.Text("phase"), round: root.Int("round"), winner: root.Int("winner"), me: max(root.Int("you"), int(viewer), 0)}
+	var names []string
 	players, keys := root.At("players"), wire.Keys
 	for _, key := range players.Keys() {
 		id, err := strconv.Atoi(key)
@@ -67,7 +68,10 @@ func read(m game.Machine, viewer game.Player) table {
 		if id != t.me && p.died == 0 && keys != "" {
 			p.key, keys = keys[:1], keys[1:]
 		}
-		t.players = append(t.players, p)
+		t.players, names = append(t.players, p), append(names, p.name)
+	}
+	for i, hue := range board.TeamColors(names) {
+		t.players[i].hue = hue
 	}
 	return t
 }
@@ -160,7 +164,7 @@ func (Board) Standings(m game.Machine) board.Standings {
 			survived = p.died - 1
 		}
 		standings.Rows = append(standings.Rows, board.Standing{
-			Name: fmt.Sprintf("#%d %s", p.id, p.name), Color: p.id - 1, Score: int64(survived), Text: p.condition(), Path: p.path(),
+			Name: fmt.Sprintf("#%d %s", p.id, p.name), Color: p.hue, Score: int64(survived), Text: p.condition(), Path: p.path(),
 		})
 	}
 	return standings
