@@ -50,20 +50,30 @@ func (l Line) KindName(binary bool) string {
 func appendLine(b []byte, l Line, binary bool) []byte {
 	name := l.KindName(binary)
 	switch {
-	case l.Note != nil && l.Note.Team != "":
-		return appendNote(b, l.Note.Kind, l.Note.Team+": "+l.Note.Text)
 	case l.Note != nil:
-		return appendNote(b, l.Note.Kind, l.Note.Text)
+		text := l.Note.Text
+		if l.Note.Team != "" {
+			text = l.Note.Team + ": " + text
+		}
+		return appendNote(b, l.Note.Kind, about(l.Note.Conn, text))
 	case name == "":
-		return appendNote(b, l.Kind.String(), fmt.Sprint("connection ", l.Conn))
+		return appendNote(b, l.Kind.String(), about(l.Conn, ""))
 	case l.Kind == game.Hangup && len(l.Data) > 0:
-		b = appendNote(b, "cut-off", fmt.Sprintf("connection %d: %s", l.Conn, l.Data))
+		b = appendNote(b, "cut-off", about(l.Conn, string(l.Data)))
 		l.Data = nil
 	}
 	b = append(strconv.AppendInt(b, l.Micros, 10), '\t')
 	b = append(strconv.AppendInt(b, int64(l.Conn), 10), '\t')
 	b = append(append(b, name...), '\t')
 	return append(AppendEscaped(b, l.Data), '\n')
+}
+
+// about begins a note's text with the connection that it is about, if there is one.
+func about(conn game.Conn, text string) string {
+	if conn == 0 {
+		return text
+	}
+	return strings.TrimSpace(fmt.Sprintf("connection %d: %s", conn, text))
 }
 
 func appendNote(b []byte, key, value string) []byte {

@@ -44,7 +44,10 @@ var lineKinds = []lineKind{
 	{"server-frame", game.Reply, true},
 }
 
-var transcriptLine = regexp.MustCompile(`^\s*\d+\t\d+\t`)
+var (
+	transcriptLine = regexp.MustCompile(`^\s*\d+\t\d+\t`)
+	noteAbout      = regexp.MustCompile(`^connection ([1-9]\d{0,8}): ?`)
+)
 
 // A Transcript is traffic being read from a text file.
 type Transcript struct {
@@ -55,6 +58,7 @@ type Transcript struct {
 
 	lines   *bufio.Scanner
 	release func()
+	newline string
 	number  int
 	cut     bool   // The latest line had no newline.
 	ahead   bool   // The latest line has yet to be yielded.
@@ -63,9 +67,9 @@ type Transcript struct {
 
 // ReadTranscript begins to read a transcript, packed with zstd or not, or a
 // plain log of the lines that a spectator was sent. Either may be UTF-8 or
-// UTF-16, and have a byte order mark, CRLF line ends and blank lines.
+// UTF-16, and have a byte order mark, CRLF or CR line ends and blank lines.
 func ReadTranscript(r io.Reader) (*Transcript, error) {
-	t := &Transcript{Header: Header{Capture: true}, release: func() {}}
+	t := &Transcript{Header: Header{Capture: true}, newline: "\n", release: func() {}}
 	buffered := bufio.NewReader(r)
 	r = buffered
 	if magic, _ := buffered.Peek(len(zstdMagic)); string(magic) == zstdMagic {
@@ -76,7 +80,12 @@ func ReadTranscript(r io.Reader) (*Transcript, error) {
 		}
 		r, t.release = &unpacker{counter{r: dec}, packed}, dec.Close
 	}
-	t.lines = bufio.NewScanner(plain.Decode(r))
+	text := bufio.NewReader(plain.Decode(r))
+	// A read error comes again with the first line.
+	if head, _ := text.Peek(text.Size()); bytes.Count(head, []byte("\r")) > 1 && !bytes.Contains(head, []byte("\n")) {
+		t.newline = "\r"
+	}
+	t.lines = bufio.NewScanner(text)
 	t.lines.Buffer(make([]byte, 64<<10), maxLineBytes)
 	t.lines.Split(t.split)
 	for t.scan() && len(t.notes) < maxLeadingNotes && t.lines.Bytes()[0] == '#' {
@@ -108,7 +117,7 @@ func (t *Transcript) leadingNote(l Line) {
 // split yields the next line that is not blank, and counts all lines.
 func (t *Transcript) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	for advance < len(data) {
-		line, _, found := bytes.Cut(data[advance:], []byte("\n"))
+		line, _, found := bytes.Cut(data[advance:], []byte(t.newline))
 		if !found && !atEOF {
 			break
 		}
@@ -142,6 +151,10 @@ func (t *Transcript) note() Line {
 	note := &Note{Kind: "comment", Text: text}
 	if key, value, ok := strings.Cut(text, ":"); ok && key != "" && !strings.ContainsAny(key, " \t") {
 		note.Kind, note.Text = key, strings.TrimSpace(value)
+	}
+	if about := noteAbout.FindStringSubmatch(note.Text); about != nil {
+		conn, _ := strconv.Atoi(about[1]) // It has at most nine digits.
+		note.Conn, note.Text = game.Conn(conn), note.Text[len(about[0]):]
 	}
 	return Line{Note: note, Number: t.number}
 }

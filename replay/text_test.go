@@ -51,6 +51,7 @@ func TestTextReadsAlikeHoweverItWasSaved(t *testing.T) {
 	lastLine := func(s string) string { return s[strings.LastIndexByte(s[:len(s)-1], '\n')+1:] }
 	ways := map[string]func(string) string{
 		"CRLF":             func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
+		"CR":               func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
 		"BOM":              func(s string) string { return "\xef\xbb\xbf" + s },
 		"blank lines":      func(s string) string { return "\n" + strings.ReplaceAll(s, "\n", "\n \t\n") },
 		"trimmed":          func(s string) string { return strings.ReplaceAll(s, "\t\n", "\n") },
@@ -95,11 +96,15 @@ func TestABadLineIsNamed(t *testing.T) {
 	}
 }
 
-func TestStepsKnowTheirLinesInTheText(t *testing.T) {
-	rec, err := openText(t, "# game: zappy\n\n1\t1\topen\t\n# staged: x\n2\t1\tserver\tWELCOME\n")
+func TestStepsKeepTheirLinesAndNotes(t *testing.T) {
+	rec, err := openText(t, "# game: zappy\n\n1\t1\topen\t\n# deaf: connection 1: x\n2\t1\tserver\tWELCOME\n")
 	check(t, err)
 	c := rec.Cursor()
 	if check(t, c.Go(replay.End())); c.At() != 1 || c.Step().Line != 5 {
 		t.Errorf("the last step is %d, from line %d", c.At(), c.Step().Line)
+	}
+	c.Back()
+	if want := (record.Note{Kind: "deaf", Conn: 1, Text: "x"}); c.Step().Notes[0] != want || !strings.Contains(transcript(t, rec), "\n# deaf: connection 1: x\n") {
+		t.Errorf("the note reads as %+v, and is written as\n%s", c.Step().Notes, transcript(t, rec))
 	}
 }

@@ -42,6 +42,7 @@ type Info struct {
 	Bytes    int64          `json:"bytes"`
 
 	turn    string
+	summary string // The settings in words, if the game has them.
 	untimed bool
 }
 
@@ -71,6 +72,8 @@ func Summarize(rec *replay.Recording, path string) (Info, error) {
 	}
 	if h.Capture {
 		info.Kind, info.Seed = "capture", nil
+	} else if g, ok := rec.Game().(interface{ Summary(game.Settings) string }); ok {
+		info.summary = strings.Join(strings.Fields(g.Summary(h.Settings)), " ")
 	}
 	if rec.Imported() {
 		info.Created = time.Time{}
@@ -109,6 +112,8 @@ func (i Info) Print(out io.Writer) {
 	var settings bytes.Buffer
 	if len(i.Args) > 0 {
 		row("flags", strings.Join(i.Args, " "))
+	} else if i.summary != "" {
+		row("settings", i.summary)
 	} else if json.Compact(&settings, i.Settings) == nil {
 		row("settings", settings.String())
 	}

@@ -41,7 +41,8 @@ type Branch struct {
 	rec   *replay.Recording
 	step  int64
 	seats []look.Seat // Every connection that plays at that moment.
-	heirs map[game.Conn]*heir
+	// answers holds what each connection was sent at the takeovers.
+	answers map[game.Conn][]byte
 }
 
 // Plan checks that the recording can be played on from that moment.
@@ -72,7 +73,7 @@ func Plan(ctx context.Context, rec *replay.Recording, at replay.Moment, opts Opt
 			return nil, fmt.Errorf("player %d is not connected at %s; these are: %v", p, look.Where(c), playing)
 		}
 	}
-	return &Branch{opts, rec, c.At(), seats, map[game.Conn]*heir{}}, nil
+	return &Branch{opts, rec, c.At(), seats, map[game.Conn][]byte{}}, nil
 }
 
 // Header returns the header for the branch of the recording at that path.
@@ -186,6 +187,7 @@ func (b *Branch) takeOver(ctx context.Context, engine *server.Engine, listener n
 				read = game.Frame(b.rec.Wire(), read, msg)
 			}
 		}
+		_, _ = client.Conn.Write(b.answers[client.Seat.Conn]) // If it has gone, the engine will find out.
 		engine.Attach(server.Socket{Conn: client.Conn, As: client.Seat.Conn, Read: append(read, client.Unread...)})
 		client.Conn = nil
 	}
@@ -202,7 +204,7 @@ func (b *Branch) handToBots(engine *server.Engine, seats []look.Seat) error {
 			return err
 		}
 	}
-	heirs, last := b.heirs, int64(-1)
+	heirs, last := map[game.Conn]*heir{}, int64(-1)
 	for _, seat := range seats {
 		bot, err := ai.New(h.Game, ai.Options{Name: seat.Team, Seed: h.Seed + uint64(seat.Conn), Key: b.opts.Key, Dialect: seating.Dialect})
 		if err != nil {
@@ -224,24 +226,18 @@ func (b *Branch) handToBots(engine *server.Engine, seats []look.Seat) error {
 		}
 	}
 	for _, seat := range seats {
+		heirs[seat.Conn].learn(b.rec.Wire(), b.answers[seat.Conn])
 		engine.Adopt(seat.Conn, heirs[seat.Conn])
 	}
 	return c.Err()
 }
 
-// overhear keeps, for a bot that is yet to start, what the rules answer to its
-// takeover. Had it started first, the takeover would drop its first commands.
+// overhear keeps what the rules answer to a takeover, for whoever is about to
+// get that connection. Had it come first, the takeover would drop its first commands.
 func (b *Branch) overhear(_ game.Time, in game.Input, out *game.Output) {
-	if in.Kind != game.Takeover {
-		return
-	}
 	for send := range out.Sends() {
-		for heir, rest := b.heirs[send.To], send.Wire; heir != nil && len(rest) > 0; {
-			msg, size, _ := b.rec.Wire().Split(game.FromServer, rest)
-			if size == 0 {
-				break
-			}
-			heir.handshake, rest = append(heir.handshake, game.Input{Kind: game.Reply, Data: slices.Clone(msg)}), rest[size:]
+		if in.Kind == game.Takeover {
+			b.answers[send.To] = append(b.answers[send.To], send.Wire...)
 		}
 	}
 }
@@ -251,6 +247,17 @@ type heir struct {
 	game.Bot
 	greeted   int64
 	handshake []game.Input
+}
+
+// learn adds what the server sent to the end of the handshake.
+func (h *heir) learn(wire game.Wire, sent []byte) {
+	for len(sent) > 0 {
+		msg, size, _ := wire.Split(game.FromServer, sent)
+		if size == 0 {
+			return
+		}
+		h.handshake, sent = append(h.handshake, game.Input{Kind: game.Reply, Data: msg}), sent[size:]
+	}
 }
 
 // Start plays the handshake to the bot. What the bot says before the server's

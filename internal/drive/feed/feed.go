@@ -18,6 +18,7 @@ import (
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/look"
+	"example.com/rewind/internal/plain"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 )
@@ -161,7 +162,7 @@ func (s *Session) expect(c *replay.Cursor, client *Client, recorded []byte) {
 	if !same && client.Departure == nil {
 		client.Departure = &Departure{
 			Player: client.Player, Step: c.At(), Time: c.Turn(), Before: slices.Clone(s.recent[client.Seat.Conn]),
-			Recorded: inspect.Quote(g, game.FromClient, recorded), Live: inspect.Quote(g, game.FromClient, live),
+			Recorded: inspect.Quote(g, game.FromClient, recorded), Live: s.quoteLive(live),
 		}
 		if gone := new(net.OpError); errors.Is(err, io.EOF) || errors.As(err, &gone) {
 			client.Departure.HungUp = true
@@ -172,11 +173,19 @@ func (s *Session) expect(c *replay.Cursor, client *Client, recorded []byte) {
 	if same {
 		client.Matched++
 		client.Unanswered, client.asked = append(client.Unanswered, bytes.Clone(live)), append(client.asked, c.At())
-		s.remember(client, "→ ", game.FromClient, live)
+		s.remember(client, "→ ", game.FromClient, recorded)
 	}
 	if same || c.At() <= client.Joined { // Whatever it says in its handshake, it gets the recorded answer.
 		client.Unread = client.Unread[size:]
 	}
+}
+
+// quoteLive shows a live message without its secrets.
+func (s *Session) quoteLive(msg []byte) string {
+	if r, ok := s.rec.Wire().(game.Redactor); ok && len(msg) > 0 {
+		msg = r.Redact(msg)
+	}
+	return inspect.Quote(s.rec.Game(), game.FromClient, msg)
 }
 
 // read returns the client's next message without taking it from Unread. It calls slow if that takes a while.
@@ -204,7 +213,7 @@ func (s *Session) read(client *Client, slow func()) (msg []byte, size int, err e
 func (s *Session) remember(client *Client, arrow string, from game.Side, msg []byte) {
 	const kept = 6
 	lines := s.recent[client.Seat.Conn]
-	s.recent[client.Seat.Conn] = append(lines[max(0, len(lines)-kept+1):], arrow+inspect.Quote(s.rec.Game(), from, msg))
+	s.recent[client.Seat.Conn] = append(lines[max(0, len(lines)-kept+1):], arrow+plain.Clip(inspect.Quote(s.rec.Game(), from, msg), 150))
 }
 
 // answer forgets the command of that step, and those before it, which were dropped.
