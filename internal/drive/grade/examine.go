@@ -92,7 +92,10 @@ func (c *candidate) attempt(ctx context.Context, sc Scenario) (o outcome, err er
 	if err != nil || ctx.Err() != nil {
 		return o, errors.Join(ctx.Err(), err)
 	}
-	if err = o.check(ctx); c.Address != "" {
+	if err = o.check(ctx); sc.bots {
+		o.distrust()
+	}
+	if c.Address != "" {
 		o.Rules = slices.DeleteFunc(o.Rules, func(r inspect.Rule) bool { return slices.Contains(openingRules, r.ID) })
 	}
 	return o, err

@@ -22,9 +22,9 @@ const disturbed = 30 * time.Millisecond
 // doubts gives the rules that a delay alone could make a good server seem to
 // break, each with the least jitter that could do so.
 var doubts = map[string]time.Duration{
-	"queue-order": disturbed, "queue-limit": disturbed, "command-cost": disturbed, "line-framing": disturbed,
+	"queue-order": disturbed, "queue-limit": disturbed, "command-cost": disturbed,
 	"refill-period": disturbed, "food-life": disturbed, "ritual-frozen": disturbed,
-	"cli-flags": linger, "stays-up": linger, "welcome": linger, "reply-format": linger, "death": linger,
+	"cli-flags": linger, "stays-up": linger, "welcome": linger, "reply-format": linger, "death": linger, "line-framing": linger,
 }
 
 // An outcome is what one run of one scenario showed.
@@ -122,6 +122,18 @@ func (o *outcome) retract(confirmed []string) (ids []string) {
 		o.incident, o.output = "", nil
 	}
 	return ids
+}
+
+// distrust sets most verdicts of a crowded run aside if the server garbled its
+// replies or its events there. Who did what is then a guess, and the scripted
+// scenarios judge those rules on firmer ground.
+func (o *outcome) distrust() {
+	garbled := func(r inspect.Rule) bool { return r.ID == "reply-format" || r.ID == "gui-events" }
+	if slices.ContainsFunc(o.Rules, func(r inspect.Rule) bool { return garbled(r) && r.Verdict == inspect.Fail }) {
+		firm := []string{"stays-up", "ritual-end", "end-win", "gui-format", "gui-hash"}
+		o.Rules = slices.DeleteFunc(o.Rules, func(r inspect.Rule) bool { return !garbled(r) && !slices.Contains(firm, r.ID) })
+		o.suspected = nil
+	}
 }
 
 // suspects returns the rules that would fail but for the margins that load has earned the server.

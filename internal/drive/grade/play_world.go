@@ -57,6 +57,7 @@ func playSound(s *session) {
 		allFacings()
 		sender.do("Forward", "Forward", "Left", "Forward")
 	}
+	sender.do("Broadcast two words", "Broadcast a,b:c")
 	// From the same tile, and from next to it, a sound has only one right direction.
 	listeners[0].meet(sender)
 	sender.do("Broadcast same-tile")
@@ -65,7 +66,6 @@ func playSound(s *session) {
 		sender.pose()
 		allFacings()
 	}
-	sender.do("Broadcast two words", "Broadcast a,b:c")
 }
 
 func playEject(s *session) {

@@ -19,7 +19,7 @@ type Scenario struct {
 	setup setup
 	units int              // About how long it takes, in time units.
 	owned bool             // It needs a server that we start.
-	ends  bool             // It may end the game.
+	bots  bool             // The built-in bots play it.
 	play  func(s *session) // Nil for the one that tries flags, and needs no game.
 }
 
@@ -68,9 +68,9 @@ func Scenarios() []Scenario {
 		{Name: "pushed", About: "a ritual whose caller is ejected", units: 600, play: playPushed},
 		{
 			Name: "summit", About: "five bots of one team and one of another reach level 8, which is no win",
-			units: 5000, owned: true, ends: true, play: playSummit, setup: setup{frequency: 300},
+			units: 5000, owned: true, bots: true, play: playSummit, setup: setup{frequency: 300},
 		},
-		{Name: "climb", About: "one team of bots climbs to the win", units: 3500, ends: true, play: playClimb},
+		{Name: "climb", About: "one team of bots climbs to the win", units: 3500, bots: true, play: playClimb},
 	}
 }
 
