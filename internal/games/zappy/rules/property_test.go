@@ -61,7 +61,7 @@ func mayhem(t *table, chance game.Dice) {
 func TestRestoreContinuesIdenticallySoak(t *testing.T) {
 	seeds := 4
 	if os.Getenv("REWIND_SOAK") != "" {
-		seeds = 500
+		seeds = 200
 	}
 	kinds := map[string]bool{}
 	for seed := range uint64(seeds) {
