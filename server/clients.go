@@ -179,6 +179,21 @@ func (e *Engine) Attach(s Socket) {
 		s.Conn.Close()
 		return
 	}
-	e.script.silence(s.As)
-	e.attached = append(e.attached, s)
+	a := &attachment{Socket: s}
+	if s.As > 0 {
+		a.client = e.open(s.As)
+		a.client.socket = a
+	}
+	e.attached = append(e.attached, a)
 }
+
+// An attachment keeps what is sent to an attached socket until Serve takes it.
+type attachment struct {
+	Socket
+	client *client // Nil for a new connection.
+	unsent []byte
+}
+
+func (a *attachment) write(wire []byte) { a.unsent = append(a.unsent, wire...) }
+
+func (*attachment) hangUp() {} // Serve finds the client gone.

@@ -109,7 +109,7 @@ type Engine struct {
 	script   script
 	chaos    *chaos // Or nil.
 	mail     mailbox
-	attached []Socket // Waiting for Serve to take them.
+	attached []*attachment // Waiting for Serve to take them.
 	holds    int
 }
 

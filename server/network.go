@@ -173,13 +173,18 @@ func (l *loop) takeAttached() {
 		given.Conn.Close()
 		if err != nil {
 			l.warn(fmt.Errorf("cannot attach a connection: %w", err))
+			if given.client != nil {
+				l.leave(given.client, nil, err.Error())
+			}
 			continue
 		}
 		s := l.add(fd)
 		s.before, s.in = given.Before, append(s.in, given.Read...)
-		if given.As > 0 {
-			s.client = l.open(given.As)
+		if s.client = given.client; s.client != nil {
 			s.client.socket = s
+			if s.write(given.unsent); s.client.gone {
+				s.hangUp()
+			}
 		}
 	}
 	l.attached = nil

@@ -79,6 +79,7 @@ func (e *Engine) Serve(ctx context.Context, listener net.Listener, opts ServeOpt
 	defer e.rescue(&err)
 	defer context.AfterFunc(ctx, e.mail.ring)()
 	e.mail.alert.Store(true)
+	l.takeAttached()
 	for e.end = ""; e.end == ""; {
 		if err = l.round(ctx); err != nil {
 			e.end = Failed

@@ -376,6 +376,32 @@ func TestAttachedSocketTakesOverAConnection(t *testing.T) {
 	equal(t, record.Note{Step: 1, Conn: 1}, notes[0])
 }
 
+func TestAttachedSocketMissesNothingSentBeforeServe(t *testing.T) {
+	e, err := server.New(server.Config{Game: toy{}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer e.Close()
+	listener := listen(t)
+	p := dial(t, listener.Addr().String())
+	conn, err := listener.Accept()
+	if err != nil {
+		t.Fatal(err)
+	}
+	e.Attach(server.Socket{Conn: conn, As: 1, Read: []byte("quit\n")})
+	if err := e.Apply(0, game.Input{Kind: game.Message, Conn: 1, Data: []byte("wait 0")}); err != nil {
+		t.Fatal(err)
+	}
+	if err := e.Apply(0, game.Input{Kind: game.Message, Conn: 1, Data: []byte("early")}); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := e.Serve(t.Context(), nil, server.ServeOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	p.expect("done", "early", "quit")
+	p.expectClose()
+}
+
 func TestChaosSplitsLinesAndLosesNone(t *testing.T) {
 	r := serve(t, server.Config{Game: toy{1000}, Chaos: true}, server.ServeOptions{Lockstep: true})
 	p := r.dial("join")
