@@ -57,6 +57,13 @@ func (c *checker) judgeEggs() {
 			c.eggCrowd.add(c.eggLeg(e))
 		}
 	}
+	for _, k := range c.players() {
+		for i := range k.orders {
+			if o := &k.orders[i]; o.Verb == wire.Fork && o.fate == done && o.sign < 0 && k.player != nil && c.at(o.reply) > c.from {
+				c.eggCrowd.add(leg{maybe: span{o.span.lo, dusk}})
+			}
+		}
+	}
 	c.eggCrowd.seal()
 }
 

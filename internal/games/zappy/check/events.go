@@ -234,12 +234,42 @@ func (c *checker) judgeUnclaimed(i int, claims []claim, noun string) {
 	}
 	switch {
 	case k != nil && (k.hello == none && c.seen[i] < c.from+c.clock.longest(10*wire.RitualUnits, 0, 0) && len(k.orders) > 0 && c.doubtfulAt(k, g.ref) || c.ranUnsure(k, g)):
+	case k != nil && c.deniedDeed(k, int32(i)):
 	case nearest != nil:
 		c.misannounced(g, int32(i), nearest, k)
 	case k != nil:
 		g.doubted = g.tag != wire.Enw
 		c.fault(ruleGUIEvents, g.ref, noun+" is announced that did not happen, or twice", "one "+g.tag.String()+" for each", "")
 	}
+}
+
+// deniedDeed reports a Take or a Set that was answered ko just as it was announced.
+func (c *checker) deniedDeed(k *conn, i int32) bool {
+	g := &c.signs[i]
+	orders := recentOrders(k, g.ref)
+	for n := len(orders) - 1; n >= 0 && (g.tag == wire.Pgt || g.tag == wire.Pdr); n-- {
+		o := &orders[n]
+		if o.fate != refused || !o.valid() || announcement(o.Verb) != g.tag || !c.announces(g, o) || abs(c.at(o.reply)-c.seen[i]) > c.slack+c.lag {
+			continue
+		}
+		// If the item did not move, it is the announcement that is false.
+		if next := c.signs[min(int(i)+1, len(c.signs)-1)]; next.tag == wire.Pin && c.changesPocket(next, int(i), o) {
+			c.fault(map[wire.Verb]rule{wire.Take: ruleTake, wire.Set: ruleSet}[o.Verb], o.reply, o.Verb.String()+" says ko though the item has moved", `"ok"`, "", o.sent, g.ref)
+			o.fate, o.sign, g.claimed = done, i, true
+			return true
+		}
+	}
+	return false
+}
+
+// changesPocket reports whether a pin differs, in an order's item, from the player's last before the line at i.
+func (c *checker) changesPocket(pin sign, i int, o *order) bool {
+	for _, g := range slices.Backward(c.signs[max(0, i-10_000):i]) {
+		if g.tag == wire.Pin && g.id == pin.id {
+			return g.stock[o.Object] != pin.stock[o.Object]
+		}
+	}
+	return false
 }
 
 // ranUnsure reports whether one of the orders that could not be paired may explain an event.
@@ -320,7 +350,22 @@ func (c *checker) judgeDeparture(k *conn, p *player) {
 	case p.died >= 0 || gone == forever || !c.told(gone) || gone+c.patience > c.over || c.gui.garbled[wire.Pdi]:
 	case starved:
 		c.fault(ruleDeath, k.dead, "a death is not announced", `"pdi" on the GUI`, "none")
+	case !c.cutOff(k) && c.surelyGone(k):
+		c.fault(ruleGUIEvents, k.closed, "the death of a player that hung up is never announced", `"pdi" on the GUI`, "none")
 	case !c.cutOff(k):
 		c.fault(ruleDisconnect, k.closed, "a player that hangs up is not announced dead", `"pdi" at once`, "none")
 	}
+}
+
+// surelyGone reports whether a player that hung up cannot still be standing
+// there: this server removes others that do, or its food is long gone.
+func (c *checker) surelyGone(k *conn) bool {
+	food := firstMeals + 2 + count(k.orders, func(o order) bool { return o.Verb == wire.Take && o.Object == wire.Food })
+	if c.timed && k.hello != none && !c.staged(cueNoFood, cueInventory) && c.told(c.at(k.hello)+c.clock.longest(float64(food*meal)/c.slowest, 0, forever)) {
+		return true
+	}
+	return k.player.fresh && slices.ContainsFunc(c.players(), func(other *conn) bool {
+		p := other.player
+		return p != nil && p.died >= 0 && other.dead == none && !c.cutOff(other) && abs(c.seen[p.died]-c.at(other.closed)) <= c.slack+c.lag
+	})
 }

@@ -36,7 +36,7 @@ type entry struct {
 	ritual       *ritual
 }
 
-// A glimpse is a player's own tile, as a Look showed it.
+// A glimpse is a tile, as a Look showed it.
 type glimpse struct {
 	span  span
 	from  micros
@@ -58,7 +58,8 @@ type tile struct {
 	at       wire.Point
 	entries  []entry
 	drift    *drift
-	glimpses []glimpse
+	glimpses []glimpse // By those who stood on it.
+	viewed   glimpse   // The last by anybody.
 	rituals  []*ritual
 	exposed  micros // Until when its time has been counted towards the evidence on refills.
 }

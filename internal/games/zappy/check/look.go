@@ -29,17 +29,28 @@ type looker struct {
 
 func (c *checker) judgeLooks() {
 	l := looker{checker: c, hidden: none}
+	// They are judged in the order of their arrival, as each may rest on the one before.
+	type view struct {
+		k *conn
+		o *order
+	}
+	var views []view
 	for _, k := range c.players() {
-		told, seat := int32(b2i(k.hello != none)), 0
 		for i := range k.orders {
-			o := &k.orders[i]
-			for ; o.reply != none && seat < len(k.seats) && max(k.seats[seat].begin, k.seats[seat].end) < o.reply; seat++ {
-				told = max(told, k.seats[seat].level)
-			}
-			if o.Verb == wire.Look && o.fate == done && c.lines[o.reply].form == wire.ReplyLook {
-				l.judge(k, o, &told)
+			if o := &k.orders[i]; o.Verb == wire.Look && o.fate == done && c.lines[o.reply].form == wire.ReplyLook {
+				views = append(views, view{k, o})
 			}
 		}
+	}
+	slices.SortFunc(views, func(a, b view) int { return int(a.o.reply - b.o.reply) })
+	levels, seats := make([]int32, len(c.conns)), make([]int, len(c.conns))
+	for _, v := range views {
+		told, seat := &levels[v.k.index], &seats[v.k.index]
+		*told = max(*told, int32(b2i(v.k.hello != none)))
+		for ; *seat < len(v.k.seats) && max(v.k.seats[*seat].begin, v.k.seats[*seat].end) < v.o.reply; *seat++ {
+			*told = max(*told, v.k.seats[*seat].level)
+		}
+		l.judge(v.k, v.o, told)
 	}
 	l.fileMisfits()
 	if l.hidden != none && c.flags.DisplayEggs || l.eggs && !c.flags.DisplayEggs && c.flags.Width > 0 {
@@ -85,6 +96,9 @@ func (l *looker) judge(k *conn, o *order, told *int32) {
 		}
 	}
 	l.misfits = append(l.misfits, worst)
+	for _, at := range l.cone {
+		l.tile(at).viewed = glimpse{} // It may be the earlier Look that was wrong.
+	}
 }
 
 const gistNoViewer = "a Look does not show its viewer"
@@ -206,6 +220,11 @@ func (l *looker) compareTile(o *order, i int, at wire.Point) *finding {
 	if !s.Stock.Covers(floor) {
 		return l.lacking(o, t, s.Stock, floor)
 	}
+	if !s.Stock.Covers(t.viewed.stock) {
+		if f := l.lapsed(o, t, s.Stock); f != nil {
+			return f
+		}
+	}
 	if s.Stock != floor {
 		if ceiling, until, ok := l.ceilingDuring(t, o.span); ok && !ceiling.Covers(s.Stock) && !l.cuedBetween(l.at(o.sent), l.latest(until), cueTile) {
 			return &finding{
@@ -226,6 +245,32 @@ func (l *looker) compareTile(o *order, i int, at wire.Point) *finding {
 		return &finding{rule: ruleLookContent, gist: gistEggs, expected: "at most " + between(most, most) + " eggs", found: between(s.Eggs, s.Eggs)}
 	}
 	return nil
+}
+
+// lapsed finds items that the last Look at a tile showed, and that nothing has removed since.
+func (l *looker) lapsed(o *order, t *tile, shown wire.Stock) *finding {
+	last := t.viewed
+	if last.at > o.sent || l.typed(last.from, l.at(o.reply), cueTile) || slices.ContainsFunc(t.rituals, func(r *ritual) bool {
+		return r.end.hi >= last.span.lo && momentOf(r.pic) <= o.span.hi
+	}) {
+		return nil
+	}
+	since := span{last.span.lo, o.span.hi}
+	for _, e := range t.entries[t.entryAt(since.lo)+1 : max(t.entryAt(since.hi+1), t.entryAt(since.lo))+1] {
+		if e.wrong {
+			return nil
+		}
+		for r := range last.stock {
+			last.stock[r] -= int32(b2i(e.kind == entryTake && e.stock[r] < 0))
+		}
+	}
+	for r := range wire.Resources {
+		last.stock[r] = max(last.stock[r]-l.slipped(t, r, since), 0)
+	}
+	if shown.Covers(last.stock) {
+		return nil
+	}
+	return &finding{rule: ruleLookContent, gist: gistLess, expected: "at least " + listed(last.stock), found: listed(shown), context: []ref{last.at}}
 }
 
 func (l *looker) lacking(o *order, t *tile, shown, floor wire.Stock) *finding {
@@ -314,16 +359,17 @@ func (l *looker) accept(o *order, onePose bool) {
 		t, s := l.tile(at), &l.sights[i]
 		n := t.entryAt(o.span.lo)
 		e := &t.entries[n]
-		known += b2i(e.since > dawn || e.capped)
+		known += b2i(e.since > dawn || e.capped || t.viewed.at > 0)
 		l.eggs = l.eggs || s.Eggs > 0
 		if !onePose {
 			continue
 		}
+		t.viewed = glimpse{o.span, l.at(o.sent), o.reply, s.Stock}
 		if e.kind == entryStated && (n+1 == len(t.entries) || t.entries[n+1].at > o.span.hi) {
 			l.observeGrowth(t, e, &s.Stock, o.span, l.at(o.sent), o.reply)
 		}
 		if i == 0 {
-			t.glimpses = append(t.glimpses, glimpse{o.span, l.at(o.sent), o.reply, s.Stock})
+			t.glimpses = append(t.glimpses, t.viewed)
 			if s.Eggs == 0 && l.hidden == none && l.eggCrowd.least(at, o.span) > 0 {
 				l.hidden = o.reply
 			}

@@ -390,7 +390,7 @@ func (c *checker) judgeMember(r *ritual, m *member) {
 	pie := c.signs[r.pie].ref
 	switch {
 	case s.level == unreadable:
-	case s.level != 0 && r.level > 0 && s.level != r.level+1 && !r.blamed:
+	case s.level != 0 && r.level > 0 && s.level != r.level+1:
 		c.fault(ruleRitualEnd, s.end, "Current level is not one above the ritual's", fmt.Sprintf(`"Current level: %d"`, r.level+1), "", c.signs[r.pic].ref)
 	case s.level != 0:
 		c.expect(ruleRitualEndMembers, m.p.maybeOn(r.at, span{r.end.lo - 16, r.end.hi}), s.end, "a member that has left the tile rises", `"ko"`)

@@ -85,7 +85,7 @@ func (c *checker) addPlayers(n *nursery, team string) {
 		}
 		switch {
 		case own && p.fresh && p.conn != nil && p.conn.hello != none:
-			n.joins.add(span{c.notBefore(c.at(p.conn.hello)), max(momentOf(p.born), c.notAfter(c.at(p.conn.admit)))})
+			n.joins.add(instant(momentOf(p.born)))
 		case own && p.fresh:
 			n.joins.add(span{p.life.lo, momentOf(p.born) + 8})
 		case p.born < 0:
@@ -111,6 +111,9 @@ func (c *checker) addPlayers(n *nursery, team string) {
 			switch {
 			case o.Verb != wire.Fork:
 			case o.acted() && k.player != nil && c.at(o.sent) > c.from && c.teamOf(k) == team:
+				if o.sign >= 0 {
+					s = instant(momentOf(o.sign))
+				}
 				n.forks.add(s)
 			case o.unsure:
 				_, end := c.doubtBounds(k, i)
