@@ -128,7 +128,7 @@ func (t terminal) rule(r inspect.Rule) {
 		}
 		for _, f := range g[:shown] {
 			fmt.Fprintln(t)
-			t.WriteString(indent(findingText(f), "  "))
+			fmt.Fprint(t, indent(findingText(f), "  "))
 		}
 		if more := g.elsewhere(shown, shownPlaces); more != "" {
 			fmt.Fprintf(t, "    %s\n", plain.Line(more))
@@ -193,20 +193,20 @@ func (t terminal) list(label string, texts []string) {
 }
 
 func (t terminal) wrap(first, margin string, words []string) {
-	t.WriteString(first)
+	fmt.Fprint(t, first)
 	column := len(margin)
 	for i, word := range words {
 		switch {
 		case i == 0:
 		case column+1+len(word) > pageWidth:
-			t.WriteString("\n" + margin)
+			fmt.Fprint(t, "\n" + margin)
 			column = len(margin)
 		default:
-			t.WriteByte(' ')
+			fmt.Fprint(t, " ")
 			column++
 		}
-		t.WriteString(word)
+		fmt.Fprint(t, word)
 		column += len(word)
 	}
-	t.WriteByte('\n')
+	fmt.Fprintln(t)
 }

@@ -2,6 +2,7 @@ package check_test
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -100,7 +101,7 @@ func TestTheReferenceIsNotAccusedHoweverItIsSeenSoak(t *testing.T) {
 			for view, seen := range views(l, seed) {
 				if j := seen.judge(inspect.CheckOptions{}); slices.Contains(faults(j), "") {
 					t.Errorf("%s %s, seed %d:%s", filepath.Base(path), view, seed, describe(j, inspect.Fail))
-					seen.save(t, strings.Split(filepath.Base(path), ".")[0]+" "+view)
+					seen.save(t, strings.Split(filepath.Base(path), ".")[0]+" "+view+fmt.Sprint(seed))
 				}
 			}
 		}

@@ -207,7 +207,7 @@ func (c *checker) judgeStory() {
 
 // judgeBothWays tries north as y-1 and as y+1, and keeps the one that explains more.
 func (c *checker) judgeBothWays() {
-	saved, signs := c.ledger.clone(), slices.Clone(c.signs)
+	saved, signs := c.clone(), slices.Clone(c.signs)
 	attempt := func(northUp bool) int {
 		c.ledger, c.northUp = saved.clone(), northUp
 		copy(c.signs, signs)

@@ -166,13 +166,16 @@ func (c *checker) lateness(o *order) (micros, bool) {
 	short, long := c.clock.units(c.at(o.sent), to)
 	late := to - from - micros(long*float64(o.Cost()))
 	// A ritual holds up its members, who need not be told of it.
-	if short != long || c.ritualEndsWithin(from, to+c.slack) && late > micros(10*long) || o.after != none && c.closesRitual(o.after) && o.sent < o.after {
+	if short != long || late > micros(10*long) && c.ritualEndsWithin(from, to+c.slack) || o.sent < o.after && c.closesRitual(o.after) {
 		return 0, false
 	}
 	return late, true
 }
 
 func (c *checker) closesRitual(r ref) bool {
+	if form := c.lines[r].form; form != wire.ReplyKO {
+		return form == wire.ReplyLevel
+	}
 	_, found := slices.BinarySearch(c.ritualEnds, r)
 	return found
 }

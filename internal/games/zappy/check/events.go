@@ -145,7 +145,8 @@ func (c *checker) align(claims []claim, signs []int32) {
 			if m.o.fate == skipped || m.o.fate == refused {
 				gap += c.slack + c.stall
 			}
-			if best >= 0 && claims[best].required && !c.shortOf(claims[best:], signs[j:]) {
+			stale := m.o.Verb == wire.Fork && c.checked[ruleGUIEvents] >= 10 && bestGap > c.patience+2*c.lag
+			if best >= 0 && claims[best].required && !stale && !c.shortOf(claims[best:], signs[j:]) {
 				break
 			}
 			if best < 0 || gap < bestGap || m.required && !claims[best].required && c.shortOf(claims[i:], signs[j+1:]) {

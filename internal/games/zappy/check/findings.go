@@ -101,14 +101,6 @@ func (l *ledger) retract(follows func(*finding) bool) {
 	})
 }
 
-// doubt withdraws the passes of rules whose tests rest on one that is broken.
-func (l *ledger) doubt(rules ...rule) {
-	l.retract(func(f *finding) bool { return slices.Contains(rules, f.rule) })
-	for _, r := range rules {
-		l.checked[r] = 0
-	}
-}
-
 // judgement lists the rules from first to just before limit.
 func (c *checker) judgement(first, limit rule) inspect.Judgement {
 	rules := make([]inspect.Rule, limit-first)

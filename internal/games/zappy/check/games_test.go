@@ -28,10 +28,9 @@ type log struct {
 	lines []record.Line
 }
 
-const (
-	gui  game.Conn = 1
-	unit           = 10_000 // Microseconds, at the default speed.
-)
+const gui game.Conn = 1
+
+const unit = 10_000 // Microseconds, at the default speed.
 
 func seeds(few, all int) int {
 	if os.Getenv("REWIND_SOAK") != "" {

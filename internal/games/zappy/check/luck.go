@@ -38,11 +38,11 @@ type docket struct {
 
 // refills is the evidence on how a server refills.
 type refills struct {
-	exposure float64
-	unearned int // Gains of a resource none of which had left the ground.
-	gains    int
-	first    ref // The first unearned one.
-	dockets  map[string]*docket
+	exposure      float64
+	unearned      int // Gains of a resource none of which had left the ground.
+	gains         int
+	firstUnearned ref
+	dockets       map[string]*docket
 }
 
 // toppedUp reports whether refills have been seen to add only what was removed.
@@ -69,12 +69,14 @@ func (c *checker) observeGrowth(t *tile, e *entry, shown *wire.Stock, s span, no
 	}
 	for r := range wire.Resources {
 		gained := shown[r] > e.stock[r]
-		c.gains += b2i(gained)
+		if c.gains += b2i(gained); !gained && c.exposure >= enoughExposure {
+			continue
+		}
 		if c.supply(r, from, s.hi) > 0 || c.strays && c.stray.set[r].touching(span{e.at, s.hi}) > 0 || gained && c.staged(cueTile) {
 			continue
 		}
 		if gained && c.unearned == 0 {
-			c.refills.first = at
+			c.firstUnearned = at
 		}
 		c.unearned += b2i(gained)
 		c.exposure += math.Floor(max(periods, 0)) * float64(r.Density()) / 100

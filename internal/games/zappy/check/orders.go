@@ -64,18 +64,18 @@ func (c *checker) readOrders(k *conn) []ref {
 		raw, o.cr = bytes.CutSuffix(raw, []byte("\r"))
 		o.indented = len(raw) > 0 && (raw[0] == ' ' || raw[0] == '\t')
 		if o.Flaw == wire.NoFlaw && !o.indented {
-			o.spaced = o.Verb != wire.Broadcast && len(raw) != len(o.Command.String()) || len(raw) > len(o.Verb.String()) && raw[len(o.Verb.String())] != ' '
+			o.spaced = o.Verb != wire.Broadcast && len(raw) != len(o.String()) || len(raw) > len(o.Verb.String()) && raw[len(o.Verb.String())] != ' '
 		}
 	}
 	answers := make([]ref, 0, len(k.orders))
 	for _, r := range k.heard {
-		switch form := c.readReply(r); {
-		case form == wire.ReplyDead:
+		switch c.readReply(r) {
+		case wire.ReplyDead:
 			c.expect(ruleDeath, k.dead == none, r, "a player is told twice of its death", "nothing")
 			if k.dead == none {
 				k.dead = r
 			}
-		case form == wire.ReplyMessage || form == wire.ReplyEject:
+		case wire.ReplyMessage, wire.ReplyEject:
 			k.notices = append(k.notices, r)
 		default:
 			answers = append(answers, r)
@@ -237,7 +237,8 @@ func (c *checker) closeSeat(k *conn, r ref) {
 // start of a log that lacks the earlier orders.
 func (c *checker) markDoubts(k *conn, answers []ref) {
 	var waiting []ref // The answers that earlier orders still await.
-	doubt := k.hello == none && !c.lockstep(k, answers)
+	doubt, adrift := k.hello == none, k.hello == none
+	steady := adrift && c.lockstep(k, answers)
 	takeover := slices.IndexFunc(c.cues, func(q cue) bool { return q.verb == cueTakeover && q.id == int(k.index) })
 	for i := range k.orders {
 		o := &k.orders[i]
@@ -250,8 +251,10 @@ func (c *checker) markDoubts(k *conn, answers []ref) {
 			doubt = true
 		case takeover >= 0 && o.sent < c.cues[takeover].ref && (o.reply == none || o.reply >= c.cues[takeover].ref):
 			doubt = true
-		case doubt && o.ahead == 0 && c.restarts(k, i):
-			doubt = false
+		case announcement(o.Verb) != wire.NoTag:
+			// Its event could not be told from those of the doubtful orders before it.
+		case doubt && o.ahead == 0 && (c.rested(o) || adrift && steady && i >= wire.QueueLimit || !adrift && c.distinct(k, i)):
+			doubt, adrift = false, false
 		}
 		o.unsure = doubt
 		switch {
@@ -267,52 +270,33 @@ func (c *checker) markDoubts(k *conn, answers []ref) {
 	}
 }
 
-// restarts reports whether an order found the queue empty beyond doubt: it was
-// answered in its own time, after a pause in which nothing came.
-func (c *checker) restarts(k *conn, i int) bool {
+// rested reports whether an order was sent after a pause in which no answer to an earlier one came.
+func (c *checker) rested(o *order) bool {
+	if o.reply == none || o.after == none || !c.timed {
+		return false
+	}
+	const margin = 150 * millisecond
+	sent, reply := c.at(o.sent), c.at(o.reply)
+	return sent-c.at(o.after) > c.clock.longest(float64(wire.Fork.Cost()), sent, reply)+margin && reply-sent < c.clock.longest(float64(o.Cost()), sent, reply)+margin
+}
+
+// distinct reports whether an order's answer has a form that none of the orders recently taken for dropped would get.
+func (c *checker) distinct(k *conn, i int) bool {
 	o := &k.orders[i]
-	if o.reply == none || !c.timed {
-		return false
-	}
-	if k.hello == none && i == 0 {
-		return false
-	}
-	// A reply to an earlier order would follow the one before it by no more than its cost.
-	_, unit := c.clock.units(c.at(o.sent), c.at(o.reply))
-	rest := c.at(o.sent) - c.at(o.after)
-	return o.after != none && float64(rest) > 8*unit+float64(50*millisecond) ||
-		o.fate == done && (o.Verb == wire.Look || o.Verb == wire.Inventory || o.Verb == wire.ConnectNbr) && !c.twinBefore(k, i)
+	return o.fate == done && (o.Verb == wire.Look || o.Verb == wire.Inventory || o.Verb == wire.ConnectNbr) &&
+		!slices.ContainsFunc(k.orders[max(0, i-4*wire.QueueLimit):i], func(other order) bool { return other.fate == skipped && other.Verb == o.Verb })
 }
 
-// twinBefore reports whether an order of the same verb was recently taken for dropped, so that this one's reply may be its.
-func (c *checker) twinBefore(k *conn, i int) bool {
-	recent := k.orders[max(0, i-4*wire.QueueLimit):i]
-	return k.hello == none && i < wire.QueueLimit ||
-		slices.ContainsFunc(recent, func(o order) bool { return o.fate == skipped && o.Verb == k.orders[i].Verb })
-}
-
-// lockstep reports whether a client begins by sending one order for each answer.
+// lockstep reports whether a client waits for each answer before it sends again.
 func (c *checker) lockstep(k *conn, answers []ref) bool {
-	const sample = 12
-	if len(k.orders) < sample {
-		return false
+	eager, looks := 0, 0
+	for i := 1; i < len(k.orders); i++ {
+		before, _ := slices.BinarySearch(answers, k.orders[i-1].sent)
+		eager += b2i(before == len(answers) || answers[before] > k.orders[i].sent)
+		looks += b2i(k.orders[i].Verb == wire.Look && i < 2*wire.QueueLimit)
 	}
-	first, _ := slices.BinarySearch(answers, k.orders[0].sent)
-	for i, o := range k.orders[:sample] {
-		if j, _ := slices.BinarySearch(answers, o.sent); j-first < i || !o.fits(c.formOf(o.reply)) && !(o.mayFail() && o.fate == refused) {
-			return false
-		}
-	}
-	// A full pipeline also sends one for each answer, but then the forms do not fit.
-	return slices.ContainsFunc(k.orders[:sample], func(o order) bool { return o.Verb == wire.Look }) &&
-		slices.ContainsFunc(k.orders[:sample], func(o order) bool { return o.Verb != wire.Look })
-}
-
-func (c *checker) formOf(r ref) wire.ReplyKind {
-	if r == none {
-		return wire.ReplyOther
-	}
-	return c.lines[r].form
+	// A full pipeline also sends one order for each answer, but then the forms show by how many it is ahead.
+	return 50*eager < len(k.orders) && looks > 0 && looks < 2*wire.QueueLimit-2
 }
 
 // sentBefore counts a connection's orders that precede a line.

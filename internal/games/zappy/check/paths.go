@@ -379,7 +379,7 @@ func (c *checker) ghostPose(p *player, i int32) pose {
 func (c *checker) judgePins(p *player) {
 	for _, i := range p.signs {
 		g := &c.signs[i]
-		if g.tag != wire.Pin || g.doubted || !c.everyMove {
+		if g.tag != wire.Pin || g.doubted || !c.everyMove || p.conn.hello == none && c.doubtfulAt(p.conn, g.ref) {
 			continue
 		}
 		first, limit := c.cluster(int(i))

@@ -154,16 +154,20 @@ func (l *listener) listen(k *conn) {
 	calls := l.calls[first:max(limit, first)]
 	l.heard = append(l.heard[:0], make([]bool, len(calls))...)
 	var strays []ref
-	next := 0
+	next, last := 0, -1
 	for _, r := range k.notices {
 		if l.lines[r].form != wire.ReplyMessage {
 			continue
 		}
-		for next < len(calls) && (l.heard[next] || calls[next].k == k && !l.echo || calls[next].rank+2*l.patience < l.at(r)) {
+		for next < len(calls) && (l.heard[next] || calls[next].k == k && !l.echo || calls[next].rank+2*l.patience < l.at(r) || calls[next].to+l.patience < l.at(r)) {
 			next++
 		}
-		if i := l.source(k, r, calls, next); i >= 0 {
-			l.heard[i] = true
+		i := l.following(k, r, calls, last)
+		if i < 0 {
+			i = l.source(k, r, calls, next)
+		}
+		if i >= 0 {
+			l.heard[i], last = true, i
 			l.judgeDirection(k, r, calls, i)
 		} else {
 			strays = append(strays, r)
@@ -181,6 +185,21 @@ func (l *listener) listen(k *conn) {
 func (l *listener) owed(k *conn, b *call) bool {
 	present := k.admit != none && l.at(k.admit)+l.slack < b.from || k.admit == none && len(k.heard) > 0 && l.at(k.heard[0])+l.patience < b.from
 	return b.sure && b.k != k && (b.k != nil || k.player != nil) && present && !k.deaf && b.to+l.patience < min(l.left(k), l.horizon)
+}
+
+// following returns the broadcast after the last one heard, if a message is plainly of that, or -1.
+func (l *listener) following(k *conn, r ref, calls []call, last int) int {
+	i := last + 1
+	for i < len(calls) && calls[i].k == k && !l.echo {
+		i++
+	}
+	if last < 0 || i == len(calls) || l.heard[i] {
+		return -1
+	}
+	if b, at := &calls[i], l.at(r); !b.sure || b.k == k || b.from > at || b.to+l.slack+l.stall+l.lag < at || !bytes.Equal(l.message(r), b.text) {
+		return -1
+	}
+	return i
 }
 
 // source returns the broadcast that a message is of, or -1.
@@ -210,6 +229,10 @@ func (l *listener) judgeStray(k *conn, r ref, calls []call) {
 	best, twin, rivals := -1, false, 0
 	for i := near; i < min(len(calls), near+4096) && calls[i].rank <= at+2*l.patience; i++ {
 		b := &calls[i]
+		if !l.heard[i] && b.k != k && b.sure && b.from <= at+l.slack && sameText(l.message(r), b.text) {
+			l.heard[i] = true // It was passed over for a twin.
+			return
+		}
 		if b.from > at+l.slack || b.to+l.patience < at {
 			continue
 		}

@@ -123,7 +123,7 @@ func (c *checker) judgeSupply() {
 	}
 	grows := c.unearned > 2 || slices.ContainsFunc(all[1:], func(n census) bool { return c.outgrew(&all[0], &n) })
 	if grows {
-		c.fault(ruleRefillTopUp, cmp.Or(c.refills.first, all[len(all)-1].signs(c)[0].ref), "refills add items though the ground has its share", "only what it lacks", "")
+		c.fault(ruleRefillTopUp, cmp.Or(c.firstUnearned, all[len(all)-1].signs(c)[0].ref), "refills add items though the ground has its share", "only what it lacks", "")
 	} else if c.toppedUp() {
 		c.pass(ruleRefillTopUp)
 	}
