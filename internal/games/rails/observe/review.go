@@ -232,7 +232,7 @@ func (v *review) inherit(h *rehearsal) {
 	r := v.room
 	v.shaken = slices.DeleteFunc(slices.Clone(h.shaken), func(id int) bool { return h.room.Train(id) == nil || h.room.Train(id).NextLine == 0 })
 	r.Tick = max(r.Tick, h.room.Tick)
-	v.synced = v.synced && h.ticks == v.ticks() && !v.muddled || v.latest == h.room.Tick && h.ticks == 1
+	v.synced = !v.muddled && h.ticks == v.ticks() && (v.synced || v.latest == h.room.Tick && h.ticks == 1)
 	m := v.mask(h)
 	for i := range r.Trains {
 		t := &r.Trains[i]
