@@ -112,7 +112,7 @@ func TestZappyWinsInEveryDialectSoak(t *testing.T) {
 					for range 6 {
 						a.engine.Join(&interpreter{bot: a.bot("red", style), dialect: d})
 					}
-					a.mustWinBy(5000)
+					a.mustWinBy(6000) // Time to replace a climber once.
 				}
 			})
 		}

@@ -138,6 +138,9 @@ func (b *Bot) dine() bool {
 		lack := b.quota() - b.food()
 		pauses := int32(max(wire.MaxLevel-b.level, 1))
 		share := b.member.call.stock[wire.Food] / wire.Winners
+		if b.countedAt == b.now && b.food() >= b.reserve() && b.member.call.role == keeper {
+			b.report() // It is ready whatever the meal brings, so nobody need wait for that.
+		}
 		b.move(wire.Take, meals(min(lack, share, max(mealsPerPause, lack/pauses))))
 		return true // The closing Inventory tells what the ritual has eaten.
 	}
