@@ -38,6 +38,12 @@ func (k clock) longest(units float64, from, to micros) micros {
 	return micros(units * long)
 }
 
+// running returns the most that a delay of so many units can last if it ends
+// at about that time. It keeps the speed at which it began.
+func (k clock) running(units float64, end micros) micros {
+	return k.longest(units, end-k.longest(units, -forever, end)-second, end)
+}
+
 // settleClock takes the speed from the flags or from sgt, and its changes from the GUIs and the console.
 func (c *checker) settleClock() {
 	frequency := c.flags.Frequency

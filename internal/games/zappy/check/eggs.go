@@ -69,7 +69,7 @@ func (c *checker) judgeEggs() {
 
 func (c *checker) eggLeg(e *egg) leg {
 	// An egg may be laid when its Fork starts, and announced when it ends.
-	l := leg{e.at, true, span{c.notBefore(c.soonest[e.laid] - c.clock.longest(43, c.seen[e.laid], c.seen[e.laid])), dusk}, span{momentOf(e.laid) + 1, e.doubt}}
+	l := leg{e.at, true, span{c.notBefore(c.soonest[e.laid] - c.clock.running(43, c.seen[e.laid])), dusk}, span{momentOf(e.laid) + 1, e.doubt}}
 	if int(e.laid) < c.gui.greeting {
 		l.maybe.lo = dawn
 	}
@@ -88,7 +88,7 @@ func (c *checker) lay(i int32, twin *egg, reused bool) *egg {
 	if twin != nil {
 		twin.doubt, c.eggsKnown = momentOf(i), false
 	}
-	if c.gui.early {
+	if c.untouched {
 		c.expect(ruleIDs, !reused && int(g.n) == c.laid, g.ref, "eggs are not numbered from 0 as they are laid", "the next number")
 		c.laid = int(g.n) + 1
 	}

@@ -12,6 +12,7 @@ import (
 	"example.com/rewind/internal/games/zappy/rehearse"
 	"example.com/rewind/internal/games/zappy/wire"
 	"example.com/rewind/record"
+	"example.com/rewind/server"
 )
 
 // views are the ways in which one game may reach a grader.
@@ -313,5 +314,71 @@ func TestEveryDialectIsAccepted(t *testing.T) {
 		if !strings.Contains(strings.Join(named, "\n"), d.allowance) {
 			t.Errorf("%s: the dialect is %q, which does not name %s", d.name, named, d.allowance)
 		}
+	}
+}
+
+// meddle plays a stroll, with something typed or requested every so often.
+func meddle(t *testing.T, seed uint64, args []string, inputs ...game.Input) log {
+	t.Helper()
+	rec := rehearse.Journal(t, server.Config{Seed: seed}, args, func(e *server.Engine) {
+		for _, bot := range strollers(seed) {
+			e.Join(bot)
+		}
+		for i := range 16 {
+			in := game.Input{}
+			if i < 2*len(inputs) && i%2 == 1 {
+				in = inputs[i/2]
+			}
+			if err := e.Apply(game.Time(i+1)*97*wire.Unit+game.Time(seed), in); err != nil {
+				t.Fatal(err)
+			}
+		}
+	})
+	return log{args, rehearse.Lines(t, rec)}
+}
+
+func TestOddGamesAreNotAccused(t *testing.T) {
+	request := func(text string) game.Input { return game.Input{Kind: game.Message, Conn: gui, Data: []byte(text)} }
+	typed := func(lines ...string) (inputs []game.Input) {
+		for _, line := range lines {
+			inputs = append(inputs, game.Input{Kind: game.Console, Data: []byte(line)})
+		}
+		return inputs
+	}
+	for seed := range uint64(seeds(2, 12)) {
+		for name, inputs := range map[string][]game.Input{
+			"speed changes": {request("sst 20"), request("sst 1000"), request("sst 100"), request("sst 7")},
+			"staging":       typed("/tp 0 3 3", "/setLevel 1 4", "/setTile food 0 3 3", "/setInventory 0 sibur 5", "/kill 5", "/fork red 1 1", "/broadcast hi 2 2"),
+			"switches":      typed("/noRefill true", "/noFood true", "/send_ais hello", "/noRefill false", "/noFood false", "/setFreq 50", "/incantate 1 3 3"),
+		} {
+			meddle(t, seed, strollFlags, inputs...).innocent(t, fmt.Sprint(name, " ", seed))
+		}
+		for _, size := range []string{"-x 1 -y 1", "-x 2 -y 3", "-x 42 -y 11 -f 10000", "-x 7 -y 7 -f 2"} {
+			meddle(t, seed, strings.Fields(size+" -n red blue -c 4")).innocent(t, fmt.Sprint("map ", size, " ", seed))
+		}
+	}
+}
+
+// onTicks has the server answer only on whole units, as one with a global tick does.
+func onTicks(l log) log {
+	for i := range l.lines {
+		l.lines[i].Micros = l.lines[i].Micros / unit * unit
+	}
+	return l
+}
+
+func TestAGlobalTickIsAccepted(t *testing.T) {
+	onTicks(hostileGame(t, 1)).innocent(t, "global tick")
+}
+
+func TestAServerThatOthersHaveUsedIsNotAccused(t *testing.T) {
+	l := log{}
+	for _, text := range []string{"msz 2 1", "bct 0 0 5 1 1 1 1 1 1", "bct 1 0 4 0 0 0 0 0 0", "enw #1 #-1 0 0", "enw #4 #2 0 0"} {
+		l.add(0, gui, game.Reply, text)
+	}
+	l.innocent(t, "used server")
+	l.lines = l.lines[:4]
+	if r := ruleOf(l.judge(inspect.CheckOptions{}), "resource-density"); r.Verdict != inspect.Fail {
+		t.Errorf("on a fresh server the same map is %s", r.Verdict)
 	}
 }

@@ -50,8 +50,8 @@ func (r *refills) toppedUp() bool { return r.exposure >= enoughExposure && r.une
 
 // supply counts the items that a top-up between a time and a moment may have had to replace.
 func (c *checker) supply(r wire.Resource, from micros, until moment) int {
-	start := from - c.clock.longest(wire.RefillUnits+1, from, from) - c.slack - c.stall
-	if !c.timed || start < c.from && !c.gui.early {
+	start := from - c.clock.running(wire.RefillUnits+1, from) - c.slack - c.stall
+	if !c.timed || start < c.from && !c.untouched {
 		return c.size.Area()
 	}
 	return c.removals[r].touching(span{c.notBefore(start), until})
@@ -63,7 +63,7 @@ func (c *checker) observeGrowth(t *tile, e *entry, shown *wire.Stock, s span, no
 		return
 	}
 	from := c.soonest[e.sign]
-	periods := float64(now-max(c.seen[e.sign], t.exposed)) / float64(c.clock.longest(wire.RefillUnits, now, now)+1)
+	periods := float64(now-max(c.seen[e.sign], t.exposed)) / float64(c.clock.running(wire.RefillUnits, now)+1)
 	if periods < 1 && *shown == e.stock || c.refillsStopped(from, now) {
 		return
 	}

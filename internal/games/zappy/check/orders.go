@@ -69,6 +69,9 @@ func (c *checker) readOrders(k *conn) []ref {
 	}
 	answers := make([]ref, 0, len(k.orders))
 	for _, r := range k.heard {
+		if len(c.cues) > 0 && c.cued(c.at(r), cueTell) && wire.ParseReply(c.text(r)).Kind == wire.ReplyOther {
+			continue
+		}
 		switch c.readReply(r) {
 		case wire.ReplyDead:
 			c.expect(ruleDeath, k.dead == none, r, "a player is told twice of its death", "nothing")

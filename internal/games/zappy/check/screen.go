@@ -2,6 +2,7 @@ package check
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"example.com/rewind/game"
@@ -223,6 +224,18 @@ func (c *checker) findGreeting(s *screen) {
 		!slices.ContainsFunc(c.players(), func(k *conn) bool { return k.hello == none || k.hello < s.hello })
 }
 
+// worn reports whether the eggs of the greeting show that others have played here before.
+func (s *screen) worn() bool {
+	var eggs []sign
+	for _, g := range s.signs[:s.greeting] {
+		if g.tag == wire.Enw {
+			eggs = append(eggs, g)
+		}
+	}
+	slices.SortFunc(eggs, func(a, b sign) int { return cmp.Compare(a.n, b.n) })
+	return len(eggs) > 0 && (eggs[0].n > 1 || int(eggs[len(eggs)-1].n-eggs[0].n) >= len(eggs) || eggs[len(eggs)-1].id != eggs[0].id)
+}
+
 // hatches reports whether an ebo stands next to the pnw at i.
 func (s *screen) hatches(i int) bool {
 	for _, g := range s.signs[i+1 : min(len(s.signs), i+6)] {
@@ -239,12 +252,13 @@ func (c *checker) judgeGreeting(s *screen) {
 		return
 	}
 	greeting := s.signs[:s.greeting]
+	fresh := s.early && !s.worn()
 	var kinds []wire.Tag
 	for _, g := range greeting {
 		if len(kinds) < 4 && !g.asked && !slices.Contains(kinds, g.tag) {
 			kinds = append(kinds, g.tag)
 		}
-		if g.tag == wire.Enw && s.early && !g.doubted {
+		if g.tag == wire.Enw && fresh && !g.doubted {
 			c.expect(ruleGUIStartEggs, g.id == -1, g.ref, "a starting egg has a parent", "#-1")
 		}
 	}

@@ -246,7 +246,12 @@ func (c *checker) judgeCounts(n *nursery) {
 func (c *checker) startsWhole() bool {
 	first := slices.IndexFunc(c.signs, func(g sign) bool { return g.tag == wire.Pnw })
 	eggs := count(c.signs[:c.gui.greeting], func(g sign) bool { return g.tag == wire.Enw })
-	return first < 0 || int(c.signs[first].id) <= len(c.conns)+4 && (eggs == 0 || c.signs[first].id == 0 || eggs >= c.flags.Slots*len(c.flags.Teams))
+	all := eggs == 0 || eggs >= c.flags.Slots*len(c.flags.Teams)
+	if first < 0 {
+		return all && !c.gui.worn()
+	}
+	id := int(c.signs[first].id)
+	return !c.gui.worn() && (id == 0 || all && id <= len(c.conns)+4)
 }
 
 func (c *checker) passCount(n *nursery, b base, h headcount, low, high int) {

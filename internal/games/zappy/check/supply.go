@@ -227,7 +227,7 @@ func (c *checker) judgeRefills(all []census) {
 	for i := 1; i < len(all); i++ {
 		n, before := &all[i], &all[i-1]
 		at := n.signs(c)[0].ref
-		since := c.notBefore(n.from - c.clock.longest(1.1*wire.RefillUnits+1, n.from, n.from) - c.slack - c.stall - c.quarter()/4)
+		since := c.notBefore(n.from - c.clock.running(1.1*wire.RefillUnits+1, n.from) - c.slack - c.stall - c.quarter()/4)
 		var lacking wire.Stock
 		grew, tested := false, false
 		for r := range wire.Resources {
@@ -242,7 +242,7 @@ func (c *checker) judgeRefills(all []census) {
 			spurts = append(spurts, [2]micros{before.from, c.at(at)})
 		}
 		switch {
-		case lacking != wire.Stock{} && (c.gui.early || c.earliest(since) > c.from):
+		case lacking != wire.Stock{} && (c.untouched || c.earliest(since) > c.from):
 			overdue = append(overdue, &finding{
 				rule: ruleRefillPeriod, at: at, gist: "what was taken is not back after 20 time units", expected: "each resource at its share", found: "a map short of " + listed(lacking),
 			})

@@ -44,13 +44,14 @@ type player struct {
 
 // A story is the world as the main GUI orders it.
 type story struct {
-	signs    []sign
-	seen     []micros // When each line arrived.
-	soonest  []micros // When it was written, at the earliest.
-	from, to micros   // While the GUI listened.
-	cast     []*player
-	closed   bool // Every player has a connection in the log.
-	northUp  bool
+	signs     []sign
+	seen      []micros // When each line arrived.
+	soonest   []micros // When it was written, at the earliest.
+	from, to  micros   // While the GUI listened.
+	cast      []*player
+	closed    bool // Every player has a connection in the log.
+	untouched bool // Nobody seems to have played before the GUI came.
+	northUp   bool
 
 	everyMove bool     // Each move and turn gets its ppo.
 	pexes     []micros // When ejections were announced.
@@ -58,7 +59,7 @@ type story struct {
 
 // readStory finds the players that the main GUI tells of.
 func (c *checker) readStory() {
-	c.signs = c.gui.signs
+	c.signs, c.untouched = c.gui.signs, c.gui.early && !c.gui.worn()
 	c.seen = make([]micros, len(c.signs))
 	living := map[int32]*player{}
 	for i := range c.signs {
@@ -118,7 +119,7 @@ func (c *checker) introduce(g *sign, i int32, former *player) *player {
 	p := &player{id: g.id, index: int32(len(c.cast)), born: -1, died: -1}
 	if g.tag == wire.Pnw {
 		p.born, p.team, p.fresh = i, string(c.slice(g.text)), int(i) >= c.gui.greeting
-		if c.gui.early && !c.staged(cueSound) {
+		if c.untouched && !c.staged(cueSound) {
 			next := int32(0)
 			if len(c.cast) > 0 {
 				next = c.cast[len(c.cast)-1].id + 1
