@@ -160,6 +160,32 @@ func TestANewProgramGetsAHandshakeAndAnEmptyQueue(t *testing.T) {
 	}
 }
 
+func TestAFreshProgramPlaysOnInEveryGame(t *testing.T) {
+	for _, name := range games.Catalog().Names() {
+		t.Run(name, func(t *testing.T) {
+			setup, rec := parent(t, name, "", 200)
+			seats, err := look.Seats(t.Context(), rec, nil, "red")
+			check(t, err)
+			seat, at := seats[0], rec.Last()/4
+			opts := branch.Options{Players: []game.Player{seat.Player}, Fresh: true, Bots: true, Limit: 700}
+			child, _ := fork(t, rec, replay.AtStep(at), opts, func(address string) {
+				if bot, err := setup.Bot("red", "", 4, 0); err == nil {
+					_ = ai.Run(t.Context(), address, rec.Wire(), bot) // The recording tells how it went.
+				}
+			})
+			commands := 0
+			for step := range child.Cursor().Steps() {
+				if step.Number > at && step.Input.Kind == game.Message && step.Input.Conn == seat.Conn {
+					commands++
+				}
+			}
+			if commands < 2 {
+				t.Errorf("the program sent %d commands", commands)
+			}
+		})
+	}
+}
+
 func TestPlanSaysWhatIsWrong(t *testing.T) {
 	_, rec := parent(t, "zappy", "solo", 50)
 	_, err := branch.Plan(t.Context(), rec, replay.End(), branch.Options{Players: []game.Player{77}})
