@@ -41,6 +41,9 @@ func (o *order) runnable() bool { return o.Flaw == wire.NoFlaw || o.Flaw == wire
 // acted reports whether the order is known to have had its effect.
 func (o *order) acted() bool { return o.fate == done && !o.unsure && o.runnable() }
 
+// pinned reports whether the order's line on the GUI is surely its own. An Eject need not have one.
+func (o *order) pinned() bool { return o.sign >= 0 && o.acted() && o.Verb != wire.Eject }
+
 // mayHaveActed reports whether the order could have had an effect that its reply does not vouch for.
 func (o *order) mayHaveActed() bool { return o.unsure || o.fate == pending || o.fate == skipped }
 

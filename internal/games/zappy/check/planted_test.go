@@ -178,7 +178,7 @@ var plants = []struct {
 		}
 		return look(all)
 	})},
-	{"look-order", "shifted from the second row on", "won", false, when(isLook, func(e *exchange) []string {
+	{"look-order", "shifted from the second row on", "stroll", false, when(isLook, func(e *exchange) []string {
 		if all := tiles(e); len(all) > 4 {
 			return look(slices.Concat(all[:4], all[5:], []string{""}))
 		}
@@ -328,5 +328,24 @@ func TestClients(t *testing.T) {
 	ours := sample(t, "won").without(func(line record.Line) bool { return line.Conn == gui })
 	if text := describe(ours.judge(inspect.CheckOptions{Clients: true}), inspect.Fail); text != "" {
 		t.Errorf("our bots are accused:%s", text)
+	}
+}
+
+func TestAPlayerHeldUpByAnother(t *testing.T) {
+	for wait, want := range map[int64][]string{7: nil, 41: {"queue-order"}} {
+		l := script()(log{args: strollFlags})
+		for _, line := range slices.Clone(l.lines) {
+			l.add(0, 3, line.Kind, string(line.Data))
+		}
+		for round := range int64(4) {
+			at := (1 + 100*round) * unit
+			l.add(at, 2, game.Message, "Fork")
+			l.add(at+unit, 3, game.Message, "Right")
+			l.add(at+42*unit, 2, game.Reply, "ok")
+			l.add(at+(1+wait)*unit, 3, game.Reply, "ok")
+		}
+		if j := l.sorted().judge(inspect.CheckOptions{}); !slices.Equal(broken(j, inspect.Fail), want) {
+			t.Errorf("after %d units: want %q, got:%s", wait, want, describe(j, inspect.Fail))
+		}
 	}
 }

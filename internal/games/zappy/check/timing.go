@@ -255,7 +255,7 @@ func (c *checker) judgeInterference() bool {
 		case c.at(others[i].o.reply) < c.at(fork.o.reply)-margin/2:
 			free++
 			c.pass(ruleQueueOrder)
-		default:
+		case c.at(others[i].o.reply)-others[i].due > max(c.jitter, 100*millisecond):
 			o := others[i].o
 			held = append(held, &finding{
 				rule: ruleQueueOrder, at: o.reply, gist: "a player waits for another's command", expected: "an answer in its own time",
@@ -263,7 +263,8 @@ func (c *checker) judgeInterference() bool {
 			})
 		}
 	}
-	if len(held) < 2 || free > len(held)/4 {
+	// Unless the load was measured, a stall may end with a Fork by chance.
+	if len(held) < 4-2*b2i(c.supervised) || free > len(held)/4 {
 		return false
 	}
 	for _, f := range held {

@@ -149,13 +149,15 @@ func (c *checker) timeStory() {
 			c.soonest[p.born] = max(c.soonest[p.born], c.at(p.conn.hello))
 		}
 		for i := range p.conn.orders {
-			if o := &p.conn.orders[i]; o.sign >= 0 && o.acted() {
+			if o := &p.conn.orders[i]; o.pinned() {
 				c.soonest[o.sign] = max(c.soonest[o.sign], c.at(o.sent))
 			}
 		}
 	}
+	maps := count(c.gui.requests, func(q request) bool { return q.due == wire.Mct && q.answer >= 0 })
+	unasked := count(c.gui.censuses, func(n census) bool { return n.first >= c.gui.greeting }) > maps
 	for _, q := range c.gui.requests {
-		if q.answer >= 0 && c.onlyAnswer(q.answer) {
+		if q.answer >= c.gui.greeting && q.due == wire.Mct && !unasked && c.size.Area() > 16 || q.answer >= 0 && c.onlyAnswer(q.answer) {
 			c.soonest[q.answer] = max(c.soonest[q.answer], c.at(q.ref))
 		}
 	}
@@ -229,14 +231,14 @@ func (c *checker) placeOrders(k *conn) {
 	for i := range k.orders {
 		o := &k.orders[i]
 		o.span = span{max(c.notBefore(c.at(o.sent)), floor), c.notAfter(c.at(o.reply))}
-		if o.sign >= 0 && o.acted() && c.writtenWith(o) {
+		if o.pinned() && c.writtenWith(o) {
 			floor = max(floor, momentOf(o.sign)+1)
 		}
 	}
 	ceiling := dusk
 	for i := len(k.orders) - 1; i >= 0; i-- {
 		o := &k.orders[i]
-		if o.sign >= 0 && o.acted() {
+		if o.pinned() {
 			ceiling = min(ceiling, momentOf(o.sign)-1)
 		}
 		o.span.hi = min(o.span.hi, ceiling)
