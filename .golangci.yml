@@ -24,17 +24,17 @@ linters:
           allow: [$gostd]
         record:
           list-mode: lax
-          files: ["${base-path}/record/*.go", "!$test"]
-          allow: [example.com/rewind/game$, example.com/rewind/internal/snap, example.com/rewind/internal/plain]
+          files: ["${base-path}/record/*.go", "${base-path}/internal/rwd/frame/*.go", "!$test"]
+          allow: [example.com/rewind/game$, example.com/rewind/internal/snap, example.com/rewind/internal/plain, example.com/rewind/internal/rwd/frame]
           deny: [{pkg: example.com/rewind/, desc: record knows only the contract}]
         kernel:
           list-mode: lax
-          files: ["${base-path}/server/*.go", "${base-path}/replay/*.go", "!$test"]
-          allow: [example.com/rewind/game$, example.com/rewind/record, example.com/rewind/internal/snap, example.com/rewind/internal/plain, example.com/rewind/server/internal]
+          files: ["${base-path}/server/*.go", "${base-path}/replay/*.go", "${base-path}/internal/rwd/*.go", "!$test"]
+          allow: [example.com/rewind/game$, example.com/rewind/record, example.com/rewind/internal/rwd, example.com/rewind/internal/snap, example.com/rewind/internal/plain, example.com/rewind/server/internal]
           deny: [{pkg: example.com/rewind/, desc: server and replay know only the contract and the file}]
         inspect:
           list-mode: lax
-          files: ["${base-path}/inspect/*.go", "!$test"]
+          files: ["${base-path}/inspect/*.go", "${base-path}/internal/ability/*.go", "!$test"]
           allow: [example.com/rewind/game$, example.com/rewind/record, example.com/rewind/replay, example.com/rewind/internal/plain]
           deny: [{pkg: example.com/rewind/, desc: inspect knows no game}]
         board:

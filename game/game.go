@@ -82,7 +82,7 @@ func Configure(g Game, args ...string) (Settings, error) {
 	fs := flag.NewFlagSet(g.Info().Name, flag.ContinueOnError)
 	fs.SetOutput(new(strings.Builder))
 	settle := g.Flags(fs)
-	if err := fs.Parse(ExpandLists(fs, args)); err != nil {
+	if err := fs.Parse(expandLists(fs, args)); err != nil {
 		return nil, err
 	}
 	if fs.NArg() > 0 {
@@ -91,9 +91,9 @@ func Configure(g Game, args ...string) (Settings, error) {
 	return settle()
 }
 
-// ExpandLists rewrites "-n a b" as "-n a -n b" for each list flag of fs (see
+// expandLists rewrites "-n a b" as "-n a -n b" for each list flag of fs (see
 // [Game.Flags]), which is a form that flag parsers understand.
-func ExpandLists(fs *flag.FlagSet, args []string) []string {
+func expandLists(fs *flag.FlagSet, args []string) []string {
 	expanded := make([]string, 0, len(args))
 	list, first := "", false
 	for _, arg := range args {

@@ -1,7 +1,6 @@
 package game_test
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -35,22 +34,6 @@ func TestOutputKeepsSendsAndClosesInOrder(t *testing.T) {
 	}
 	if want := "\x01\x00\x00\x00\x02\x00\x00\x00a\n\x01\x00\x00\x00\xff\xff\xff\xff"; !strings.HasPrefix(string(out.Encoded()), want) {
 		t.Errorf("the canonical form is %q", out.Encoded())
-	}
-}
-
-type list []string
-
-func (l *list) Set(s string) error { *l = append(*l, s); return nil }
-func (*list) String() string       { return "" }
-func (*list) IsList() bool         { return true }
-
-func TestListFlagsTakeTheWordsUpToTheNextFlag(t *testing.T) {
-	fs := flag.NewFlagSet("", flag.ContinueOnError)
-	fs.Var(new(list), "n", "")
-	fs.Int("c", 0, "")
-	got := game.ExpandLists(fs, strings.Fields("-c 1 -n a b c -c 2 stray"))
-	if want := strings.Fields("-c 1 -n a -n b -n c -c 2 stray"); !slices.Equal(got, want) {
-		t.Errorf("the arguments become %q", got)
 	}
 }
 

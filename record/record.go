@@ -1,12 +1,11 @@
-// Package record writes and reads recordings and transcripts.
+// Package record writes recordings, and writes and reads transcripts. Package
+// replay opens both.
 //
 // A recording is a sequence of zstd frames, each behind a checksummed label:
 // the header, then blocks of steps and keyframes, then the end record. It is
 // either a journal, which holds the inputs and draws of a game that we served,
 // or a capture, which holds the messages seen on somebody else's server.
 // docs/format.md specifies the bytes.
-//
-// Nothing in a file is trusted: every size is checked before it is allocated.
 package record
 
 import (
@@ -19,7 +18,7 @@ import (
 // Version is the version of the file format that this package writes.
 const Version = 1
 
-// Errors of [Open].
+// Errors in opening a recording.
 var (
 	ErrNotRecording = errors.New("not a Rewind recording")
 	ErrNewer        = errors.New("made by a newer release of Rewind; upgrade to read it")
@@ -75,41 +74,6 @@ type Note struct {
 type Draw struct {
 	Purpose      string
 	Bound, Value int
-}
-
-// An Entry is an input as a block holds it; see [Block.Input].
-type Entry struct {
-	Time game.Time
-	Conn game.Conn
-	Line int32 // Its line in the text file that it came from, or 0.
-	text int32 // An index and no pointer, so the garbage collector need not read entries.
-}
-
-// A Block is a run of steps. Timers are not stored: they are the steps that Entries leaves over.
-type Block struct {
-	First, Steps int64
-	Time         game.Time // That of the step before First.
-	FirstDraw    int64
-	Digest       uint64 // Of all that these steps sent, in a journal.
-	Entries      []Entry
-	Draws        []Draw
-	Notes        []Note
-
-	texts []game.Input // The distinct kinds and data.
-}
-
-// Input returns the input of one of the block's entries.
-func (b *Block) Input(e *Entry) game.Input {
-	text := &b.texts[e.text]
-	return game.Input{Kind: text.Kind, Conn: e.Conn, Data: text.Data}
-}
-
-// A Keyframe is the state of a journal's machine between two blocks.
-type Keyframe struct {
-	Next     int64     // The step that comes next.
-	Time     game.Time // That of the step before.
-	NextDraw int64
-	Snapshot []byte
 }
 
 // A Line is one thing that crossed the sockets, or a note among them.

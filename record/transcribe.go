@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/plain"
 )
 
 // WriteTranscript writes traffic as a transcript. Binary says whether the
@@ -65,7 +66,7 @@ func appendLine(b []byte, l Line, binary bool) []byte {
 	b = append(strconv.AppendInt(b, l.Micros, 10), '\t')
 	b = append(strconv.AppendInt(b, int64(l.Conn), 10), '\t')
 	b = append(append(b, name...), '\t')
-	return append(AppendEscaped(b, l.Data), '\n')
+	return append(plain.AppendEscaped(b, l.Data), '\n')
 }
 
 // about begins a note's text with the connection that it is about, if there is one.
@@ -77,19 +78,5 @@ func about(conn game.Conn, text string) string {
 }
 
 func appendNote(b []byte, key, value string) []byte {
-	return append(AppendEscaped(append(b, "# "...), []byte(key+": "+value)), '\n')
-}
-
-// AppendEscaped appends text as a transcript writes it: a backslash, and each
-// byte outside printable ASCII, becomes \xNN.
-func AppendEscaped(dst, text []byte) []byte {
-	const digits = "0123456789abcdef"
-	for _, b := range text {
-		if b < ' ' || b > '~' || b == '\\' {
-			dst = append(dst, '\\', 'x', digits[b>>4], digits[b&15])
-		} else {
-			dst = append(dst, b)
-		}
-	}
-	return dst
+	return append(plain.AppendEscaped(append(b, "# "...), []byte(key+": "+value)), '\n')
 }

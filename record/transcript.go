@@ -16,6 +16,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/rwd/frame"
 )
 
 const (
@@ -268,9 +269,9 @@ type unpacker struct {
 }
 
 func (u *unpacker) Read(p []byte) (int, error) {
-	if u.plain.n > freeBytes/4+maxRatio*u.packed.n {
+	if u.plain.n > frame.FreeBytes/4+frame.MaxRatio*u.packed.n {
 		return 0, fmt.Errorf("%d packed bytes unpack to %d, limit is %d MiB and %d times the size",
-			u.packed.n, u.plain.n, freeBytes/4>>20, maxRatio)
+			u.packed.n, u.plain.n, frame.FreeBytes/4>>20, frame.MaxRatio)
 	}
 	return u.plain.Read(p)
 }

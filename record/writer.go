@@ -14,11 +14,12 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/rwd/frame"
 	"example.com/rewind/internal/snap"
 )
 
 const (
-	// seekBudget is the replay work between keyframes; see [Cost].
+	// seekBudget is the replay work between keyframes; see [frame.Cost].
 	seekBudget = 48 << 10
 	// keyframeBlocks bounds what damage can cost a slow game: ten seconds of flushes.
 	keyframeBlocks = 50
@@ -30,17 +31,13 @@ const (
 	queuedFrames = 64 // The game waits for the disk only beyond this many.
 )
 
-// Cost estimates the work of replaying a step that read and wrote so many
-// bytes, in units of the cheapest step. Keyframes are spaced by it.
-func Cost(bytes int) int { return 1 + bytes/64 }
-
 // A Writer writes one recording. Packing and writing happen on a goroutine of
 // its own, which Close stops. After a failed write it drops all that follows,
 // so the game can go on; Err tells. Only Err is safe for concurrent use.
 type Writer struct {
 	capture bool
 	block   builder
-	digest  Digest
+	digest  frame.Digest
 	end     End
 	now     game.Time
 	open    bool // Between Input and Stepped.
@@ -60,7 +57,7 @@ type Writer struct {
 
 // A job is one frame on its way to the file.
 type job struct {
-	label label
+	label frame.Label
 	plain []byte
 	cuts  []int
 }
@@ -91,8 +88,8 @@ func NewWriter(out io.Writer, h Header) *Writer {
 	header, err := json.Marshal(h)
 	w.fail(err)
 	// Twice, so that one damaged byte cannot cost the whole file.
-	w.send(&job{label: label{kind: kindHeader}, plain: header})
-	w.send(&job{label: label{kind: kindHeader}, plain: bytes.Clone(header)})
+	w.send(&job{label: frame.Label{Kind: frame.KindHeader}, plain: header})
+	w.send(&job{label: frame.Label{Kind: frame.KindHeader}, plain: bytes.Clone(header)})
 	w.pending.Wait()
 	return w
 }
@@ -123,7 +120,7 @@ func (w *Writer) input(now game.Time, in game.Input, line int) {
 	if in.Kind == game.Message {
 		w.end.Commands++
 	}
-	w.cost += Cost(len(in.Data)) - 1
+	w.cost += frame.Cost(len(in.Data)) - 1
 	w.block.entry(w.now, in, line)
 	if w.capture && w.block.full() {
 		w.Flush()
@@ -141,7 +138,7 @@ func (w *Writer) Draw(purpose string, bound, value int) {
 func (w *Writer) Stepped(out *game.Output, m game.Machine) {
 	w.open = false
 	w.digest.Add(out)
-	w.cost += Cost(len(out.Encoded()))
+	w.cost += frame.Cost(len(out.Encoded()))
 	if (w.cost >= seekBudget || w.blocks >= keyframeBlocks) && w.cost >= w.snapshotBytes/snapshotBytesPerCost {
 		w.keyframe(m)
 	} else if w.block.full() {
@@ -193,13 +190,13 @@ func (w *Writer) Sync() error {
 func (w *Writer) keyframe(m game.Machine) {
 	w.Flush()
 	j := w.job()
-	j.label = label{kind: kindKeyframe, first: w.end.Steps}
+	j.label = frame.Label{Kind: frame.KindKeyframe, First: w.end.Steps}
 	j.plain = snap.Uint(snap.Uint(j.plain, uint64(w.now)), uint64(w.end.Draws))
 	start := len(j.plain)
 	j.plain = m.Snapshot(j.plain)
 	w.cost, w.blocks, w.snapshotBytes = 0, 0, len(j.plain)-start
 	j.plain = binary.LittleEndian.AppendUint64(j.plain, xxhash.Sum64(j.plain[start:]))
-	if len(j.plain) <= maxKeyframeBytes { // Without it, seeking is only slower.
+	if len(j.plain) <= frame.MaxKeyframeBytes { // Without it, seeking is only slower.
 		w.send(j)
 	}
 }
@@ -218,7 +215,7 @@ func (w *Writer) Close(m game.Machine, reason string) error {
 	w.end.Reason, w.end.Panic = reason[:min(len(reason), maxNoteBytes)], w.open
 	end, err := json.Marshal(w.end)
 	w.fail(err)
-	w.send(&job{label: label{kind: kindEnd, first: w.end.Steps}, plain: end})
+	w.send(&job{label: frame.Label{Kind: frame.KindEnd, First: w.end.Steps}, plain: end})
 	w.closed = true
 	close(w.jobs)
 	<-w.done
@@ -275,10 +272,10 @@ func (w *Writer) run() {
 }
 
 func (w *Writer) write(buf *bytes.Buffer, j *job) error {
-	if j.label.kind != kindKeyframe && len(j.plain) > maxBlockBytes {
-		return fmt.Errorf("a frame of %d bytes is beyond the format's limit of %d", len(j.plain), maxBlockBytes)
+	if j.label.Kind != frame.KindKeyframe && len(j.plain) > frame.MaxBlockBytes {
+		return fmt.Errorf("a frame of %d bytes is beyond the format's limit of %d", len(j.plain), frame.MaxBlockBytes)
 	}
-	if err := pack(buf, j.label, j.plain, j.cuts); err != nil {
+	if err := frame.Pack(buf, j.label, j.plain, j.cuts); err != nil {
 		return err
 	}
 	_, err := w.out.Write(buf.Bytes())

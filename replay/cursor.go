@@ -6,6 +6,8 @@ import (
 	"iter"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/rwd"
+	"example.com/rewind/internal/rwd/frame"
 	"example.com/rewind/record"
 )
 
@@ -43,9 +45,9 @@ type Cursor struct {
 	step    Step
 	err     error
 
-	block   *record.Block // That of the current step, or nil.
-	left    int64         // Its steps still to come.
-	entry   int           // Its next entry.
+	block   *rwd.Block // That of the current step, or nil.
+	left    int64      // Its steps still to come.
+	entry   int        // Its next entry.
 	dice    journalDice
 	notes   []record.Note // Those of its steps still to come.
 	mute    bool
@@ -280,7 +282,7 @@ func (c *Cursor) observed() {
 		s.Output.Close(s.Input.Conn)
 	default:
 	}
-	if c.cost += record.Cost(len(s.Input.Data)); c.cost >= markCost {
+	if c.cost += frame.Cost(len(s.Input.Data)); c.cost >= markCost {
 		c.rec.mark(c)
 		c.cost = 0
 	}

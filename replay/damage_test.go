@@ -10,14 +10,15 @@ import (
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/games/zappy"
+	"example.com/rewind/internal/rwd"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 )
 
 // small has a keyframe in the middle, as well as at the end.
-func small(t *testing.T) (*sample, *record.Index) {
+func small(t *testing.T) (*sample, *rwd.Index) {
 	s := play(t, zappy.Game{}, 2, 100, 1)
-	file, err := record.Open(bytes.NewReader(s.file))
+	file, err := rwd.Open(bytes.NewReader(s.file))
 	check(t, err)
 	if index := file.Index(); len(index.Keyframes) < 2 || len(s.file) > 16<<10 {
 		t.Fatalf("the sample has %d keyframes and %d bytes", len(index.Keyframes), len(s.file))
@@ -77,7 +78,7 @@ func TestAnyFlippedByteIsNoticedAndCostsOnlyTheStepsUpToAKeyframe(t *testing.T) 
 		if damage := strings.Join(rec.Damage(), "\n"); !walked[damage] {
 			walked[damage] = true
 			lost := s.walk(t, rec)
-			if slices.ContainsFunc(index.Keyframes, func(k record.Frame) bool { return slices.Contains(lost, k.First-1) }) {
+			if slices.ContainsFunc(index.Keyframes, func(k rwd.Frame) bool { return slices.Contains(lost, k.First-1) }) {
 				t.Fatalf("with byte %d flipped, steps %v are lost, past a keyframe", at, lost)
 			}
 			s.crossDamage(t, rec, lost)

@@ -5,19 +5,19 @@ import (
 	"slices"
 	"sort"
 
-	"example.com/rewind/record"
+	"example.com/rewind/internal/rwd"
 )
 
 // A layout is an index, with the steps that it lets a cursor reach.
 type layout struct {
-	*record.Index
+	*rwd.Index
 	spans []span // In order; the first starts at -1. Damage makes more than one.
 }
 
 // A span is a run of steps, both ends included, whose states can be computed.
 type span struct{ from, to int64 }
 
-func newLayout(index *record.Index, capture bool) *layout {
+func newLayout(index *rwd.Index, capture bool) *layout {
 	l := &layout{Index: index, spans: []span{{-1, -1}}}
 	keyframes := index.Keyframes
 	resume := func(before int64) {

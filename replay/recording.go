@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/rwd"
 	"example.com/rewind/record"
 )
 
@@ -24,7 +25,7 @@ const cachedBlocks = 12 // More than lie between two keyframes of a fast game.
 // A Recording is an open journal or capture, which may still be growing. It is
 // safe for concurrent use, and has any number of cursors.
 type Recording struct {
-	file     *record.File
+	file     *rwd.File
 	closer   io.Closer
 	game     game.Game
 	wire     game.Wire
@@ -45,7 +46,7 @@ type Recording struct {
 
 type cachedBlock struct {
 	index int
-	block *record.Block
+	block *rwd.Block
 }
 
 // Open opens a recording, a transcript or a plain log of a spectator's lines,
@@ -88,7 +89,7 @@ func openFile(file *os.File, catalog game.Catalog) (r *Recording, err error) {
 
 // New opens the recording, and only a recording, that src holds.
 func New(src io.ReaderAt, catalog game.Catalog) (*Recording, error) {
-	file, err := record.Open(src)
+	file, err := rwd.Open(src)
 	if err != nil {
 		return nil, err
 	}
@@ -221,7 +222,7 @@ func (r *Recording) machine() (game.Machine, error) {
 	return r.survey.Observer(), nil
 }
 
-func (r *Recording) block(index *record.Index, i int) (*record.Block, error) {
+func (r *Recording) block(index *rwd.Index, i int) (*rwd.Block, error) {
 	r.mu.Lock()
 	if at := slices.IndexFunc(r.blocks, func(c cachedBlock) bool { return c.index == i }); at >= 0 {
 		hit := r.blocks[at]

@@ -7,7 +7,8 @@ import (
 	"fmt"
 
 	"example.com/rewind/game"
-	"example.com/rewind/record"
+	"example.com/rewind/internal/rwd"
+	"example.com/rewind/internal/rwd/frame"
 )
 
 // A Verdict is the result of [Recording.Verify].
@@ -59,7 +60,7 @@ func (r *Recording) Verify(ctx context.Context) (Verdict, error) {
 type verifier struct {
 	*Cursor
 	Verdict
-	digest   record.Digest
+	digest   frame.Digest
 	matched  int64 // The step of the last keyframe that matched.
 	snapshot []byte
 }
@@ -137,7 +138,7 @@ type freeRun struct {
 	timers  int64 // How many more may fire.
 }
 
-func (f *freeRun) run(block *record.Block) {
+func (f *freeRun) run(block *rwd.Block) {
 	f.timers += 2 * block.Steps
 	for _, e := range block.Entries {
 		f.fireUntil(e.Time)

@@ -16,6 +16,7 @@ import (
 	"runtime/debug"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/rwd/frame"
 	"example.com/rewind/record"
 )
 
@@ -98,7 +99,7 @@ type Engine struct {
 	status   game.Status // As of the last step.
 	steps    int64
 	commands int64
-	work     int64 // Roughly the cost of all steps so far; see [record.Cost].
+	work     int64 // Roughly the cost of all steps so far; see [frame.Cost].
 	inRules  bool  // The machine has been called and has not returned.
 	running  bool  // Run or Serve is under way.
 	end      End
@@ -266,7 +267,7 @@ func (e *Engine) step(in game.Input) {
 		e.inbox.allowance = fullAllowance
 	}
 	e.stepped = e.now
-	e.work += int64(record.Cost(len(e.out.Encoded())))
+	e.work += int64(frame.Cost(len(e.out.Encoded())))
 	if e.cfg.Watch != nil {
 		e.cfg.Watch(e.now, in, &e.out)
 	}

@@ -13,6 +13,7 @@ import (
 	"go.uber.org/goleak"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/rwd"
 	"example.com/rewind/record"
 	"example.com/rewind/server"
 )
@@ -91,7 +92,7 @@ func TestBotsAreFramedAndRedactedLikeSockets(t *testing.T) {
 // journaled returns the inputs, notes and end record in a recording.
 func journaled(t *testing.T, data []byte) (inputs trace, notes []record.Note, end *record.End) {
 	t.Helper()
-	file, err := record.Open(bytes.NewReader(data))
+	file, err := rwd.Open(bytes.NewReader(data))
 	if err != nil {
 		t.Fatal(err)
 	}

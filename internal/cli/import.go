@@ -11,6 +11,7 @@ import (
 
 	"example.com/rewind/games"
 	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/rwd"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 )
@@ -39,7 +40,7 @@ The other commands read such files directly too; a capture is smaller, and opens
 				return err
 			}
 			defer file.Close()
-			if _, err := record.Open(file); err == nil {
+			if _, err := rwd.Open(file); err == nil {
 				return fmt.Errorf("%s is a recording already", args[0])
 			}
 			text = file

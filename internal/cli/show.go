@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/rewind/game"
-	"example.com/rewind/inspect"
+	"example.com/rewind/internal/ability"
 	"example.com/rewind/internal/look"
 	"example.com/rewind/internal/plain"
 	"example.com/rewind/replay"
@@ -47,7 +47,7 @@ Paths are the keys that it prints, joined by dots; diff, blame and debug take th
 		}
 		if path == "" {
 			fmt.Fprintf(out, "%s at %s\n\n", rec.Header().Game, look.Where(c))
-			if mapper, ok := rec.Game().(inspect.Mapper); ok {
+			if mapper, ok := rec.Game().(ability.Mapper); ok {
 				fmt.Fprintln(out, plain.Lines(mapper.TextMap(c.Machine(), game.Place{})))
 			}
 		}

@@ -62,6 +62,9 @@ func TestExportedNames(t *testing.T) {
 		}
 		if pkg := parsePackage(t, dir); pkg != nil && pkg.Name != "main" {
 			if names := exported(pkg); names != "" {
+				if _, err := os.Stat(filepath.Join(dir, "example_test.go")); err != nil {
+					t.Errorf("package %s exports names, and needs an example: %v", pkg.Name, err)
+				}
 				text += "\npackage " + filepath.ToSlash(dir[len(root)+1:]) + "\n" + names
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/plain"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 )
@@ -56,7 +57,7 @@ func rows(c *replay.Cursor) (all []row) {
 		all = append(all, row{Entry: Entry{Kind: kindLost}})
 	}
 	for line := range c.Lines() {
-		r := row{Entry: Entry{Kind: line.KindName(rec.Wire().Binary()), Conn: line.Conn, Text: string(record.AppendEscaped(nil, line.Data))}}
+		r := row{Entry: Entry{Kind: line.KindName(rec.Wire().Binary()), Conn: line.Conn, Text: string(plain.AppendEscaped(nil, line.Data))}}
 		if n := line.Note; n != nil {
 			r = row{Entry: Entry{Kind: "note", Conn: n.Conn, Team: n.Team, Text: n.Text}, Note: n.Kind}
 		} else if line.Kind == game.Takeover {

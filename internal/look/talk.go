@@ -8,6 +8,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/ability"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 )
@@ -80,7 +81,7 @@ func Seats(ctx context.Context, rec *replay.Recording, players []game.Player, te
 type Talk struct {
 	Seat
 	game    game.Game
-	pairing inspect.Pairing // Nil where each reply answers the oldest command.
+	pairing ability.Pairing // Nil where each reply answers the oldest command.
 	pending []pending
 }
 
@@ -92,7 +93,7 @@ type pending struct {
 // NewTalk begins to follow a connection from its start.
 func NewTalk(g game.Game, seat Seat) *Talk {
 	t := &Talk{Seat: seat, game: g}
-	if pairer, ok := g.(inspect.Pairer); ok {
+	if pairer, ok := g.(ability.Pairer); ok {
 		t.pairing = pairer.Pairing()
 	}
 	return t

@@ -94,3 +94,17 @@ func Word(text string) string {
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
+
+// AppendEscaped appends text as a transcript writes it: a backslash, and each
+// byte outside printable ASCII, becomes \xNN.
+func AppendEscaped(dst, text []byte) []byte {
+	const digits = "0123456789abcdef"
+	for _, b := range text {
+		if b < ' ' || b > '~' || b == '\\' {
+			dst = append(dst, '\\', 'x', digits[b>>4], digits[b&15])
+		} else {
+			dst = append(dst, b)
+		}
+	}
+	return dst
+}

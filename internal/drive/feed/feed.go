@@ -17,6 +17,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/ability"
 	"example.com/rewind/internal/look"
 	"example.com/rewind/internal/plain"
 	"example.com/rewind/record"
@@ -157,7 +158,7 @@ func (s *Session) expect(c *replay.Cursor, client *Client, recorded []byte) {
 	live, size, err := s.read(client, func() {
 		fmt.Fprintf(s.progress, "waiting at %s for #%d to send: %s\n", look.Where(c), client.Player, inspect.Quote(g, game.FromClient, recorded))
 	})
-	matcher, lenient := g.(inspect.Matcher)
+	matcher, lenient := g.(ability.Matcher)
 	same := err == nil && (bytes.Equal(live, recorded) || lenient && matcher.Same(recorded, live))
 	if !same && client.Departure == nil {
 		client.Departure = &Departure{

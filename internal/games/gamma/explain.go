@@ -2,6 +2,7 @@ package gamma
 
 import (
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/ability"
 	"example.com/rewind/internal/games/gamma/explain"
 	"example.com/rewind/internal/games/gamma/wire"
 	"example.com/rewind/internal/spectate"
@@ -17,7 +18,7 @@ func (Game) Explain(_ *replay.Recording, report inspect.Report) inspect.Inquiry 
 	return explain.New(report)
 }
 
-// Pairing implements [inspect.Pairer].
-func (Game) Pairing() inspect.Pairing {
+// Pairing implements [ability.Pairer].
+func (Game) Pairing() ability.Pairing {
 	return pairing.Immediate(wire.You, wire.Moved, wire.Took, wire.Passed, wire.Refused, wire.Error, wire.Row, spectate.Request)
 }

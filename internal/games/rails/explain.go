@@ -17,10 +17,10 @@ func (Game) Explain(rec *replay.Recording, report inspect.Report) inspect.Inquir
 	return explain.New(rec.Header().Capture, report)
 }
 
-// TextMap implements [inspect.Mapper].
+// TextMap implements [ability.Mapper].
 func (Game) TextMap(m game.Machine, _ game.Place) string { return explain.TextMap(m) }
 
-// Portray implements [inspect.Portrayer].
+// Portray implements [ability.Portrayer].
 func (Game) Portray(_ context.Context, rec *replay.Recording, step int64, player game.Player) (string, error) {
 	c := rec.Cursor()
 	if err := c.SeekStep(step); err != nil {

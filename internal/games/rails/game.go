@@ -94,5 +94,5 @@ func (g Game) Divert(stored game.Settings, recording string) func(game.Client, [
 // Quote implements [inspect.Quoter].
 func (Game) Quote(from game.Side, msg []byte) string { return wire.Quote(from, msg) }
 
-// Same implements [inspect.Matcher].
+// Same implements [ability.Matcher].
 func (Game) Same(recorded, live []byte) bool { return wire.Same(recorded, live) }

@@ -5,6 +5,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/ability"
 	"example.com/rewind/internal/games/zappy/explain"
 	"example.com/rewind/internal/games/zappy/observe"
 	"example.com/rewind/internal/games/zappy/view"
@@ -19,15 +20,15 @@ func (Game) Explain(rec *replay.Recording, report inspect.Report) inspect.Inquir
 	return explain.New(rec, report)
 }
 
-// TextMap implements [inspect.Mapper].
+// TextMap implements [ability.Mapper].
 func (Game) TextMap(m game.Machine, focus game.Place) string {
 	return explain.TextMap(m.(view.World), focus)
 }
 
-// Portray implements [inspect.Portrayer].
+// Portray implements [ability.Portrayer].
 func (Game) Portray(ctx context.Context, rec *replay.Recording, step int64, player game.Player) (string, error) {
 	return explain.Portray(ctx, rec, step, player)
 }
 
-// Pairing implements [inspect.Pairer].
-func (Game) Pairing() inspect.Pairing { return observe.NewPairing() }
+// Pairing implements [ability.Pairer].
+func (Game) Pairing() ability.Pairing { return observe.NewPairing() }

@@ -9,5 +9,5 @@ import (
 // Board implements [board.Drawable].
 func (Game) Board() board.Board { return draw.Board{} }
 
-// TextMap implements [inspect.Mapper].
+// TextMap implements [ability.Mapper].
 func (Game) TextMap(m game.Machine, _ game.Place) string { return draw.TextMap(m) }

@@ -2,6 +2,7 @@ package zerozeroseven
 
 import (
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/ability"
 	"example.com/rewind/internal/games/zerozeroseven/explain"
 	"example.com/rewind/internal/games/zerozeroseven/wire"
 	"example.com/rewind/internal/spectate"
@@ -17,7 +18,7 @@ func (Game) Explain(rec *replay.Recording, report inspect.Report) inspect.Inquir
 	return explain.New(report, rec.Header().Capture)
 }
 
-// Pairing implements [inspect.Pairer].
-func (Game) Pairing() inspect.Pairing {
+// Pairing implements [ability.Pairer].
+func (Game) Pairing() ability.Pairing {
 	return pairing.Immediate(wire.You, wire.Seat, wire.Chosen, wire.Error, spectate.Request)
 }

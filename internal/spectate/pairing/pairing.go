@@ -7,14 +7,14 @@ import (
 	"slices"
 
 	"example.com/rewind/game"
-	"example.com/rewind/inspect"
+	"example.com/rewind/internal/ability"
 	"example.com/rewind/replay"
 )
 
 // Immediate follows one connection. In a journal, a reply is what the command's
 // own step sent first. A capture does not tell that, so there it is the first
 // line since the command that starts with one of these words.
-func Immediate(replies ...string) inspect.Pairing { return &immediate{replies: replies} }
+func Immediate(replies ...string) ability.Pairing { return &immediate{replies: replies} }
 
 type immediate struct {
 	replies []string

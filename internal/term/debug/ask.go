@@ -9,6 +9,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/ability"
 	"example.com/rewind/internal/look"
 	"example.com/rewind/internal/plain"
 	"example.com/rewind/internal/report"
@@ -148,7 +149,7 @@ func (d *Debugger) log(ctx context.Context, args string) error {
 
 func (d *Debugger) drawMap(_ context.Context, args string) (err error) {
 	g := d.c.Recording().Game()
-	mapper, ok := g.(inspect.Mapper)
+	mapper, ok := g.(ability.Mapper)
 	if !ok {
 		return fmt.Errorf("%s has no map: try print", g.Info().Name)
 	}
@@ -173,7 +174,7 @@ func (d *Debugger) player(ctx context.Context, args string) error {
 		return err
 	}
 	rec := d.c.Recording()
-	portrayer, ok := rec.Game().(inspect.Portrayer)
+	portrayer, ok := rec.Game().(ability.Portrayer)
 	if !ok {
 		return d.print(ctx, fmt.Sprint("players.", p))
 	}

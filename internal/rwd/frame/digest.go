@@ -1,4 +1,4 @@
-package record
+package frame
 
 import (
 	"github.com/cespare/xxhash/v2"
@@ -33,3 +33,7 @@ func (d *Digest) Take() uint64 {
 	defer d.hash.Reset()
 	return d.hash.Sum64()
 }
+
+// Cost estimates the work of replaying a step that read and wrote so many
+// bytes, in units of the cheapest step. Keyframes are spaced by it.
+func Cost(bytes int) int { return 1 + bytes/64 }

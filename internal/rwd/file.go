@@ -1,4 +1,7 @@
-package record
+// Package rwd reads the frames of a recording: its index, blocks and keyframes.
+//
+// Nothing in a file is trusted: every size is checked before it is allocated.
+package rwd
 
 import (
 	"bufio"
@@ -11,6 +14,9 @@ import (
 	"math"
 	"sync"
 	"sync/atomic"
+
+	"example.com/rewind/internal/rwd/frame"
+	"example.com/rewind/record"
 )
 
 // sniffBytes is how far into a file a label is looked for, before deciding
@@ -19,7 +25,7 @@ const sniffBytes = 1 << 20
 
 // A File is an open recording, which may still be growing. It is safe for concurrent use.
 type File struct {
-	Header Header
+	Header record.Header
 
 	src      io.ReaderAt
 	scanning sync.Mutex
@@ -30,9 +36,9 @@ type File struct {
 type Index struct {
 	Blocks    []Frame // In order, with gaps where steps were lost.
 	Keyframes []Frame
-	End       *End     // Nil unless the recording was finished.
-	Damage    []string // What is wrong with the file, and where.
-	Size      int64    // The bytes looked at.
+	End       *record.End // Nil unless the recording was finished.
+	Damage    []string    // What is wrong with the file, and where.
+	Size      int64       // The bytes looked at.
 
 	plain int64 // What the frames claim to unpack to.
 }
@@ -55,7 +61,7 @@ type Frame struct {
 	Steps int64
 	Notes bool // Whether the block holds notes.
 
-	label  label
+	label  frame.Label
 	offset int64
 }
 
@@ -78,17 +84,17 @@ func Open(src io.ReaderAt) (*File, error) {
 
 // sniff looks for a label at the start or, in case that one is damaged, near it.
 func sniff(src io.ReaderAt) error {
-	for _, size := range []int{len(signature), sniffBytes} {
+	for _, size := range []int{len(frame.Signature), sniffBytes} {
 		head := make([]byte, size)
 		n, err := src.ReadAt(head, 0)
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		if bytes.Contains(head[:n], []byte(signature)) || n > 0 && bytes.HasPrefix([]byte(signature), head[:n]) {
+		if bytes.Contains(head[:n], []byte(frame.Signature)) || n > 0 && bytes.HasPrefix([]byte(frame.Signature), head[:n]) {
 			return nil
 		}
 	}
-	return ErrNotRecording
+	return record.ErrNotRecording
 }
 
 // Index returns what the file is known to hold.
@@ -119,7 +125,7 @@ func (f *File) scan(opening bool) (grew bool, err error) {
 }
 
 func (f *File) scanFrame(r *bufio.Reader, x *Index, opening bool) error {
-	head, err := r.Peek(labelSize)
+	head, err := r.Peek(frame.LabelSize)
 	if x.End != nil && len(head) > 0 {
 		x.Damage = append(x.Damage, fmt.Sprintf("byte %d: something follows the end record", x.Size))
 		rest, _ := io.Copy(io.Discard, r) // Whatever it is, it is not read.
@@ -129,39 +135,39 @@ func (f *File) scanFrame(r *bufio.Reader, x *Index, opening bool) error {
 	if err != nil {
 		return err
 	}
-	l, ok := parseLabel(head)
+	l, ok := frame.ParseLabel(head)
 	if !ok {
 		return skipDamage(r, x)
 	}
-	if err := l.check(); err != nil {
+	if err := l.Check(); err != nil {
 		return fmt.Errorf("the frame at byte %d %w", x.Size, err)
 	}
 	sum, err := skipFrame(r, l)
 	if err != nil {
 		return err
 	}
-	frame := Frame{First: l.first, Steps: int64(l.steps), Notes: l.flags&flagNotes != 0, label: l, offset: x.Size}
-	x.Size += labelSize + int64(l.packed)
-	if x.plain += int64(l.plain); x.plain > freeBytes+maxRatio*x.Size {
+	at := Frame{First: l.First, Steps: int64(l.Steps), Notes: l.Flags&frame.FlagNotes != 0, label: l, offset: x.Size}
+	x.Size += frame.LabelSize + int64(l.Packed)
+	if x.plain += int64(l.Plain); x.plain > frame.FreeBytes+frame.MaxRatio*x.Size {
 		return fmt.Errorf("the first %d bytes claim to unpack to %d, limit is %d MiB and %d times the size",
-			x.Size, x.plain, freeBytes>>20, maxRatio)
+			x.Size, x.plain, frame.FreeBytes>>20, frame.MaxRatio)
 	}
-	if sum != l.sum {
-		x.Damage = append(x.Damage, fmt.Sprintf("bytes %d to %d: wrong checksum", frame.offset, x.Size-1))
+	if sum != l.Sum {
+		x.Damage = append(x.Damage, fmt.Sprintf("bytes %d to %d: wrong checksum", at.offset, x.Size-1))
 		return nil
 	}
-	return f.admit(x, frame, opening)
+	return f.admit(x, at, opening)
 }
 
 // skipFrame passes a label and its frame, and returns the frame's checksum.
-func skipFrame(r *bufio.Reader, l label) (sum uint32, err error) {
-	_, _ = r.Discard(labelSize) // It was peeked at.
-	for left := int(l.packed); left > 0; {
+func skipFrame(r *bufio.Reader, l frame.Label) (sum uint32, err error) {
+	_, _ = r.Discard(frame.LabelSize) // It was peeked at.
+	for left := int(l.Packed); left > 0; {
 		chunk, err := r.Peek(min(left, r.Size()/2))
 		if err != nil {
 			return 0, err
 		}
-		sum = crc32.Update(sum, castagnoli, chunk)
+		sum = crc32.Update(sum, frame.Castagnoli, chunk)
 		left -= len(chunk)
 		_, _ = r.Discard(len(chunk))
 	}
@@ -173,16 +179,16 @@ func skipDamage(r *bufio.Reader, x *Index) error {
 	from := x.Size
 	defer func() { x.Damage = append(x.Damage, fmt.Sprintf("bytes %d to %d: unreadable", from, x.Size-1)) }()
 	for {
-		head, err := r.Peek(labelSize)
+		head, err := r.Peek(frame.LabelSize)
 		if err != nil {
 			x.Size += int64(len(head))
 			return err
 		}
-		if _, ok := parseLabel(head); ok {
+		if _, ok := frame.ParseLabel(head); ok {
 			return nil
 		}
 		buffered, _ := r.Peek(r.Buffered())
-		skip := bytes.IndexByte(buffered[1:], signature[0]) + 1
+		skip := bytes.IndexByte(buffered[1:], frame.Signature[0]) + 1
 		if skip == 0 {
 			skip = len(buffered)
 		}
@@ -192,28 +198,28 @@ func skipDamage(r *bufio.Reader, x *Index) error {
 }
 
 // admit adds a whole frame to the index. Kinds that it does not know are passed over.
-func (f *File) admit(x *Index, frame Frame, opening bool) error {
-	kind := frame.label.kind
-	if kind == kindHeader && opening && f.Header.Format == 0 {
-		return f.readHeader(frame)
+func (f *File) admit(x *Index, at Frame, opening bool) error {
+	kind := at.label.Kind
+	if kind == frame.KindHeader && opening && f.Header.Format == 0 {
+		return f.readHeader(at)
 	}
-	if kind != kindBlock && kind != kindKeyframe && kind != kindEnd {
+	if kind != frame.KindBlock && kind != frame.KindKeyframe && kind != frame.KindEnd {
 		return nil
 	}
 	switch next := x.Steps(); {
-	case frame.First < next:
-		x.Damage = append(x.Damage, fmt.Sprintf("byte %d: a frame for step %d is out of order", frame.offset, frame.First))
+	case at.First < next:
+		x.Damage = append(x.Damage, fmt.Sprintf("byte %d: a frame for step %d is out of order", at.offset, at.First))
 		return nil
-	case frame.First > next:
-		x.Damage = append(x.Damage, fmt.Sprintf("steps %d to %d are missing", next, frame.First-1))
+	case at.First > next:
+		x.Damage = append(x.Damage, fmt.Sprintf("steps %d to %d are missing", next, at.First-1))
 	}
 	switch kind {
-	case kindBlock:
-		x.Blocks = append(x.Blocks, frame)
-	case kindKeyframe:
-		x.Keyframes = append(x.Keyframes, frame)
+	case frame.KindBlock:
+		x.Blocks = append(x.Blocks, at)
+	case frame.KindKeyframe:
+		x.Keyframes = append(x.Keyframes, at)
 	default:
-		end, err := readJSON[End](f, frame)
+		end, err := readJSON[record.End](f, at)
 		if err != nil {
 			return err
 		}
@@ -222,44 +228,44 @@ func (f *File) admit(x *Index, frame Frame, opening bool) error {
 	return nil
 }
 
-func (f *File) readHeader(frame Frame) error {
+func (f *File) readHeader(at Frame) error {
 	// Only the version is sure to have the same shape in a newer header.
 	version, err := readJSON[struct {
 		Format int `json:"format"`
-	}](f, frame)
+	}](f, at)
 	if err != nil {
 		return err
 	}
-	if version.Format > Version {
-		return fmt.Errorf("the file has format %d and this program reads format %d: it was %w", version.Format, Version, ErrNewer)
+	if version.Format > record.Version {
+		return fmt.Errorf("the file has format %d and this program reads format %d: it was %w", version.Format, record.Version, record.ErrNewer)
 	}
-	f.Header, err = readJSON[Header](f, frame)
+	f.Header, err = readJSON[record.Header](f, at)
 	return err
 }
 
-func readJSON[T any](f *File, frame Frame) (T, error) {
-	return read(f, frame, func(_ label, plain []byte) (value T, err error) {
+func readJSON[T any](f *File, at Frame) (T, error) {
+	return read(f, at, func(_ frame.Label, plain []byte) (value T, err error) {
 		err = json.Unmarshal(plain, &value)
 		return value, err
 	})
 }
 
-func read[T any](f *File, frame Frame, decode func(label, []byte) (T, error)) (value T, err error) {
-	packed := make([]byte, frame.label.packed)
+func read[T any](f *File, at Frame, decode func(frame.Label, []byte) (T, error)) (value T, err error) {
+	packed := make([]byte, at.label.Packed)
 	var plain []byte
-	if n, readErr := f.src.ReadAt(packed, frame.offset+labelSize); n < len(packed) {
+	if n, readErr := f.src.ReadAt(packed, at.offset+frame.LabelSize); n < len(packed) {
 		err = readErr
-	} else if plain, err = unpack(frame.label, packed); err == nil {
-		value, err = decode(frame.label, plain)
+	} else if plain, err = frame.Unpack(at.label, packed); err == nil {
+		value, err = decode(at.label, plain)
 	}
 	if err != nil {
-		return value, fmt.Errorf("the frame at byte %d cannot be read: %w", frame.offset, err)
+		return value, fmt.Errorf("the frame at byte %d cannot be read: %w", at.offset, err)
 	}
 	return value, nil
 }
 
 // Block reads one of the index's blocks.
-func (f *File) Block(frame Frame) (*Block, error) { return read(f, frame, decodeBlock) }
+func (f *File) Block(at Frame) (*Block, error) { return read(f, at, decodeBlock) }
 
 // Keyframe reads one of the index's keyframes.
-func (f *File) Keyframe(frame Frame) (Keyframe, error) { return read(f, frame, decodeKeyframe) }
+func (f *File) Keyframe(at Frame) (Keyframe, error) { return read(f, at, decodeKeyframe) }
