@@ -199,7 +199,7 @@ func (t terminal) wrap(first, margin string, words []string) {
 		switch {
 		case i == 0:
 		case column+1+len(word) > pageWidth:
-			fmt.Fprint(t, "\n" + margin)
+			fmt.Fprint(t, "\n"+margin)
 			column = len(margin)
 		default:
 			fmt.Fprint(t, " ")
