@@ -45,9 +45,10 @@ type Cursor struct {
 	step    Step
 	err     error
 
-	block   *rwd.Block // That of the current step, or nil.
-	left    int64      // Its steps still to come.
-	entry   int        // Its next entry.
+	block   rwd.Block // The one read last, which holds the current step if that was run.
+	loaded  int       // Its place in the index, or -1.
+	left    int64     // Its steps still to come.
+	entry   int       // Its next entry.
 	dice    journalDice
 	notes   []record.Note // Those of its steps still to come.
 	mute    bool
@@ -61,7 +62,7 @@ type Cursor struct {
 // Cursor returns a new cursor at step -1, before anything has happened.
 func (r *Recording) Cursor() *Cursor {
 	r.mu.Lock()
-	c := &Cursor{rec: r, room: r.room, layout: r.layout.Load(), step: Step{Number: -1}}
+	c := &Cursor{rec: r, room: r.room, layout: r.layout.Load(), step: Step{Number: -1}, loaded: -1}
 	r.mu.Unlock()
 	if c.err = c.newMachine(); c.err != nil {
 		panic(c.err) // The same settings made a machine when the recording was opened.
@@ -121,7 +122,9 @@ func (c *Cursor) Next() bool {
 	return c.next(c.mute)
 }
 
-func (c *Cursor) next(mute bool) bool {
+// next runs the machine for one step. It is the whole cost of a replay besides
+// the rules, so it is one function, and calls recover only after a panic.
+func (c *Cursor) next(mute bool) (moved bool) {
 	if c.left == 0 {
 		if stepping, moved := c.nextBlock(); !stepping {
 			return moved
@@ -132,34 +135,19 @@ func (c *Cursor) next(mute bool) bool {
 	s.Output.Reset()
 	s.Output.Mute, s.Lost, s.Panic = mute, false, ""
 	c.left, c.ran = c.left-1, true
-	firstDraw := c.dice.next
-	c.dice.events, c.dice.drawnAt = &s.Output.Events, c.dice.drawnAt[:0]
-	if err := c.apply(); err != nil {
-		return c.fail(err)
-	}
-	s.Draws, s.DrawnAt, s.Notes = c.dice.draws[firstDraw:c.dice.next], c.dice.drawnAt, nil
-	if len(c.notes) > 0 {
-		s.Notes = c.takeNotes(s.Number)
-	}
-	if c.rec.survey != nil {
-		c.observed()
-	}
-	return true
-}
-
-// apply runs the machine for one step.
-func (c *Cursor) apply() (err error) {
-	s := &c.step
+	firstDraw, inRules := c.dice.next, true
+	c.dice.drawnAt = c.dice.drawnAt[:0]
 	defer func() {
-		if cause := recover(); cause != nil {
-			err = c.panicked(fmt.Sprint(cause))
+		if inRules {
+			moved = c.finish(firstDraw, c.panicked(fmt.Sprint(recover())))
 		}
 	}()
 	entries := c.block.Entries[c.entry:]
 	// A step is a timer's if one is due by the time of the next input.
 	if due := c.machine.Due(); int64(len(entries)) <= c.left && (len(entries) == 0 || due <= entries[0].Time) {
 		if due == game.Never {
-			return fmt.Errorf("step %d is a timer's, but none is due: %w", s.Number, ErrDiverged)
+			inRules = false
+			return c.fail(fmt.Errorf("step %d is a timer's, but none is due: %w", s.Number, ErrDiverged))
 		}
 		s.Time, s.Input, s.Line = max(s.Time, due), game.Input{}, 0
 	} else {
@@ -167,11 +155,34 @@ func (c *Cursor) apply() (err error) {
 		c.entry++
 	}
 	c.machine.Step(s.Time, s.Input, &c.dice, &s.Output)
+	inRules = false
+	if c.dice.next == firstDraw && c.dice.err == nil && c.left > 0 && len(c.notes) == 0 && c.rec.survey == nil {
+		s.Draws, s.DrawnAt, s.Notes = s.Draws[:0], s.DrawnAt[:0], s.Notes[:0]
+		return true
+	}
+	return c.finish(firstDraw, c.misdrawn())
+}
+
+// finish completes a step that has more to it than its output, unless it failed.
+func (c *Cursor) finish(firstDraw int, failure error) bool {
+	if failure != nil {
+		return c.fail(failure)
+	}
+	s := &c.step
+	s.Draws, s.DrawnAt, s.Notes = c.dice.draws[firstDraw:c.dice.next], c.dice.drawnAt, c.takeNotes(s.Number)
+	if c.rec.survey != nil {
+		c.observed()
+	}
+	return true
+}
+
+// misdrawn says whether the rules have asked for other draws than the journal holds.
+func (c *Cursor) misdrawn() error {
 	if c.dice.err != nil {
-		return fmt.Errorf("step %d: %w", s.Number, c.dice.err)
+		return fmt.Errorf("step %d: %w", c.step.Number, c.dice.err)
 	}
 	if spare := len(c.dice.draws) - c.dice.next; c.left == 0 && spare > 0 {
-		return fmt.Errorf("step %d: %d of the journal's draws were not asked for: %w", s.Number, spare, ErrDiverged)
+		return fmt.Errorf("step %d: %d of the journal's draws were not asked for: %w", c.step.Number, spare, ErrDiverged)
 	}
 	return nil
 }
@@ -232,12 +243,16 @@ func (c *Cursor) catchUp() error {
 func (c *Cursor) enter(next int64, entry, draw int) error {
 	l := c.layout
 	i := l.blockAt(next)
-	block, err := c.rec.block(l.Index, i)
-	if err != nil {
-		return err
+	block := &c.block
+	if c.loaded != i {
+		c.loaded = -1
+		if err := c.rec.read(l.Blocks[i], block); err != nil {
+			return err
+		}
+		c.loaded = i
 	}
-	c.block, c.left, c.entry = block, block.First+block.Steps-next, entry
-	c.dice = journalDice{draws: block.Draws, next: draw, first: block.FirstDraw, drawnAt: c.dice.drawnAt}
+	c.left, c.entry = block.First+block.Steps-next, entry
+	c.dice = journalDice{draws: block.Draws, next: draw, first: block.FirstDraw, events: &c.step.Output.Events, drawnAt: c.dice.drawnAt}
 	// A note that was written after a flush is in a later block than its step,
 	// and one written before the first step is shown with that step.
 	from, end := i, block.First+block.Steps
@@ -246,12 +261,14 @@ func (c *Cursor) enter(next int64, entry, draw int) error {
 	}
 	c.notes = nil
 	for j := from; j < len(l.Blocks) && l.Blocks[j].First <= end; j++ {
-		if l.Blocks[j].Notes {
-			noted, err := c.rec.block(l.Index, j)
+		if j == i {
+			c.notes = append(c.notes, block.Notes...)
+		} else if l.Blocks[j].Notes {
+			notes, err := c.rec.file.Notes(l.Blocks[j])
 			if err != nil {
 				return err
 			}
-			c.notes = append(c.notes, noted.Notes...)
+			c.notes = append(c.notes, notes...)
 		}
 	}
 	if next > 0 {

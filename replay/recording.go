@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -19,8 +18,6 @@ import (
 	"example.com/rewind/internal/rwd"
 	"example.com/rewind/record"
 )
-
-const cachedBlocks = 12 // More than lie between two keyframes of a fast game.
 
 // A Recording is an open journal or capture, which may still be growing. It is
 // safe for concurrent use, and has any number of cursors.
@@ -37,16 +34,10 @@ type Recording struct {
 	survey    game.Survey // Nil for a journal.
 	surveyed  int         // Blocks that it has seen.
 
-	mu     sync.Mutex
-	room   string
-	blocks []cachedBlock   // Most recently used first.
-	marks  marks           // A capture's keyframes.
-	turns  map[int64]int64 // The turn at each keyframe looked at so far, by step.
-}
-
-type cachedBlock struct {
-	index int
-	block *rwd.Block
+	mu    sync.Mutex
+	room  string
+	marks marks           // A capture's keyframes.
+	turns map[int64]int64 // The turn at each keyframe looked at so far, by step.
 }
 
 // Open opens a recording, a transcript or a plain log of a spectator's lines,
@@ -131,9 +122,9 @@ func (r *Recording) takeIn() error {
 	r.surveying.Lock()
 	defer r.surveying.Unlock()
 	index := r.file.Index()
+	var block rwd.Block
 	for ; r.survey != nil && r.surveyed < len(index.Blocks); r.surveyed++ {
-		block, err := r.block(index, r.surveyed)
-		if err != nil {
+		if err := r.read(index.Blocks[r.surveyed], &block); err != nil {
 			return err
 		}
 		for _, e := range block.Entries {
@@ -196,9 +187,9 @@ func (r *Recording) Totals() (record.End, error) {
 		return *l.End, nil
 	}
 	var totals record.End
-	for i := range l.Blocks {
-		block, err := r.block(l.Index, i)
-		if err != nil {
+	var block rwd.Block
+	for _, at := range l.Blocks {
+		if err := r.read(at, &block); err != nil {
 			return totals, err
 		}
 		totals.Steps += block.Steps
@@ -222,25 +213,13 @@ func (r *Recording) machine() (game.Machine, error) {
 	return r.survey.Observer(), nil
 }
 
-func (r *Recording) block(index *rwd.Index, i int) (*rwd.Block, error) {
-	r.mu.Lock()
-	if at := slices.IndexFunc(r.blocks, func(c cachedBlock) bool { return c.index == i }); at >= 0 {
-		hit := r.blocks[at]
-		copy(r.blocks[1:at+1], r.blocks)
-		r.blocks[0] = hit
-		r.mu.Unlock()
-		return hit.block, nil
+// read reads a block into b.
+func (r *Recording) read(at rwd.Frame, b *rwd.Block) error {
+	if err := r.file.Block(at, b); err != nil {
+		return err
 	}
-	r.mu.Unlock()
-	block, err := r.file.Block(index.Blocks[i])
-	if err != nil {
-		return nil, err
+	if r.survey != nil && int64(len(b.Entries)) != b.Steps {
+		return fmt.Errorf("the block at step %d has %d inputs for %d steps", b.First, len(b.Entries), b.Steps)
 	}
-	if r.survey != nil && int64(len(block.Entries)) != block.Steps {
-		return nil, fmt.Errorf("the block at step %d has %d inputs for %d steps", block.First, len(block.Entries), block.Steps)
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.blocks = slices.Insert(r.blocks[:min(len(r.blocks), cachedBlocks-1)], 0, cachedBlock{i, block})
-	return block, nil
+	return nil
 }

@@ -46,7 +46,7 @@ func (c *Cursor) restore(p checkpoint) (err error) {
 	}()
 	c.step.Output.Reset()
 	c.step = Step{Number: p.step, Time: p.time, Output: c.step.Output}
-	c.block, c.left, c.cost, c.ran = nil, 0, 0, false
+	c.left, c.cost, c.ran = 0, 0, false
 	if err := c.machine.Restore(p.snapshot); err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/rwd"
 	"example.com/rewind/record"
 )
 
@@ -37,9 +38,9 @@ func lostLine(from, to, micros int64) record.Line {
 func (r *Recording) captured(yield func(record.Line) bool) error {
 	l := r.layout.Load()
 	var next, micros int64
-	for i := range l.Blocks {
-		block, err := r.block(l.Index, i)
-		if err != nil {
+	var block rwd.Block
+	for _, at := range l.Blocks {
+		if err := r.read(at, &block); err != nil {
 			return err
 		}
 		if block.First > next && !yield(lostLine(next, block.First-1, micros)) {

@@ -70,7 +70,7 @@ func (v *verifier) diverge(from int64, reason string) {
 }
 
 func (v *verifier) endBlock() error {
-	b := v.block
+	b := &v.block
 	if sum := v.digest.Take(); sum != b.Digest && v.rec.survey == nil {
 		v.diverge(b.First, fmt.Sprintf("what was sent has digest %016x, but the journal has %016x", sum, b.Digest))
 		return nil
@@ -113,15 +113,15 @@ func (v *verifier) compareStates() error {
 		return err
 	}
 	free := freeRun{machine: replayed.machine, now: replayed.step.Time, dice: game.SeededDice{Seed: v.rec.Header().Seed}}
+	var block rwd.Block
 	for j, first := l.blockAt(v.matched+1), true; j < len(l.Blocks) && l.Blocks[j].First <= step; j, first = j+1, false {
-		block, err := v.rec.block(l.Index, j)
-		if err != nil {
+		if err := v.rec.read(l.Blocks[j], &block); err != nil {
 			return err
 		}
 		if first {
 			free.dice.Next = block.FirstDraw
 		}
-		free.run(block)
+		free.run(&block)
 	}
 	free.timers += 1024
 	free.fireUntil(recorded.step.Time)

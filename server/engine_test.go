@@ -97,8 +97,8 @@ func journaled(t *testing.T, data []byte) (inputs trace, notes []record.Note, en
 		t.Fatal(err)
 	}
 	for _, frame := range file.Index().Blocks {
-		block, err := file.Block(frame)
-		if err != nil {
+		var block rwd.Block
+		if err := file.Block(frame, &block); err != nil {
 			t.Fatal(err)
 		}
 		for _, entry := range block.Entries {

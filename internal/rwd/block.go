@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -49,37 +50,41 @@ type Keyframe struct {
 	Snapshot []byte
 }
 
-// decodeBlock returns a block that shares the memory of plain.
-func decodeBlock(l frame.Label, plain []byte) (*Block, error) {
-	var sections [frame.SectionCount][]byte
+// sections cuts an unpacked block into its sections, and passes over those that it does not know.
+func sections(plain []byte) (all [frame.SectionCount][]byte, err error) {
 	r := snap.NewReader(plain)
 	for r.More() {
 		if tag, section := r.Uint(), r.Bytes(); tag < frame.SectionCount {
-			sections[tag] = section
+			all[tag] = section
 		}
 	}
-	head := snap.NewReader(sections[frame.SectionHead])
-	b := &Block{
+	return all, r.Err()
+}
+
+// decode replaces the block. The data of its inputs is part of plain.
+func (b *Block) decode(l frame.Label, plain []byte) error {
+	all, err := sections(plain)
+	head := snap.NewReader(all[frame.SectionHead])
+	*b = Block{
 		First: l.First, Steps: int64(l.Steps),
 		Time: game.Time(head.Uint()), FirstDraw: int64(head.Uint()), Digest: head.Uint(),
+		Entries: b.Entries[:0], Draws: b.Draws[:0], texts: b.texts[:0],
 	}
-	if err := errors.Join(r.Err(), head.Err()); err != nil {
-		return nil, err
+	if err := errors.Join(err, head.Err()); err != nil {
+		return err
 	}
 	if b.Time < 0 || b.FirstDraw < 0 {
-		return nil, errors.New("its time or draw number is out of range")
+		return errors.New("its time or draw number is out of range")
 	}
-	if err := errors.Join(b.decodeEntries(&sections), b.decodeDraws(&sections), b.decodeNotes(sections[frame.SectionNotes])); err != nil {
-		return nil, err
-	}
-	return b, nil
+	b.Notes, err = decodeNotes(l, all[frame.SectionNotes])
+	return errors.Join(b.decodeEntries(&all), b.decodeDraws(&all), err)
 }
 
 func (b *Block) decodeEntries(sections *[frame.SectionCount][]byte) error {
 	texts, codes := snap.NewReader(sections[frame.SectionTexts]), snap.NewReader(sections[frame.SectionCodes])
 	times, conns := snap.NewReader(sections[frame.SectionTimes]), snap.NewReader(sections[frame.SectionConns])
 	lines := snap.NewReader(sections[frame.SectionLines])
-	b.Entries = make([]Entry, 0, min(len(sections[frame.SectionCodes]), int(b.Steps)))
+	b.Entries = slices.Grow(b.Entries, min(len(sections[frame.SectionCodes]), int(b.Steps)))
 	e := Entry{Time: b.Time}
 	for codes.More() {
 		if len(b.Entries) == int(b.Steps) {
@@ -105,7 +110,7 @@ func (b *Block) decodeEntries(sections *[frame.SectionCount][]byte) error {
 func (b *Block) decodeDraws(sections *[frame.SectionCount][]byte) error {
 	purposes, codes := snap.NewReader(sections[frame.SectionPurposes]), snap.NewReader(sections[frame.SectionDrawCodes])
 	values := snap.NewReader(sections[frame.SectionDrawValues])
-	b.Draws = make([]record.Draw, 0, min(len(sections[frame.SectionDrawCodes]), frame.MaxBlockDraws))
+	b.Draws = slices.Grow(b.Draws, min(len(sections[frame.SectionDrawCodes]), frame.MaxBlockDraws))
 	var firsts []int32
 	for codes.More() {
 		if len(b.Draws) == frame.MaxBlockDraws {
@@ -131,19 +136,19 @@ func (b *Block) decodeDraws(sections *[frame.SectionCount][]byte) error {
 	return errors.Join(purposes.Done(), codes.Err(), values.Done())
 }
 
-func (b *Block) decodeNotes(section []byte) error {
+func decodeNotes(l frame.Label, section []byte) (notes []record.Note, err error) {
 	if len(section) > 2*frame.BlockBytes {
-		return fmt.Errorf("its notes take %d bytes, limit is %d", len(section), 2*frame.BlockBytes)
+		return nil, fmt.Errorf("its notes take %d bytes, limit is %d", len(section), 2*frame.BlockBytes)
 	}
 	r := snap.NewReader(section)
 	for after := 0; r.More(); {
-		after = r.Range(after, int(b.Steps))
-		b.Notes = append(b.Notes, record.Note{
-			Step: b.First + int64(after) - 1,
+		after = r.Range(after, int(l.Steps))
+		notes = append(notes, record.Note{
+			Step: l.First + int64(after) - 1,
 			Kind: r.Text(), Conn: game.Conn(r.Int()), Team: r.Text(), Text: r.Text(),
 		})
 	}
-	return r.Err()
+	return notes, r.Err()
 }
 
 func decodeKeyframe(l frame.Label, plain []byte) (Keyframe, error) {

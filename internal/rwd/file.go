@@ -264,8 +264,23 @@ func read[T any](f *File, at Frame, decode func(frame.Label, []byte) (T, error))
 	return value, nil
 }
 
-// Block reads one of the index's blocks.
-func (f *File) Block(at Frame) (*Block, error) { return read(f, at, decodeBlock) }
+// Block reads one of the index's blocks into b, and uses its entries and draws
+// again: a replay that made garbage would spend a sixth of its time on that.
+func (f *File) Block(at Frame, b *Block) error {
+	_, err := read(f, at, func(l frame.Label, plain []byte) (*Block, error) { return b, b.decode(l, plain) })
+	return err
+}
+
+// Notes reads only the notes of one of the index's blocks.
+func (f *File) Notes(at Frame) ([]record.Note, error) {
+	return read(f, at, func(l frame.Label, plain []byte) ([]record.Note, error) {
+		all, err := sections(plain)
+		if err != nil {
+			return nil, err
+		}
+		return decodeNotes(l, all[frame.SectionNotes])
+	})
+}
 
 // Keyframe reads one of the index's keyframes.
 func (f *File) Keyframe(at Frame) (Keyframe, error) { return read(f, at, decodeKeyframe) }

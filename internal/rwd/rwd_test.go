@@ -82,9 +82,9 @@ func TestWhatIsWrittenIsRead(t *testing.T) {
 		if err := errors.Join(closeErr, err); err != nil {
 			t.Fatal(err)
 		}
+		var b Block
 		for _, at := range f.Index().Blocks {
-			b, err := f.Block(at)
-			if err != nil {
+			if err := f.Block(at, &b); err != nil {
 				t.Fatal(err)
 			}
 			for _, e := range b.Entries {
@@ -113,7 +113,8 @@ func TestUnknownFramesAndSectionsAreSkipped(t *testing.T) {
 	if err != nil || len(f.Index().Damage) > 0 {
 		t.Fatalf("Open gives %v", err)
 	}
-	if block, err := f.Block(f.Index().Blocks[0]); err != nil || len(block.Entries) != 1 {
+	var block Block
+	if err := f.Block(f.Index().Blocks[0], &block); err != nil || len(block.Entries) != 1 {
 		t.Errorf("the block is %+v, %v", block, err)
 	}
 }
@@ -139,7 +140,7 @@ func TestHugeClaimsAndBombsAreRefused(t *testing.T) {
 	}
 	f, err := Open(bytes.NewReader(append(header(t), claim(block(8<<20), 28, 100)...)))
 	if err == nil {
-		_, err = f.Block(f.Index().Blocks[0])
+		err = f.Block(f.Index().Blocks[0], new(Block))
 	}
 	if err == nil || !strings.Contains(err.Error(), "100 bytes that it claims") {
 		t.Errorf("a frame that is larger than it claims gives %v", err)
@@ -152,8 +153,8 @@ func FuzzFrames(f *testing.F) {
 	f.Add(plain, uint16(1))
 	f.Fuzz(func(t *testing.T, plain []byte, steps uint16) {
 		_, _ = decodeKeyframe(frame.Label{}, plain) // It must not panic.
-		block, err := decodeBlock(frame.Label{Steps: uint32(steps)}, plain)
-		if err != nil {
+		var block Block
+		if block.decode(frame.Label{Steps: uint32(steps)}, plain) != nil {
 			return
 		}
 		now := block.Time

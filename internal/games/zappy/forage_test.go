@@ -174,7 +174,13 @@ func measure(b *testing.B, work func() int) {
 
 // BenchmarkForage counts one command as an operation, but in replay a million.
 func BenchmarkForage(b *testing.B) {
-	b.Run("play", func(b *testing.B) { benchmarkPlay(b, 100, 30) })
+	b.Run("play", func(b *testing.B) {
+		f := newForage(b, 100, 30, nil)
+		measure(b, func() int {
+			f.play(b.N)
+			return b.N
+		})
+	})
 	b.Run("journal", func(b *testing.B) {
 		f := newForage(b, 100, 30, io.Discard)
 		measure(b, func() int {
@@ -210,20 +216,4 @@ func replayAll(b *testing.B, file []byte) {
 	if cursor.Err() != nil || steps != recording.Last()+1 {
 		b.Fatalf("the replay stopped at step %d: %v", cursor.At(), cursor.Err())
 	}
-}
-
-// BenchmarkScale has ten times the players and the area at each size.
-func BenchmarkScale(b *testing.B) {
-	for _, size := range []struct{ players, side int }{{100, 20}, {1000, 63}, {10_000, 200}} {
-		b.Run(fmt.Sprintf("%d-players", size.players), func(b *testing.B) { benchmarkPlay(b, size.players, size.side) })
-	}
-}
-
-func benchmarkPlay(b *testing.B, players, side int) {
-	b.Helper()
-	f := newForage(b, players, side, nil)
-	measure(b, func() int {
-		f.play(b.N)
-		return b.N
-	})
 }
