@@ -156,6 +156,7 @@ func (b bench) players(ctx context.Context) error {
 }
 
 func (b bench) recording(ctx context.Context) error {
+	b.runs *= 3 // The difference is smaller than that between two runs of one server.
 	got, err := b.compare(ctx, load{f: 1000, players: 100}, b.recorder(), contender{name: "ours, --no-record", path: b.ours})
 	if err == nil {
 		verdict("CPU for each reply, recording over not", got[0].cpuPerReply/got[1].cpuPerReply, "at most 1.05")
