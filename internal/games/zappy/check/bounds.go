@@ -112,9 +112,9 @@ func (c *checker) blameLoss(t *tile, i int, lost wire.Stock, s span, stated bool
 		}
 		switch {
 		case e.kind == entryRitual && stones && e.ritual.outcome == failure:
-			f.rule, f.gist = ruleRitualStones, "a ritual that fails uses up stones"
+			f.rule, f.gist = ruleRitualStones, gistFailureSpends
 		case e.kind == entryRitual:
-			f.rule, f.gist = ruleRitualStones, "a ritual uses up more than the table says"
+			f.rule, f.gist = ruleRitualStones, gistOverspends
 		case e.kind == entrySet && own:
 			f.rule, f.gist = ruleSet, gistNotSet
 		case e.kind == entryTake && stated && j == i && !c.signs[min(int(s.lo/2), len(c.signs)-1)].asked || e.kind == entryTake && own && stated:

@@ -16,7 +16,6 @@
 package check
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 
@@ -188,7 +187,7 @@ func (c *checker) judgeStory() {
 	c.judgeArrivals()
 	c.judgeMirrors()
 	c.settleLives()
-	c.rosterKnown = c.gui.greeted && !c.gui.garbled[wire.Pnw] && (c.gui.early && c.gui.greeting+b2i(c.gui.hello != none) > 0 && !slices.ContainsFunc(c.cast, func(p *player) bool { return p.born < 0 }) ||
+	c.rosterKnown = c.gui.greeted && !c.gui.garbled[wire.Pnw] && ((c.untouched || c.gui.early && len(c.gui.greetedEggs()) > 0) && !slices.ContainsFunc(c.cast, func(p *player) bool { return p.born < 0 }) ||
 		slices.ContainsFunc(c.signs[:c.gui.greeting], func(g sign) bool { return g.tag == wire.Pnw }))
 	c.pexes = c.arrivals(wire.Pex)
 	sure := c.surveyMoves()
@@ -245,38 +244,6 @@ func (c *checker) judgeWorld() {
 	c.judgeSounds()
 	c.judgeSlots()
 	c.judgeSupply()
-}
-
-// consequences lists, by their gists, the findings that a fault brings with it.
-var consequences = map[string][]string{
-	gistNoSlot:     {"an egg is not announced"},
-	gistSetNothing: {"a Set is not announced"},
-	gistUntold:     {gistMore, gistLess, gistPlayers},
-	gistDropped:    {gistUnanswered},
-	gistStays:      {gistLess, gistVanished, gistNotSet},
-}
-
-// foldConsequences drops findings that another, found later, explains.
-func (c *checker) foldConsequences() {
-	blamed := map[ref]rule{}
-	for _, f := range c.findings {
-		if catalog[f.rule].authority == must && f.rule != ruleGUIEvents && f.rule != ruleGUIHash && f.rule != ruleGUIFormat {
-			blamed[f.at] = f.rule
-		}
-	}
-	c.retract(func(f *finding) bool {
-		// A line that is false in itself needs no announcement, and a false bct contradicts much that is true.
-		_, twice := blamed[f.at]
-		return twice && f.rule == ruleGUIEvents || slices.ContainsFunc(f.context, func(r ref) bool {
-			broken, wrong := blamed[r]
-			return wrong && broken != f.rule && (broken == ruleTake || broken == ruleRitualEnd) && bytes.HasPrefix(c.text(r), []byte("bct"))
-		})
-	})
-	for cause, effects := range consequences {
-		if c.repeats[cause] > 0 {
-			c.retract(func(f *finding) bool { return slices.Contains(effects, f.gist) })
-		}
-	}
 }
 
 func (c *checker) remarkOnLimits() {

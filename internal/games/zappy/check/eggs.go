@@ -117,7 +117,7 @@ func (c *checker) judgeNest(e *egg, parent *player) {
 	switch {
 	case len(parent.legsDuring(instant(at))) == 0:
 	case !parent.maybeOn(e.at, span{start, at}):
-		c.fault(ruleForkEgg, g.ref, "an egg is not laid on its parent's tile", c.tileText(parent.legsDuring(instant(at))[0].Point), "")
+		c.fault(ruleForkEgg, g.ref, gistStrayEgg, c.tileText(parent.legsDuring(instant(at))[0].Point), "")
 	default:
 		c.expect(ruleForkTiming, parent.maybeOn(e.at, instant(at)), g.ref, "an egg is laid where its parent was when Fork started", "the tile that it is on at the end")
 	}
@@ -137,7 +137,7 @@ func (c *checker) judgeDestruction(e *egg) {
 	e.wrongly = true
 	switch age := c.seen[e.gone] - c.seen[e.laid]; {
 	case c.pexAround(e.gone) != nil:
-		c.fault(ruleEjectEggs, g.ref, "Eject destroys an egg on another tile", "only those on the ejector's tile", "", c.signs[e.laid].ref)
+		c.fault(ruleEjectEggs, g.ref, gistOtherEggs, "only those on the ejector's tile", "", c.signs[e.laid].ref)
 	case c.seen[e.gone] >= c.over-c.patience || !c.closed && len(c.pexes) == 0 && !c.arrivesNear(e.gone):
 	case c.timed && age > c.clock.longest(600, c.seen[e.gone], c.seen[e.gone]) && !c.arrivesNear(e.gone):
 		c.fault(ruleForkTiming, g.ref, "an egg expires", "it to lie until it hatches", "", c.signs[e.laid].ref)
@@ -227,10 +227,10 @@ func (c *checker) judgeHatching(p *player, h hatching) {
 	case h.egg.at != c.point(g) && slices.ContainsFunc(c.eggs, func(e *egg) bool {
 		return e.laid >= 0 && e.laid < p.born && e.at == c.point(g) && c.repeats[gistNoSuchEgg] > 0
 	}):
-		c.fault(ruleGUIEvents, hatched, "ebo names another egg than the one that hatched", "an egg on "+c.tileText(c.point(g)), "", g.ref, laid)
+		c.fault(ruleGUIEvents, hatched, gistWrongEbo, "an egg on "+c.tileText(c.point(g)), "", g.ref, laid)
 		c.doubtEggs(p)
 	case h.egg.at != c.point(g):
-		c.fault(ruleJoinSpawn, g.ref, "a player is not born on its egg's tile", c.tileText(h.egg.at), "", laid, hatched)
+		c.fault(ruleJoinSpawn, g.ref, gistOffEgg, c.tileText(h.egg.at), "", laid, hatched)
 		c.doubtEggs(p)
 	case h.egg.team != "" && h.egg.team != p.team && (p.conn == nil || p.conn.team == p.team):
 		c.fault(ruleJoinSpawn, g.ref, "a player hatches from another team's egg", "an egg of "+quoted(p.team), "one of "+quoted(h.egg.team), laid, hatched)
@@ -280,7 +280,7 @@ func (c *checker) judgeSurvivorsOf(x *ejection, nest []*egg) {
 	}
 	e := survivors[0]
 	f := &finding{
-		rule: ruleEjectEggs, gist: "an egg survives an Eject", bug: bugEggsSurvive, context: []ref{c.signs[e.laid].ref},
+		rule: ruleEjectEggs, gist: gistSurvives, bug: bugEggsSurvive, context: []ref{c.signs[e.laid].ref},
 		expected: fmt.Sprintf(`"edi #%d" for the egg on %s`, e.id, c.tileText(e.at)), found: "none",
 	}
 	if x.o != nil {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"sort"
@@ -201,13 +202,22 @@ func (c *checker) judgeEjections() {
 			c.fault(ruleEjectResult, e.o.reply, "an Eject that pushes a player says ko", `"ok"`, "", e.o.sent)
 		case pushed:
 			c.pass(ruleEjectResult)
-		case placed && c.crowd.most(at, s) <= 1 && c.eggsKnown && c.eggCrowd.most(at, s) == 0:
+		case placed && c.crowd.most(at, s) <= 1 && c.eggsKnown && c.eggCrowd.most(at, s) == 0 && (e.o.fate == refused || !c.eggshell(at)):
 			c.prefer(ruleEjectResult, e.o.fate == refused, e.o.reply, anyEjectResult, "an Eject that meets nothing says ok", `"ko"`)
 		}
 		if pushed && e.o.sign < 0 && c.told(e.to) && !c.gui.garbled[wire.Pex] && !c.pexLost(e) {
 			c.fault(ruleGUIEvents, e.o.reply, "an ejection is not announced", `"pex #n" on the GUI`, "none", e.o.sent)
 		}
 	}
+}
+
+// eggshell reports whether an egg has hatched on a tile of a server that hides eggs from Looks.
+// The reference server's Eject then still meets it.
+func (c *checker) eggshell(at wire.Point) bool {
+	return slices.ContainsFunc(c.eggs, func(e *egg) bool { return e.at == at && e.gone >= 0 && !e.destroyed }) &&
+		!slices.ContainsFunc(c.players(), func(k *conn) bool {
+			return slices.ContainsFunc(k.heard, func(r ref) bool { return c.lines[r].form == wire.ReplyLook && bytes.Contains(c.text(r), []byte("egg")) })
+		})
 }
 
 // pexLost reports whether an ejector's pex may have been credited to one of its other Ejects.

@@ -167,12 +167,16 @@ func (c *checker) judgeWaits() bool {
 		return false
 	}
 	var stuck []wait
+	halted := c.halted()
 	for _, w := range c.waits {
 		due := c.at(w.since) + w.cost + c.patience
 		if w.k.role == playing {
 			due = max(due, c.thawedBy(w.k, c.at(w.since))+w.cost+c.patience)
 		}
 		until := min(c.left(w.k), c.end(), c.over)
+		if w.k.role == playing {
+			until = min(until, halted)
+		}
 		switch {
 		case due < min(until, c.horizon):
 			c.file(w.finding)
@@ -196,6 +200,17 @@ func (c *checker) judgeWaits() bool {
 		f.context = append(f.context, w.finding.at)
 	}
 	return true
+}
+
+// halted returns when a GUI was first told of a speed at which no command ends, or forever.
+func (c *checker) halted() micros {
+	first := forever
+	for _, s := range c.screens {
+		if i := slices.IndexFunc(s.signs, func(g sign) bool { return (g.tag == wire.Sst || g.tag == wire.Sgt) && g.n <= 0 }); i >= 0 && s.firstSst != none {
+			first = min(first, c.at(s.signs[i].ref))
+		}
+	}
+	return first
 }
 
 // judgeHangup judges the server closing one connection in the middle of the game.

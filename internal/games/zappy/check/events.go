@@ -288,7 +288,7 @@ func (c *checker) misannounced(g *sign, i int32, m *claim, named *conn) {
 	}
 	switch {
 	case m.k != named:
-		c.fault(ruleGUIEvents, g.ref, g.tag.String()+" names the wrong player", fmt.Sprintf("#%d", m.k.player.id), "", m.o.sent, m.o.reply)
+		c.fault(ruleGUIEvents, g.ref, g.tag.String()+gistWrongPlayer, fmt.Sprintf("#%d", m.k.player.id), "", m.o.sent, m.o.reply)
 	case g.tag == wire.Pgt || g.tag == wire.Pdr:
 		c.fault(ruleGUIEvents, g.ref, g.tag.String()+" names the wrong resource", fmt.Sprintf("%d, for %s", m.o.Object, m.o.Object), "", m.o.sent, m.o.reply)
 		g.n = int32(m.o.Object)

@@ -9,6 +9,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/games/zappy/check"
 	"example.com/rewind/internal/games/zappy/rehearse"
 	"example.com/rewind/internal/games/zappy/wire"
 	"example.com/rewind/record"
@@ -371,14 +372,94 @@ func TestAGlobalTickIsAccepted(t *testing.T) {
 	onTicks(hostileGame(t, 1)).innocent(t, "global tick")
 }
 
-func TestAServerThatOthersHaveUsedIsNotAccused(t *testing.T) {
-	l := log{}
-	for _, text := range []string{"msz 2 1", "bct 0 0 5 1 1 1 1 1 1", "bct 1 0 4 0 0 0 0 0 0", "enw #1 #-1 0 0", "enw #4 #2 0 0"} {
-		l.add(0, gui, game.Reply, text)
+// A squatter sets down its food and, unless it stays, hangs up.
+type squatter struct {
+	team  string
+	stays bool
+	heard int
+}
+
+func (*squatter) Start(game.Link) {}
+
+func (s *squatter) Hear(_ []byte, link game.Link) {
+	switch s.heard++; {
+	case s.heard == 1:
+		link.Send([]byte(s.team))
+	case s.heard >= 3 && s.heard < 6:
+		link.Send([]byte("Set food"))
+	case s.heard == 6 && !s.stays:
+		link.Close()
 	}
-	l.innocent(t, "used server")
-	l.lines = l.lines[:4]
-	if r := ruleOf(l.judge(inspect.CheckOptions{}), "resource-density"); r.Verdict != inspect.Fail {
-		t.Errorf("on a fresh server the same map is %s", r.Verdict)
+}
+
+// tappedLate is what a tap sees of a game in which one bot has played before it began.
+func tappedLate(t *testing.T, seed uint64, args []string, earlier game.Bot, later ...game.Bot) log {
+	t.Helper()
+	rec := rehearse.Journal(t, server.Config{Seed: seed, Limit: 700}, args, func(e *server.Engine) {
+		for i, bot := range slices.Concat([]game.Bot{earlier}, later) {
+			e.Join(bot)
+			if err := e.Apply(game.Time(100+11*i)*wire.Unit, game.Input{}); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if _, err := e.Run(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+	})
+	l := log{args, rehearse.Lines(t, rec)}.without(func(line record.Line) bool { return line.Conn == 1 })
+	for i := range l.lines {
+		l.lines[i].Conn--
+	}
+	return l
+}
+
+func TestATapThatBeginsMidGameAccusesNobody(t *testing.T) {
+	for seed := range uint64(seeds(4, 40)) {
+		// With two eggs, the one that is left looks like a start half the time.
+		for _, flags := range []string{"-n red -c 2", "-n red -c 1", "-n red blue -c 4"} {
+			for name, earlier := range map[string]game.Bot{
+				"one that left":     &squatter{team: "red"},
+				"one that stays":    &squatter{team: "red", stays: true},
+				"one that plays on": &stroller{dice: game.SeededDice{Seed: seed}, team: "red"},
+			} {
+				l := tappedLate(t, seed, strings.Fields("-x 10 -y 10 "+flags), earlier, strollers(seed)[:1+seed%2*4]...)
+				for _, seen := range []log{l, {nil, l.lines}} {
+					title := fmt.Sprintf("seed %d after %s with %q", seed, name, seen.args)
+					j := seen.innocent(t, title)
+					for _, id := range []string{"ids", "gui-start-eggs", "resource-rounding", "refill-top-up"} {
+						if r := ruleOf(j, id); r.Verdict == inspect.Differs {
+							t.Errorf("%s differs in %s: %s", title, id, r.Findings[0].Text)
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestDensitiesAreJudgedWhereTheGameIsKnownToBegin(t *testing.T) {
+	const greeting = "msz 2 1\nbct 0 0 5 1 1 1 1 1 1\nbct 1 0 4 0 0 0 0 0 0\nenw #0 #-1 0 0\nenw #1 #-1 0 0\n"
+	for text, want := range map[string]inspect.Verdict{
+		greeting:                                inspect.Untested,
+		greeting + "pnw #1 0 0 1 1 a\nebo #0\n": inspect.Untested,
+		"# args: -n a -c 3\n" + greeting:        inspect.Untested,
+		greeting + "pnw #0 0 0 1 1 a\nebo #0\n": inspect.Fail,
+		"# args: -n a -c 2\n" + greeting:        inspect.Fail,
+		"# fresh: yes\n" + greeting:             inspect.Fail,
+	} {
+		var l log
+		for line := range strings.Lines(text) {
+			line = strings.TrimSpace(line)
+			if args, ok := strings.CutPrefix(line, "# args: "); ok {
+				l.args = strings.Fields(args)
+			} else if line == "# fresh: yes" {
+				l.lines = append(l.lines, record.Line{Note: &record.Note{Kind: check.NoteFresh}})
+			} else {
+				l.add(0, gui, game.Reply, line)
+			}
+		}
+		if got := ruleOf(l.judge(inspect.CheckOptions{}), "resource-density").Verdict; got != want {
+			t.Errorf("resource-density is %s, want %s, in:\n%s", got, want, text)
+		}
 	}
 }

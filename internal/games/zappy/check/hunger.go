@@ -142,9 +142,9 @@ func (b *pocket) judgeMeals(t *tallying, few, many int32, after int) bool {
 	had := firstMeals + b.totalAfter(after)[wire.Food]
 	f := &finding{rule: ruleFoodLife, at: t.at, gist: "food is eaten too slowly", expected: foodText(had-high, had-low) + " by then"}
 	if few > high {
-		f.gist = "food is eaten too fast"
+		f.gist = gistEatenFast
 	}
-	sudden := last != nil && few != b.lastEaten && (many < b.lastEaten || t.to-last.from < micros(meal/2*b.unit)+b.patience/2 || few > b.lastEaten+1 && t.to-last.from < micros(meal*b.unit))
+	sudden := last != nil && (few > b.lastEaten || many < b.lastEaten) && (many < b.lastEaten || t.to-last.from < micros(meal/2*b.unit)+b.patience/2 || few > b.lastEaten+1 && t.to-last.from < micros(meal*b.unit))
 	culprit := -1
 	if sudden && b.lastAfter < after {
 		culprit = slices.IndexFunc(b.handlings[b.lastAfter:after], func(h handling) bool { return h.r == wire.Food && h.n != 0 })
@@ -157,7 +157,7 @@ func (b *pocket) judgeMeals(t *tallying, few, many int32, after int) bool {
 		f.rule, f.gist = h.blame()
 		f.context = []ref{last.at, h.at}
 	case sudden && (many < b.lastEaten || last.source() != t.source() || few > b.lastEaten+1):
-		f.rule, f.gist, f.context = t.falseRule(), "the food shown is not what the player has", []ref{last.at}
+		f.rule, f.gist, f.context = t.falseRule(), gistFoodShown, []ref{last.at}
 		b.file(f)
 		b.fed, b.last, b.blamed = false, nil, t.sign == nil && last.sign == nil || b.blamed
 		return false
@@ -207,7 +207,7 @@ func (b *pocket) judgeLife() {
 	lives := fmt.Sprintf("%.0f time units", food*meal)
 	switch {
 	case starved && b.at(k.dead) < k.starves:
-		b.fault(ruleFoodLife, k.dead, "a player starves too soon", lives, fmt.Sprintf("%.0f", age(b.at(k.hello), b.at(k.dead))), k.hello)
+		b.fault(ruleFoodLife, k.dead, gistStarvesSoon, lives, fmt.Sprintf("%.0f", age(b.at(k.hello), b.at(k.dead))), k.hello)
 	case end > overdue && !k.deaf && !starved && b.last != nil && b.last.stock[wire.Food] == 0:
 		b.fault(ruleDeath, b.last.at, "a player with no food does not die", `"dead" after `+lives, fmt.Sprintf("none after %.0f", age(b.at(k.admit), end)), k.hello)
 	case end > overdue && !k.deaf:

@@ -30,6 +30,8 @@ const (
 	NoteDeaf = "deaf"
 	// NoteSupervised says that nobody stopped the server while it was recorded.
 	NoteSupervised = "supervised"
+	// NoteFresh says that nobody had played on the server before it was recorded.
+	NoteFresh = "fresh"
 
 	noteStaged = "staged"
 )
@@ -107,6 +109,7 @@ type traffic struct {
 	cues       []cue
 	jitter     micros
 	supervised bool
+	fresh      bool
 	truncated  bool
 }
 
@@ -192,6 +195,8 @@ func (t *traffic) note(n *record.Note, c *conn, now micros) {
 		t.stage(n.Text, now)
 	case n.Kind == NoteSupervised:
 		t.supervised = true
+	case n.Kind == NoteFresh:
+		t.fresh = true
 	case n.Kind == NoteJitter:
 		if jitter, err := strconv.ParseInt(n.Text, 10, 40); err == nil {
 			t.jitter = max(t.jitter, micros(jitter))

@@ -395,7 +395,7 @@ func (l *looker) fileMisfits() {
 		switch {
 		case explained && m.rule != ruleLookContent:
 		case disordered && (m.shuffled || shuffled >= 2):
-			m.rule, m.gist = ruleLookOrder, "a Look shows other tiles than those ahead, or in another order"
+			m.rule, m.gist = ruleLookOrder, gistOtherTiles
 		case m.rule != ruleLookContent:
 			m.rule, m.gist = ruleLookContent, gistLess
 		}

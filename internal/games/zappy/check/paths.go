@@ -388,7 +388,7 @@ func (c *checker) judgePins(p *player) {
 		}
 		if g.doubted = true; c.seen[i]+c.patience < min(c.left(p.conn), c.horizon) || !c.nearby(c.pexes, c.seen[i]) {
 			at := p.legsDuring(instant(momentOf(i)))[0].Point
-			c.fault(g.falseRule(), g.ref, "pin puts a player where it is not", c.tileText(at), "")
+			c.fault(g.falseRule(), g.ref, gistMisplacedPin, c.tileText(at), "")
 		}
 	}
 }

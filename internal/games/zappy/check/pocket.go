@@ -337,9 +337,9 @@ func (b *pocket) miscounted(i int) {
 
 func (h *handling) blame() (rule, string) {
 	if h.n > 0 {
-		return ruleTake, "Take does not add its one item to the inventory"
+		return ruleTake, gistNotAdded
 	}
-	return ruleSet, "Set does not remove its one item from the inventory"
+	return ruleSet, gistNotRemoved
 }
 
 func foodText(low, high int32) string { return fmt.Sprintf("%s food", between(max(low, 0), high)) }

@@ -39,6 +39,26 @@ func (c *checker) judgeQueues(strays map[*conn][]ref) {
 		c.judgeOrders(k, q, strays[k])
 		c.judgeOverflows(k)
 	}
+	if c.failed[ruleQueueOrder] {
+		for _, k := range c.players() {
+			doubtRefusals(k)
+		}
+	}
+}
+
+// doubtRefusals gives up on each ko that could be for any of several orders, on
+// a server that has been seen to answer out of turn.
+func doubtRefusals(k *conn) {
+	for i := range k.orders {
+		if o := &k.orders[i]; o.fate == refused && !o.jumped {
+			rivals := k.orders[i:max(i+1, min(k.sentBefore(o.reply), i+wire.QueueLimit))]
+			if slices.ContainsFunc(rivals[1:], func(r order) bool { return r.mayFail() }) {
+				for j := range rivals {
+					rivals[j].unsure = true
+				}
+			}
+		}
+	}
 }
 
 // batched reports whether an order shared a write with the one before it.
@@ -249,8 +269,10 @@ func (c *checker) judgeStray(k *conn, r ref) {
 		slices.SortStableFunc(k.seats, func(a, b seat) int { return int(max(a.begin, a.end) - max(b.begin, b.end)) })
 	case form == wire.ReplyKO && len(k.scraps) > 0 && n == len(k.orders):
 		c.fault(ruleLineFraming, r, "bytes with no newline yet are taken for a command", "nothing", "", k.scraps[0])
-	case form == wire.ReplyKO && n < len(k.orders) && c.lines[k.orders[n].sent].split:
+	case n < len(k.orders) && c.lines[k.orders[n].sent].split:
 		c.fault(ruleLineFraming, r, "bytes with no newline yet are taken for a command", "nothing", "", k.orders[n].sent)
+	case n > 0 && c.lines[k.orders[n-1].sent].split:
+		c.fault(ruleLineFraming, r, "a command that arrives in pieces gets several answers", "one", "", k.orders[n-1].sent)
 	case form == wire.ReplyKO && n > 0 && len(c.text(k.orders[n-1].sent)) > longLine:
 		c.fault(ruleReplyFormat, r, "a long line gets two answers", "one", "", k.orders[n-1].sent).bug = bugLongLine
 	default:

@@ -180,7 +180,7 @@ func (c *checker) seatPlayer(p *player) {
 		if late := c.at(s.end) - c.seen[r.pic]; s.level == 0 && late > 0 && late < length {
 			return c.patience / 2
 		}
-		return max(abs(c.at(s.end)-length-c.seen[r.pic])-length/8, 0)
+		return max(abs(c.at(s.end)-length-c.seen[r.pic])-length/8, 0) + c.slack // A guess loses a tie.
 	}
 	even := len(seats) == len(p.busy)
 	next := 0
@@ -435,7 +435,7 @@ func (c *checker) addUnannounced(k *conn, s *seat) {
 		case beside:
 			c.fault(ruleRitualNotice, s.begin, "pic leaves out a member", "every member in it", "a pic without this one")
 		case s.order >= 0:
-			c.fault(ruleRitualNotice, s.begin, "a ritual's start is not announced", `"pic" on the GUI`, "none", k.orders[s.order].sent)
+			c.fault(ruleRitualNotice, s.begin, gistNoPic, `"pic" on the GUI`, "none", k.orders[s.order].sent)
 		}
 	}
 	if (s.level != 0 || s.end == none) && (!beside || k.player != nil) {

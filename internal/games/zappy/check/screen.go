@@ -2,7 +2,6 @@ package check
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 
 	"example.com/rewind/game"
@@ -133,7 +132,7 @@ func (r *screenReader) salvage(at ref, text []byte) {
 	if cut < 0 {
 		r.complain(ruleGUIFormat, at, tag.String()+" has the wrong fields", quoted(layouts[tag]))
 	} else {
-		r.complain(ruleGUIFormat, at, tag.String()+" lacks its newline, and runs into the next line", quoted(layouts[tag]))
+		r.complain(ruleGUIFormat, at, tag.String()+gistRunsOn, quoted(layouts[tag]))
 	}
 	for n := 0; cut > 0 && n < maxPieces; n++ {
 		r.line.Parse(text[:cut])
@@ -224,18 +223,6 @@ func (c *checker) findGreeting(s *screen) {
 		!slices.ContainsFunc(c.players(), func(k *conn) bool { return k.hello == none || k.hello < s.hello })
 }
 
-// worn reports whether the eggs of the greeting show that others have played here before.
-func (s *screen) worn() bool {
-	var eggs []sign
-	for _, g := range s.signs[:s.greeting] {
-		if g.tag == wire.Enw {
-			eggs = append(eggs, g)
-		}
-	}
-	slices.SortFunc(eggs, func(a, b sign) int { return cmp.Compare(a.n, b.n) })
-	return len(eggs) > 0 && (eggs[0].n > 1 || int(eggs[len(eggs)-1].n-eggs[0].n) >= len(eggs) || eggs[len(eggs)-1].id != eggs[0].id)
-}
-
 // hatches reports whether an ebo stands next to the pnw at i.
 func (s *screen) hatches(i int) bool {
 	for _, g := range s.signs[i+1 : min(len(s.signs), i+6)] {
@@ -252,7 +239,7 @@ func (c *checker) judgeGreeting(s *screen) {
 		return
 	}
 	greeting := s.signs[:s.greeting]
-	fresh := s.early && !s.worn()
+	fresh := c.unplayed(s)
 	var kinds []wire.Tag
 	for _, g := range greeting {
 		if len(kinds) < 4 && !g.asked && !slices.Contains(kinds, g.tag) {

@@ -214,7 +214,7 @@ func (n *nursery) possible(b base, h headcount, returns bool) (now base, low, hi
 
 func (c *checker) judgeCounts(n *nursery) {
 	b := base{-unlimited, unlimited, instant(dawn), false}
-	if c.gui.early && c.flags.Slots > 0 && c.startsWhole() {
+	if c.untouched && c.flags.Slots > 0 {
 		b.low, b.high = c.flags.Slots, c.flags.Slots
 	}
 	for i, h := range n.counts {
@@ -240,18 +240,6 @@ func (c *checker) judgeCounts(n *nursery) {
 		}
 		b = base{max(now.low, h.n-more), min(now.high, h.n-less), h.span, true}
 	}
-}
-
-// startsWhole reports whether the GUI saw the game before any slot was used.
-func (c *checker) startsWhole() bool {
-	first := slices.IndexFunc(c.signs, func(g sign) bool { return g.tag == wire.Pnw })
-	eggs := count(c.signs[:c.gui.greeting], func(g sign) bool { return g.tag == wire.Enw })
-	all := eggs == 0 || eggs >= c.flags.Slots*len(c.flags.Teams)
-	if first < 0 {
-		return all && !c.gui.worn()
-	}
-	id := int(c.signs[first].id)
-	return !c.gui.worn() && (id == 0 || all && id <= len(c.conns)+4)
 }
 
 func (c *checker) passCount(n *nursery, b base, h headcount, low, high int) {

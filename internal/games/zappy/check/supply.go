@@ -159,7 +159,7 @@ func (c *checker) judgeDensity(n *census, grows, more bool) bool {
 		pristine = pristine && c.removals[r].touching(before)+c.sets[r].touching(before) == 0
 	}
 	switch {
-	case !c.gui.early || !c.startsWhole() || over && grows:
+	case over && grows, (short || over) && !c.untouched: // Earlier players may have taken, or set down.
 		return !over
 	case short || over && (c.toppedUp() || more && c.timed || !c.multiple(n)):
 		if n.totals == (wire.Stock{}) && (more || c.gains > 0) {
@@ -171,7 +171,9 @@ func (c *checker) judgeDensity(n *census, grows, more bool) bool {
 	case over:
 		return false
 	case pristine:
-		c.prefer(ruleResourceRounding, !rounded, at, anyResources, "shares are rounded up", listed(low))
+		if c.untouched || !rounded {
+			c.prefer(ruleResourceRounding, !rounded, at, anyResources, "shares are rounded up", listed(low))
+		}
 		c.judgeSpread(n)
 	}
 	return true
@@ -244,7 +246,7 @@ func (c *checker) judgeRefills(all []census) {
 		switch {
 		case lacking != wire.Stock{} && (c.untouched || c.earliest(since) > c.from):
 			overdue = append(overdue, &finding{
-				rule: ruleRefillPeriod, at: at, gist: "what was taken is not back after 20 time units", expected: "each resource at its share", found: "a map short of " + listed(lacking),
+				rule: ruleRefillPeriod, at: at, gist: gistOverdue, expected: "each resource at its share", found: "a map short of " + listed(lacking),
 			})
 		case tested:
 			c.pass(ruleRefillPeriod)

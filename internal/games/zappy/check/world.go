@@ -50,7 +50,7 @@ type story struct {
 	from, to  micros   // While the GUI listened.
 	cast      []*player
 	closed    bool // Every player has a connection in the log.
-	untouched bool // Nobody seems to have played before the GUI came.
+	untouched bool // Nobody had played before the GUI came.
 	northUp   bool
 
 	everyMove bool     // Each move and turn gets its ppo.
@@ -59,7 +59,7 @@ type story struct {
 
 // readStory finds the players that the main GUI tells of.
 func (c *checker) readStory() {
-	c.signs, c.untouched = c.gui.signs, c.gui.early && !c.gui.worn()
+	c.signs, c.untouched = c.gui.signs, c.unplayed(c.gui)
 	c.seen = make([]micros, len(c.signs))
 	living := map[int32]*player{}
 	for i := range c.signs {
