@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-
 	"os"
 	"path/filepath"
 	"slices"
@@ -175,6 +174,9 @@ func (c *candidate) perform(ctx context.Context, s *session, flags []string, o *
 	}
 	s.capture = server.NewCapture(writer, framing)
 	s.capture.Note(record.Note{Kind: check.NoteSupervised})
+	if !s.shared {
+		s.capture.Note(record.Note{Kind: check.NoteFresh})
+	}
 	s.ctx, s.stop = context.WithTimeout(ctx, longestScenario)
 	s.tasks.Go(func() { s.guard(gone) })
 	play(s)
@@ -187,6 +189,9 @@ func (c *candidate) perform(ctx context.Context, s *session, flags []string, o *
 	// This comes before we hang up, which could turn a hang into a crash.
 	if o.answers = s.answers(ctx); !o.answers && gone != nil {
 		o.ended = closes(ctx, s.gauge, gone, linger)
+	}
+	if !o.answers && s.probe != nil {
+		_ = s.probe.Close() // Nothing was written to it. The recording now shows how long it waited.
 	}
 	o.jitter = s.gauge.jitter()
 	s.capture.Note(record.Note{Kind: check.NoteJitter, Text: strconv.FormatInt(o.jitter.Microseconds(), 10)})

@@ -115,7 +115,7 @@ var faults = []fault{
 	{"ritual-without-partners", "ritual-start", "rituals", "rules/ritual.go", "\tswitch recipe, exists := wire.RecipeFrom", "players += 9"},
 	{"ritual-begins-unsaid", "ritual-notice", "rituals", "rules/ritual.go", "\t\tw.out.Send(p.conn, wire.Underway", "continue"},
 	{"pic-names-the-wrong-tile", "ritual-notice", "rituals", "rules/lines.go", "\tb = field(position(append(b, \"pic\"...)", "moved := *r; moved.at = w.size.Move(r.at, 2, 1); r = &moved"},
-	{"members-keep-moving", "ritual-frozen", "rituals", "rules/queue.go", atQueueCheck, "if p.ritual != nil && cmd.Flaw == wire.NoFlaw { w.perform(p, &order{Command: cmd}); return }"},
+	{"members-keep-moving", "ritual-frozen", "rituals", "rules/queue.go", "\tfor p.queued > 0 && !p.started && p.ritual == nil", "if r := p.ritual; r != nil { p.ritual = nil; defer func() { p.ritual = r }() }"},
 	{
 		"only-the-caller-rises", "ritual-end", "rituals", "rules/ritual.go", "\t\tw.elevate(r, present)",
 		"present = slices.DeleteFunc(present, func(p *player) bool { return p.id != r.caller })",

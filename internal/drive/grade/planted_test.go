@@ -184,6 +184,6 @@ func tryFault(t *testing.T, program string, f fault) {
 	if _, differs := broken(result, inspect.Differs)[f.rule]; failed[f.rule] == "" && !differs {
 		t.Errorf("%s is not named; the failures are %q", f.rule, failed)
 	} else if delete(failed, f.rule); len(failed) > 0 {
-		t.Logf("also named: %q", failed)
+		t.Errorf("%s is named, but so are %q", f.rule, failed)
 	}
 }

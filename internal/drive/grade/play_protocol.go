@@ -74,58 +74,52 @@ func playFraming(s *session) {
 	whole := s.join(0)
 	whole.do("Right", "Inventory", "Look", "Connect_nbr") // So that a command's own fault is not laid to framing.
 
-	split := s.join(0)
-	for _, pieces := range [][]string{{"Ri", "ght\n"}, {"Inventory", "\n"}, {"L", "o", "o", "k\n"}} {
-		split.drain()
-		split.sendSplit(pieces...)
-		split.expect(1, 7)
+	// Each trial has a connection of its own and nothing after it, so that if a
+	// line is lost there is no doubt which.
+	for i, pieces := range [][]string{{"Ri", "ght\n"}, {"Inventory", "\n"}, {"L", "o", "o", "k\n"}} {
+		p := s.join(i % 2)
+		p.sendSplit(pieces...)
+		p.expect(1, 7)
 	}
-	split.sync()
-
-	merged := s.join(1)
-	for _, lines := range [][]string{{"Right", "Look"}, {"Inventory", "Left", "Connect_nbr", "Look"}} {
-		merged.drain()
-		merged.sendMerged(lines...)
-		merged.expect(len(lines), 7)
+	for i, lines := range [][]string{{"Right", "Look"}, {"Right", "Left", "Right", "Look"}} {
+		p := s.join(i % 2)
+		p.sendMerged(lines...)
+		p.expect(len(lines), 7)
 	}
-	merged.sync()
+	name := s.connect()
+	name.enter(func() { name.sendSplit(s.team(1)[:1], s.team(1)[1:]+"\n") })
 
-	both := s.join(1)
-	both.sendSplit("Right\nLo", "ok\n")
-	both.expect(2, 7)
-	both.sync()
-
-	gui.sendMerged("msz", "sgt")
-	gui.quiet()
+	merged := s.spectate()
+	merged.sendMerged("sgt", "msz")
+	merged.quiet()
 	gui.sendSplit("ms", "z\n")
 	gui.quiet()
-	gui.ask("sgt")
-
-	name := s.connect()
-	if name.enter(func() { name.sendSplit(s.team(0)[:1], s.team(0)[1:]+"\n") }) {
-		name.sync()
-	}
 }
 
 func playQueue(s *session) {
 	s.spectate()
-	ada, bob := s.join(0), s.join(1)
-	// Neighbours differ in the form of their replies, so that each can be told apart.
-	filler := slices.Repeat([]string{"Right", "Inventory", "Look", "Connect_nbr"}, 4)
-	for _, round := range []struct {
-		first  wire.Verb
-		behind int
-	}{{wire.Forward, len(filler)}, {wire.Fork, wire.QueueLimit - 1}, {wire.Fork, len(filler)}} {
-		if ada.lost {
-			return
+	// Each burst has a player of its own and nothing after it, so that its replies can be counted.
+	burst := func(first wire.Verb, rest ...string) func() {
+		p := s.join(0)
+		return func() {
+			p.send(first.String())
+			p.send(rest...)
+			p.expect(1, first.Cost())
+			p.expect(len(rest), 7)
 		}
-		behind := round.behind
-		ada.send(round.first.String())
-		together(func() { ada.send(filler[:behind]...) }, func() { s.pass(2); bob.do("Inventory", "Right", "Inventory", "Left") })
-		ada.expect(1, round.first.Cost())
-		ada.expect(behind, 7)
-		ada.sync()
 	}
+	turns := func(n int) []string { return slices.Repeat([]string{"Right"}, n) }
+	together(burst(wire.Forward, turns(15)...), burst(wire.Forward, "Inventory", "Look", "Connect_nbr"))
+
+	ada, bob := s.join(1), s.join(1)
+	for range 2 {
+		together(func() { ada.do("Fork") }, func() { s.pass(2); bob.do("Inventory", "Right", "Inventory", "Left") })
+	}
+	together(
+		burst(wire.Fork, turns(wire.QueueLimit-1)...),
+		burst(wire.Fork, turns(15)...),
+		burst(wire.Fork, "Inventory", "Look", "Connect_nbr"),
+	)
 }
 
 func playTiming(s *session) {

@@ -25,6 +25,7 @@ func (c *candidate) result() report.Server {
 		}
 	}
 	server.Judgement = report.Merge(parts...)
+	check.Fold(server.Judgement)
 	remark := func(format string, args ...any) {
 		server.Remarks = append(server.Remarks, fmt.Sprintf(format, args...))
 	}

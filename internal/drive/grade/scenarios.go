@@ -43,7 +43,7 @@ func Scenarios() []Scenario {
 		{Name: "handshake", About: "a GUI and then players; wrong names, retries, and answers out of turn", units: 100, play: playHandshake},
 		{Name: "late-gui", About: "players and then GUIs, which must all hear of every event", units: 200, play: playLateGUI, setup: setup{frequency: 100}},
 		{Name: "framing", About: "lines split over several writes, and merged into one", units: 300, play: playFraming},
-		{Name: "queue", About: "ten commands, an eleventh, and a second player meanwhile", units: 300, play: playQueue, setup: setup{frequency: 50}},
+		{Name: "queue", About: "ten commands, an eleventh, and a second player meanwhile", units: 320, play: playQueue, setup: setup{frequency: 50}},
 		{Name: "timing", About: "every command three times, at a low f", units: 200, play: playTiming, setup: setup{frequency: 50}},
 		{Name: "bad-commands", About: "unknown words, wrong case, and missing or extra arguments", units: 300, play: playBadCommands},
 		{Name: "garbage", About: "very long lines, NUL and other bytes, beside a healthy player", units: 200, play: playGarbage},
