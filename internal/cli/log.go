@@ -2,8 +2,11 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -63,9 +66,21 @@ With --player alone it shows that player's conversation: → is what it sent and
 		if *asJSON {
 			list.close()
 		} else if list.count == 0 && err == nil {
-			warnf(cmd, "nothing in the recording matches")
+			warnf(cmd, "nothing in the recording matches%s", kindsHint(cmd.Context(), rec, q.Kinds))
 		}
 		return cmp.Or(err, printErr)
 	})
 	return cmd
+}
+
+// kindsHint names the recording's kinds of event, if it has none of those asked for.
+func kindsHint(ctx context.Context, rec *replay.Recording, asked []string) string {
+	if len(asked) == 0 {
+		return ""
+	}
+	kinds, err := look.Kinds(ctx, rec)
+	if err != nil || len(kinds) == 0 || slices.ContainsFunc(asked, func(kind string) bool { return slices.Contains(kinds, kind) }) {
+		return ""
+	}
+	return "; its kinds of event are " + strings.Join(kinds, " ")
 }

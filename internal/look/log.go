@@ -3,6 +3,7 @@ package look
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -107,6 +108,21 @@ func Log(ctx context.Context, rec *replay.Recording, q Query, yield func(Entry) 
 	return l.c.Err()
 }
 
+// Kinds lists the kinds of event in a recording, in alphabetical order.
+func Kinds(ctx context.Context, rec *replay.Recording) ([]string, error) {
+	kinds := map[string]bool{}
+	c := rec.Cursor()
+	for step := range c.Steps() {
+		if step.Number&0xfff == 0 && ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		for i := range step.Output.Events {
+			kinds[step.Output.Events[i].Kind] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(kinds)), c.Err()
+}
+
 // StepEntries returns all that happened in the cursor's step but its messages.
 func StepEntries(c *replay.Cursor) []Entry {
 	l := logger{c: c, Query: Query{Draws: true}, skipInput: true}
@@ -168,7 +184,7 @@ func (l *logger) step() {
 	}
 	for _, n := range s.Notes {
 		if l.wants(n.Kind, n.Conn, n.Team) {
-			l.add(noteEntry(n))
+			l.add(noteEntry(l.c, n))
 		}
 	}
 	if s.Panic != "" {
@@ -215,9 +231,11 @@ func EventEntry(g game.Game, e game.Event) Entry {
 	return entry
 }
 
-func noteEntry(n record.Note) Entry {
+func noteEntry(c *replay.Cursor, n record.Note) Entry {
 	e := Entry{Kind: plain.Clip(n.Kind, 40), Conn: n.Conn, Team: n.Team, Text: plain.Line(n.Text)}
-	if n.Team != "" {
+	if player, ok := playerOf(c, n.Conn); ok && n.Team != "" {
+		e.Player, e.Text = &player, fmt.Sprintf("#%d (%s): %s", player, plain.Line(n.Team), e.Text)
+	} else if n.Team != "" {
 		e.Text = plain.Line(n.Team) + ": " + e.Text
 	}
 	return e

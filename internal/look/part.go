@@ -8,6 +8,7 @@ import (
 	"io"
 	"iter"
 	"slices"
+	"strings"
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
@@ -26,6 +27,8 @@ type Parting struct {
 	Setup []string `json:"setup,omitempty"` // How their headers differ.
 	// Changes lead from the first game's state to the second's, just after that step.
 	Changes []inspect.Change `json:"changes"`
+	// Choice is set for journals in which a client later, or there, sends another command.
+	Choice *Choice `json:"choice,omitempty"`
 }
 
 // A Side is what one of two games did where they part, and how it ended.
@@ -60,17 +63,20 @@ func Part(ctx context.Context, a, b *replay.Recording) (Parting, error) {
 		p.Changes = append(p.Changes, inspect.Diff("", inspect.Copy(cursors[0].Machine().State()), inspect.Copy(cursors[1].Machine().State()))...)
 	}
 	for i, c := range cursors {
-		side := Side{Step: c.At(), Did: []string{"the recording ends"}}
-		if more[i] {
-			side.Did = stepLines(c)
+		if p.Sides[i] = (Side{Step: c.At(), Did: []string{"the recording ends"}}); more[i] {
+			p.Sides[i].Did = stepLines(c)
 		}
-		if err := c.Go(replay.End()); err != nil {
+	}
+	if more[0] && more[1] && !ha.Capture && !hb.Capture {
+		p.Choice = firstChoice(ctx, cursors)
+	}
+	for i, c := range cursors {
+		if err := cmp.Or(ctx.Err(), c.Go(replay.End())); err != nil {
 			return p, err
 		}
-		status := c.Machine().Status()
+		side, status := &p.Sides[i], c.Machine().Status()
 		side.Duration, side.Winner = status.Turn, status.Winner
 		side.outcome = fmt.Sprintf("ends at %s; winner: %s", Where(c), Outcome(status))
-		p.Sides[i] = side
 	}
 	return p, nil
 }
@@ -153,7 +159,14 @@ func partLines(ctx context.Context, c [2]*replay.Cursor) (how string, more [2]bo
 func stepLines(c *replay.Cursor) []string {
 	const shown = 6
 	lines := []string{inspect.Trigger(c)}
-	entries := StepEntries(c)
+	// An event that only repeats the input says nothing new, and draws say least.
+	bare := strings.NewReplacer(`"`, "", ":", "").Replace
+	entries := slices.DeleteFunc(StepEntries(c), func(e Entry) bool { return bare(e.Text) == bare(lines[0]) })
+	if len(entries) > shown {
+		entries = slices.Concat(
+			slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.Kind == kindDraw }),
+			slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.Kind != kindDraw }))
+	}
 	for _, e := range entries[:min(len(entries), shown)] {
 		lines = append(lines, e.Text)
 	}
@@ -191,6 +204,9 @@ func (p Parting) Print(out io.Writer) {
 	if len(p.Changes) > 0 {
 		fmt.Fprintln(out, "\nthe states just after, first → second")
 		Changes(out, "    ", p.Changes, 20)
+	}
+	if p.Choice != nil {
+		p.Choice.print(out, p.Sides)
 	}
 	fmt.Fprintln(out)
 	for _, side := range p.Sides {

@@ -140,6 +140,9 @@ func (q *WhyQuery) walk(ctx context.Context, rec *replay.Recording, visit func(*
 	} else {
 		found.Remarks, err = q.walkNear(ctx, rec, count)
 	}
+	if err == nil && found.Total == 0 && len(q.Players) > 0 {
+		_, err = look.Seats(ctx, rec, q.Players, "") // A mistyped number must not read as good news.
+	}
 	slices.SortStableFunc(found.Counts, func(a, b *FailureCount) int {
 		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(b.Count, a.Count))
 	})

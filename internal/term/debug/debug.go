@@ -3,6 +3,7 @@
 package debug
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,9 +24,9 @@ type Debugger struct {
 	out io.Writer
 
 	stops    []stop
-	lastStop int             // The number of the newest.
-	previous int64           // The step before the last move.
-	kinds    map[string]bool // The recording's kinds of event, once they have been needed.
+	lastStop int      // The number of the newest.
+	previous int64    // The step before the last move.
+	kinds    []string // The recording's kinds of event, once they have been needed.
 }
 
 // New begins a session at the cursor.
@@ -93,12 +94,17 @@ func (d *Debugger) help(context.Context, string) error {
 	return err
 }
 
+// synonyms are the words that users of gdb and delve type.
+var synonyms = map[string]string{
+	"exit": "quit", "run": "continue", "clear": "delete", "clearall": "delete", "bt": "where",
+	"rc": "reverse", "reverse-continue": "reverse", "rewind": "reverse",
+	"rs": "back", "reverse-step": "back", "rn": "previous", "reverse-next": "previous",
+}
+
 // find returns the command of that name or alias, or the only one that begins so.
 func find(word string) (command, error) {
 	all := commands()
-	if word == "exit" {
-		word = "quit"
-	}
+	word = cmp.Or(synonyms[word], word)
 	if i := slices.IndexFunc(all, func(c command) bool { return c.name == word || c.alias == word }); i >= 0 {
 		return all[i], nil
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -96,18 +95,9 @@ func parseFilter(words []string) (*inspect.Filter, error) {
 // eventKinds lists the kinds of event in the whole recording.
 func (d *Debugger) eventKinds(ctx context.Context) []string {
 	if d.kinds == nil {
-		kinds := map[string]bool{}
-		for step := range d.c.Recording().Cursor().Steps() {
-			if ctx.Err() != nil {
-				return nil
-			}
-			for i := range step.Output.Events {
-				kinds[step.Output.Events[i].Kind] = true
-			}
-		}
-		d.kinds = kinds
+		d.kinds, _ = look.Kinds(ctx, d.c.Recording()) // The next move reports any damage.
 	}
-	return slices.Sorted(maps.Keys(d.kinds))
+	return d.kinds
 }
 
 func (d *Debugger) listStops(context.Context, string) error {

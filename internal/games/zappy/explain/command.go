@@ -162,6 +162,9 @@ func (q *Inquiry) lostSinceLook(l *life, place game.Place, r wire.Resource) act 
 
 func (q *Inquiry) tellEmptyTile(s *story, l *life, place game.Place, r wire.Resource, loss act) {
 	switch {
+	case loss.happened() && loss.way == consumed && loss.by == l.id:
+		s.add(l.look.moment, "%s looked at the tile", name(l.id))
+		s.add(loss.moment, "its own ritual used %d %s", -loss.change, r)
 	case loss.happened():
 		s.add(l.look.moment, "%s looked at the tile", name(l.id))
 		s.add(loss.moment, "%s", q.stoneAct(loss, r, true))

@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
@@ -190,18 +191,27 @@ func (q *Inquiry) tellCompany(s *story, c *call) {
 	for _, d := range q.justLeft(c) {
 		s.add(d.moment, "%s (it was level %d)", q.absence(d.act, d.who), d.level)
 	}
-	var others []string
+	var excuses []string
+	names := map[string][]string{}
 	for p := range q.world.PlayersAt(view.PointOf(c.at)) {
+		var excuse string
 		switch l := q.lives[p.ID]; {
 		case p.ID == c.caller.id:
 		case p.Level != c.level && p.Level != view.Unknown:
-			others = append(others, fmt.Sprintf("%s at level %d", name(p.ID), p.Level))
+			excuse = fmt.Sprint("at level ", p.Level)
 		case l != nil && l.ritual != nil:
-			others = append(others, name(p.ID)+" in another ritual")
+			excuse = "in another ritual"
 		}
+		if excuse != "" && names[excuse] == nil {
+			excuses = append(excuses, excuse)
+		}
+		names[excuse] = append(names[excuse], name(p.ID))
 	}
-	if len(others) > 0 {
-		s.add(q.now, "there, but of no use: %s", list(others))
+	for i, excuse := range excuses {
+		excuses[i] = list(names[excuse]) + " " + excuse
+	}
+	if len(excuses) > 0 {
+		s.add(q.now, "there, but of no use: %s", strings.Join(excuses, "; "))
 	}
 }
 
