@@ -76,8 +76,7 @@ func (p program) show(request args.Request) error {
 		}
 		request.Width, request.Height = int(float64(request.Width)/request.Scale), int(float64(request.Height)/request.Scale)
 	}
-	app.SetMetadata(fyne.AppMetadata{ID: "com.example.rewind", Name: "Rewind", Migrations: map[string]bool{"fyneDo": true}})
-	w := newWindow(app.NewWithID("com.example.rewind"), prefs.UserStore(), request)
+	w := newWindow(newApp(), prefs.UserStore(), request)
 	w.complain = func(err error) { fmt.Fprintf(os.Stderr, "%s: %s\n", p.name, plain.Line(err.Error())) }
 	if joined != nil {
 		w.show(joined, args.Request{})
@@ -85,6 +84,18 @@ func (p program) show(request args.Request) error {
 		w.obey(request)
 	}
 	go w.pump()
+	go w.doze()
 	w.win.ShowAndRun() // Fyne ends it on SIGINT and SIGTERM too.
 	return w.close()
+}
+
+// newApp returns an app whose ID comes late. Fyne then keeps no preferences file,
+// which we do not use, and which it would now and then read while writing it.
+func newApp() fyne.App {
+	metadata := fyne.AppMetadata{Name: "Rewind", Migrations: map[string]bool{"fyneDo": true}}
+	app.SetMetadata(metadata)
+	made := app.New()
+	metadata.ID = "com.example.rewind"
+	app.SetMetadata(metadata)
+	return made
 }

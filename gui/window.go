@@ -18,7 +18,7 @@ import (
 // wakeEvery paces the frames that background work asks for.
 const wakeEvery = 30 * time.Millisecond
 
-// A window shows the start screen or one session. Only wake, pump and the work
+// A window shows the start screen or one session. Only wake, pump, doze and the work
 // given to background run off Fyne's goroutine.
 type window struct {
 	app      fyne.App
@@ -37,6 +37,7 @@ type window struct {
 	dialog    dialog.Dialog
 	animation *fyne.Animation
 	animating bool
+	dozer     dozer
 }
 
 func newWindow(app fyne.App, store prefs.Store, request args.Request) *window {
@@ -83,6 +84,7 @@ func (w *window) remember(change func(p *prefs.Prefs)) {
 
 // wake asks for a frame, from any goroutine.
 func (w *window) wake() {
+	w.dozer.stir()
 	select {
 	case w.woken <- struct{}{}:
 	default:
@@ -112,6 +114,7 @@ func (w *window) pump() {
 
 // frame moves time on and redraws what has changed: everything, if the user has acted.
 func (w *window) frame(acted bool) {
+	w.dozer.stir()
 	for len(w.done) > 0 {
 		(<-w.done)()
 	}
