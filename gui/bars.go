@@ -59,6 +59,10 @@ func (b *button) MouseOut() {
 func (b *button) set(shown bool, label string, icon fyne.Resource, importance widget.Importance) bool {
 	resized := shown != b.Visible() || shown && label != b.Text
 	if resized || shown && (icon != b.Icon || importance != b.Importance) {
+		if !shown && b.st.hint == b.hint { // The pointer will never be seen to leave it.
+			b.st.hint = ""
+			b.st.clock.Refresh()
+		}
 		b.Hidden, b.Text, b.Icon, b.Importance = !shown, label, icon, importance
 		b.Refresh()
 	}

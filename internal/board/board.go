@@ -97,6 +97,12 @@ type Fact struct {
 	Alarm        bool    // Shown in the colour of trouble.
 }
 
+// A Siter is a board on which players are no figures, so that a failure is shown by its place.
+type Siter interface {
+	// Site returns the state path of the place of an event.
+	Site(p game.Place) string
+}
+
 // A Captioner is a board that sums up the moment in a line: "Round 3: choosing".
 type Captioner interface {
 	Caption(s *Scene) string

@@ -151,6 +151,40 @@ func TestAChangedValueLightsItsPlace(t *testing.T) {
 	}
 }
 
+// A tagged board writes words on one spot, and then paints over it.
+type tagged struct {
+	chess
+
+	words int
+}
+
+func (b tagged) Draw(c *Canvas, _ *Scene) {
+	font := Font{Size: c.Px(12), Color: white}
+	for i := range b.words {
+		c.Tag(Pt(4, 4), -1, fmt.Sprint("tag ", i), font, Dark.Team(i))
+	}
+	c.Fill(c.Visible(), Dark.Ground)
+	c.Label(Pt(4, 4), "name", font, Dark.Good)
+}
+
+func TestTagsCoverNoWordsAndNothingCoversThem(t *testing.T) {
+	pixels := func(words int, plate Color) (n int) {
+		img := image.NewRGBA(image.Rect(0, 0, 300, 300))
+		new(Renderer).Render(img, 1, tagged{words: words}, &Scene{Theme: Dark}, Camera{})
+		for pixel := range slices.Chunk(img.Pix, 4) {
+			if (Color{pixel[0], pixel[1], pixel[2], pixel[3]}) == plate {
+				n++
+			}
+		}
+		return n
+	}
+	for words, plate := range []Color{Dark.Good, Dark.Team(0), Dark.Team(1)} {
+		if last, among := pixels(words, plate), pixels(5, plate); last < 300 || among != last {
+			t.Errorf("plate %d has %d pixels when it is the last, and %d among others", words, last, among)
+		}
+	}
+}
+
 func TestTeamsNamedAfterColoursGetThem(t *testing.T) {
 	if got, want := TeamColors([]string{"ants", "Red", "orange", "red", "blue"}), []int{1, 5, 0, 2, 4}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)

@@ -49,6 +49,15 @@ func (c *Canvas) snap(r Rect) image.Rectangle {
 	return image.Rectangle{image.Pt(round(a.X), round(a.Y)), image.Pt(round(b.X), round(b.Y))}.Intersect(c.clip)
 }
 
+// Aligned returns r with its edges on whole pixels, where shapes that overlap leave no darker edge.
+func (c *Canvas) Aligned(r Rect) Rect {
+	whole := func(p Point) Point {
+		p = c.pixel(p)
+		return c.unit(Pt(float64(round(p.X)), float64(round(p.Y))))
+	}
+	return Rect{whole(r.Min), whole(r.Max)}
+}
+
 // touched returns the pixels that r, given in pixels, touches, clipped.
 func (c *Canvas) touched(r Rect) image.Rectangle {
 	x0, y0, x1, y1 := r.Cells()

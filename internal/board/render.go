@@ -2,6 +2,7 @@ package board
 
 import (
 	"image"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -49,8 +50,14 @@ func (r *Renderer) Render(img *image.RGBA, scale float64, b Board, s *Scene, cam
 	c := screen.Clip(lens.shown())
 	c.zoom = lens.points * scale
 	c.origin = c.origin.Sub(lens.unit(Point{}).Mul(c.zoom))
+	r.cache.tags.begin()
 	b.Draw(c, s)
 	r.highlight(c, b, s)
+	room := lens.frame
+	if lens.wrap { // Its rulers stay in the margin.
+		room.Min = Pt(margin, margin)
+	}
+	r.cache.tags.draw(screen, room)
 	return lens
 }
 
@@ -86,13 +93,13 @@ func (r *Renderer) highlight(c *Canvas, b Board, s *Scene) {
 	}
 	for _, path := range s.Accused {
 		if place, ok := Find(b, s, path); ok {
-			outline(place, 2, func(place Rect, _ float64) { accuse(c, s.Theme, place) })
+			outline(place, 2, func(place Rect, _ float64) { accuse(c, s.Theme, place, PlayerOf(b, path)) })
 		}
 	}
 }
 
 // accuse draws a sight around a culprit.
-func accuse(c *Canvas, theme *Theme, place Rect) {
+func accuse(c *Canvas, theme *Theme, place Rect, culprit game.Player) {
 	center, radius := place.Center(), max(place.Size().X, place.Size().Y)/2+c.Px(0.5)
 	c.Ring(center, radius, c.Px(5), theme.Background.Alpha(0.6))
 	c.Ring(center, radius, c.Px(2.5), theme.Bad)
@@ -103,11 +110,14 @@ func accuse(c *Canvas, theme *Theme, place Rect) {
 	if !c.Visible().Contains(center) { // The tag would accuse whoever stands at this edge.
 		return
 	}
-	tag := center.Sub(Pt(0, radius+c.Px(19)))
-	if tag.Y-c.Px(10) < c.Visible().Min.Y {
-		tag = center.Add(Pt(0, radius+c.Px(19)))
+	way := -1.0
+	if center.Y-radius-c.Px(30+margin) < c.Visible().Min.Y {
+		way = 1
 	}
-	c.Label(tag, "culprit", Font{Size: c.Px(12), Bold: true, Color: RGB(0xffffff)}, Light.Bad)
+	font, ring := Font{Size: c.Px(13), Bold: true, Color: RGB(0xffffff)}, center.Add(Pt(0, way*radius))
+	name := c.newTag(ring.Add(Pt(0, way*c.Px(19))), way, "culprit #"+strconv.Itoa(int(culprit)), font, Light.Bad)
+	name.from = new(c.OnScreen(ring))
+	c.cache.tags.waiting = slices.Insert(c.cache.tags.waiting, 0, name)
 }
 
 // Find locates a state path, or else the nearest branch above it that the board draws.

@@ -22,6 +22,7 @@ type cache struct {
 	mask    image.Alpha
 	points  []Point
 	columns []int
+	tags    tags
 }
 
 func (k *cache) clear() {

@@ -160,6 +160,18 @@ func (c *Canvas) Shorten(text string, width float64, f Font) string {
 
 // Label draws a line of text on a rounded plate, and returns the plate.
 func (c *Canvas) Label(at Point, text string, f Font, plate Color) Rect {
+	r := c.plate(at, text, f)
+	if r.Empty() {
+		return r
+	}
+	c.reserve(r)
+	c.Round(r, f.Size*0.45, plate)
+	f.Align = Middle
+	c.Text(r.Center(), text, f)
+	return r
+}
+
+func (c *Canvas) plate(at Point, text string, f Font) Rect {
 	width, pad := c.Measure(text, f), f.Size*0.5
 	if width == 0 {
 		return Rect{at, at}
@@ -172,8 +184,5 @@ func (c *Canvas) Label(at Point, text string, f Font, plate Color) Rect {
 		r = r.Add(Pt(-width-2*pad, 0))
 	case Start:
 	}
-	c.Round(r, f.Size*0.45, plate)
-	f.Align = Middle
-	c.Text(r.Center(), text, f)
 	return r
 }

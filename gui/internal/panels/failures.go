@@ -11,7 +11,6 @@ import (
 	"example.com/rewind/gui/internal/sheet"
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/look"
-	"example.com/rewind/replay"
 )
 
 const maxListed = 300
@@ -116,7 +115,7 @@ func clues(s *session.Session, f *session.Failure) (rows []sheet.Row) {
 	for _, clue := range all {
 		row := sheet.Row{
 			Lead: stamp(s, clue.Time, clue.Step), Text: clue.Text, Wrap: true, Indent: 1, Dot: s.Theme.Line, Color: s.Theme.Muted,
-			Click: func() { s.Go(replay.AtStep(clue.Step)) },
+			Click: func() { s.ShowClue(f, clue.Step) },
 		}
 		if clue.Step == s.Step() {
 			row.Dot, row.Color = s.Theme.Accent, s.Theme.Text

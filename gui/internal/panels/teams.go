@@ -73,6 +73,9 @@ func chart(c *board.Canvas, r board.Rect, s *session.Session, goal int64, teams 
 			top = max(top, sample.Scores[team.Name])
 		}
 	}
+	if top != goal {
+		top = roundUp(top)
+	}
 	r.Min.Y, r.Max.Y = r.Min.Y+22, r.Max.Y-18
 	at := func(moment float64, score int64) board.Point {
 		return board.Pt(r.Min.X+r.Size().X*moment/max(s.End(), 1), r.Max.Y-r.Size().Y*board.Clamp(float64(score)/float64(top), 0, 1))
@@ -82,7 +85,7 @@ func chart(c *board.Canvas, r board.Rect, s *session.Session, goal int64, teams 
 		y, label := at(0, score).Y, look.Number(score)
 		c.Fill(board.Box(r.Min.X, y, r.Size().X, 1), t.Line.Alpha(0.7))
 		if score == goal {
-			label += " wins"
+			label += " to win"
 		}
 		if score > 0 {
 			c.Text(board.Pt(r.Min.X, y-8), label, font)
@@ -114,6 +117,15 @@ func chart(c *board.Canvas, r board.Rect, s *session.Session, goal int64, teams 
 		c.Circle(at(s.Now(), team.Score), 5.5, t.Panel)
 		c.Circle(at(s.Now(), team.Score), 4, color)
 	}
+}
+
+// roundUp returns a round number that is at least n, and whose half is whole.
+func roundUp(n int64) int64 {
+	unit := int64(2)
+	for n/unit >= 25 {
+		unit *= 10
+	}
+	return max(n, n+(unit-n%unit)%unit)
 }
 
 func standing(c *board.Canvas, r board.Rect, t *board.Theme, team board.Standing, goal int64) {

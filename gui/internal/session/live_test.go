@@ -18,6 +18,7 @@ import (
 	"example.com/rewind/gui/internal/stagehand"
 	"example.com/rewind/internal/board"
 	"example.com/rewind/replay"
+	"example.com/rewind/server"
 )
 
 func watch(tb testing.TB, address string) *Session {
@@ -150,6 +151,40 @@ func TestPlayingGal4XyByClicks(t *testing.T) {
 	})
 	s.Press("t")
 	await(t, s, "the next turn", func() bool { return s.Cursor().Turn() == 2 })
+}
+
+func TestAGal4XyPlayerReturnsToItsSeat(t *testing.T) {
+	g, err := games.Catalog().Find("gal4xy")
+	must(t, err)
+	settings, err := game.Configure(g, "--timeout", "0")
+	must(t, err)
+	e, err := server.New(server.Config{Game: g, Settings: settings})
+	must(t, err)
+	address, _ := stagehand.Serve(t, e, "127.0.0.1:0")
+	join := func(name string) *Session {
+		src, err := Connect(t.Context(), Seat{Address: address, Game: "gal4xy", Player: name}, games.Catalog())
+		must(t, err)
+		return start(t, src, Options{})
+	}
+	canMove := func(s *Session) func() bool {
+		return func() bool {
+			_, actions := s.Controls.Prompt(s.Scene())
+			return s.Playing() && len(actions) > 0
+		}
+	}
+	ada, bob := join("ada"), join("bob")
+	await(t, ada, "ada's turn", canMove(ada))
+	await(t, bob, "bob's turn", canMove(bob))
+	elsewhere := join(valueAt(ada, "key").String())
+	await(t, elsewhere, "the seat, in another window", canMove(elsewhere))
+	await(t, ada, "the first window to lose it", func() bool { return ada.Link.Err() != nil && !ada.Growing() })
+	must(t, ada.Reconnect()(t.Context()))
+	ada.GoLive()
+	await(t, elsewhere, "the seat to go back", func() bool { return elsewhere.Link.Err() != nil })
+	await(t, ada, "ada's turn again", canMove(ada))
+	ada.Press("t")
+	bob.Press("t")
+	await(t, ada, "the next turn", func() bool { return ada.Cursor().Turn() == 2 })
 }
 
 func TestPlayingGammaAgainstABot(t *testing.T) {

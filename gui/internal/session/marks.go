@@ -30,15 +30,20 @@ func (f *Failure) Same(g *Failure) bool {
 }
 
 // Inspect goes to the cause of a failure, marks its culprits and selects whom it befell.
-func (s *Session) Inspect(f *Failure) { s.showFailure(f, f.CauseStep) }
+func (s *Session) Inspect(f *Failure) { s.ShowClue(f, f.CauseStep) }
 
-func (s *Session) showFailure(f *Failure, step int64) {
+// ShowClue is [Session.Inspect] for any step of the failure's story.
+func (s *Session) ShowClue(f *Failure, step int64) {
 	s.Go(replay.AtStep(step))
 	s.failure = f
+	if siter, ok := s.Board().(board.Siter); ok && f.Place.Known {
+		s.Select(siter.Site(f.Place))
+		return
+	}
 	if f.Player != game.Nobody {
 		s.Select(board.PlayerPath(s.Board(), f.Player))
 	}
-	if len(f.Culprits) > 0 {
+	if len(f.Culprits) > 0 && step == f.CauseStep && step != f.Step { // At other steps, a culprit may be far away.
 		s.reveal = board.PlayerPath(s.Board(), f.Culprits[0])
 	}
 }
@@ -55,7 +60,7 @@ func (s *Session) NextFailure(forward bool) {
 	}
 	for _, f := range failures {
 		if f.Step != s.Step() && f.Step > s.Step() == forward && (s.Cause != (Cause{}) || 2*f.Weight >= worst) {
-			s.showFailure(f, f.Step)
+			s.ShowClue(f, f.Step)
 			return
 		}
 	}
@@ -85,7 +90,7 @@ func (s *Session) collectFailure() {
 // ShowMarker goes to a marker's step, and looks at the failure there if there is one.
 func (s *Session) ShowMarker(m Marker) {
 	if f := s.failureAt(m.Step); f != nil {
-		s.showFailure(f, f.Step)
+		s.ShowClue(f, f.Step)
 		return
 	}
 	s.failure = nil

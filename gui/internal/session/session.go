@@ -104,7 +104,7 @@ func New(src *Source, o Options) (*Session, error) {
 		return nil, errors.Join(err, s.Close())
 	}
 	if o.At != "" {
-		s.awaited = func(f *Failure) { s.showFailure(f, f.Step) }
+		s.awaited = func(f *Failure) { s.ShowClue(f, f.Step) }
 	}
 	if o.Cause {
 		s.awaited = s.Inspect

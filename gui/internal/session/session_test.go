@@ -1,6 +1,7 @@
 package session
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"image"
@@ -20,6 +21,7 @@ import (
 	"example.com/rewind/gui/internal/stagehand"
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/board"
+	"example.com/rewind/internal/drive/demo"
 	"example.com/rewind/internal/games/zappy/rehearse"
 	"example.com/rewind/internal/games/zappy/wire"
 	"example.com/rewind/record"
@@ -125,6 +127,30 @@ func TestAFailureLeadsToItsCulprit(t *testing.T) {
 	}
 	opened := openFile(t, s.Path, Options{At: replay.AtStep(failed).String(), Cause: true})
 	wantAt(t, opened, stagehand.Theft)
+}
+
+func TestAFailureIsCentredThoughItsCulpritHasLeft(t *testing.T) {
+	s := openFile(t, stagehand.Robbery(t), Options{})
+	s.NextFailure(true)
+	s.Draw(image.NewRGBA(image.Rect(0, 0, 600, 600)), 1)
+	if at, _ := s.Where("tiles.3,3"); at.Sub(board.Pt(300, 290)).Len() > 10 {
+		t.Errorf("the ritual's tile is at %v", at)
+	}
+}
+
+func TestWherePlayersAreNoFiguresAFailureSelectsItsPlace(t *testing.T) {
+	g, err := games.Catalog().Find("gal4xy")
+	must(t, err)
+	take, err := demo.Play(t.Context(), g, 3)
+	must(t, err)
+	rec, err := replay.New(bytes.NewReader(take.Journal), games.Catalog())
+	must(t, err)
+	s := start(t, &Source{Rec: rec}, Options{})
+	f := s.Failures()[0]
+	s.Inspect(f)
+	if sector, ok := strings.CutPrefix(s.Selected(), "sectors."); !ok || !strings.Contains(f.Text, "("+sector+")") {
+		t.Errorf("%q is selected for %q", s.Selected(), f.Text)
+	}
 }
 
 func TestDiffAndBlame(t *testing.T) {

@@ -50,7 +50,7 @@ func (s *Session) aim() {
 			closer = revealSize / size
 		}
 		if closeUp := s.Board().Traits().CloseUp; s.failure != nil && closeUp > 0 {
-			closer = closeUp / scene.Zoom
+			closer, seen = closeUp/scene.Zoom, false
 		}
 		if closer > 1.01 {
 			s.camera.Zoom, seen = s.lens.Zoom*closer, false

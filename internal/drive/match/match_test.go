@@ -22,7 +22,10 @@ import (
 	"example.com/rewind/ai"
 	"example.com/rewind/game"
 	"example.com/rewind/games"
+	"example.com/rewind/inspect"
 	"example.com/rewind/internal/drive/host"
+	"example.com/rewind/internal/look"
+	"example.com/rewind/record"
 	"example.com/rewind/replay"
 	"example.com/rewind/server"
 )
@@ -189,6 +192,15 @@ func TestOutputPrecedesItsCommandAndACrashKeepsItsLastWords(t *testing.T) {
 		"1 red: out of ideas", "1 red: (the program failed: exit status 3)",
 	}, story); diff != "" {
 		t.Error(diff)
+	}
+	var first string
+	rec := open(t, outcome)
+	err := look.Log(t.Context(), rec, look.Query{Filter: inspect.Filter{Kinds: []string{record.NoteOutput}}, To: rec.Last()}, func(e look.Entry) bool {
+		first = e.Text
+		return false
+	})
+	if err != nil || first != "#0 (red): now Left" {
+		t.Errorf("the log's first output is %q: %v", first, err)
 	}
 }
 

@@ -2,7 +2,6 @@ package draw
 
 import (
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -54,11 +53,14 @@ func (Board) Pick(_ *board.Scene, p board.Point) string {
 // Locate implements [board.Board]. Under a fog, what changed is not located, since that would show through it.
 func (Board) Locate(s *board.Scene, path string) (board.Rect, bool) {
 	at := sectorOf(path)
-	if strings.HasPrefix(path, "players.") && strings.Count(path, ".") == 1 && (path == s.Selected || slices.Contains(s.Accused, path)) {
+	if strings.HasPrefix(path, "players.") && strings.Count(path, ".") == 1 && path == s.Selected {
 		at = wire.ParseKey(read(s.Machine, s.Viewer).Text(path + ".home"))
 	}
 	return square(at), at != wire.Nowhere && (s.Viewer == game.Nobody || path == s.Selected)
 }
+
+// Site implements [board.Siter].
+func (Board) Site(p game.Place) string { return sectorPath(rules.SectorOf(game.Event{Place: p})) }
 
 // A painter draws one scene.
 type painter struct {
@@ -180,7 +182,11 @@ func (p *painter) events() {
 		case e.Kind == rules.EventOrder && from >= 0 && from < wire.Sectors && from != at && e.Player >= 1 && e.Player <= wire.MaxSeats:
 			start, col := square(from).Center(), p.color(int(e.Player))
 			end := centre.Toward(start, 0.3/centre.Sub(start).Len())
-			p.c.Line(start, end, 0.012+0.006*board.Clamp(float64(e.Args[1]), 1, 8), col.Alpha(0.4))
+			width, opacity := 0.016+0.006*board.Clamp(float64(e.Args[1]), 1, 8), 0.45
+			if selected := sectorOf(p.scene.Selected); selected == at || selected == from {
+				width, opacity = width+0.025, 1
+			}
+			p.c.Line(start, end, width, col.Alpha(opacity))
 			p.c.Regular(start.Toward(end, p.scene.Glide(e, 1)), 0.09, 3, math.Atan2(end.X-start.X, start.Y-end.Y)/(2*math.Pi), col)
 		case e.Kind == rules.EventBattle || e.Kind == rules.EventDefeat && viewer != game.Nobody:
 			p.c.Star(centre, 0.48, 0.3, 9, 0, p.theme.Bad.Alpha(0.75-0.45*p.scene.Age(e, 1)))

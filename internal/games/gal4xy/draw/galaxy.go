@@ -154,12 +154,14 @@ func (Board) Standings(m game.Machine) board.Standings {
 		standings.Title = "Planets seen"
 	}
 	for _, s := range g.seats() {
-		if s.id != 0 {
-			standings.Rows = append(standings.Rows, board.Standing{
-				Name: fmt.Sprintf("#%d %s", s.id, s.name), Color: s.hue, Score: planets[s.id],
-				Text: s.summary(), Path: "players." + strconv.Itoa(s.id),
-			})
+		if s.id == 0 {
+			continue
 		}
+		row := board.Standing{Name: fmt.Sprintf("#%d %s", s.id, s.name), Color: s.hue, Score: planets[s.id], Path: "players." + strconv.Itoa(s.id)}
+		if g.Int("turn") > 0 {
+			row.Text = s.summary()
+		}
+		standings.Rows = append(standings.Rows, row)
 	}
 	return standings
 }

@@ -53,6 +53,9 @@ func (Board) Locate(s *board.Scene, path string) (board.Rect, bool) {
 	return p.square(x, y), ok
 }
 
+// Site implements [board.Siter].
+func (Board) Site(p game.Place) string { return fieldPath(int(p.X), int(p.Y)) }
+
 // hues returns each player's number for [board.Theme.Team]. The first few get the colour that their name asks for.
 func (p position) hues() func(engine.Player) int {
 	names := make([]string, 12)
@@ -141,13 +144,13 @@ func (t tokens) token(x, y int) {
 	}
 	col, square := t.color(who), t.square(x, y)
 	body, centre := square.Inset(gap), square.Center()
-	t.c.Round(body, 0.22, col)
+	t.c.Round(t.c.Aligned(body), 0.22, col)
 	right, below := t.owner(x+1, y) == who, t.owner(x, y-1) == who
 	if right {
-		t.c.Round(board.Box(body.Min.X, body.Min.Y, 2-2*gap, 1-2*gap), 0.22, col)
+		t.c.Round(t.c.Aligned(board.Box(body.Min.X, body.Min.Y, 2-2*gap, 1-2*gap)), 0.22, col)
 	}
 	if below {
-		t.c.Round(board.Box(body.Min.X, body.Min.Y, 1-2*gap, 2-2*gap), 0.22, col)
+		t.c.Round(t.c.Aligned(board.Box(body.Min.X, body.Min.Y, 1-2*gap, 2-2*gap)), 0.22, col)
 	}
 	if right && below && t.owner(x+1, y-1) == who {
 		t.c.Fill(board.Box(centre.X, centre.Y, 1, 1), col)

@@ -42,6 +42,42 @@ func (b *Board) Draw(c *board.Canvas, s *board.Scene) {
 		p.train(&r.Trains[i])
 	}
 	p.effects()
+	p.legend()
+}
+
+const footer = 26
+
+// Footer implements [board.Framer].
+func (*Board) Footer() float64 { return footer }
+
+// legend names the signs under the board.
+func (p *painter) legend() {
+	p = &painter{c: p.c.Screen(), theme: p.theme}
+	whole := p.c.Visible()
+	if whole.Size().Y <= 4*footer {
+		return
+	}
+	font := board.Font{Size: board.Clamp(whole.Size().X/62, 9, 13), Color: p.theme.Muted, Align: board.Start}
+	radius := font.Size * 0.55
+	signs := [...]struct {
+		name string
+		draw func(at board.Point)
+	}{
+		{"town, with its population", func(at board.Point) { p.house(at, radius*1.1, p.theme.Muted) }},
+		{"product, from a market", func(at board.Point) { p.cargo(at, radius, wire.Market, p.cargoColor(wire.Market)) }},
+		{"armor, from a storage", func(at board.Point) { p.cargo(at, radius, wire.Storage, p.cargoColor(wire.Storage)) }},
+		{"train, with its number", func(at board.Point) { p.c.Regular(at, radius*1.1, 3, 0.25, p.theme.Muted) }},
+	}
+	width := func(name string) float64 { return 6*radius + p.c.Measure(name, font) }
+	at := board.Pt(whole.Center().X+2.5*radius, whole.Max.Y-footer*0.6)
+	for _, sign := range signs {
+		at.X -= width(sign.name) / 2
+	}
+	for _, sign := range signs {
+		sign.draw(at)
+		p.c.Text(at.Add(board.Pt(2*radius, 0)), sign.name, font)
+		at.X += width(sign.name)
+	}
 }
 
 func (p *painter) seatColor(seat int) board.Color {
@@ -137,12 +173,15 @@ func (p *painter) town(post *rules.Post) {
 	if seat >= 0 && post.Population == 0 {
 		color = color.Mix(p.theme.Ground, 0.6)
 	}
-	corner := func(x, y float64) board.Point { return at.Add(board.Pt(x, y).Mul(townRadius)) }
-	c.Polygon(color, corner(0, -1.1), corner(1.05, -0.25), corner(0.85, -0.25), corner(0.85, 0.85),
-		corner(-0.85, 0.85), corner(-0.85, -0.25), corner(-1.05, -0.25))
-	if seat >= 0 {
-		c.Text(corner(0, 0.15), strconv.Itoa(post.Population), board.Font{Size: 0.28, Color: color.Ink(), Bold: true})
+	if p.house(at, townRadius, color); seat >= 0 {
+		c.Text(at.Add(board.Pt(0, 0.15*townRadius)), strconv.Itoa(post.Population), board.Font{Size: 0.28, Color: color.Ink(), Bold: true})
 	}
+}
+
+func (p *painter) house(at board.Point, radius float64, color board.Color) {
+	corner := func(x, y float64) board.Point { return at.Add(board.Pt(x, y).Mul(radius)) }
+	p.c.Polygon(color, corner(0, -1.1), corner(1.05, -0.25), corner(0.85, -0.25), corner(0.85, 0.85),
+		corner(-0.85, 0.85), corner(-0.85, -0.25), corner(-1.05, -0.25))
 }
 
 func (p *painter) townCard(card board.Rect, town *rules.Post, seat int, color board.Color) {

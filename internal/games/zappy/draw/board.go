@@ -41,7 +41,7 @@ func world(m game.Machine) view.World {
 
 // Traits implements [board.Board].
 func (*Board) Traits() board.Traits {
-	return board.Traits{Pace: 100, Memory: outcomeUnits, Wrap: true, CloseUp: 80}
+	return board.Traits{Pace: 100, Memory: outcomeUnits, Wrap: true, CloseUp: 112}
 }
 
 // Bounds implements [board.Board].
@@ -79,9 +79,12 @@ func (b *Board) Draw(c *board.Canvas, s *board.Scene) {
 	}
 	p.eggs()
 	p.effectsBelow()
-	p.players()
+	crowded := p.players()
 	p.ritualRings()
 	p.effectsAbove()
+	for _, tile := range crowded { // Late, so that no neighbour or ring covers them.
+		p.headCount(p.seatTile(s, tile))
+	}
 	p.rulers()
 	p.legend()
 	p.winner()

@@ -2,6 +2,7 @@ package draw
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"example.com/rewind/game"
@@ -94,7 +95,7 @@ func (p painter) ritualRings() {
 		for at := range p.s.Copies(p.c, middle(ritual.At), radius+p.c.Px(60)) {
 			p.dial(at, radius, width, p.progress(ritual), color)
 			if tier < 3 && p.s.Zoom >= roomyFrom && p.c.Visible().Contains(at) {
-				p.tag(at.Add(board.Pt(0, p.halo()+float64(tier)*p.c.Px(20))), text, color, 1)
+				p.tag(at, p.halo(), text, color, 1)
 			}
 		}
 	}
@@ -124,13 +125,10 @@ func (p painter) dial(at board.Point, radius, width, share float64, color board.
 	})
 }
 
-// tag writes a few words on a plate, kept in sight.
-func (p painter) tag(at board.Point, text string, color board.Color, opacity float64) {
+// tag writes a few words on a plate, so far below a point, or above it.
+func (p painter) tag(at board.Point, below float64, text string, color board.Color, opacity float64) {
 	font := board.Font{Size: p.c.Px(board.Clamp(p.s.Zoom/5.5, 11, 15)), Bold: true, Color: color.Ink().Alpha(opacity)}
-	seen, half := p.c.Visible(), board.Pt(p.c.Measure(text, font)/2+font.Size*0.6, font.Size*0.9)
-	at.X = board.Clamp(at.X, seen.Min.X+half.X, seen.Max.X-half.X)
-	at.Y = board.Clamp(at.Y, seen.Min.Y+half.Y, seen.Max.Y-half.Y)
-	p.c.Label(at, text, font, color.Alpha(opacity))
+	p.c.Tag(at.Add(board.Pt(0, below)), math.Copysign(1, below), text, font, color.Alpha(opacity))
 }
 
 // sift picks out the few events that are drawn from the thousands that are not.
@@ -222,7 +220,7 @@ func (p painter) effectsAbove() {
 	}
 	p.recent(ejectUnits, func(_ board.Past, at board.Point, age float64) {
 		if p.c.Visible().Contains(at) {
-			p.tag(at.Sub(board.Pt(0, 0.5)), "ritual refused", p.theme.Changed, lingering(age))
+			p.tag(at, -0.5, "ritual refused", p.theme.Changed, lingering(age))
 		}
 	}, view.RitualRefused)
 	p.speech()
@@ -234,7 +232,7 @@ func (p painter) speech() {
 	for _, e := range slices.Backward(p.shown) {
 		if alive && e.Kind == view.Broadcast && e.Player == speaker.ID && p.s.Age(*e, soundUnits) < 1 {
 			for at := range p.s.Copies(p.c, middle(speaker.At), 0) {
-				p.tag(at.Sub(board.Pt(0, 0.62)), "“"+plain.Clip(e.Text, 28)+"”", p.theme.Text, 1)
+				p.tag(at, -0.62, "“"+plain.Clip(e.Text, 28)+"”", p.theme.Text, 1)
 			}
 			return
 		}
@@ -249,7 +247,7 @@ func (p painter) success(e board.Past, at board.Point, age float64) {
 		p.c.Line(at.Add(board.Polar(radius*1.12, angle)), at.Add(board.Polar(radius*1.32, angle)), p.c.Px(2.5), color)
 	}
 	if p.s.Zoom >= roomyFrom && e.Args[1] != view.Unknown && p.c.Visible().Contains(at) {
-		p.tag(at.Sub(board.Pt(0, p.halo())), fmt.Sprintf("level %d", e.Args[1]+1), p.theme.Good, lingering(age))
+		p.tag(at, -p.halo(), fmt.Sprintf("level %d", e.Args[1]+1), p.theme.Good, lingering(age))
 	}
 }
 
@@ -263,6 +261,6 @@ func (p painter) failure(e board.Past, at board.Point, age float64) {
 		if reason := view.ReasonOf(e.Event); reason != view.NoReason && p.s.Zoom >= roomyFrom {
 			text = "failed: " + reason.String()
 		}
-		p.tag(at.Sub(board.Pt(0, radius+p.c.Px(13))), text, p.theme.Bad, lingering(age))
+		p.tag(at, -radius-p.c.Px(13), text, p.theme.Bad, lingering(age))
 	}
 }

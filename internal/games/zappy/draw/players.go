@@ -125,10 +125,10 @@ func gliding(s *board.Scene, w view.World, seat seat, move board.Past) board.Poi
 	return middle(seat.At).Add(board.Pt(float64(dx), float64(dy))).Toward(seat.at, s.Glide(move, glideUnits))
 }
 
-func (p painter) players() {
+// players draws them, and returns the tiles that have more than it could draw.
+func (p painter) players() (crowded []wire.Point) {
 	p.crowd = slices.AppendSeq(p.crowd[:0], p.w.Players())
 	slices.SortFunc(p.crowd, func(a, b view.Player) int { return cmp.Or(a.At.Y-b.At.Y, a.At.X-b.At.X) })
-	var crowded []wire.Point
 	for i, player := range p.crowd {
 		if i > 0 && p.crowd[i-1].At == player.At {
 			continue
@@ -143,9 +143,7 @@ func (p painter) players() {
 			crowded = append(crowded, player.At)
 		}
 	}
-	for _, tile := range crowded { // Last, so that no neighbour covers them.
-		p.headCount(p.seatTile(p.s, tile))
-	}
+	return crowded
 }
 
 func (p painter) player(seat seat) {
@@ -163,7 +161,7 @@ func (p painter) player(seat seat) {
 			left := float64(life) / float64(wire.FoodUnits*wire.Unit)
 			p.c.Arc(at, seat.radius*1.12, seat.radius*0.2, 0, left, p.theme.Bad)
 		}
-		if p.s.Zoom >= namesFrom && seat.radius*p.s.Zoom >= 14 {
+		if p.s.Zoom >= namesFrom && seat.radius*p.s.Zoom >= 20 {
 			font := board.Font{Size: p.c.Px(board.Clamp(seat.radius*p.s.Zoom*0.4, 9, 13)), Color: p.theme.Text, Bold: true}
 			p.c.Label(at.Add(board.Pt(0, seat.radius*0.9)), "#"+strconv.Itoa(int(seat.ID)), font, p.theme.Background.Alpha(0.85))
 		}
@@ -175,7 +173,7 @@ func (p painter) headCount(seats []seat) {
 	last := seats[len(seats)-1]
 	hidden := len(seats) - slices.IndexFunc(seats, func(s seat) bool { return s.hidden })
 	font := board.Font{Size: max(p.c.Px(9), last.radius*0.85), Color: p.theme.Background, Bold: true}
-	if hidden == len(seats)-1 {
+	if last.at == seats[0].at {
 		last.at = last.at.Add(board.Pt(last.radius+p.c.Px(5), -last.radius))
 	}
 	for at := range p.s.Copies(p.c, last.at, p.c.Px(20)) {
