@@ -87,6 +87,9 @@ func (c *Canvas) Fill(r Rect, col Color) {
 	}
 }
 
+// A run is the pixels of a row that lie in one square of a grid.
+type run struct{ cell, pixels int }
+
 // Grid fills each unit square within r with its own opaque colour. Its cost
 // follows the pixels and not the squares, so it suits a million of them.
 func (c *Canvas) Grid(r Rect, color func(x, y int) Color) {
@@ -95,11 +98,14 @@ func (c *Canvas) Grid(r Rect, color func(x, y int) Color) {
 		return
 	}
 	x0, y0, x1, y1 := r.Cells()
-	columns := c.cache.columns[:0]
+	runs := c.cache.runs[:0]
 	for x := box.Min.X; x < box.Max.X; x++ {
-		columns = append(columns, min(max(floor((float64(x)+0.5-c.origin.X)/c.zoom), x0), x1-1))
+		if cell := min(max(floor((float64(x)+0.5-c.origin.X)/c.zoom), x0), x1-1); len(runs) == 0 || runs[len(runs)-1].cell != cell {
+			runs = append(runs, run{cell: cell})
+		}
+		runs[len(runs)-1].pixels++
 	}
-	c.cache.columns = columns
+	c.cache.runs = runs
 	above := y0 - 1
 	for y := box.Min.Y; y < box.Max.Y; y++ {
 		row, cellY := c.row(y, box.Min.X, box.Max.X), min(max(floor((float64(y)+0.5-c.origin.Y)/c.zoom), y0), y1-1)
@@ -108,13 +114,13 @@ func (c *Canvas) Grid(r Rect, color func(x, y int) Color) {
 			continue
 		}
 		above = cellY
-		left, packed := x0-1, uint32(0)
-		for i, cellX := range columns {
-			if cellX != left {
-				col := color(cellX, cellY)
-				left, packed = cellX, uint32(col.R)|uint32(col.G)<<8|uint32(col.B)<<16|255<<24
+		for _, run := range runs {
+			col := color(run.cell, cellY)
+			packed := uint32(col.R) | uint32(col.G)<<8 | uint32(col.B)<<16 | 255<<24
+			for range run.pixels {
+				binary.LittleEndian.PutUint32(row, packed)
+				row = row[4:]
 			}
-			binary.LittleEndian.PutUint32(row[4*i:], packed)
 		}
 	}
 }

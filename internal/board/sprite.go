@@ -18,11 +18,11 @@ type cache struct {
 	faces   map[faceKey]*face
 	bytes   int
 
-	raster  vector.Rasterizer
-	mask    image.Alpha
-	points  []Point
-	columns []int
-	tags    tags
+	raster vector.Rasterizer
+	mask   image.Alpha
+	points []Point
+	runs   []run
+	tags   tags
 }
 
 func (k *cache) clear() {

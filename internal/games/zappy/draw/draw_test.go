@@ -12,6 +12,8 @@ import (
 	"example.com/rewind/internal/board"
 	"example.com/rewind/internal/games/zappy/draw"
 	"example.com/rewind/internal/games/zappy/rehearse"
+	"example.com/rewind/internal/games/zappy/view"
+	"example.com/rewind/internal/games/zappy/wire"
 	"example.com/rewind/internal/reel"
 	"example.com/rewind/replay"
 )
@@ -184,5 +186,25 @@ func TestPollAsksForWhatWasNeverTold(t *testing.T) {
 	}
 	if slices.Contains(all, "msz") {
 		t.Errorf("the size is known, yet %q asks for it", all)
+	}
+}
+
+func TestTheDensityMapsSumsAreThoseOfTheTiles(t *testing.T) {
+	for name, r := range map[string]*reel.Reel{
+		"journal": last(t, rehearse.Hostile(t, 1, 300)),
+		"capture": watch(t, "msz 3 2\nbct 2 0 1 2 3 4 5 6 7\nbct 0 1 0 0 0 0 0 0 2\n"),
+	} {
+		w := r.Scene(board.Dark).Machine.(view.World)
+		sums := make([]int32, w.Size().Area())
+		w.Items(sums)
+		for i, got := range sums {
+			want := int32(0)
+			for _, n := range w.Tile(wire.Point{X: i % w.Size().Width, Y: i / w.Size().Width}).Stock {
+				want += n
+			}
+			if got != want {
+				t.Errorf("%s: tile %d has %d items, want %d", name, i, got, want)
+			}
+		}
 	}
 }

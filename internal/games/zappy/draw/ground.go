@@ -113,11 +113,9 @@ func (p painter) densityMap() {
 	size := p.w.Size()
 	p.density = slices.Grow(p.density[:0], size.Area())[:size.Area()]
 	p.blurred = slices.Grow(p.blurred[:0], size.Area())[:size.Area()]
-	for y := range size.Height {
-		for x := range size.Width {
-			s := p.w.Tile(wire.Point{X: x, Y: y}).Stock
-			p.density[y*size.Width+x] = min(max(s[0]+s[1]+s[2]+s[3]+s[4]+s[5]+s[6], 0), 1000)
-		}
+	p.w.Items(p.density)
+	for i, sum := range p.density {
+		p.density[i] = min(max(sum, 0), 1000)
 	}
 	blur(p.blurred, p.density, size.Width, size.Height)
 	blur(p.density, p.blurred, size.Height, size.Width)
@@ -150,7 +148,11 @@ func blur(dst, src []int32, width, height int) {
 		}
 		for x := range width {
 			dst[x*height+y] = sum
-			sum += row[modulo(x+blurRadius+1, width)] - row[modulo(x-blurRadius, width)]
+			if in, out := x+blurRadius+1, x-blurRadius; in < width && out >= 0 {
+				sum += row[in] - row[out]
+			} else {
+				sum += row[modulo(in, width)] - row[modulo(out, width)]
+			}
 		}
 	}
 }

@@ -251,6 +251,13 @@ func (o *Observer) Tile(at wire.Point) view.Tile {
 	return view.Tile{Stock: t.stock, Players: int(t.players), Eggs: int(t.eggs), Stale: stale}
 }
 
+// Items implements [view.World].
+func (o *Observer) Items(sums []int32) {
+	for i := range o.tiles {
+		sums[i] = o.tiles[i].stock.Sum()
+	}
+}
+
 func (o *Observer) show(p *player) view.Player {
 	shown := p.Player
 	if t := o.talkOf(p); t != nil {

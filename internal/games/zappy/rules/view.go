@@ -42,6 +42,13 @@ func (w *World) Tile(at wire.Point) view.Tile {
 	return view.Tile{Stock: t.stock, Players: int(t.players), Eggs: int(t.eggs)}
 }
 
+// Items implements [view.World].
+func (w *World) Items(sums []int32) {
+	for i := range w.tiles {
+		sums[i] = w.tiles[i].stock.Sum()
+	}
+}
+
 // Players implements [view.World].
 func (w *World) Players() iter.Seq[view.Player] { return portraits(w.players) }
 

@@ -39,6 +39,9 @@ type World interface {
 	Slots(team int) int
 	// Tile returns what is on a tile.
 	Tile(at wire.Point) Tile
+	// Items fills in the sum of each tile's Stock, row by row, far faster than Tile.
+	// Where a tile is unknown, so that its sum means nothing, the sum is below 0.
+	Items(sums []int32)
 	// Players yields the living players in rising number.
 	Players() iter.Seq[Player]
 	// PlayersAt yields the players on a tile in rising number.

@@ -102,6 +102,9 @@ func (s Stock) Covers(need Stock) bool {
 	return true
 }
 
+// Sum returns the number of items.
+func (s *Stock) Sum() int32 { return s[0] + s[1] + s[2] + s[3] + s[4] + s[5] + s[6] }
+
 // Density returns how many items of the resource lie on a hundred tiles.
 func (r Resource) Density() int { return [Resources]int{50, 30, 15, 10, 10, 8, 5}[r] }
 
