@@ -222,11 +222,10 @@ func (c *checker) eggshell(at wire.Point) bool {
 
 // pexLost reports whether an ejector's pex may have been credited to one of its other Ejects.
 func (c *checker) pexLost(e *ejection) bool {
-	return slices.ContainsFunc(c.ejectionsAt(e.to), func(other *ejection) bool {
-		return other.by == e.by && other != e && other.o != nil && other.o.sign >= 0 && len(other.victims) == 0
-	}) || slices.ContainsFunc(c.ejectionsAt(e.to+c.patience), func(other *ejection) bool {
-		return other.by == e.by && other != e && other.o != nil && other.o.sign >= 0 && len(other.victims) == 0
-	})
+	signs := e.by.signs
+	first := sort.Search(len(signs), func(n int) bool { return c.seen[signs[n]] >= e.from-c.slack })
+	limit := sort.Search(len(signs), func(n int) bool { return c.seen[signs[n]] > e.to+c.patience })
+	return slices.ContainsFunc(signs[first:max(first, limit)], func(i int32) bool { return c.signs[i].tag == wire.Pex })
 }
 
 // judgeStayers reports whether somebody stood on the tile all through an Eject.

@@ -82,7 +82,9 @@ func (k *timekeeper) Hear(msg []byte, link game.Link) {
 // tapped plays a game on sockets, with random delays between the server and a tap.
 func tapped(t *testing.T, seed uint64) log {
 	t.Helper()
-	args := slices.Concat(strollFlags[:len(strollFlags)-4], []string{"-f", fmt.Sprint(250 << (seed % 3)), "--display-eggs", "true"})
+	const longest = 2000 // Time units, by when most players have starved.
+	frequency := 250 << (seed % 3)
+	args := slices.Concat(strollFlags[:len(strollFlags)-4], []string{"-f", fmt.Sprint(frequency), "--display-eggs", "true"})
 	settings, err := game.Configure(zappy.Game{}, args...)
 	if err != nil {
 		t.Fatal(err)
@@ -96,7 +98,7 @@ func tapped(t *testing.T, seed uint64) log {
 	capture := server.NewCapture(record.NewWriter(&file, record.Header{Game: "zappy", Capture: true}), framing)
 	served, delayed, front := listen(t), listen(t), listen(t)
 	serving, stopServer := context.WithCancel(t.Context())
-	tapping, stopTap := context.WithTimeout(t.Context(), 30*time.Second)
+	tapping, stopTap := context.WithTimeout(t.Context(), longest*time.Second/time.Duration(frequency))
 	defer stopTap()
 	var servers, clients sync.WaitGroup
 	servers.Go(func() { _, _ = engine.Serve(serving, served, server.ServeOptions{}) })
