@@ -12,10 +12,13 @@ import (
 	"golang.org/x/term"
 
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/games/zappy/check"
 	"example.com/rewind/internal/report"
 )
 
 func init() { register(groupJudge, newCheckCommand) }
+
+const waiveHelp = "set this `RULE` aside, or the findings marked with this bug of the reference server (" + report.AllBugs + " for all); may be repeated"
 
 type checkFlags struct {
 	inspect.CheckOptions
@@ -45,7 +48,7 @@ It exits 1 if a rule fails or, with --strict, differs.`,
 	cmd.Flags().BoolVar(&flags.Strict, "strict", false, "also exit 1 if a rule differs from the reference server, and show that evidence")
 	cmd.Flags().BoolVar(&flags.Clients, "clients", false, "judge the clients instead of the server")
 	cmd.Flags().BoolVar(&flags.All, "all", false, "show every finding, and how many cases each rule had")
-	cmd.Flags().StringSliceVar(&flags.waived, "waive", nil, "set this `RULE` aside, or the findings marked with this bug of the reference; may be repeated")
+	cmd.Flags().StringSliceVar(&flags.waived, "waive", nil, waiveHelp)
 	cmd.Flags().StringArrayVarP(&flags.outputs, "output", "o", nil, "also write a report to `FILE`: .html, .csv, .xml (JUnit) or .json; may be repeated")
 	flags.asJSON = addJSONFlag(cmd)
 	return cmd
@@ -70,7 +73,7 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 			failures = append(failures, err)
 			continue
 		}
-		if unknown := report.Waive(&s.Judgement, f.waived); len(unknown) > 0 {
+		if unknown := report.Waive(&s.Judgement, f.waived, check.Bugs()); len(unknown) > 0 {
 			return fmt.Errorf("--waive: there is no rule %q; \"rewind check --all\" lists them", unknown[0])
 		}
 		servers, broken = append(servers, s), broken || s.Broken(f.Strict)

@@ -61,7 +61,7 @@ Scenarios:` + scenarios.String(),
 	flags.StringSliceVar(&f.Only, "only", nil, "run only this `SCENARIO`; may be repeated")
 	flags.StringVar(&f.extra, "flags", "", "give each program these `WORDS` after the standard flags")
 	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "run `N` scenarios at once (default: three for each core, and at least ten)")
-	flags.StringSliceVar(&f.waived, "waive", nil, "set this `RULE` aside, or the findings marked with this bug of the reference; may be repeated")
+	flags.StringSliceVar(&f.waived, "waive", nil, waiveHelp)
 	flags.BoolVar(&f.Strict, "strict", false, "also exit 1 if a rule differs from the reference server, and show that evidence")
 	flags.BoolVar(&f.All, "all", false, "show every finding, and how many cases each rule had")
 	f.asJSON = addJSONFlag(cmd)
@@ -71,11 +71,11 @@ Scenarios:` + scenarios.String(),
 // parse refuses what is wrong before minutes are spent.
 func (f *gradeFlags) parse(paths []string) (err error) {
 	f.Dir = cmp.Or(f.Dir, time.Now().Format("grade-20060102-150405"))
-	switch unknown := report.Waive(&inspect.Judgement{Rules: check.Rules()}, f.waived); {
+	switch unknown := report.Waive(&inspect.Judgement{Rules: check.Rules()}, f.waived, check.Bugs()); {
 	case len(paths)+len(f.addresses) == 0:
 		return errors.New("grade needs the PATH of a server, or --server HOST:PORT")
 	case len(unknown) > 0:
-		return fmt.Errorf("--waive: there is no rule %q", unknown[0])
+		return fmt.Errorf("--waive: there is no rule %q; docs/zappy-rules.md lists them", unknown[0])
 	case f.Jobs < 0:
 		return errors.New("--jobs cannot be negative")
 	case strings.TrimSpace(f.extra) != "":
@@ -107,7 +107,7 @@ func (f *gradeFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	for i := range servers {
-		report.Waive(&servers[i].Judgement, f.waived)
+		report.Waive(&servers[i].Judgement, f.waived, check.Bugs())
 	}
 	if err := errors.Join(f.print(cmd.OutOrStdout(), servers), f.save(servers)); err != nil {
 		return err

@@ -6,6 +6,7 @@ package report
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -69,11 +70,17 @@ func Locate(j inspect.Judgement, recording string) {
 	}
 }
 
-// Waive sets rules aside. An id is a rule's, or that of a bug of the reference
-// server, which drops the findings marked with it. It returns the ids that are neither.
-func Waive(j *inspect.Judgement, ids []string) (unknown []string) {
+// AllBugs is the id by which [Waive] drops every finding that the reference server shares.
+const AllBugs = "reference-bugs"
+
+// Waive sets rules aside. An id is a rule's, or one of the reference server's
+// bugs, which drops the findings marked with it. It returns the ids that are neither.
+func Waive(j *inspect.Judgement, ids, bugs []string) (unknown []string) {
+	if slices.Contains(ids, AllBugs) {
+		ids = slices.Concat(ids, bugs)
+	}
 	for _, id := range ids {
-		known := strings.HasPrefix(id, "bug-")
+		known := id == AllBugs || slices.Contains(bugs, id)
 		for i := range j.Rules {
 			r := &j.Rules[i]
 			if r.ID == id {
@@ -171,10 +178,13 @@ func headline(f inspect.Finding) string {
 	return text
 }
 
-// place says where a finding is in its file.
+// place says where a finding is in its file, or "" if it is about no traffic.
 func place(f inspect.Finding) string {
-	if f.Line > 0 {
+	switch {
+	case f.Line > 0:
 		return fmt.Sprintf("line %d", f.Line)
+	case f.Step == 0 && f.Recording == "":
+		return ""
 	}
 	return fmt.Sprintf("step %d", f.Step)
 }
@@ -188,12 +198,15 @@ func (g group) elsewhere(shown, most int) string {
 	var places []string
 	for _, f := range rest[:min(most, len(rest))] {
 		at := place(f)
-		if f.Recording != g[0].Recording {
-			at += " of " + f.Recording
+		if f.Recording != g[0].Recording && at != "" {
+			at += " of " + strings.TrimPrefix(f.Recording, filepath.Dir(g[0].Recording)+"/")
 		}
-		if !slices.Contains(places, at) {
+		if at != "" && !slices.Contains(places, at) {
 			places = append(places, at)
 		}
+	}
+	if len(places) == 0 {
+		return fmt.Sprintf("%d more", len(rest))
 	}
 	if len(rest) > most {
 		places = append(places, "…")

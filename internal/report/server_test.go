@@ -49,7 +49,7 @@ func written(t *testing.T, write func(io.Writer) error) string {
 
 func TestTerminalGroupsRepeats(t *testing.T) {
 	text := written(t, func(w io.Writer) error { return report.Terminal(w, class(), report.TerminalOptions{}) })
-	for _, want := range []string{"1 fail, 1 differ, 0 pass, 1 untested", "FAIL take (must, 5 of 9 cases)", "4 more: line 9", "differs   ids: odd numbers", "--at step:7"} {
+	for _, want := range []string{"1 fail, 1 differ, 0 pass, 1 untested", "FAIL take (must, 5 of 9 cases)", "4 more: line 9", "differs   ids: odd numbers\n", "--at step:7"} {
 		if strings.Count(text, want) != 1 {
 			t.Errorf("want %q once in:\n%s", want, text)
 		}
@@ -112,9 +112,9 @@ func TestMergeAndWaive(t *testing.T) {
 	if take := j.Rules[0]; take.Verdict != inspect.Fail || take.Checked != 12 {
 		t.Errorf("merged: %s in %d cases", take.Verdict, take.Checked)
 	}
-	unknown := report.Waive(&j, []string{"take", "bug-nul", "nope"})
+	unknown := report.Waive(&j, []string{"take", "bug-nul", "nope", "bug-nope"}, []string{"bug-nul"})
 	s := report.Server{Judgement: j}
-	if !slices.Equal(unknown, []string{"nope"}) || s.Broken(false) || !s.Broken(true) || j.Rules[2].Verdict != inspect.Pass || !j.Rules[0].Waived {
+	if !slices.Equal(unknown, []string{"nope", "bug-nope"}) || s.Broken(false) || !s.Broken(true) || j.Rules[2].Verdict != inspect.Pass || !j.Rules[0].Waived {
 		t.Errorf("after waiving: unknown %q, rules %+v", unknown, j.Rules)
 	}
 }

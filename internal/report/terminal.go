@@ -113,7 +113,10 @@ func (t terminal) briefly(r inspect.Rule) {
 		if gist == "" {
 			gist = headline(g[0])
 		}
-		fmt.Fprintf(t, "%s  %s: %s (%s)\n", t.paint("differs", "differs "), r.ID, plain.Line(gist), place(g[0]))
+		if at := place(g[0]); at != "" {
+			gist += " (" + at + ")"
+		}
+		fmt.Fprintf(t, "%s  %s: %s\n", t.paint("differs", "differs "), r.ID, plain.Line(gist))
 	}
 }
 
@@ -138,7 +141,10 @@ func (t terminal) rule(r inspect.Rule) {
 
 // findingText writes one finding in full.
 func findingText(f inspect.Finding) string {
-	lines := []string{place(f) + ": " + headline(f)}
+	lines := []string{headline(f)}
+	if at := place(f); at != "" {
+		lines[0] = at + ": " + lines[0]
+	}
 	if f.Expected != "" || f.Found != "" {
 		lines = append(lines, "  expected  "+f.Expected, "  found     "+f.Found)
 	}

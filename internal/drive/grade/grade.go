@@ -70,7 +70,7 @@ func Run(ctx context.Context, targets []Target, options Options) ([]report.Serve
 	b.room = semaphore.NewWeighted(int64(b.Jobs))
 	candidates := make([]*candidate, len(targets))
 	for i, target := range targets {
-		c := &candidate{Target: target, dir: filepath.Join(b.Dir, target.Name), flags: b.Flags, outcomes: make([][]outcome, len(scenarios))}
+		c := &candidate{Target: target, dir: filepath.Join(b.Dir, cmp.Or(target.Folder, target.Name)), flags: b.Flags, outcomes: make([][]outcome, len(scenarios))}
 		if err := os.MkdirAll(c.dir, 0o750); err != nil {
 			return nil, err
 		}

@@ -33,9 +33,9 @@ func TestTargetsAreNamedByWhatSetsThemApart(t *testing.T) {
 	targets, err := grade.Targets(paths, []string{"localhost:4242"})
 	var names []string
 	for _, target := range targets {
-		names = append(names, target.Name)
+		names = append(names, target.Name+" in "+target.Folder)
 	}
-	if want := []string{"ada", "bob", "_i__cy", "_i__CY-2", "localhost_4242"}; err != nil || !slices.Equal(names, want) {
+	if want := []string{"ada in ada", "bob in bob", "<i> cy in _i__cy", "_i__CY in _i__CY-2", "localhost:4242 in localhost_4242"}; err != nil || !slices.Equal(names, want) {
 		t.Errorf("got %q (%v), want %q", names, err, want)
 	}
 	if _, err := grade.Targets([]string{"class/nobody"}, nil); !errors.Is(err, os.ErrNotExist) {
@@ -49,12 +49,14 @@ func TestAProgramThatNeverServesIsAResult(t *testing.T) {
 		{Name: "quits", Program: write(t, filepath.Join(dir, "quits"), "#!/bin/sh\necho no can do >&2\nexit 3\n")},
 		{Name: "text", Program: write(t, filepath.Join(dir, "text"), "not a program")},
 		{Name: "absent", Program: filepath.Join(dir, "absent")},
+		{Name: "windows", Program: write(t, filepath.Join(dir, "windows"), "#!/bin/sh\r\n")},
+		{Name: "loud", Program: write(t, filepath.Join(dir, "loud"), "#!/bin/sh\nfor i in 1 2 3; do printf '\\033[1;31mred\\033[0m\\n'; done\n")},
 	}
 	results, err := grade.Run(t.Context(), targets, grade.Options{Dir: t.TempDir(), Only: []string{"walk"}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	for i, want := range []string{"exit status 3.] [no can do]", "exec format error", "no such file"} {
+	for i, want := range []string{"exit status 3.] [no can do]", "no program for this machine", "does not exist", "CRLF", "[red (3 times)]"} {
 		failed := broken(results[i], inspect.Fail)
 		if got := fmt.Sprint(results[i].Remarks, results[i].Output); !strings.Contains(got, want) || len(failed) != 1 || failed["cli-flags"] == "" {
 			t.Errorf("%s: failures %q, remarks %s", targets[i].Name, failed, got)

@@ -87,12 +87,28 @@ func launch(ctx context.Context, path string, args ...string) (*program, error) 
 		if exhausted(err) {
 			return nil, err
 		}
-		return nil, startError{err}
+		return nil, startError{unfit(path, err)}
 	}
 	p := &program{Process: process, started: time.Now(), dir: dir}
 	ctx, p.unwatch = context.WithCancel(ctx)
 	p.watcher.Go(func() { p.gauge.watch(ctx, process.Pid()) })
 	return p, nil
+}
+
+// unfit says in a grader's words why the system would not run a file.
+func unfit(path string, err error) error {
+	info, missing := os.Stat(path)
+	switch {
+	case errors.Is(missing, os.ErrNotExist):
+		return fmt.Errorf("%s does not exist", path)
+	case missing == nil && info.Mode().IsRegular() && info.Mode()&0o111 == 0:
+		return fmt.Errorf("%s is not executable; try chmod +x", path)
+	case errors.Is(err, os.ErrNotExist):
+		return fmt.Errorf("%s needs an interpreter or a loader that is not here, or is a script with CRLF line ends", path)
+	case errors.Is(err, syscall.ENOEXEC):
+		return fmt.Errorf("%s is no program for this machine", path)
+	}
+	return err
 }
 
 // exhausted reports whether the grader's machine ran out of something.

@@ -3,6 +3,7 @@ package grade
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -60,15 +61,33 @@ func (o *outcome) judge(id string, holds bool, finding inspect.Finding) {
 
 // mishap records that the program broke a rule by what became of it.
 func (o *outcome) mishap(id, text string, output []string) {
-	o.incident, o.output = text, output
+	o.incident, o.output = text, readable(output)
 	finding := inspect.Finding{Text: fmt.Sprintf("in scenario %s, %s", o.scenario, text), Group: text}
-	for _, line := range slices.Backward(output) {
+	for _, line := range slices.Backward(o.output) {
 		if strings.TrimSpace(line) != "" {
 			finding.Text += fmt.Sprintf("; its last output was %.200q", line)
 			break
 		}
 	}
 	o.judge(id, false, finding)
+}
+
+var colorCodes = regexp.MustCompile("\x1b\\[[0-9;]*m")
+
+// readable takes the colours out of a program's output, and counts lines that repeat.
+func readable(output []string) (lines []string) {
+	for len(output) > 0 {
+		n := 1
+		for n < len(output) && output[n] == output[0] {
+			n++
+		}
+		line := colorCodes.ReplaceAllString(output[0], "")
+		if n > 1 && strings.TrimSpace(line) != "" {
+			line += fmt.Sprintf(" (%d times)", n)
+		}
+		lines, output = append(lines, line), output[n:]
+	}
+	return lines
 }
 
 // check has the checker judge the recording, and points all findings at it.

@@ -32,7 +32,7 @@ func (c *candidate) result() report.Server {
 	if c.spins.Load() {
 		remark("The server keeps a processor busy while it waits, which no rule forbids.")
 	}
-	if jitter >= disturbed {
+	if jitter >= disturbed && c.spoke.Load() {
 		remark("The machine was busy, so timing was judged with margins of up to %v.", jitter.Round(time.Millisecond))
 	}
 	for i := range server.Rules {

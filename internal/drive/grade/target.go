@@ -15,7 +15,8 @@ const programName = "zappy_server"
 
 // A Target is a server to grade: a program to start, or the address of one that runs.
 type Target struct {
-	Name    string // Unique in its batch, and safe as the name of a folder.
+	Name    string // Unique in its batch.
+	Folder  string // For its recordings; by default its name.
 	Program string
 	Address string
 }
@@ -53,15 +54,23 @@ func Targets(paths, addresses []string) ([]Target, error) {
 		targets = append(targets, Target{Name: address, Address: address})
 	}
 	taken := map[string]bool{"report.html": true, "report.json": true, "marks.csv": true, "junit.xml": true}
+	named := map[string]bool{}
 	for i := range targets {
-		base := folderName(targets[i].Name)
-		name := base
-		for n := 2; taken[strings.ToLower(name)]; n++ { // Some file systems ignore case.
-			name = fmt.Sprintf("%s-%d", base, n)
-		}
-		targets[i].Name, taken[strings.ToLower(name)] = name, true
+		t := &targets[i]
+		t.Name = unique(t.Name, named)
+		t.Folder = unique(folderName(t.Name), taken)
 	}
 	return targets, nil
+}
+
+// unique takes a name, with a number after it if need be. Some file systems ignore case.
+func unique(base string, taken map[string]bool) string {
+	name := base
+	for n := 2; taken[strings.ToLower(name)]; n++ {
+		name = fmt.Sprintf("%s-%d", base, n)
+	}
+	taken[strings.ToLower(name)] = true
+	return name
 }
 
 // distinctName returns the last name on a path that no other path has: "ada" of

@@ -28,6 +28,8 @@ func (c *candidate) tryUsage(ctx context.Context, o *outcome) error {
 	defer busy.Close()
 	standard := func(port string) string { return "-p " + port + " " + strings.Join(setup{}.filled().flags(), " ") }
 	good := standard(port)
+	var results []string
+	cases := map[string][]string{} // The wrong flags that gave each result.
 	for _, wrong := range []struct{ what, flags string }{
 		{"no flags", ""},
 		{"--help", "--help"},
@@ -54,8 +56,14 @@ func (c *candidate) tryUsage(ctx context.Context, o *outcome) error {
 		case len(p.LastWords()) == 0:
 			found = "it prints nothing"
 		}
+		if cases[found] == nil {
+			results = append(results, found)
+		}
+		cases[found] = append(cases[found], wrong.what)
+	}
+	for _, found := range results {
 		o.judge("cli-errors", found == "", inspect.Finding{
-			Text: fmt.Sprintf("started with %s: %s, where a message and exit status 84 are expected", wrong.what, found),
+			Text: fmt.Sprintf("started with %s: %s, where a message and exit status 84 are expected", strings.Join(cases[found], ", or "), found),
 		})
 	}
 	return cmp.Or(ctx.Err(), c.tryInterrupt(ctx, o))

@@ -42,7 +42,7 @@ func manual() string {
 	for _, a := range allowances {
 		fmt.Fprintf(&page, "| `%s` | %s |\n", a.id, a.text)
 	}
-	page.WriteString("\n## Bugs of the reference server\n\nA finding with the same effect is marked with the bug's id, which `--waive` also takes.\n\n| id | found under | bug |\n|---|---|---|\n")
+	page.WriteString("\n## Bugs of the reference server\n\nA finding with the same effect is marked with the bug's id, which `--waive` also takes.\n`--waive reference-bugs` stands for them all.\n\n| id | found under | bug |\n|---|---|---|\n")
 	for _, b := range bugs {
 		under := "not in traffic"
 		if b.rule != noRule {

@@ -44,6 +44,15 @@ var bugs = []struct {
 	{bugUsage, noRule, "The usage names a flag that does not exist."},
 }
 
+// Bugs lists the ids that findings may be marked with.
+func Bugs() []string {
+	ids := make([]string, len(bugs))
+	for i, b := range bugs {
+		ids[i] = string(b.id)
+	}
+	return ids
+}
+
 // An allowance is a freedom that the specification leaves. Using it is never a failure.
 type allowance string
 
