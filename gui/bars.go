@@ -112,13 +112,14 @@ func (b *bars) makeTransport(w *window, s *session.Session) {
 		b.button("", lastFailureIcon, "Previous failure (P)", func() { s.NextFailure(false) }),
 		b.button("", nextFailureIcon, "Next failure (N)", func() { s.NextFailure(true) }),
 		b.button("", bookmarkIcon, "Bookmark this step (B)", s.ToggleBookmark),
-		b.button("Go to", nil, "Go to a moment (G)", w.askMoment),
+		b.button("Go to", nil, "Go to a moment (G)", w.askMoment))
+	camera := container.NewHBox(
 		widget.NewSeparator(),
 		b.button("", theme.ZoomOutIcon(), "Zoom out (-)", func() { s.ZoomCentered(1 / keyZoom) }),
 		b.button("", theme.ZoomInIcon(), "Zoom in (+)", func() { s.ZoomCentered(keyZoom) }),
 		b.button("Fit", nil, "Show the whole board (0)", s.Fit),
 		b.follow)
-	b.transport = container.New(layout.NewCustomPaddedLayout(5, 0, 10, 10), container.NewBorder(nil, nil, left, right, b.st.clock))
+	b.transport = container.New(layout.NewCustomPaddedLayout(5, 0, 10, 10), container.New(row{}, left, b.st.clock, right, camera))
 }
 
 func importance(high bool) widget.Importance {

@@ -66,6 +66,54 @@ func (split) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 	objects[1].Resize(fyne.NewSize(side, size.Height))
 }
 
+// A row lays out a left, a middle that takes the rest, a right, and beyond that
+// an extra, which is left out where there is no room for it.
+type row struct{}
+
+// MinSize implements [fyne.Layout].
+func (row) MinSize(objects []fyne.CanvasObject) (size fyne.Size) {
+	for _, o := range objects[:3] {
+		size = fyne.NewSize(size.Width+o.MinSize().Width, max(size.Height, o.MinSize().Height))
+	}
+	return size
+}
+
+// Layout implements [fyne.Layout].
+func (r row) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	spare, extra := size.Width-r.MinSize(objects).Width, objects[3]
+	if spare < extra.MinSize().Width {
+		extra.Hide()
+	} else {
+		extra.Show()
+	}
+	x := float32(0)
+	for i, o := range objects {
+		width := o.MinSize().Width
+		if i == 1 {
+			width += spare - leastOf(extra).Width
+		}
+		next := float32(int(x + width + 0.5)) // Whole points keep the middle's raster sharp.
+		o.Move(fyne.NewPos(x, 0))
+		o.Resize(fyne.NewSize(next-x, size.Height))
+		x = next
+	}
+}
+
+// A centred layout holds one object, which it cuts down to so many points high if it must.
+type centred float32
+
+// MinSize implements [fyne.Layout].
+func (c centred) MinSize(objects []fyne.CanvasObject) fyne.Size {
+	return fyne.NewSize(objects[0].MinSize().Width, float32(c))
+}
+
+// Layout implements [fyne.Layout].
+func (centred) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	inner := objects[0].MinSize().Min(size)
+	objects[0].Move(fyne.NewPos(float32(int(size.Width-inner.Width)/2), float32(int(size.Height-inner.Height)/2)))
+	objects[0].Resize(inner)
+}
+
 // An escapingEntry is an entry that Escape leaves.
 type escapingEntry struct {
 	widget.Entry

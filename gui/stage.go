@@ -70,7 +70,7 @@ func newStage(w *window, s *session.Session) *stage {
 	st.title = w.newDrawing(fyne.NewSize(200, 44), func(c *board.Canvas) { panels.DrawTitle(c, s) })
 	st.headline = w.newDrawing(fyne.NewSize(200, 36), func(c *board.Canvas) { panels.DrawHeadline(c, s) })
 	st.headline.tap = func(board.Point, bool) { st.showTab(failuresTab, s.Failure() != nil) }
-	st.clock = w.newDrawing(fyne.NewSize(150, 36), func(c *board.Canvas) { panels.DrawClock(c, s, st.hint) })
+	st.clock = w.newDrawing(fyne.NewSize(170, 36), func(c *board.Canvas) { panels.DrawClock(c, s, st.hint) })
 	st.clock.tap = func(board.Point, bool) { w.askMoment() }
 	st.clock.hand = func() bool { return true }
 	st.makeBoard()

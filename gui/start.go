@@ -42,7 +42,8 @@ func (w *window) showStart() {
 	rows := w.recentRows()
 	w.recent = w.newList(fyne.NewSize(startWidth, float32(60+24*len(rows))), func() sheet.Page { return sheet.Page{Rows: rows} })
 	w.win.SetTitle("Rewind")
-	w.win.SetContent(container.NewCenter(stack(banner, container.New(layout.NewCustomPaddedLayout(0, 14, 14, 10), choices), w.recent.surface)))
+	head := stack(banner, container.New(layout.NewCustomPaddedLayout(0, 14, 14, 10), choices), nil)
+	w.win.SetContent(container.New(centred(320), stack(head, w.recent.surface, nil)))
 }
 
 func (w *window) recentRows() (rows []sheet.Row) {

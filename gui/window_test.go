@@ -328,3 +328,21 @@ func TestPlayingFromTheDialog(t *testing.T) {
 		t.Error("a key meant for the game went to the window")
 	}
 }
+
+func TestTheWindowFitsASmallProjector(t *testing.T) {
+	screen := fyne.NewSize(1280/1.5, 720/1.5)
+	u := newUser(t, args.Request{File: stagehand.Robbery(t)})
+	u.win.Resize(screen)
+	if least := u.win.Content().MinSize(); least.Min(screen) != least || u.stage.clock.Size().Width < 170 {
+		t.Errorf("a game needs %v, and its clock gets %v", least, u.stage.clock.Size())
+	}
+	u.remember(func(p *prefs.Prefs) {
+		for _, name := range "abcdefgh" {
+			p.Opened(string(name))
+		}
+	})
+	u.showStart()
+	if least := u.win.Content().MinSize(); least.Min(screen) != least {
+		t.Errorf("the start screen needs %v", least)
+	}
+}

@@ -18,7 +18,7 @@ func init() {
 	exportFlags = append(exportFlags, func(cmd *cobra.Command) {
 		flags := cmd.Flags()
 		flags.String("size", "", "a picture's `WIDTHxHEIGHT` (default 1280x800 for .png, 720x720 for .gif)")
-		flags.String("theme", "dark", "a picture's colours: `dark` or light")
+		flags.String("theme", "dark", "a picture's colours: `dark|light`")
 		flags.String("select", "", "outline this state `PATH` in a picture, such as players.7")
 		flags.String("viewer", "", "draw only what this `PLAYER` knows, in a game with fog of war")
 		flags.Float64("speed", 0, "play a .gif so many `TIMES` faster than normal (default: fast enough for 15 seconds)")

@@ -28,7 +28,7 @@ file, to connect, to play, or to run the demo.`,
 	addRoomFlag(cmd)
 	cmd.Flags().String("game", "", "the `GAME` that the server hosts (default: by its port, else zappy)")
 	cmd.Flags().String("play", "", "join the server as a player of this `NAME`, instead of watching")
-	cmd.Flags().String("theme", "", "`dark` or light (default: as last time)")
+	cmd.Flags().String("theme", "", "`dark|light` (default: as last time)")
 	cmd.Flags().Float64("scale", 0, "enlarge everything so many `TIMES`, as for a projector")
 	cmd.Flags().String("size", "1280x800", "the window's `WIDTHxHEIGHT`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
