@@ -139,6 +139,7 @@ func (b *Bot) play(body []byte, link game.Link) error {
 			b.style = &pilot{
 				router: router{track: t, agile: dialect != wire.Classic}, dialect: dialect, id: b.id,
 				temper: random.IntN(8), rivals: map[int]rival{},
+				region: region{weather: newWeather(dialect, random), dialect: dialect},
 			}
 		}
 	}

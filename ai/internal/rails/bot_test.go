@@ -21,13 +21,14 @@ import (
 // A tally sums up games of 500 ticks between planners.
 type tally struct {
 	towns, alive, topLevel int // Alive: never without people.
+	peopled                int // At the end.
 	crashes, refusals      int
 	rating                 int
 }
 
 func (s tally) String() string {
-	return fmt.Sprintf("%d towns: %d never died, %d at level 3, mean rating %d; %d crashes, %d refusals",
-		s.towns, s.alive, s.topLevel, s.rating/s.towns, s.crashes, s.refusals)
+	return fmt.Sprintf("%d towns: %d never died, %d peopled at the end, %d at level 3, mean rating %d; %d crashes, %d refusals",
+		s.towns, s.alive, s.peopled, s.topLevel, s.rating/s.towns, s.crashes, s.refusals)
 }
 
 func playGames(t *testing.T, seeds, players int, args ...string) (s tally) {
@@ -55,6 +56,9 @@ func playGames(t *testing.T, seeds, players int, args ...string) (s tally) {
 		for seat := range room.Seats {
 			if s.rating += room.Rating(seat); room.Home(seat).Level == wire.MaxLevel {
 				s.topLevel++
+			}
+			if room.Home(seat).Population > 0 {
+				s.peopled++
 			}
 		}
 		s.towns, s.alive = s.towns+players, s.alive+players-len(dead)
@@ -92,19 +96,42 @@ func TestTournamentMapSoak(t *testing.T) {
 		for _, players := range []int{1, 4} {
 			s := playGames(t, seeds(1, 200/players), players, "--dialect", dialect, "--map", path)
 			t.Logf("%s, %d players: %v", dialect, players, s)
-			if 100*s.alive < 93*s.towns || 100*s.topLevel < 97*s.towns || s.crashes > s.towns/10 || s.refusals > 0 {
+			if 100*s.alive < 98*s.towns || 100*s.topLevel < 98*s.towns || s.crashes > s.towns/10 || s.refusals > 0 {
 				t.Errorf("%s, %d players: %v", dialect, players, s)
 			}
 		}
 	}
 }
 
+// In classic, refugees empty one town in eight before any train can be back
+// from a market, and two trains cannot fetch food and armor at once.
+func TestTournamentMapInClassicSoak(t *testing.T) {
+	path := outside.Path(t, "rails/maps/map04.yaml")
+	s := playGames(t, seeds(2, 200), 1, "--map", path)
+	t.Logf("2 trains: %v", s)
+	if 100*s.peopled < 90*s.towns || s.topLevel < s.towns || s.crashes+s.refusals > 0 {
+		t.Errorf("2 trains: %v", s)
+	}
+	s = playGames(t, seeds(2, 200), 1, "--map", path, "--trains", "8")
+	t.Logf("8 trains: %v", s)
+	if 100*s.alive < 80*s.towns || s.peopled < s.towns || s.topLevel < s.towns || s.crashes+s.refusals > 0 {
+		t.Errorf("8 trains: %v", s)
+	}
+}
+
+func TestBotLearnsTheOddsOfItsServer(t *testing.T) {
+	s := playGames(t, 2, 1, "--dialect", "contest", "--trains", "4", "--event", "refugees=30")
+	if s.alive < s.towns || s.topLevel < s.towns {
+		t.Error(s)
+	}
+}
+
 func TestDefaultMapSoak(t *testing.T) {
 	for _, dialect := range []string{"classic", "contest", "final"} {
-		s := playGames(t, seeds(2, 100), 1, "--dialect", dialect)
+		s := playGames(t, seeds(2, 200), 1, "--dialect", dialect)
 		t.Logf("%s: %v", dialect, s)
 		// Classic has two trains, and now and then refugees outrun them.
-		if deaths := s.towns - s.alive; deaths > 0 && (dialect != "classic" || deaths > (s.towns+9)/10) || s.topLevel < s.towns || s.crashes+s.refusals > 0 {
+		if deaths := s.towns - s.alive; deaths > 0 && (dialect != "classic" || deaths > s.towns/50) || s.topLevel < s.towns || s.crashes+s.refusals > 0 {
 			t.Errorf("%s: %v", dialect, s)
 		}
 	}

@@ -1,168 +1,165 @@
 package rails
 
-import (
-	"slices"
+import "example.com/rewind/internal/games/rails/wire"
 
-	"example.com/rewind/internal/games/rails/wire"
-)
+// futures is how many are played to judge one decision.
+const futures = 48
 
+// The score of a future.
 const (
-	wave = 3 // The most refugees or parasites at once, by default.
-	// slack is the ticks by which a delivery should beat the town's death.
-	slack = 3
-	// farAhead is the longest that a delivery is put off at one time.
-	farAhead = 50
+	deathCost = 2000 // If the town had never been empty before.
+	emptyCost = 6    // For each tick without people.
+	headWorth = 10   // For each head of the mean population.
+	// armorWorth is for each unit, on average over the ticks, that has bought a level or is saved for one.
+	armorWorth = 2
 )
 
-// An outlook is the town in a forecast.
-type outlook struct {
-	population, product       int
-	populationCap, productCap int
-	period                    int // Ticks between full waves of refugees.
+// A run is a round trip from the town.
+type run struct{ ticks, amount int }
+
+// A region is what stays the same in every future.
+type region struct {
+	*weather
+	dialect wire.Dialect
+	// runs are the best trips for each cargo and each level of train.
+	runs      [wire.Storage + 1][wire.MaxLevel + 1]run
+	savesFrom int
 }
 
-// outlook expects half as many refugees again as this game has had so far.
-func (p *pilot) outlook() outlook {
-	usual := [...]int{wire.Classic: 7, wire.Contest: 2, wire.Final: 11}[p.dialect] // In a hundred ticks.
-	return outlook{
-		population: p.town.Population, product: p.town.Product,
-		populationCap: p.town.PopulationCap, productCap: p.town.ProductCap,
-		period: min(max(2*(p.tick+100)/(p.refugees+usual), 5*wave), 7*wave),
+// A haul is a train in a future.
+type haul struct {
+	level  int
+	job    wire.Kind // NoCargo for a train that is idle at home.
+	amount int
+	ready  int  // The tick from which it can be home.
+	inside bool // It is at home, and waits for room for the rest of its load.
+}
+
+func (h *haul) atHome() bool { return h.job == wire.NoCargo || h.inside }
+
+// A future is the town and its trains with the tracks left out, so that it is
+// cheap to play hundreds of them before a decision.
+type future struct {
+	*region
+	tick  int
+	town  wire.Post
+	hauls []haul
+	spent int
+}
+
+// judge returns the mean score over many weathers, and whether the town lived
+// in all. Mourned says that it has been empty before.
+func (f *future) judge(mourned bool) (score int, safe bool) {
+	// The fewer the trains, the longer a wrong choice takes to show.
+	horizon := min(max(1280/len(f.hauls), 120), 400)
+	hauls, safe := make([]haul, len(f.hauls)), true
+	for i := range futures {
+		trial := *f
+		trial.hauls = append(hauls[:0], f.hauls...)
+		points, died := trial.play(f.tape[i*(len(f.tape)-horizon)/futures:][:horizon])
+		if score += points; died && !mourned {
+			score -= deathCost
+		}
+		safe = safe && !died
+	}
+	return score / futures, safe
+}
+
+// play runs the future through some weather by the rules of thumb.
+func (f *future) play(days []day) (score int, died bool) {
+	t, useful := &f.town, f.owed()+reserve(len(days)/2)
+	people, armor, next := 0, 0, 0
+	for _, d := range days {
+		if f.tick++; f.tick >= next {
+			next = f.work()
+		}
+		f.eat()
+		starved := t.Population == 0
+		if d != (day{}) {
+			f.suffer(d)
+			next = 0
+		}
+		if starved || t.Population == 0 {
+			score, died = score-emptyCost, true
+		}
+		people, armor = people+t.Population, armor+min(f.spent+t.Armor, useful)
+	}
+	return score + (people*headWorth+armor*armorWorth)/len(days), died
+}
+
+func (f *future) eat() {
+	t := &f.town
+	if t.Product < t.Population {
+		t.Population--
+	}
+	t.Product = max(t.Product-t.Population, 0)
+}
+
+// victims is how many people hijackers of that power would kill.
+func (f *future) victims(power int) int {
+	if f.dialect == wire.Classic {
+		power = min(power, f.town.Armor+1)
+	}
+	return max(power-f.town.Armor, 0)
+}
+
+func (f *future) suffer(d day) {
+	t := &f.town
+	t.Population = min(t.Population+int(d[refugees]), max(t.PopulationCap, t.Population))
+	t.Population = max(t.Population-f.victims(int(d[hijackers])), 0)
+	t.Armor, t.Product = max(t.Armor-int(d[hijackers]), 0), max(t.Product-int(d[parasites]), 0)
+}
+
+// work unloads the trains that are welcome and sends them out again. It
+// returns the next tick at which there may be more to do.
+func (f *future) work() (next int) {
+	home, refused := false, false
+	for i := range f.hauls {
+		h := &f.hauls[i]
+		switch {
+		case h.job == wire.NoCargo || h.ready > f.tick:
+		case h.inside || h.job == wire.Storage:
+			f.unload(h)
+		case !refused:
+			if refused = !f.welcome(h); !refused {
+				f.unload(h)
+			}
+		}
+		home = home || h.atHome()
+	}
+	if home {
+		f.spend()
+		f.sendAll()
+	}
+	next = f.tick + 10
+	for i := range f.hauls {
+		if h := &f.hauls[i]; h.job != wire.NoCargo {
+			next = min(next, h.ready)
+		}
+	}
+	return next
+}
+
+func (f *future) sendAll() {
+	for i := range f.hauls {
+		if h := &f.hauls[i]; h.job == wire.NoCargo {
+			job := f.choose()
+			f.send(h, job, f.runs[job][h.level])
+		}
 	}
 }
 
-func (o *outlook) deliver(amount int) {
-	o.product = min(o.product+amount, max(o.productCap, o.product))
-}
-
-// eat is one tick. It reports whether there was enough.
-func (o *outlook) eat() bool {
-	fed := o.product >= o.population
-	if !fed {
-		o.population--
-	}
-	o.product = max(o.product-o.population, 0)
-	return fed
-}
-
-// suffer brings the hazards of a tick, counted from when the first wave comes.
-func (o *outlook) suffer(tick int) {
-	if tick%o.period == 0 {
-		o.population = min(o.population+wave, max(o.populationCap, o.population))
-	}
-	if tick%(5*wave) == 0 {
-		o.product = max(o.product-wave, 0)
+func (f *future) send(h *haul, job wire.Kind, r run) {
+	if r.amount > 0 {
+		h.job, h.amount, h.ready, h.inside = job, r.amount, f.tick+r.ticks, false
 	}
 }
 
-// hungerWithin reports whether the food that is on its way fails to last so many ticks.
-func (o outlook) hungerWithin(ticks int, farmers []*crew) bool {
-	for tick := 1; tick <= min(ticks, 1000); tick++ {
-		for ; len(farmers) > 0 && farmers[0].arrival() <= tick; farmers = farmers[1:] {
-			o.product += farmers[0].amount // It waits until there is room.
-		}
-		if !o.eat() {
-			return true
-		}
-		o.suffer(tick - 1)
+func (f *future) unload(h *haul) {
+	stock, capacity := f.town.Stock(h.job)
+	given := min(h.amount, max(capacity-*stock, 0))
+	*stock, h.amount = *stock+given, h.amount-given
+	if h.inside = h.amount > 0 && f.dialect == wire.Classic; !h.inside {
+		h.job, h.amount = wire.NoCargo, 0
 	}
-	return false
-}
-
-// A load is food that can be in the town from some tick on.
-type load struct{ ready, amount int }
-
-// endurance is how many ticks the town lives, up to limit, if each later load
-// is held back until the last moment. More refugees are not always worse, since
-// a larger town takes longer to die, so it is the least of several futures.
-func (o outlook) endurance(start, limit int, later []load) int {
-	least := limit
-	for _, first := range [...]int{0, 5, 10, never} {
-		least = o.survive(start, least, first, later)
-	}
-	return least
-}
-
-// survive is endurance if the first wave comes after so many ticks.
-func (o outlook) survive(start, limit, first int, later []load) int {
-	for tick := range limit {
-		if o.product < o.population && o.population <= slack && len(later) > 0 && later[0].ready+slack <= start+tick {
-			o.deliver(later[0].amount)
-			later = later[1:]
-		}
-		if o.eat(); o.population == 0 {
-			return tick
-		}
-		if tick >= first {
-			o.suffer(tick - first)
-		}
-	}
-	return limit
-}
-
-// ration times the next delivery of food. Refugees can outgrow any supply, and
-// a town that runs out dies at the rate of one a tick. Food that comes at once
-// feeds them all for a moment; food that waits at the gate until few are left
-// keeps those alive until the next train.
-func (p *pilot) ration() {
-	farmers, _ := p.deliveries(wire.Market)
-	field := p.field(goal{cell: p.home})
-	ready := func(c *crew) int {
-		if c.due > 0 {
-			return min(int(field[c.cell()]), c.arrival())
-		}
-		return c.arrival()
-	}
-	slices.SortStableFunc(farmers, func(a, b *crew) int { return ready(a) - ready(b) })
-	loads := make([]load, len(farmers))
-	for i, c := range farmers {
-		loads[i] = load{ready(c), c.amount}
-	}
-	o, tick, trip := p.outlook(), 1, min(p.roundTrip(wire.Market)+2*slack, 300)
-	for i, c := range farmers {
-		if c.post != nil || loads[i].ready > 2*lookAhead || c.cell() == p.home {
-			return
-		}
-		for ; tick < loads[i].ready; tick++ {
-			o.eat()
-		}
-		// What does not fit is thrown away, but for classic, where the train waits in the town.
-		for ; p.agile && tick < farAhead && o.product+min(c.amount*3/4, o.productCap/2) > o.productCap; tick++ {
-			o.eat()
-		}
-		due := o.bestDelivery(tick, c.amount, loads[i+1:], trip)
-		for ; tick < due; tick++ {
-			o.eat()
-		}
-		o.deliver(c.amount)
-		loads = append(loads, load{due + trip, c.GoodsCap})
-		if due <= loads[i].ready {
-			due = 0
-		}
-		if due != c.due && min(due, c.due) < farAhead/2 {
-			c.due = due
-			p.replan(c)
-		}
-	}
-}
-
-// bestDelivery returns the earliest tick, from the given one, at which a load
-// does the most to carry the town through a round trip.
-func (o outlook) bestDelivery(from, amount int, later []load, trip int) int {
-	best, longest := from, -1
-	for tick := from; tick < from+trip; tick++ {
-		fed := o
-		fed.deliver(amount)
-		lasts := fed.endurance(tick, trip, later)
-		if lasts == trip {
-			return tick
-		}
-		if tick+lasts > longest {
-			best, longest = tick, tick+lasts
-		}
-		if o.eat(); o.product < wave+o.population*slack && o.population < slack {
-			break
-		}
-	}
-	return best
 }

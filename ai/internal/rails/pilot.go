@@ -18,9 +18,10 @@ type pilot struct {
 	crews   []*crew
 	rivals  map[int]rival
 
-	tick     int
-	jammed   int // No train is sent out until after this tick, since the last found no way.
-	refugees int // All that have come so far.
+	tick   int
+	jammed int  // No train is sent out until after this tick, since the last found no way.
+	died   bool // The town has been without people.
+	region region
 
 	// These are of the present tick.
 	posts   []wire.Post
@@ -32,13 +33,16 @@ func (p *pilot) decide(now *wire.Situation) (upgrade wire.Upgrade, moves []wire.
 	if err := p.observe(now); err != nil || len(p.crews) == 0 {
 		return upgrade, nil, err
 	}
-	upgrade = p.upgrades()
+	if p.region.savesFrom = p.savesFrom(); p.tick%redrawEvery == 1 {
+		p.survey()
+	}
 	for _, c := range p.crews {
 		p.review(c)
 	}
-	for _, c := range p.crews {
+	upgrade = p.upgrades()
+	for i, c := range p.crews {
 		if c.cell() == p.home && len(c.path) == 1 && c.Cooldown == 0 && c.Goods == 0 && p.tick > p.jammed {
-			p.dispatch(c)
+			p.dispatch(i)
 		}
 	}
 	p.ration()
@@ -58,11 +62,8 @@ func (p *pilot) observe(now *wire.Situation) error {
 	}
 	p.tick, p.posts, p.town = p.tick+1, now.Posts, &now.Posts[i]
 	p.home = p.points[p.town.Point]
-	for _, e := range p.town.Events {
-		if e.Topic == wire.Refugees {
-			p.refugees += min(e.Value, 40)
-		}
-	}
+	p.region.observe(p.town.Events)
+	p.died = p.died || p.town.Population == 0
 	known := p.crews
 	p.crews = nil
 	for i := range now.Trains {
@@ -118,7 +119,8 @@ func (p *pilot) review(c *crew) {
 	if c.job == wire.Storage && c.Cargo == wire.NoCargo && p.tick > c.overdue {
 		// Rivals keep it from the storage, so it may as well fetch food.
 		p.stake(c, respectAll)
-		c.post, c.job, lost = p.bestPost(c, wire.Market), wire.Market, true
+		c.post, _ = p.bestPost(c, wire.Market)
+		c.job, lost = wire.Market, true
 	}
 	if c.post == nil {
 		c.job, c.amount = c.Cargo, c.Goods

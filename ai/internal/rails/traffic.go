@@ -145,7 +145,7 @@ func (p *pilot) replan(c *crew) {
 		}
 		if post := c.post; post != nil {
 			// Perhaps its post is taken for good.
-			if c.post = p.bestPost(c, c.job); c.post != post && p.plan(c) {
+			if c.post, _ = p.bestPost(c, c.job); c.post != post && p.plan(c) {
 				return
 			}
 			c.post = post
