@@ -5,7 +5,7 @@
 
 PREFIX  ?= /usr/local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
-BUILD    = go build -ldflags '-X example.com/rewind/internal/version.release=$(VERSION)'
+BUILD    = go build -ldflags '-s -w -X example.com/rewind/internal/version.release=$(VERSION)'
 PLAIN    = rewind zappy_server zappy_ai
 WINDOWS  = rewind-gui zappy_gui
 
