@@ -158,7 +158,9 @@ func (c *checker) explainPush(p *player, s *step, before pose) {
 	if unanimous || says(e.facing()) && e.facing() == s.displaced {
 		s.push = e.facing()
 	}
-	unknown := slices.ContainsFunc(here, func(e *ejection) bool { return !e.facing().Valid() })
+	// In a scuffle, an ejector may itself have been pushed onto the tile just before.
+	unknown := slices.ContainsFunc(here, func(e *ejection) bool { return !e.facing().Valid() }) ||
+		slices.ContainsFunc(all, func(other *ejection) bool { return other.by != e.by && says(other.facing()) })
 	switch {
 	case heard == unreadable || heard%2 != 1 || heard < 1 || heard > 7:
 	case says(e.facing()):

@@ -99,12 +99,12 @@ func (c *checker) claims(k *conn, verb wire.Verb) []claim {
 	var claims []claim
 	for i := range k.orders {
 		o := &k.orders[i]
-		if o.Verb != verb || c.at(o.reply) < c.from-c.patience {
+		if o.Verb != verb || c.at(o.reply) < c.from-c.patience && !k.player.fresh {
 			continue
 		}
 		// An Eject that pushes nobody may be announced or not, whatever it answers.
 		if o.fate == done || o.mayHaveActed() || verb == wire.Eject {
-			claims = append(claims, claim{k, o, o.acted() && verb != wire.Eject && c.at(o.sent) > c.from && !o.indented, -1})
+			claims = append(claims, claim{k, o, o.acted() && verb != wire.Eject && (c.at(o.sent) > c.from || k.player.fresh) && !o.indented, -1})
 		}
 	}
 	return claims
@@ -147,6 +147,10 @@ func (c *checker) align(claims []claim, signs []int32) {
 			}
 			stale := m.o.Verb == wire.Fork && c.checked[ruleGUIEvents] >= 10 && bestGap > c.patience+2*c.lag
 			if best >= 0 && claims[best].required && !stale && !c.shortOf(claims[best:], signs[j:]) {
+				break
+			}
+			// An event that came late must not be credited to a later order, which would misdate all that follows it.
+			if best >= 0 && claims[best].o.unsure && claims[best].o.fate == done && g.tag != wire.Pex && bestGap <= c.patience {
 				break
 			}
 			if best < 0 || gap < bestGap || m.required && !claims[best].required && c.shortOf(claims[i:], signs[j+1:]) {
@@ -289,7 +293,7 @@ func (c *checker) misannounced(g *sign, i int32, m *claim, named *conn) {
 	switch {
 	case m.k != named:
 		c.fault(ruleGUIEvents, g.ref, g.tag.String()+gistWrongPlayer, fmt.Sprintf("#%d", m.k.player.id), "", m.o.sent, m.o.reply)
-	case g.tag == wire.Pgt || g.tag == wire.Pdr:
+	case (g.tag == wire.Pgt || g.tag == wire.Pdr) && g.n != int32(m.o.Object):
 		c.fault(ruleGUIEvents, g.ref, g.tag.String()+" names the wrong resource", fmt.Sprintf("%d, for %s", m.o.Object, m.o.Object), "", m.o.sent, m.o.reply)
 		g.n = int32(m.o.Object)
 	}

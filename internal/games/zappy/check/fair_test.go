@@ -10,6 +10,7 @@ import (
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/games/zappy/check"
+	"example.com/rewind/internal/games/zappy/hostile"
 	"example.com/rewind/internal/games/zappy/rehearse"
 	"example.com/rewind/internal/games/zappy/wire"
 	"example.com/rewind/record"
@@ -56,6 +57,26 @@ func TestOurServerIsNeverAccusedSoak(t *testing.T) {
 		}
 		for view, l := range views(played, seed) {
 			l.innocent(t, fmt.Sprintf("%s game %d %s", kind, seed, view))
+		}
+	}
+}
+
+// On a small map at a high speed, players meet all the time and a GUI lags by many commands.
+func TestCrowdedGamesAreNotAccusedSoak(t *testing.T) {
+	// The first are seeds that once were accused.
+	all := []uint64{2, 6, 23, 127, 129, 185}
+	for seed := range uint64(seeds(0, 40)) {
+		all = append(all, 1000+seed)
+	}
+	for _, seed := range all {
+		for _, flags := range []string{"-x 3 -y 3 -f 100", "-x 4 -y 4 -f 1000", "-x 10 -y 10 -f 1000"} {
+			bots := strollers(seed)
+			if seed > 100 && seed%4 > 0 {
+				bots = append(bots[:1], hostile.Crowd(seed, 8, "red", "blue")[1:]...)
+			}
+			l := play(t, seed, 1500, strings.Fields(flags+" -n red blue -c 4"), bots...)
+			l.jittered(seed, 40_000).innocent(t, fmt.Sprint("game ", seed, " with ", flags))
+			views(l, seed)["begun late"].innocent(t, fmt.Sprint("game ", seed, " begun late with ", flags))
 		}
 	}
 }

@@ -253,7 +253,7 @@ func (c *checker) markDoubts(k *conn, answers []ref) {
 		}
 		o.ahead = int32(len(waiting))
 		switch {
-		case o.ahead >= wire.QueueLimit:
+		case o.ahead >= wire.QueueLimit, o.fate == skipped && overtaken(k.orders[i:], answers):
 			doubt = true
 		case takeover >= 0 && o.sent < c.cues[takeover].ref && (o.reply == none || o.reply >= c.cues[takeover].ref):
 			doubt = true
@@ -274,6 +274,18 @@ func (c *checker) markDoubts(k *conn, answers []ref) {
 		s := &k.seats[i]
 		s.unsure = s.order >= 0 && k.orders[s.order].unsure || s.begin == none && s.level == 0 && c.doubtfulAt(k, s.end)
 	}
+}
+
+// overtaken reports whether so many lines came between the first order and the
+// next answered one that the pairing was free to take it for dropped.
+func overtaken(orders []order, answers []ref) bool {
+	next := slices.IndexFunc(orders[:min(len(orders), maxJumped)], func(o order) bool { return o.reply != none })
+	if next < 0 {
+		return false
+	}
+	from, _ := slices.BinarySearch(answers, orders[0].sent)
+	to, _ := slices.BinarySearch(answers, orders[next].reply)
+	return to-from >= wire.QueueLimit
 }
 
 // rested reports whether an order was sent after a pause in which no answer to an earlier one came.

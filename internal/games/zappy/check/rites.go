@@ -55,6 +55,7 @@ func (c *checker) judgeNotices(r *ritual) {
 		r.sham, r.outcome = true, failure
 		c.fault(ruleRitualRefusal, g.ref, "GUIs are told of a refused Incantation", "nothing", "")
 	case listening < len(r.members)+r.strangers || r.murky || c.cued(now, cueRitual) || c.failed[ruleRitualNotice]:
+	case slices.ContainsFunc(r.members, func(m member) bool { return m.p.conn != nil && c.doubtfulAt(m.p.conn, g.ref) }):
 	case slices.ContainsFunc(r.members, func(m member) bool { return c.askedAround(m.p.conn, g.ref) }):
 		c.fault(ruleRitualNotice, g.ref, "the caller is not told that its ritual has begun", `"Elevation underway"`, "none for "+c.quote(g.ref))
 	default:

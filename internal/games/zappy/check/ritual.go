@@ -244,20 +244,21 @@ func (c *checker) readPies() {
 func (c *checker) ending(open []*ritual, pie int) int {
 	now := c.seen[pie]
 	first, limit := c.cluster(pie)
-	gap := func(r *ritual) micros {
+	due := func(r *ritual) micros {
 		if end := c.closing(r); end < forever {
-			return abs(end - now)
+			return end
 		}
 		if !c.timed {
-			return 0
+			return now
 		}
-		return abs(c.seen[r.pic] + c.clock.longest(wire.RitualUnits, c.seen[r.pic], c.seen[r.pic]) - now)
+		return c.seen[r.pic] + c.clock.longest(wire.RitualUnits, c.seen[r.pic], c.seen[r.pic])
 	}
+	gap := func(r *ritual) micros { return abs(due(r) - now) }
 	best := -1
 	for n, r := range open {
 		// At the start of a log a pie may be that of a ritual whose pic is not there.
 		if !c.gui.early && (!c.timed && len(open) == 1 && !c.namesMember(r, first, limit) && c.namesAny(first, limit) ||
-			c.timed && gap(r) > c.patience && now < c.from+c.patience+c.clock.longest(wire.RitualUnits, now, now)) {
+			c.timed && (gap(r) > c.patience || c.endsLater(pie, due(r))) && now < c.from+c.patience+c.clock.longest(wire.RitualUnits, now, now)) {
 			continue
 		}
 		if best < 0 || gap(r)+c.slack+c.lag+c.stall < gap(open[best]) {
@@ -270,6 +271,20 @@ func (c *checker) ending(open []*ritual, pie int) int {
 		}
 	}
 	return best
+}
+
+// endsLater reports whether a ritual that is due at that time is better ended by a later pie than by this one.
+func (c *checker) endsLater(pie int, due micros) bool {
+	g, early := &c.signs[pie], due-c.seen[pie]
+	if early <= 0 {
+		return false
+	}
+	for i := pie + 1; i < len(c.signs) && c.seen[i] < due+early; i++ {
+		if h := &c.signs[i]; h.tag == wire.Pie && h.x == g.x && h.y == g.y {
+			return early > c.slack+c.lag || c.seen[i]-c.seen[pie] > 2*(c.slack+c.lag)
+		}
+	}
+	return early > c.slack+c.lag+c.stall && !c.told(due)
 }
 
 func (c *checker) namesMember(r *ritual, first, limit int) bool {

@@ -44,20 +44,24 @@ func (c *checker) judgeSounds() {
 }
 
 func (l *listener) listCalls() {
-	tapped := map[string]bool{} // The texts of connections that are no known player.
+	tapped := map[string][]call{} // By their texts, the calls of connections that are no known player.
 	for _, k := range l.players() {
 		for i := range k.orders {
 			if o := &k.orders[i]; o.Verb == wire.Broadcast && (o.fate == done || o.mayHaveActed()) {
 				b := l.callOf(k, i)
 				if l.calls = append(l.calls, b); k.player == nil {
-					tapped[string(b.text)] = true
+					tapped[string(b.text)] = append(tapped[string(b.text)], b)
 				}
 			}
 		}
 	}
 	for i := range l.signs {
 		g := &l.signs[i]
-		if g.tag != wire.Pbc || g.claimed || g.doubted || g.who < 0 || tapped[string(l.slice(g.text))] {
+		if g.tag != wire.Pbc || g.claimed || g.doubted || g.who < 0 {
+			continue
+		}
+		twins := tapped[string(l.slice(g.text))]
+		if slices.ContainsFunc(twins, func(b call) bool { return b.from <= l.seen[i]+l.slack && b.to+l.patience >= l.seen[i] }) {
 			continue
 		}
 		b := call{at: g.ref, text: l.slice(g.text), from: l.soonest[i] - l.clock.longest(7, l.seen[i], l.seen[i]), to: l.seen[i], rank: l.seen[i], sign: int32(i)}

@@ -95,6 +95,9 @@ func (t *tracker) see(i int32) {
 	if slices.ContainsFunc(t.p.steps[least:most], func(s step) bool { return s.kind == stepFog }) {
 		return // The line may be from within the fog.
 	}
+	if t.seen[i]+t.slack+t.stall+t.lag > min(t.left(t.p.conn), t.end()) && t.pushedHere(i) {
+		return // The log may end before the player hears of this push.
+	}
 	t.next = t.next[:0]
 	if t.size.Contains(stated.Point) {
 		for _, h := range t.guesses {
