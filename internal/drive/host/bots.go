@@ -9,6 +9,11 @@ import (
 
 const maxBots = 10_000
 
+// A seater is a game with a set number of seats. It fits its settings to so many bots, or refuses them.
+type seater interface {
+	SeatBots(settings game.Settings, bots int) (game.Settings, error)
+}
+
 // Teams lists the teams that the settings name; nil if players choose their own names.
 func (s Setup) Teams() []string {
 	if g, ok := s.Game.(interface{ Teams(game.Settings) []string }); ok {

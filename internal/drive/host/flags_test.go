@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/pflag"
 
+	"example.com/rewind/games"
 	"example.com/rewind/internal/games/zappy"
 )
 
@@ -40,6 +41,7 @@ func TestBadFlagsAreNamed(t *testing.T) {
 		"--wait-for 2":             "needs --clock lockstep",
 		"--record a --no-record":   "contradict",
 		"--bots 10001":             "from 0 to 10000",
+		"--bot-style solo":         "applies to no bot",
 		"--frequency 1":            "unknown flag --frequency",
 		"--no-record=maybe":        "--no-record",
 		"-v stray":                 `unexpected argument "stray"`,
@@ -47,6 +49,38 @@ func TestBadFlagsAreNamed(t *testing.T) {
 	} {
 		if _, err := parse("-x 5 -y 5 -c 1 -n a " + args); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", args, err, want)
+		}
+	}
+}
+
+func TestBotsAreFittedToTheSeats(t *testing.T) {
+	for args, want := range map[string]string{
+		"rails --bots 2":                        "one game of 3",
+		"rails --bots 4":                        "one game of 4, until tick 500",
+		"rails --bots 2 --players 2 --turns 9":  "one game of 2, until tick 9",
+		"rails --bots 1 --players 4":            "one game of 4",
+		"rails --bots 5":                        `--bots: 5 do not fit in a game of 4; map "grid" seats 4`,
+		"gamma --bots 2":                        "10x10 board, 2 seats, area limit 3",
+		"gamma --bots 3":                        "--bots: 3 do not fit in a game of 2: raise --players",
+		"gal4xy --bots 3 --players 3 --economy": "3 seats, until turn 200, timeout 1m0s, economy",
+		"gal4xy --bots 3":                       "--bots: 3 do not fit in a game of 2: raise --players",
+		"zerozeroseven --bots 3":                "clients 1, bots 3, until round 200, window 2s",
+	} {
+		words := strings.Fields(args)
+		g, err := games.Catalog().Find(words[0])
+		if err != nil {
+			t.Fatal(err)
+		}
+		var o Options
+		var got string
+		o.Declare(pflag.NewFlagSet("", pflag.ContinueOnError), Loopback)
+		if err := o.Parse(g, words[1:]); err != nil {
+			got = err.Error()
+		} else {
+			got = g.(summarizer).Summary(o.Settings)
+		}
+		if !strings.HasSuffix(got, want) {
+			t.Errorf("%s: got %q, want it to end in %q", args, got, want)
 		}
 	}
 }

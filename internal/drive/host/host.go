@@ -78,6 +78,13 @@ func (o *Options) Parse(g game.Game, args []string) (err error) {
 		return fmt.Errorf("--bots must be from 0 to %d, not %d", maxBots, o.Bots)
 	case o.WaitFor != 0 && o.Kind != Lockstep:
 		return errors.New("--wait-for needs --clock lockstep")
+	case o.BotStyle != "" && o.Bots == 0:
+		return fmt.Errorf("--bot-style applies to no bot here: start one with 'rewind bot %s --style %s'", g.Info().Name, plain.Line(o.BotStyle))
+	}
+	if s, ok := g.(seater); ok && o.Bots > 0 {
+		if o.Settings, err = s.SeatBots(o.Settings, o.Bots); err != nil {
+			return fmt.Errorf("--bots: %w", err)
+		}
 	}
 	return o.Check(o.Setup)
 }

@@ -74,6 +74,33 @@ func (Game) Wire(game.Settings) (game.Wire, error) {
 	return game.Lines{MaxClient: wire.MaxLine, MaxServer: 64 << 10}, nil
 }
 
+// Summary tells a game's settings in a line.
+func (Game) Summary(settings game.Settings) string {
+	s, err := rules.Parse(settings)
+	if err != nil {
+		return err.Error()
+	}
+	line := fmt.Sprintf("%d seats, until turn %d", s.Seats, s.Turns)
+	if s.Timeout > 0 {
+		line += fmt.Sprintf(", timeout %v", time.Duration(s.Timeout)*time.Millisecond)
+	}
+	for name, on := range s.Each() {
+		if *on {
+			line += ", " + name
+		}
+	}
+	return line
+}
+
+// SeatBots refuses more bots than there are seats.
+func (Game) SeatBots(settings game.Settings, bots int) (game.Settings, error) {
+	s, err := rules.Parse(settings)
+	if err == nil && bots > s.Seats {
+		err = fmt.Errorf("%d do not fit in a game of %d: raise --players", bots, s.Seats)
+	}
+	return settings, err
+}
+
 // TeamFlags implements [game.Contest].
 func (Game) TeamFlags(teams []string) []string {
 	return []string{"--players", strconv.Itoa(len(teams))}

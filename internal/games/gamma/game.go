@@ -90,6 +90,27 @@ func (Game) Wire(settings game.Settings) (game.Wire, error) {
 // Describe implements [game.Describer].
 func (Game) Describe(e game.Event) string { return rules.Describe(e) }
 
+// Summary tells a game's settings in a line.
+func (Game) Summary(settings game.Settings) string {
+	s, err := rules.Parse(settings)
+	switch {
+	case err != nil:
+		return err.Error()
+	case s.Batch:
+		return "batch mode"
+	}
+	return fmt.Sprintf("%dx%d board, %d seats, area limit %d", s.Width, s.Height, s.Players, s.Areas)
+}
+
+// SeatBots refuses more bots than there are seats.
+func (Game) SeatBots(settings game.Settings, bots int) (game.Settings, error) {
+	s, err := rules.Parse(settings)
+	if err == nil && int64(bots) > int64(s.Players) {
+		err = fmt.Errorf("%d do not fit in a game of %d: raise --players", bots, s.Players)
+	}
+	return settings, err
+}
+
 // TeamFlags implements [game.Contest].
 func (Game) TeamFlags(teams []string) []string {
 	return []string{"--players", strconv.Itoa(len(teams))}

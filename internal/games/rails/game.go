@@ -3,6 +3,7 @@
 package rails
 
 import (
+	"encoding/json"
 	"fmt"
 	"net"
 	"strconv"
@@ -63,7 +64,14 @@ func (Game) Summary(stored game.Settings) string {
 	if err != nil {
 		return err.Error()
 	}
-	return fmt.Sprintf("%s dialect, map %s with %d towns, %d trains each", s.Dialect, plain.Line(s.Map.Name), s.Map.Towns(), s.Trains)
+	line := fmt.Sprintf("%s dialect, map %s with %d towns, %d trains each", s.Dialect, plain.Line(s.Map.Name), s.Map.Towns(), s.Trains)
+	if s.Players > 0 {
+		line += fmt.Sprintf(", one game of %d", s.Players)
+	}
+	if s.Turns > 0 {
+		line += fmt.Sprintf(", until tick %d", s.Turns)
+	}
+	return line
 }
 
 // TeamFlags implements [game.Contest]: a team is one player, in the tournament's dialect.
@@ -79,6 +87,25 @@ func (Game) Seating(stored game.Settings) (game.Seating, error) {
 	}
 	// The rules end the game at its last tick, so the limit lies beyond it.
 	return game.Seating{PerTeam: 1, Dialect: settings.Dialect.String(), Limit: int64(max(settings.Turns, matchTurns)) + 1}, nil
+}
+
+// SeatBots puts a server's bots in one game, by default with a seat for the user too.
+// Bots never keep a tick waiting, so a game of bots alone is given an end.
+func (Game) SeatBots(stored game.Settings, bots int) (game.Settings, error) {
+	s, err := rules.Parse(stored)
+	if err != nil {
+		return nil, err
+	}
+	if s.Players == 0 {
+		s.Players = min(bots+1, s.Seats())
+	}
+	if bots > s.Players {
+		return nil, fmt.Errorf("%d do not fit in a game of %d; map %q seats %d", bots, s.Players, s.Map.Name, s.Seats())
+	}
+	if bots == s.Players && s.Turns == 0 {
+		s.Turns = matchTurns
+	}
+	return json.Marshal(s)
 }
 
 // Divert takes observers out of a served game, and answers them from the

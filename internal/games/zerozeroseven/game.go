@@ -97,6 +97,19 @@ func (Game) RealClockOnly(settings game.Settings) error {
 	return nil
 }
 
+// Summary tells a game's settings in a line.
+func (Game) Summary(settings game.Settings) string {
+	s, err := rules.Parse(settings)
+	if err != nil {
+		return err.Error()
+	}
+	line := fmt.Sprintf("clients %d, bots %d, until round %d, window %v", s.Players, s.Bots, s.Rounds, (*length)(&s.Window))
+	if s.Legacy {
+		line += ", the original's wire"
+	}
+	return line
+}
+
 // TeamFlags implements [game.Contest].
 func (Game) TeamFlags(teams []string) []string {
 	return []string{"--players", strconv.Itoa(len(teams))}

@@ -58,8 +58,8 @@ func (w *World) admit(l wire.Login, room *Room) *Refusal {
 	switch {
 	case wrongSecret && final:
 		return loginRefusal(wire.Denied, "that is not the password of %s", l.Name)
-	case room == nil && (l.Players < 1 || l.Players > w.settings.seats()):
-		return loginRefusal(wire.BadCommand, "a game on this map has 1 to %d players, not %d", w.settings.seats(), l.Players)
+	case room == nil && (l.Players < 1 || l.Players > w.settings.Seats()):
+		return loginRefusal(wire.BadCommand, "a game on this map has 1 to %d players, not %d", w.settings.Seats(), l.Players)
 	case room != nil && !final && l.Players != room.Size:
 		return loginRefusal(wire.BadCommand, "the game is for %d players, not %d", room.Size, l.Players)
 	case wrongSecret:

@@ -110,8 +110,8 @@ func (s *Settings) Check() error {
 		return errors.New("--tick must be from 1ms to 24h, or 0 for no timer")
 	case s.Trains < 1 || s.Trains > MaxTrains:
 		return fmt.Errorf("--trains is %d, and must be from 1 to %d", s.Trains, MaxTrains)
-	case s.Players < 0 || s.Players > s.seats():
-		return fmt.Errorf("%d players do not fit: map %q seats %d", s.Players, s.Map.Name, s.seats())
+	case s.Players < 0 || s.Players > s.Seats():
+		return fmt.Errorf("%d players do not fit: map %q seats %d", s.Players, s.Map.Name, s.Seats())
 	case s.Turns < 0 || s.Turns > MaxTicks:
 		return fmt.Errorf("--turns is %d, and must be from 0 to %d", s.Turns, MaxTicks)
 	}
@@ -124,5 +124,5 @@ func (s *Settings) Check() error {
 	return nil
 }
 
-// seats is the most players that one game can have.
-func (s *Settings) seats() int { return min(s.Map.Towns(), MaxPlayers) }
+// Seats is the most players that one game can have.
+func (s *Settings) Seats() int { return min(s.Map.Towns(), MaxPlayers) }
