@@ -58,6 +58,7 @@ type Start struct {
 	// Script, if not nil, yields inputs to apply at their times, which must not
 	// fall. One that connects gets the next free number in place of its own.
 	// Inputs of a connection that has since been adopted or attached are dropped.
+	// To wait for the game's next step, it yields the time [game.Never].
 	Script iter.Seq2[game.Time, game.Input]
 }
 
@@ -277,6 +278,9 @@ func (e *Engine) step(in game.Input) {
 		} else if send.To == game.Terminal && e.clients.terminal != nil {
 			_, _ = e.clients.terminal.Write(send.Wire) // The game goes on without its console.
 		}
+	}
+	if e.script.held {
+		e.script.advance()
 	}
 }
 

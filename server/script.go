@@ -10,6 +10,7 @@ import (
 type script struct {
 	time     game.Time // That of input, or Never at the end.
 	input    game.Input
+	held     bool // It has no input until the game has made another step.
 	pull     func() (game.Time, game.Input, bool)
 	stop     func()
 	renamed  map[game.Conn]game.Conn // The connections that it opened.
@@ -29,11 +30,12 @@ func (s *script) advance() {
 	if s.time, s.input, more = s.pull(); !more {
 		s.time = game.Never
 	}
+	s.held = more && s.time == game.Never
 }
 
 // silence drops what the script has yet to say on a connection.
 func (s *script) silence(conn game.Conn) {
-	if s.time != game.Never && conn != game.Terminal {
+	if (s.held || s.time != game.Never) && conn != game.Terminal {
 		s.silenced[conn] = true
 	}
 }

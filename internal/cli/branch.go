@@ -28,7 +28,7 @@ those connected. Each is first fed its recorded past, so that it knows where it
 stands, and then goes live. One that departs from its past goes live with an
 empty queue; with --fresh, all get only the handshake and an empty queue.
 
-The other players repeat their recorded commands at the recorded times, or are
+The other players repeat their recorded commands, each in its turn, or are
 handed to the built-in bot. The game stops when it is decided, when no player is
 left, at --limit, or on Ctrl-C.`,
 		Example: `  rewind branch game.rwd --at 4300 --player 4 -p 4242 -o fixed.rwd

@@ -26,6 +26,13 @@ type Seat struct {
 	Greeted int64
 }
 
+// InHandshake reports whether a line of that step is part of the seat's joining,
+// given the command that it answers. What follows the answer unasked, such as
+// the first turn of a game that is now full, is not.
+func (s Seat) InHandshake(step int64, line record.Line, answered *Command) bool {
+	return step < s.Greeted || step == s.Greeted && (line.Kind != game.Reply || answered != nil)
+}
+
 // Seats finds the connections of these players and of this team, in order of
 // joining. It fails if one of the players is nowhere in the recording.
 func Seats(ctx context.Context, rec *replay.Recording, players []game.Player, team string) ([]Seat, error) {

@@ -27,7 +27,7 @@ type Options struct {
 	Players []game.Player // Those that live programs take over.
 	Fresh   bool          // They get only the handshake, not their past.
 	// Bots hands the other players to the built-in bot. Otherwise they repeat
-	// their recorded commands, at the recorded times.
+	// their recorded commands, at the recorded times and in the recorded turns.
 	Bots     bool
 	Key      string // The bots' key.
 	Limit    int64  // The turn at which to stop, or 0.
@@ -93,7 +93,7 @@ func (b *Branch) Run(ctx context.Context, listener net.Listener, journal *record
 	if err != nil {
 		return result, errors.Join(err, journal.Close(nil, "failed"))
 	}
-	start.Script = b.future()
+	start.Script = b.future(start.Machine)
 	h := b.rec.Header()
 	engine, err := server.New(server.Config{
 		Game: b.rec.Game(), Settings: h.Settings, Seed: h.Seed, Journal: journal, Limit: b.opts.Limit, From: start,
@@ -149,20 +149,34 @@ func (b *Branch) copyPast(journal *record.Writer) (*server.Start, error) {
 
 // future yields the inputs that followed in the parent. Where bots play on,
 // nobody joins from the recording.
-func (b *Branch) future() iter.Seq2[game.Time, game.Input] {
+func (b *Branch) future(live game.Machine) iter.Seq2[game.Time, game.Input] {
 	return func(yield func(game.Time, game.Input) bool) {
 		c := b.rec.Cursor()
 		c.Mute(true)
 		if b.opts.Bots || c.SeekStep(b.step) != nil {
 			return
 		}
-		for c.Next() && !c.Step().Lost && !c.Machine().Status().Quit {
+		for turn := c.Turn(); c.Next() && !c.Step().Lost && !c.Machine().Status().Quit; turn = c.Turn() {
+			for b.behind(live, turn) {
+				if !yield(game.Never, game.Input{}) {
+					return
+				}
+			}
 			if s := c.Step(); s.Input.Kind != game.Timer && !yield(s.Time, s.Input) {
 				return
 			}
 		}
 		yield(c.Step().Time, game.Input{}) // The last commands still take their time.
 	}
+}
+
+// behind reports whether the live game is short of a turn because a live
+// program has yet to move. Where the clock alone makes the turns, it never is.
+func (b *Branch) behind(live game.Machine, turn int64) bool {
+	return b.rec.Header().Resolution == 0 && live.Status().Turn < turn && slices.ContainsFunc(b.seats, func(s look.Seat) bool {
+		client := live.Client(s.Conn)
+		return slices.Contains(b.opts.Players, s.Player) && client.Role == game.Playing && !client.Waiting
+	})
 }
 
 // takeOver feeds each live program its past, and then gives it to the engine.
@@ -210,12 +224,13 @@ func (b *Branch) handToBots(engine *server.Engine, seats []look.Seat) error {
 		if err != nil {
 			return err
 		}
-		heirs[seat.Conn], last = &heir{Bot: bot, greeted: seat.Greeted}, max(last, min(seat.Greeted, b.step))
+		heirs[seat.Conn], last = &heir{Bot: bot, talk: look.NewTalk(b.rec.Game(), seat)}, max(last, min(seat.Greeted, b.step))
 	}
 	c := b.rec.Cursor()
 	for c.At() < last && c.Next() {
 		for line := range c.Lines() {
-			if heir := heirs[line.Conn]; heir != nil && line.Note == nil && c.At() <= heir.greeted {
+			heir := heirs[line.Conn]
+			if heir != nil && line.Note == nil && heir.talk.InHandshake(c.At(), line, heir.talk.Hear(c, line)) {
 				heir.handshake = append(heir.handshake, game.Input{Kind: line.Kind, Data: slices.Clone(line.Data)})
 			}
 		}
@@ -245,7 +260,7 @@ func (b *Branch) overhear(_ game.Time, in game.Input, out *game.Output) {
 // An heir is a bot that starts on a connection whose handshake is long past.
 type heir struct {
 	game.Bot
-	greeted   int64
+	talk      *look.Talk
 	handshake []game.Input
 }
 

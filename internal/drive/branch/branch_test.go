@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"go.uber.org/goleak"
 
 	"example.com/rewind/ai"
@@ -134,6 +135,56 @@ func TestAProgramIsFedItsPastAndGoesLive(t *testing.T) {
 	}
 	if live < 10 || result.End != server.OutOfTurns {
 		t.Errorf("after the parent's end, the program sent %d commands; the game ended as %+v", live, result)
+	}
+}
+
+// The others must not run ahead of a program that has yet to end its turn.
+func TestTheOthersRepeatEachCommandInItsTurn(t *testing.T) {
+	for _, name := range []string{"gamma", "gal4xy", "rails", "zerozeroseven"} {
+		t.Run(name, func(t *testing.T) {
+			setup, rec := parent(t, name, "", 200)
+			seats, err := look.Seats(t.Context(), rec, nil, "blue")
+			check(t, err)
+			opts := branch.Options{Players: []game.Player{seats[0].Player}, Limit: 200}
+			child, _ := fork(t, rec, replay.AtStep(rec.Last()/4), opts, func(address string) {
+				if bot, err := setup.Bot("blue", "", 4, 1); err == nil {
+					_ = ai.Run(t.Context(), address, rec.Wire(), bot) // The recording tells how it went.
+				}
+			})
+			if diff := cmp.Diff(orders(rec, seats[0].Conn), orders(child, seats[0].Conn)); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+// orders lists what each connection but one sent before the last turn, with the turn in which it did.
+func orders(rec *replay.Recording, but game.Conn) map[game.Conn][]string {
+	sent, c := map[game.Conn][]string{}, rec.Cursor()
+	for turn := c.Turn(); c.Next() && c.Turn() < 200 && !c.Machine().Status().Over; turn = c.Turn() {
+		if in := c.Step().Input; in.Kind == game.Message && in.Conn != but {
+			sent[in.Conn] = append(sent[in.Conn], fmt.Sprintf("%d %q", turn, in.Data))
+		}
+	}
+	return sent
+}
+
+func TestTheLastToJoinDoesNotPlayTheFirstTurnAgain(t *testing.T) {
+	setup, rec := parent(t, "gal4xy", "", 200)
+	for _, players := range [][]game.Player{nil, {2}} {
+		opts := branch.Options{Players: players, Fresh: true, Bots: true}
+		child, _ := fork(t, rec, replay.AtTurn(6), opts, func(address string) {
+			if bot, err := setup.Bot("blue", "", 4, 1); err == nil && players != nil {
+				_ = ai.Run(t.Context(), address, rec.Wire(), bot) // The recording tells how it went.
+			}
+		})
+		for step := range child.Cursor().Steps() {
+			for _, e := range step.Output.Events {
+				if e.Kind == "refused" {
+					t.Errorf("with programs for %v: %s", players, e.Text)
+				}
+			}
+		}
 	}
 }
 

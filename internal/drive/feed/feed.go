@@ -128,6 +128,9 @@ func (s *Session) play(ctx context.Context, c *replay.Cursor, client *Client, li
 	case game.Message:
 		s.expect(c, client, line.Data)
 	case game.Reply:
+		if (s.Handshakes || client.Departure != nil) && !client.InHandshake(c.At(), line, answered) {
+			break
+		}
 		if answered != nil {
 			client.answer(answered.Step)
 		}
