@@ -484,3 +484,19 @@ func TestDensitiesAreJudgedWhereTheGameIsKnownToBegin(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAnswerJustAfterTheGreetingCounts(t *testing.T) {
+	var l log
+	l.add(0, gui, game.Reply, wire.Welcome)
+	l.add(0, gui, game.Message, wire.Graphic)
+	for _, text := range []string{"msz 10 10", "sgt 100"} {
+		l.add(1000, gui, game.Reply, text)
+	}
+	for i, exchange := range [][2]string{{"sst 400", "sgt 400"}, {"msz", "msz 10 10"}} {
+		l.add(int64(i+1)*20_000, gui, game.Message, exchange[0])
+		l.add(int64(i+1)*20_000+100, gui, game.Reply, exchange[1])
+	}
+	if got := faults(l.judge(inspect.CheckOptions{})); !slices.Equal(got, []string{"bug-sst-reply"}) {
+		t.Errorf("the faults are marked %q, want the reference's way of answering sst alone", got)
+	}
+}

@@ -61,8 +61,8 @@ func (c *checker) link() {
 	for c.linkClear(suitors) {
 	}
 	c.linkByCount(suitors)
-	if n := count(c.players(), func(k *conn) bool { return k.player == nil && c.left(k) > c.from && c.at(k.admit) < c.to-c.patience }); n > 0 {
-		c.remark("Connections that could not be matched with a player of the GUI: %d. Their Looks and sounds were not judged.", n)
+	if slices.ContainsFunc(c.players(), func(k *conn) bool { return k.player == nil && c.left(k) > c.from && c.at(k.admit) < c.to-c.patience }) {
+		c.remark("Some connection could not be matched with a player of the GUI. Its Looks and sounds were not judged.")
 	}
 }
 

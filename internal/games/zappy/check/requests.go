@@ -212,7 +212,7 @@ func (a *answerer) answers(q *request, i int) bool {
 		}
 		return a.census < len(a.s.censuses) && a.s.censuses[a.census].first == i || g.tag == wire.Bct && (g.doubted || !modelled(a.size))
 	case wire.Sst:
-		return g.tag == wire.Sst && (g.n == q.n || len(a.screens) == 1) || g.tag == wire.Sgt && i >= a.s.greeting
+		return g.tag == wire.Sst && (g.n == q.n || len(a.screens) == 1) || g.tag == wire.Sgt && (i >= a.s.greeting || g.n == q.n)
 	case wire.Bct:
 		return g.tag == wire.Bct && (g.doubted || g.x == q.x && g.y == q.y)
 	default:
