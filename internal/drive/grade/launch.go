@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"net"
 	"os"
+	"path/filepath"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -98,7 +100,10 @@ func launch(ctx context.Context, path string, args ...string) (*program, error) 
 // unfit says in a grader's words why the system would not run a file.
 func unfit(path string, err error) error {
 	info, missing := os.Stat(path)
+	below, _ := fs.Glob(os.DirFS(filepath.Dir(path)), "*/"+programName) // The pattern is sound.
 	switch {
+	case errors.Is(missing, os.ErrNotExist) && len(below) > 0:
+		return fmt.Errorf("%s does not exist, though %s beside it does; name the folders that hold the programs", path, below[0])
 	case errors.Is(missing, os.ErrNotExist):
 		return fmt.Errorf("%s does not exist", path)
 	case missing == nil && info.Mode().IsRegular() && info.Mode()&0o111 == 0:

@@ -500,3 +500,24 @@ func TestAnAnswerJustAfterTheGreetingCounts(t *testing.T) {
 		t.Errorf("the faults are marked %q, want the reference's way of answering sst alone", got)
 	}
 }
+
+func TestACommandThatStraddlesAChangeOfSpeed(t *testing.T) {
+	const player = 2
+	// A Fork of 420 ms has 320 left when the speed is halved.
+	for took, want := range map[int64]inspect.Verdict{420_000: inspect.Pass, 740_000: inspect.Differs, 580_000: inspect.Untested} {
+		l := log{args: strings.Fields("-x 10 -y 10 -n red -c 2 -f 100")}
+		l.add(0, gui, game.Reply, wire.Welcome)
+		l.add(0, gui, game.Message, wire.Graphic)
+		l.add(0, player, game.Reply, wire.Welcome)
+		l.add(0, player, game.Message, "red")
+		l.add(0, player, game.Reply, "1")
+		l.add(0, player, game.Reply, "10 10")
+		l.add(100_000, player, game.Message, "Fork")
+		l.add(200_000, gui, game.Message, "sst 50")
+		l.add(200_100, gui, game.Reply, "sst 50")
+		l.add(100_000+took, player, game.Reply, "ok")
+		if got := ruleOf(l.judge(inspect.CheckOptions{}), "gui-sst").Verdict; got != want {
+			t.Errorf("a Fork of %d µs: gui-sst is %s, want %s", took, got, want)
+		}
+	}
+}

@@ -25,6 +25,8 @@ const (
 	gistWrongEbo      = "ebo names another egg than the one that hatched"
 	gistOffEgg        = "a player is not born on its egg's tile"
 	gistNoPic         = "a ritual's start is not announced"
+	gistFalsePin      = "pin is not what the player carries"
+	gistBornRich      = "a player is born with stones"
 	gistMisplacedPin  = "pin puts a player where it is not"
 
 	// These follow the tag of a line.
@@ -43,6 +45,7 @@ var consequences = map[string][]string{
 	gistStarvesSoon:   {gistFoodShown},
 	gistFailureSpends: {gistOverdue},
 	gistOverspends:    {gistOverdue},
+	gistBornRich:      {gistFalsePin},
 }
 
 // habits lists the findings that a fault explains in any log of the same server,

@@ -318,14 +318,14 @@ func (b *pocket) miscounted(i int) {
 	}
 	f := &finding{rule: t.falseRule(), at: t.at, gist: "Inventory is not what the player carries", expected: "these stones: " + listed(expected)}
 	if t.sign != nil {
-		f.gist = "pin is not what the player carries"
+		f.gist = gistFalsePin
 	}
 	switch {
 	case real && culprit != nil:
 		f.rule, f.gist = culprit.blame()
 		f.context = []ref{culprit.at}
 	case !b.counted && t.least == 0 && (real || len(later) == 0):
-		f.rule, f.gist = ruleJoinSpawn, "a player is born with stones"
+		f.rule, f.gist = ruleJoinSpawn, gistBornRich
 	}
 	b.file(f)
 	if real {

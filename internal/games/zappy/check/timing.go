@@ -28,6 +28,7 @@ func (c *checker) judgeTiming() {
 	for _, k := range c.players() {
 		overlaps = append(overlaps, c.judgeHaste(k)...)
 		c.sampleLateness(k, &samples)
+		c.judgeStraddlers(k)
 	}
 	if !c.failed[ruleCommandCost] {
 		for _, f := range overlaps {
@@ -126,6 +127,32 @@ func (c *checker) judgeRefusalCost(o *order, unit float64) {
 		c.prefer(ruleRitualRefusal, !slow, o.reply, anyEffectTime, "an Incantation takes time to be refused", "ko at once")
 	default:
 		c.prefer(ruleCommandClock, !early, o.reply, anyErrorCost, "a command that fails is answered at once", "ko after 7 time units")
+	}
+}
+
+// judgeStraddlers notes what a change of speed does to the commands that are running.
+func (c *checker) judgeStraddlers(k *conn) {
+	for i := 0; i < len(k.orders) && len(c.clock) > 1; i++ {
+		o := &k.orders[i]
+		if !o.acted() || !o.valid() || o.ahead > 0 || o.Verb == wire.Incantation {
+			continue
+		}
+		sent, replied := c.at(o.sent), c.at(o.reply)
+		n := sort.Search(len(c.clock), func(n int) bool { return c.clock[n].by >= sent-c.slack })
+		if n == 0 || n == len(c.clock) || n+1 < len(c.clock) && c.clock[n+1].from <= replied || c.ritualEndsWithin(sent, replied+c.slack) {
+			continue
+		}
+		before, change := c.clock[n-1], c.clock[n]
+		kept := sent + micros(float64(o.Cost())*before.unit)
+		scaled := change.from + micros(float64(kept-change.from)*change.unit/before.unit)
+		margin := c.slack + c.stall + change.by - change.from + micros(max(before.unit, change.unit))
+		switch {
+		case change.from <= sent+c.slack || change.by >= kept || abs(scaled-kept) <= 2*margin:
+		case abs(replied-kept) <= margin:
+			c.pass(ruleGUISst)
+		case abs(replied-scaled) <= margin:
+			c.fault(ruleGUISst, o.reply, "a running command follows the new speed", (kept - sent).String(), (replied - sent).String(), o.sent)
+		}
 	}
 }
 
