@@ -1,6 +1,7 @@
 package gal4xy
 
 import (
+	"cmp"
 	"slices"
 
 	"example.com/rewind/internal/games/gal4xy/wire"
@@ -29,18 +30,21 @@ func (p *plan) dumb() {
 	}
 }
 
+// margin is the ships added to an attack that should just win, since a tie loses all and gains nothing.
+const margin = 1
+
 // The average AI's numbers. Planets are found by whoever looks first, so it
 // loses to the dumb AI if it keeps ships at home from the start.
 const (
-	garrisonFrom  = 70 // Sectors explored before it leaves a ship on each planet.
+	garrisonFrom  = 85 // Sectors explored before it leaves a ship on each planet.
 	alarmGarrison = 2  // Ships left on a planet that was attacked,
-	alarmTurns    = 5  // for so many turns.
+	alarmTurns    = 2  // for so many turns.
 	attackFrom    = 30 // Sectors explored before it attacks.
 	unknownShips  = 1  // Expected on a planet where it has not fought.
 )
 
 // average garrisons, explores, and throws all it can spare at the one weakest planet.
-// While anything is unexplored, it can spare half.
+// It can spare what it does not need for exploring.
 func (p *plan) average() {
 	hidden := p.shuffled(p.unexplored())
 	explored := wire.Sectors - len(hidden)
@@ -59,9 +63,9 @@ func (p *plan) average() {
 		return p.memory[at].met
 	}
 	if enemies := p.enemies(); explored >= attackFrom && len(enemies) > 0 {
-		weakest := slices.MinFunc(enemies, func(a, b wire.Sector) int { return power(a) - power(b) })
+		weakest := slices.MinFunc(enemies, func(a, b wire.Sector) int { return cmp.Or(power(a)-power(b), p.income(b)-p.income(a)) })
 		if needed, spare := p.shipsToBeat(power(weakest)), p.count(fighters...); spare >= needed {
-			p.send(weakest, max(needed, spare-min(len(hidden), spare/2)), fighters...)
+			p.send(weakest, max(needed+margin, spare-len(hidden)), fighters...)
 		}
 	}
 	p.explore(p.count(fighters...), hidden)
@@ -70,7 +74,7 @@ func (p *plan) average() {
 // The smart AI's numbers.
 const (
 	unknownIncome = 550
-	mostBuilt     = 6 // Ships that an enemy planet is thought to have built and kept.
+	mostBuilt     = 1 // Ships that an enemy planet is thought to have built and kept.
 	exploreShare  = 3 // One ship in so many explores, whatever there is to attack.
 	garrisonShare = 4 // At most one in so many guards.
 )
@@ -97,7 +101,7 @@ func (p *plan) smart() {
 	slices.SortStableFunc(enemies, func(a, b wire.Sector) int { return p.income(b)*(p.defence(a)+1) - p.income(a)*(p.defence(b)+1) })
 	var attacked []wire.Sector
 	for _, at := range enemies {
-		if needed := p.shipsToBeat(p.defence(at)); needed <= p.count(fighters...) {
+		if needed := p.shipsToBeat(p.defence(at)) + margin; needed <= p.count(fighters...) {
 			p.send(at, needed, fighters...)
 			attacked = append(attacked, at)
 		}
