@@ -4,6 +4,7 @@
 package rails
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -96,7 +97,11 @@ func (b *Bot) Hear(msg []byte, link game.Link) {
 		b.turned(code, link)
 	case code != 0:
 		what := map[question]string{askLogin: "login", askGraph: "request for the map", askSituation: "request for layer 1"}[q]
-		err = fmt.Errorf("the server refused the %s with result %d %s", what, code, plain.Clip(body, 200))
+		reason := plain.Clip(body, 200)
+		if reason == "" && q == askLogin { // Classic gives none.
+			reason = "the name may have another key, or the room be full or of another size"
+		}
+		err = fmt.Errorf("the server refused the %s with result %d: %s", what, code, cmp.Or(reason, "it gave no reason"))
 	case q == askLogin:
 		err = b.joined(body, link)
 	case q == askGraph:

@@ -167,11 +167,13 @@ func (s *script) Close()          { s.closed = true }
 func (s *script) Spawn(game.Bot)  {}
 
 func TestRefusedLoginIsAnError(t *testing.T) {
-	b, link := bot.New(bot.Options{Name: "ada"}), new(script)
-	b.Start(link)
-	b.Hear(wire.Final.AppendRefusal(nil, wire.Denied, "the game is full"), link)
-	if !link.closed || b.Err() == nil || !strings.Contains(b.Err().Error(), "the game is full") {
-		t.Errorf("closed %v with error %v", link.closed, b.Err())
+	for dialect, want := range map[wire.Dialect]string{wire.Final: "the game is full", wire.Classic: "result 5: the name may have another key"} {
+		b, link := bot.New(bot.Options{Name: "ada"}), new(script)
+		b.Start(link)
+		b.Hear(dialect.AppendRefusal(nil, wire.Denied, "the game is full"), link)
+		if !link.closed || b.Err() == nil || !strings.Contains(b.Err().Error(), want) {
+			t.Errorf("%s: closed %v with error %v", dialect, link.closed, b.Err())
+		}
 	}
 }
 

@@ -11,7 +11,9 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/games/rails/rules"
 	"example.com/rewind/internal/games/rails/wire"
+	"example.com/rewind/record"
 	"example.com/rewind/replay"
 )
 
@@ -153,6 +155,38 @@ func TestACaptureGivesTheJournalsCauses(t *testing.T) {
 		want := causes(journal)
 		if diff := cmp.Diff(want, causes(capture(traffic(journal), args...))); diff != "" || len(want) < 30 {
 			t.Errorf("%s, %d failures:\n%s", dialect, len(want), diff)
+		}
+	}
+}
+
+// An owner's read may clear a crash's event, and yet reach the tap after a rival's that lacks it.
+func TestRacingReadsTellACrashOnce(t *testing.T) {
+	crashes := func(rec *replay.Recording) (pairs []string) {
+		c := rec.Cursor()
+		for step := range c.Steps() {
+			for _, e := range step.Output.Events {
+				if e.Kind == rules.EventCrash && c.Turn() < 100 { // No client reads the last tick.
+					pairs = append(pairs, fmt.Sprint(c.Turn(), e.Args[:2]))
+				}
+			}
+		}
+		slices.Sort(pairs)
+		return pairs
+	}
+	isLayer1 := func(l record.Line) bool { return l.Kind == game.Reply && strings.Contains(string(l.Data), `"rating`) }
+	for seed := range uint64(3) {
+		args := []string{"--dialect", dialects[seed], "--trains", "6"}
+		journal := play(t, seed, bots(seed, "random", "planner"), append(args, "--turns", "100")...)
+		lines := traffic(journal)
+		for i := 0; i+2 < len(lines); i++ { // Of two reads in a row, let the second be answered first.
+			if l := lines[i : i+3]; l[0].Conn != l[2].Conn && l[1].Conn == l[2].Conn && isLayer1(l[0]) && isLayer1(l[2]) {
+				l[0].Input, l[1].Input, l[2].Input = l[1].Input, l[2].Input, l[0].Input
+				i += 2
+			}
+		}
+		tapped := capture(lines, args...)
+		if diff := cmp.Diff(crashes(journal), crashes(tapped)); diff != "" {
+			t.Errorf("seed %d: %s", seed, diff)
 		}
 	}
 }

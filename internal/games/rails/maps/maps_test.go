@@ -90,6 +90,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 		{"lines:", "tracks:", `line 1: the key "lines" is missing`},
 		{"    name: mill", "   name: mill", "line 1"},
 		{sample, "", "the file is empty"},
+		{sample, "name: a: b\n", "line 1: mapping values are not allowed"},
 		{sample, "{\n\"points\": [\n{\"idx\": 1,,}", "line 3: invalid character ','"},
 	} {
 		if _, err := load(t, strings.Replace(sample, c[0], c[1], 1)); err == nil || !strings.Contains(err.Error(), c[2]) {

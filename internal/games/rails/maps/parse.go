@@ -88,7 +88,7 @@ func parseYAML(text []byte) (*yaml.Node, error) {
 	var document yaml.Node
 	if err := yaml.Unmarshal(text, &document); err != nil {
 		message := plain.Line(strings.TrimPrefix(err.Error(), "yaml: "))
-		if !strings.HasPrefix(message, "line ") && strings.Contains(message, "cannot start") {
+		if !strings.HasPrefix(message, "line ") && (strings.Contains(message, "cannot start") || strings.Contains(message, "not allowed in this context")) {
 			message = "line 1: " + message // The library names every line but the first.
 		}
 		return nil, errors.New(message)

@@ -327,8 +327,11 @@ func (v *review) infer(before *rules.Room, h *rehearsal, out *game.Output) {
 			told[[2]int{int(e.Args[0]), int(e.Args[1])}] = told[[2]int{int(e.Args[0]), int(e.Args[1])}] || e.Kind == rules.EventCrash
 		}
 	}
+	// An owner's read clears a crash's event, and may be answered after a rival's read that lacks it.
+	// With no tick between the two, the rehearsal for the rival's has told that crash.
+	retold := h != nil && h.ticks == 0 && !v.aftermath
 	v.eachEvent(func(_ *wire.Post, train *wire.Train, e wire.Event) {
-		if train == nil || e.Topic != wire.Crash {
+		if train == nil || e.Topic != wire.Crash || retold {
 			return
 		}
 		pair := [2]int{min(train.ID, e.Value), max(train.ID, e.Value)}
