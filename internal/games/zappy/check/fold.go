@@ -51,7 +51,7 @@ var consequences = map[string][]string{
 // habits lists the findings that a fault explains in any log of the same server,
 // though one log alone may not show the cause. They stand if they outnumber it.
 var habits = map[string][]string{
-	gistOtherTiles:          {gistMore, gistLess, gistPlayers},
+	gistOtherTiles:          {gistMore, gistLess, gistPlayers, gistEggs},
 	gistNotRemoved:          {gistEatenFast, gistStarvesSoon, gistFoodShown},
 	gistMisplacedPin:        {gistNotAdded, gistNotRemoved, gistEatenFast},
 	gistWrongEbo:            {gistOffEgg, gistOtherEggs, gistSurvives},

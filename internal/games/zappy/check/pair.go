@@ -158,7 +158,11 @@ func (p *pairing) owed(r reading) int {
 		return 0
 	}
 	o := &p.k.orders[first]
-	due := max(r.free, p.at(o.sent)) + micros(p.unit*float64(o.Cost())) + second
+	cost := o.Cost()
+	if o.Verb == wire.Incantation && slices.ContainsFunc(p.answers[p.heard[first]:], func(a ref) bool { return p.lines[a].form == wire.ReplyUnderway }) {
+		cost = 0 // Or this reading would excuse the orders that are owed after that ritual.
+	}
+	due := max(r.free, p.at(o.sent)) + micros(p.unit*float64(cost)) + second
 	if due > min(p.left(p.k), p.end()) || r.frozenAt >= 0 {
 		return costHabit
 	}
