@@ -10,7 +10,8 @@ REWIND_SOAK=1 go test -count 1 -timeout 0 -run Soak ./... || status=1
 for package in $(go list ./...); do
 	for target in $(go test -list '^Fuzz' "$package" | grep '^Fuzz'); do
 		echo "fuzzing $package $target"
-		if ! report=$(go test -run '^$' -fuzz "^$target\$" -fuzztime "${FUZZTIME:-2m}" "$package" 2>&1); then
+		# By default Go spends up to a minute on shrinking each new input, and so hardly fuzzes.
+		if ! report=$(go test -run '^$' -fuzz "^$target\$" -fuzztime "${FUZZTIME:-2m}" -fuzzminimizetime 10x "$package" 2>&1); then
 			echo "$report" | tail -n 40
 			status=1
 		fi
