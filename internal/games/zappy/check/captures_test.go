@@ -143,3 +143,18 @@ func TestKnownFaultsInTheField(t *testing.T) {
 		}
 	}
 }
+
+// These are the rules that each student server was read to break. The labels are a model's.
+func TestNoOtherRuleFailsInTheField(t *testing.T) {
+	for name, want := range map[string]string{
+		"dfmy-commands":        "join-reply look-order sound-direction eject-direction eject-eggs gui-format gui-hash gui-answers",
+		"neo-jgrec-commands":   "queue-order reply-format unknown-command set look-order broadcast-delivery sound-direction eject-direction ritual-end gui-hash gui-answers gui-events",
+		"neo-jgrec-crash":      "stays-up resource-density look-order gui-hash gui-events",
+		"sigmapitech-commands": "queue-limit line-framing look-order food-life broadcast-delivery sound-direction eject-direction gui-hash gui-answers gui-events",
+	} {
+		l, _ := capture(t, outside.Path(t, "zappy/field/"+name+".tsv.zst"))
+		if got := strings.Join(broken(l.judge(inspect.CheckOptions{}), inspect.Fail), " "); got != want {
+			t.Errorf("%s fails %s, want %s", name, got, want)
+		}
+	}
+}
