@@ -141,6 +141,9 @@ func (f *matchFlags) run(cmd *cobra.Command) error {
 	if report == nil || err != nil && len(report.Games) == 0 {
 		return err
 	}
+	if report.Sluggish() && !cmd.Flags().Changed("patience") {
+		warnf(cmd, "lockstep gained little on real time; if a program leaves players idle, try --patience 10ms, and in Zappy -f 10000")
+	}
 	if err = errors.Join(err, f.print(cmd.OutOrStdout(), report)); err == nil && report.Failed() {
 		return errFound
 	}

@@ -312,3 +312,16 @@ func TestUsersTextStaysText(t *testing.T) {
 		t.Errorf("got\n%s\n%s", &text, &sheet)
 	}
 }
+
+func TestOnlyALongGameNearRealSpeedIsSluggish(t *testing.T) {
+	for _, c := range []struct {
+		rate, seconds int64
+		took          time.Duration
+		want          bool
+	}{{100, 26, 38 * time.Second, true}, {100, 200, 38 * time.Second, false}, {100, 1, 2 * time.Second, false}, {0, 0, time.Minute, false}} {
+		result := server.Result{Status: game.Status{Rate: c.rate}, Time: game.Time(c.rate * c.seconds)}
+		if got := sluggish(result, c.took); got != c.want {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}

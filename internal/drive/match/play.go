@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
@@ -27,6 +28,8 @@ type Outcome struct {
 	// Teams are in the order of the match's own.
 	Teams   []TeamOutcome `json:"teams"`
 	Crashes []Crash       `json:"crashes"`
+	// Sluggish says that its programs made the lockstep clock gain little on the real one.
+	Sluggish bool `json:"-"`
 }
 
 // A TeamOutcome is how one team fared in one game.
@@ -93,7 +96,9 @@ func play(ctx context.Context, o *Options, seed uint64) (*Outcome, []byte, error
 	if t.engine, err = server.New(cfg); err != nil {
 		return nil, nil, err
 	}
+	began := time.Now()
 	result, failure, err := t.run(ctx)
+	t.outcome.Sluggish = t.cast != nil && o.Kind == host.Lockstep && sluggish(result, time.Since(began))
 	if failure = errors.Join(failure, t.engine.Close()); err != nil {
 		return nil, nil, err
 	}
@@ -108,6 +113,12 @@ func play(ctx context.Context, o *Options, seed uint64) (*Outcome, []byte, error
 		t.outcome.Error = failure.Error()
 	}
 	return &t.outcome, recording.Bytes(), ctx.Err()
+}
+
+// sluggish reports whether a game took long, and gained little on the real clock.
+func sluggish(result server.Result, took time.Duration) bool {
+	const long, gain = 10 * time.Second, 3
+	return result.Rate > 0 && took > long && gain*took.Seconds() > float64(result.Time)/float64(result.Rate)
 }
 
 // run returns a failure of this game apart from an error that ends the match.

@@ -90,6 +90,11 @@ func summarize(o *Options, outcomes, worst []*Outcome, took time.Duration) *Repo
 	return r
 }
 
+// Sluggish reports whether the lockstep clock gained little on the real one in some long game.
+func (r *Report) Sluggish() bool {
+	return slices.ContainsFunc(r.Games, func(g *Outcome) bool { return g.Sluggish })
+}
+
 func summarizeTeam(team Team, index int, games []*Outcome) TeamReport {
 	r := TeamReport{Name: team.Name, Who: team.Who(), Milestones: []Milestone{}, Failures: []FailureCount{}}
 	var wins []int64
