@@ -78,6 +78,9 @@ type Client struct {
 	// Waiting means that the next move is the server's: the client awaits a
 	// reply or another player. The lockstep clock runs while all are waiting.
 	Waiting bool
+	// Resigned means that the player has thrown away what keeps it in the game.
+	// The lockstep clock waits for it only briefly.
+	Resigned bool
 }
 
 // An InputKind says what happened. The values are part of the file format.

@@ -15,6 +15,10 @@ const DefaultPatience = 250 * time.Millisecond
 // taker, once its patience has run out: a process can be slow to start.
 const seatGrace = 2 * time.Second
 
+// A player that has resigned gets one part in resignedShare of the patience. AIs
+// leave such players behind by the dozen, connected and silent.
+const resignedShare = 10
+
 // A pace is what the lockstep clock does now. The slowest that anybody needs wins.
 type pace uint8
 
@@ -95,6 +99,8 @@ func (l *loop) paceFor(s *socket, client game.Client) pace {
 	switch {
 	case l.opts.Patience < 0 && (client.Role == game.Playing || !s.spoke):
 		return stand
+	case client.Resigned && l.passed(s.moveAt+l.opts.Patience/resignedShare):
+		return leap
 	case !l.passed(s.moveAt + l.boundedPatience()):
 		return stand
 	case client.Role == game.Playing:

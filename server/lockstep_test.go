@@ -37,6 +37,12 @@ func TestIdlePlayerNeitherHangsTheGameNorIsOutrun(t *testing.T) {
 	}
 }
 
+func TestResignedPlayerDoesNotHoldTheGameToItsRealSpeed(t *testing.T) {
+	r := serve(t, server.Config{Game: toy{1}}, server.ServeOptions{Lockstep: true, Patience: time.Second})
+	r.dial("join").ask("resign", "resign")
+	r.dial("join").ask("wait 100", "done")
+}
+
 func TestFreeCommandsAndSilentStrangersDoNotHangLockstep(t *testing.T) {
 	r := serve(t, server.Config{Game: toy{1000}}, server.ServeOptions{Lockstep: true, Patience: 20 * time.Millisecond})
 	r.dial("")

@@ -21,6 +21,7 @@ import (
 //	shout N       send those to every spectator
 //	rate N        set the rate
 //	lay           make a seat
+//	resign        give up, and stay
 //	pass          end the turn at once
 //	win, quit, bye, boom
 //
@@ -64,6 +65,7 @@ type toyMachine struct {
 	Rate       int64
 	Roles      map[game.Conn]game.Role
 	Timers     []toyTimer
+	Resigned   game.Conn
 	Seats      int
 	Passes     int64
 	Over, Quit bool
@@ -112,6 +114,8 @@ func (m *toyMachine) obey(conn game.Conn, line string, dice game.Dice, out *game
 		m.Rate = int64(n)
 	case "lay":
 		m.Seats++
+	case "resign":
+		m.Resigned = conn
 	case "pass":
 		m.Passes++
 	case "win":
@@ -140,7 +144,7 @@ func (m *toyMachine) Status() game.Status {
 
 func (m *toyMachine) Client(conn game.Conn) game.Client {
 	waiting := slices.ContainsFunc(m.Timers, func(t toyTimer) bool { return t.Conn == conn })
-	return game.Client{Role: m.Roles[conn], Player: game.Player(conn), Waiting: waiting}
+	return game.Client{Role: m.Roles[conn], Player: game.Player(conn), Waiting: waiting, Resigned: conn == m.Resigned}
 }
 
 func (m *toyMachine) Vacancies(string) int { return m.Seats }

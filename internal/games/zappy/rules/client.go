@@ -59,7 +59,11 @@ func (w *World) Client(conn game.Conn) game.Client {
 			p = c.player
 		}
 	}
-	return game.Client{Role: game.Playing, Player: p.id, Team: w.settings.Teams[p.team], Waiting: p.queued > 0 || p.ritual != nil}
+	return game.Client{
+		Role: game.Playing, Player: p.id, Team: w.settings.Teams[p.team], Waiting: p.queued > 0 || p.ritual != nil,
+		// It is too young to have eaten all its food, so it has given it away.
+		Resigned: p.inventory[wire.Food] == 0 && w.now-p.born < wire.StartingFood*mealTime && !w.noHunger,
+	}
 }
 
 // Vacancies implements [game.Nursery].
