@@ -103,3 +103,19 @@ func FuzzTranscript(f *testing.F) {
 		}
 	})
 }
+
+func TestEmptyCellsAfterATranscriptsRowAreNoText(t *testing.T) {
+	text, err := ReadTranscript(strings.NewReader("# game: zappy\t\t\t\t\n1\t1\tclient\tLook\\x09\t\t\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for line, err := range text.Lines() {
+		if got = append(got, string(line.Data)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if diff := cmp.Diff([]string{"Look\t"}, got); diff != "" || text.Header.Game != "zappy" {
+		t.Errorf("the game is %q\n%s", text.Header.Game, diff)
+	}
+}

@@ -228,7 +228,8 @@ func (t *Transcript) parse() (Line, error) {
 	if i < 0 || t.cut && !hasText && !strings.HasSuffix(lineKinds[i].word, "close") && lineKinds[i].kind != game.Connect {
 		return l, fmt.Errorf("expected a kind such as open, client or server, found %q", plain.Clip(word, 30))
 	}
-	l.Micros, l.Input = int64(micros), game.Input{Kind: lineKinds[i].kind, Conn: game.Conn(number), Data: unescape(rest)}
+	// A message's own tabs are escaped, so a bare one is an empty cell from a spreadsheet.
+	l.Micros, l.Input = int64(micros), game.Input{Kind: lineKinds[i].kind, Conn: game.Conn(number), Data: unescape(bytes.TrimRight(rest, "\t"))}
 	return l, nil
 }
 
