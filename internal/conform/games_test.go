@@ -118,7 +118,7 @@ func play(t *testing.T, g game.Game, seed uint64) *played {
 	check(t, engine.Close())
 	p.rec, err = replay.New(bytes.NewReader(file.Bytes()), games.Catalog())
 	check(t, err)
-	if len(p.said) < 2 {
+	if len(p.said) < 2 && !engine.Machine().Status().Over { // Nonsense can get the first player cut off, and so end a game.
 		t.Fatalf("the bots sent only %d messages", len(p.said))
 	}
 	return p
