@@ -30,7 +30,7 @@ if part server; then
 	fi
 fi
 if part rules; then
-	bench 'Forage|Scale' -cpu 1 ./internal/games/zappy
+	bench 'Forage|Scale' -count 5 -cpu 1 ./internal/games/zappy
 fi
 if part travel; then
 	bench TimeTravel -benchtime 1x -cpu 1 ./internal/games/zappy

@@ -36,11 +36,11 @@ func (b bench) start(ctx context.Context, c contender, gameArgs []string) (*runn
 	}
 	probe.Close()
 	s := &running{address: address, recording: filepath.Join(b.folder, "game.rwd")}
-	os.Remove(s.recording)
 	argv := append([]string{c.path, "-p", strings.TrimPrefix(address, host.Loopback+":")}, gameArgs...)
 	switch {
 	case c.foreign:
 	case c.records:
+		os.Remove(s.recording)
 		argv = append(argv, "--bind", host.Loopback, "--record", s.recording)
 	default:
 		argv = append(argv, "--bind", host.Loopback, "--no-record")

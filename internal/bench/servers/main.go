@@ -19,6 +19,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // A bench holds the flags.
@@ -155,13 +157,30 @@ func (b bench) players(ctx context.Context) error {
 	return err
 }
 
+// recording runs its two servers at the same time: the difference between them
+// is smaller than that between one run and the next on a shared machine.
 func (b bench) recording(ctx context.Context) error {
-	b.runs *= 3 // The difference is smaller than that between two runs of one server.
-	got, err := b.compare(ctx, load{f: 1000, players: 100}, b.recorder(), contender{name: "ours, --no-record", path: b.ours})
-	if err == nil {
-		verdict("CPU for each reply, recording over not", got[0].cpuPerReply/got[1].cpuPerReply, "at most 1.05")
+	l := load{f: 1000, players: 100}
+	fmt.Printf("\n%s, on two servers at once\n", l)
+	ratios := make([]float64, 3*b.runs)
+	for i := range ratios {
+		var got [2]figures
+		var both errgroup.Group
+		for j, c := range []contender{b.recorder(), {name: "ours, --no-record", path: b.ours}} {
+			both.Go(func() (err error) {
+				got[j], err = b.measure(ctx, c, l)
+				return err
+			})
+		}
+		if err := both.Wait(); err != nil {
+			return err
+		}
+		ratios[i] = got[0].cpuPerReply / got[1].cpuPerReply
 	}
-	return err
+	slices.Sort(ratios)
+	fmt.Printf("  %d runs, from %.2f to %.2f\n", len(ratios), ratios[0], ratios[len(ratios)-1])
+	verdict("CPU for each reply, recording over not", ratios[len(ratios)/2], "at most 1.05")
+	return nil
 }
 
 func (b bench) hostile(ctx context.Context) error {

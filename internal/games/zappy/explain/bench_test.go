@@ -91,6 +91,7 @@ func BenchmarkWhyMemory(b *testing.B) {
 	live := func() float64 {
 		var stats runtime.MemStats
 		runtime.GC()
+		runtime.GC() // The second empties what the first left in pools.
 		runtime.ReadMemStats(&stats)
 		return float64(stats.HeapAlloc) / (1 << 20)
 	}
