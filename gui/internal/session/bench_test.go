@@ -8,13 +8,13 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"syscall"
 	"testing"
 	"time"
 
 	"example.com/rewind/ai"
 	"example.com/rewind/game"
 	"example.com/rewind/gui/internal/stagehand"
+	"example.com/rewind/internal/bench"
 	"example.com/rewind/internal/games/zappy/wire"
 	"example.com/rewind/server"
 )
@@ -34,12 +34,6 @@ func crowd(b *testing.B, path, frequency string) *server.Engine {
 	return e
 }
 
-func cpuTime(b *testing.B) time.Duration {
-	var usage syscall.Rusage
-	must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
-
 func report(b *testing.B, name string, times []time.Duration) {
 	slices.Sort(times)
 	b.ReportMetric(times[len(times)/2].Seconds()*1000, name+"-median-ms")
@@ -55,10 +49,10 @@ func BenchmarkScrub(b *testing.B) {
 	s, img, dice := openFile(b, path, Options{}), image.NewRGBA(image.Rect(0, 0, 1280, 800)), rand.New(rand.NewPCG(1, 1))
 	var times []time.Duration
 	for b.Loop() {
-		start := cpuTime(b)
+		start := bench.CPUTime()
 		s.Scrub(dice.Float64() * s.End())
 		s.Draw(img, 1)
-		times = append(times, cpuTime(b)-start)
+		times = append(times, bench.CPUTime()-start)
 	}
 	report(b, "cpu", times)
 	b.ReportMetric(float64(s.Rec.End().Commands), "commands")
@@ -113,7 +107,7 @@ func BenchmarkLive(b *testing.B) {
 	for b.Loop() {
 		listener, err := new(net.ListenConfig).Listen(b.Context(), "tcp", "127.0.0.1:0")
 		must(b, err)
-		heap, cpu, start := heapMB(), cpuTime(b), time.Now()
+		heap, cpu, start := heapMB(), bench.CPUTime(), time.Now()
 		go func() {
 			if conn, err := listener.Accept(); err == nil {
 				r.send(conn, start)
@@ -132,7 +126,7 @@ func BenchmarkLive(b *testing.B) {
 			}
 		}
 		b.ReportMetric(heapMB()-heap, "heap-end-MB")
-		b.ReportMetric((cpuTime(b)-cpu).Seconds()/length.Seconds(), "cores")
+		b.ReportMetric((bench.CPUTime()-cpu).Seconds()/length.Seconds(), "cores")
 		b.ReportMetric(float64(r.lines)/length.Seconds(), "lines/s")
 		report(b, "age", ages)
 		must(b, listener.Close())

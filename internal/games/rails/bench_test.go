@@ -4,11 +4,10 @@ import (
 	"context"
 	"io"
 	"strconv"
-	"syscall"
 	"testing"
-	"time"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/bench"
 	"example.com/rewind/internal/games/rails"
 	"example.com/rewind/internal/games/rails/wire"
 	"example.com/rewind/record"
@@ -55,13 +54,6 @@ func parrots(lines []record.Line) []game.Bot {
 	return flock
 }
 
-// cpuTime is that of the whole process, which other load on the machine hardly changes.
-func cpuTime() time.Duration {
-	var usage syscall.Rusage
-	must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
-
 // BenchmarkTicks plays four players with eight trains each on the default map.
 // Each reads layer 1 at every tick, and every game is recorded.
 func BenchmarkTicks(b *testing.B) {
@@ -78,11 +70,11 @@ func BenchmarkTicks(b *testing.B) {
 	}
 	run := func(name string, play func(b *testing.B)) {
 		b.Run(name, func(b *testing.B) {
-			before := cpuTime()
+			before := bench.CPUTime()
 			for b.Loop() {
 				play(b)
 			}
-			b.ReportMetric(float64(b.N)*benchTicks/(cpuTime()-before).Seconds(), "ticks/cpu-s")
+			b.ReportMetric(float64(b.N)*benchTicks/(bench.CPUTime()-before).Seconds(), "ticks/cpu-s")
 			b.ReportMetric(float64(b.N)*benchTicks/b.Elapsed().Seconds(), "ticks/s")
 		})
 	}

@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"io"
 	"strconv"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/cespare/xxhash/v2"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/bench"
 	"example.com/rewind/internal/games/zappy"
 	"example.com/rewind/internal/games/zappy/wire"
 	"example.com/rewind/record"
@@ -152,24 +151,14 @@ func TestForageAllocatesNothingPerCommand(t *testing.T) {
 	}
 }
 
-// cpuTime returns what the process has used so far, which other work on the machine does not add to.
-func cpuTime(b *testing.B) time.Duration {
-	b.Helper()
-	var usage syscall.Rusage
-	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
-		b.Fatal(err)
-	}
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
-
 // measure times work, which returns how many commands it ran.
 func measure(b *testing.B, work func() int) {
 	b.Helper()
 	b.ReportAllocs()
 	b.ResetTimer()
-	start := cpuTime(b)
+	start := bench.CPUTime()
 	commands := work()
-	b.ReportMetric(float64(commands)/(cpuTime(b)-start).Seconds()/1e6, "Mcommands/cpu-s")
+	b.ReportMetric(float64(commands)/(bench.CPUTime()-start).Seconds()/1e6, "Mcommands/cpu-s")
 }
 
 // BenchmarkForage counts one command as an operation, but in replay a million.

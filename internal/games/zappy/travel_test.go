@@ -12,6 +12,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/bench"
 	"example.com/rewind/internal/games/zappy"
 	"example.com/rewind/replay"
 )
@@ -25,9 +26,9 @@ func noError(b *testing.B, err error) {
 
 // spent returns the CPU time that work takes.
 func spent(b *testing.B, work func()) time.Duration {
-	start := cpuTime(b)
+	start := bench.CPUTime()
 	work()
-	return cpuTime(b) - start
+	return bench.CPUTime() - start
 }
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1e3 }

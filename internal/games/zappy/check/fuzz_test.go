@@ -8,6 +8,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/bench"
 	"example.com/rewind/internal/games/zappy/check"
 	"example.com/rewind/internal/games/zappy/rehearse"
 	"example.com/rewind/record"
@@ -81,11 +82,11 @@ func BenchmarkCheck(b *testing.B) {
 	for _, kind := range []string{"stroll", "won", "hostile"} {
 		b.Run(kind, func(b *testing.B) {
 			l := sample(b, kind)
-			before := rehearse.ProcessorTime()
+			before := bench.CPUTime()
 			for b.Loop() {
 				l.judge(inspect.CheckOptions{})
 			}
-			b.ReportMetric(float64(b.N*len(l.lines))/(rehearse.ProcessorTime()-before).Seconds(), "lines/cpu-s")
+			b.ReportMetric(float64(b.N*len(l.lines))/(bench.CPUTime()-before).Seconds(), "lines/cpu-s")
 		})
 	}
 }

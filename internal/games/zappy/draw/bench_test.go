@@ -4,23 +4,14 @@ import (
 	"context"
 	"fmt"
 	"image"
-	"syscall"
 	"testing"
-	"time"
 
+	"example.com/rewind/internal/bench"
 	"example.com/rewind/internal/board"
 	"example.com/rewind/internal/games/zappy/hostile"
 	"example.com/rewind/internal/games/zappy/rehearse"
 	"example.com/rewind/server"
 )
-
-func cpuTime(b *testing.B) time.Duration {
-	var usage syscall.Rusage
-	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
-		b.Fatal(err)
-	}
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
 
 // BenchmarkBoard draws 200 busy players at 1280x800, with moves and effects under way.
 func BenchmarkBoard(b *testing.B) {
@@ -43,11 +34,11 @@ func BenchmarkBoard(b *testing.B) {
 			}
 			img, scene, renderer := image.NewRGBA(image.Rect(0, 0, 1280, 800)), r.Scene(board.Dark), new(board.Renderer)
 			b.ReportAllocs()
-			start := cpuTime(b)
+			start := bench.CPUTime()
 			for b.Loop() {
 				renderer.Render(img, 1, r.Board(), scene, board.Camera{Zoom: c.zoom})
 			}
-			b.ReportMetric((cpuTime(b)-start).Seconds()*1000/float64(b.N), "cpu-ms/op")
+			b.ReportMetric((bench.CPUTime()-start).Seconds()*1000/float64(b.N), "cpu-ms/op")
 			b.ReportMetric(float64(len(scene.Machine.State().Child("players").Keys())), "players")
 		})
 	}

@@ -9,6 +9,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/bench"
 	"example.com/rewind/internal/games/zappy/hostile"
 	"example.com/rewind/internal/games/zappy/rehearse"
 	"example.com/rewind/internal/games/zappy/wire"
@@ -68,15 +69,15 @@ func BenchmarkWhy(b *testing.B) {
 			}
 			var replaying, explaining time.Duration
 			for b.Loop() {
-				start := rehearse.ProcessorTime()
+				start := bench.CPUTime()
 				if err := plainReplay(rec); err != nil {
 					b.Fatal(err)
 				}
-				middle := rehearse.ProcessorTime()
+				middle := bench.CPUTime()
 				if err := report.Why(b.Context(), io.Discard, rec, report.WhyQuery{}, ""); err != nil {
 					b.Fatal(err)
 				}
-				replaying, explaining = replaying+middle-start, explaining+rehearse.ProcessorTime()-middle
+				replaying, explaining = replaying+middle-start, explaining+bench.CPUTime()-middle
 			}
 			b.ReportMetric(float64(explaining)/float64(replaying), "why/replay")
 			b.ReportMetric(explaining.Seconds()/float64(b.N), "s/why")

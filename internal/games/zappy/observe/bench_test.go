@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/bench"
 	"example.com/rewind/internal/games/zappy/hostile"
 	"example.com/rewind/internal/games/zappy/observe"
 	"example.com/rewind/internal/games/zappy/rehearse"
@@ -39,7 +40,7 @@ func BenchmarkObserve(b *testing.B) {
 	for name, lines := range map[string][]record.Line{"tap": tap, "gui": guiOnly(tap)} {
 		b.Run(name, func(b *testing.B) {
 			var out game.Output
-			start := rehearse.ProcessorTime()
+			start := bench.CPUTime()
 			for b.Loop() {
 				survey := observe.NewSurvey(nil, true)
 				for _, l := range lines {
@@ -51,7 +52,7 @@ func BenchmarkObserve(b *testing.B) {
 					m.Step(game.Time(l.Micros), l.Input, nil, &out)
 				}
 			}
-			each := (rehearse.ProcessorTime() - start).Seconds() / float64(b.N)
+			each := (bench.CPUTime() - start).Seconds() / float64(b.N)
 			b.ReportMetric(float64(len(lines))/each, "lines/s")
 			b.ReportMetric(float64(lines[len(lines)-1].Micros)/1e6/each, "x-real-time")
 		})

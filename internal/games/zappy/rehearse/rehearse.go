@@ -8,9 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 
 	"example.com/rewind/game"
 	"example.com/rewind/internal/games/zappy"
@@ -178,13 +176,6 @@ func Mangle(lines []record.Line, seed uint64) []record.Line {
 		}
 	}
 	return lines
-}
-
-// ProcessorTime returns what this process has used so far, which other programs do not disturb.
-func ProcessorTime() time.Duration {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // It fails only on a bad argument.
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 // Transcript expands lines such as "500 2 open|<WELCOME|>red": a time in milliseconds,
