@@ -121,140 +121,145 @@ func shiftLevel(by int) func(e *exchange) []string {
 	return func(e *exchange) []string { return e.with(2, e.number(2)+by) }
 }
 
-var plants = []struct {
+type plant struct {
 	rule, name, game string
 	single           bool // It must give exactly one finding.
 	plant            func(log) log
-}{
-	{"cli-flags", "another width", "stroll", true, flagged("-x", "12")},
-	{"cli-flags", "another speed", "stroll", true, flagged("-f", "50")},
-	{"cli-flags", "other slots", "stroll", false, flagged("-c", "5")},
-	{"stays-up", "a crash when a client leaves", "stroll", true, goDown(func(l *log, k game.Conn, at int64) { l.add(at+500, k, game.Hangup, "") })},
-	{"stays-up", "a hang", "stroll", true, goDown(func(l *log, k game.Conn, at int64) { l.add(at+900*unit, k, game.Disconnect, "") })},
-	{"welcome", "in lower case", "stroll", false, tagged("WELCOME", say("Welcome"))},
-	{"welcome", "left out", "stroll", true, tagged("WELCOME", once(3, say()))},
-	{"join-reply", "the wrong size", "stroll", false, when(func(e *exchange) bool { return e.text == "10 10" }, say("3 4"))},
-	{"join-reply", "the wrong count", "stroll", true, answering("red", once(2, say("9")))},
-	{"join-spawn", "born at level 2", "stroll", true, tagged("pnw", once(2, func(e *exchange) []string { return e.with(5, 2) }))},
-	{"join-spawn", "born off the egg", "stroll", false, tagged("enw", func(e *exchange) []string {
-		if e.words[2] != "#-1" {
+}
+
+// plants makes the faults anew, since some count the lines that they have seen.
+func plants() []plant {
+	return []plant{
+		{"cli-flags", "another width", "stroll", true, flagged("-x", "12")},
+		{"cli-flags", "another speed", "stroll", true, flagged("-f", "50")},
+		{"cli-flags", "other slots", "stroll", false, flagged("-c", "5")},
+		{"stays-up", "a crash when a client leaves", "stroll", true, goDown(func(l *log, k game.Conn, at int64) { l.add(at+500, k, game.Hangup, "") })},
+		{"stays-up", "a hang", "stroll", true, goDown(func(l *log, k game.Conn, at int64) { l.add(at+900*unit, k, game.Disconnect, "") })},
+		{"welcome", "in lower case", "stroll", false, tagged("WELCOME", say("Welcome"))},
+		{"welcome", "left out", "stroll", true, tagged("WELCOME", once(3, say()))},
+		{"join-reply", "the wrong size", "stroll", false, when(func(e *exchange) bool { return e.text == "10 10" }, say("3 4"))},
+		{"join-reply", "the wrong count", "stroll", true, answering("red", once(2, say("9")))},
+		{"join-spawn", "born at level 2", "stroll", true, tagged("pnw", once(2, func(e *exchange) []string { return e.with(5, 2) }))},
+		{"join-spawn", "born off the egg", "stroll", false, tagged("enw", func(e *exchange) []string {
+			if e.words[2] != "#-1" {
+				return nil
+			}
+			return e.with(3, (e.number(3)+1)%10)
+		})},
+		{"queue-order", "commands run side by side", "", false, script("1 > Right", "1 > Left", "1 > Right", "8 < ok", "8 < ok", "8 < ok")},
+		{"queue-order", "the cheap one first", "", true, script("1 > Fork", "1 > Connect_nbr", "1 < 3", "43 < ok")},
+		{"queue-limit", "no limit", "", true, burst(14, 14)},
+		{"queue-limit", "a limit of five", "", false, burst(10, 5)},
+		{"reply-format", "OK in capitals", "stroll", false, answering("Right", say("OK"))},
+		{"reply-format", "an answer twice", "stroll", true, answering("Forward", once(30, twice))},
+		{"reply-format", "an answer lost", "stroll", true, answering("Look", once(50, say()))},
+		{"command-cost", "an instant Fork", "", true, script("1 > Fork", "1.1 < ok")},
+		{"command-cost", "a slow Forward", "", true, script("1 > Right", "8 < ok", "10 > Right", "17 < ok", "20 > Forward", "34 < ok", "40 > Forward", "54 < ok", "60 > Forward", "74 < ok")},
+		{"command-cost", "a short ritual", "", true, script("1 > Incantation", "1 < Elevation underway", "151 < Current level: 2")},
+		{"unknown-command", "nonsense gets ok", "stroll", false, answering("Dance", say("ok"))},
+		{"unknown-command", "nonsense gets nothing", "stroll", false, answering("Dance", say())},
+		{"line-framing", "two commands in one write", "", true, script("1 > Right", "1 > Left", "8 < ok", "200 > Connect_nbr", "200 < 3")},
+		{"line-framing", "a line in two pieces", "", true, script("1 < ko", "9 > Inventory", "9 < ko")},
+		{"move-forward", "a step aside", "stroll", true, moving(false, func(e *exchange) []string { return e.with(2, (e.number(2)+5)%10) })},
+		{"move-turn", "a turn the other way", "stroll", true, moving(true, func(e *exchange) []string { return e.with(4, (e.number(4)+1)%4+1) })},
+		{"take", "the item stays", "stroll", false, afterEvent("pgt", "bct", func(e *exchange, event exchange) []string {
+			return e.with(3+event.number(2), e.number(3+event.number(2))+1)
+		})},
+		{"take", "Take of nothing succeeds", "", false, script("1 > Take sibur", "8 < ok", "9 > Inventory", "10 < [food 9, sibur 0]")},
+		{"set", "Set of nothing succeeds", "stroll", false, answering("Set thystame", say("ok"))},
+		{"set", "the item is lost", "stroll", false, afterEvent("pdr", "bct", func(e *exchange, event exchange) []string {
+			return e.with(3+event.number(2), 0)
+		})},
+		{"resource-density", "a map of another density", "stroll", true, func(l log) log {
+			l.lines = l.lines[:slices.IndexFunc(l.lines, func(line record.Line) bool { return line.Conn != gui })]
+			return tagged("bct", func(e *exchange) []string { return e.with(4, 0) })(l)
+		}},
+		{"refill-period", "no refills", "", true, neverRefilled},
+		{"look-order", "left and right swapped", "stroll", false, when(isLook, func(e *exchange) []string {
+			all := tiles(e)
+			for row := 1; wire.ConeTiles(row) <= len(all); row++ {
+				slices.Reverse(all[row*row : wire.ConeTiles(row)])
+			}
+			return look(all)
+		})},
+		{"look-order", "shifted from the second row on", "stroll", false, when(isLook, func(e *exchange) []string {
+			if all := tiles(e); len(all) > 4 {
+				return look(slices.Concat(all[:4], all[5:], []string{""}))
+			}
 			return nil
-		}
-		return e.with(3, (e.number(3)+1)%10)
-	})},
-	{"queue-order", "commands run side by side", "", false, script("1 > Right", "1 > Left", "1 > Right", "8 < ok", "8 < ok", "8 < ok")},
-	{"queue-order", "the cheap one first", "", true, script("1 > Fork", "1 > Connect_nbr", "1 < 3", "43 < ok")},
-	{"queue-limit", "no limit", "", true, burst(14, 14)},
-	{"queue-limit", "a limit of five", "", false, burst(10, 5)},
-	{"reply-format", "OK in capitals", "stroll", false, answering("Right", say("OK"))},
-	{"reply-format", "an answer twice", "stroll", true, answering("Forward", once(30, twice))},
-	{"reply-format", "an answer lost", "stroll", true, answering("Look", once(50, say()))},
-	{"command-cost", "an instant Fork", "", true, script("1 > Fork", "1.1 < ok")},
-	{"command-cost", "a slow Forward", "", true, script("1 > Right", "8 < ok", "10 > Right", "17 < ok", "20 > Forward", "34 < ok", "40 > Forward", "54 < ok", "60 > Forward", "74 < ok")},
-	{"command-cost", "a short ritual", "", true, script("1 > Incantation", "1 < Elevation underway", "151 < Current level: 2")},
-	{"unknown-command", "nonsense gets ok", "stroll", false, answering("Dance", say("ok"))},
-	{"unknown-command", "nonsense gets nothing", "stroll", false, answering("Dance", say())},
-	{"line-framing", "two commands in one write", "", true, script("1 > Right", "1 > Left", "8 < ok", "200 > Connect_nbr", "200 < 3")},
-	{"line-framing", "a line in two pieces", "", true, script("1 < ko", "9 > Inventory", "9 < ko")},
-	{"move-forward", "a step aside", "stroll", true, moving(false, func(e *exchange) []string { return e.with(2, (e.number(2)+5)%10) })},
-	{"move-turn", "a turn the other way", "stroll", true, moving(true, func(e *exchange) []string { return e.with(4, (e.number(4)+1)%4+1) })},
-	{"take", "the item stays", "stroll", false, afterEvent("pgt", "bct", func(e *exchange, event exchange) []string {
-		return e.with(3+event.number(2), e.number(3+event.number(2))+1)
-	})},
-	{"take", "Take of nothing succeeds", "", false, script("1 > Take sibur", "8 < ok", "9 > Inventory", "10 < [food 9, sibur 0]")},
-	{"set", "Set of nothing succeeds", "stroll", false, answering("Set thystame", say("ok"))},
-	{"set", "the item is lost", "stroll", false, afterEvent("pdr", "bct", func(e *exchange, event exchange) []string {
-		return e.with(3+event.number(2), 0)
-	})},
-	{"resource-density", "a map of another density", "stroll", true, func(l log) log {
-		l.lines = l.lines[:slices.IndexFunc(l.lines, func(line record.Line) bool { return line.Conn != gui })]
-		return tagged("bct", func(e *exchange) []string { return e.with(4, 0) })(l)
-	}},
-	{"refill-period", "no refills", "", true, neverRefilled},
-	{"look-order", "left and right swapped", "stroll", false, when(isLook, func(e *exchange) []string {
-		all := tiles(e)
-		for row := 1; wire.ConeTiles(row) <= len(all); row++ {
-			slices.Reverse(all[row*row : wire.ConeTiles(row)])
-		}
-		return look(all)
-	})},
-	{"look-order", "shifted from the second row on", "stroll", false, when(isLook, func(e *exchange) []string {
-		if all := tiles(e); len(all) > 4 {
-			return look(slices.Concat(all[:4], all[5:], []string{""}))
-		}
-		return nil
-	})},
-	{"look-order", "a comma too many", "stroll", false, when(isLook, replaced(" ]", ", ]"))},
-	{"look-content", "no sibur", "stroll", false, when(isLook, replaced(" sibur", ""))},
-	{"look-content", "no viewer", "stroll", false, when(isLook, replaced(" player", ""))},
-	{"look-content", "one word for a heap", "stroll", false, when(isLook, replaced(" food food", " food"))},
-	{"look-content", "one item missed", "stroll", true, when(isLook, once(5, replaced(" linemate", "")))},
-	{"inventory-content", "a stone too many", "stroll", true, answering("Inventory", once(40, replaced("thystame 0", "thystame 1")))},
-	{"inventory-content", "no commas", "stroll", false, answering("Inventory", func(e *exchange) []string { return []string{strings.ReplaceAll(e.text, ",", "")} })},
-	{"food-life", "too much food", "stroll", false, addFood(5)},
-	{"food-life", "an early death", "", true, script("600 < dead")},
-	{"food-life", "no hunger", "", true, script("900 > Inventory", "901 < [food 9]")},
-	{"death", "no dead", "stroll", false, tagged("dead", say())},
-	{"death", "no pdi", "stroll", false, tagged("pdi", say())},
-	{"broadcast-delivery", "one player misses one", "stroll", true, tagged("message", once(40, say()))},
-	{"broadcast-delivery", "cut at the first space", "stroll", false, tagged("message", func(e *exchange) []string { return []string{strings.Join(e.words[:3], " ")} })},
-	{"broadcast-delivery", "heard twice", "stroll", true, tagged("message", once(40, twice))},
-	{"sound-direction", "clockwise", "stroll", false, tagged("message", func(e *exchange) []string {
-		return e.with(1, fmt.Sprint([]int{0, 1, 8, 7, 6, 5, 4, 3, 2}[e.number(1)], ","))
-	})},
-	{"sound-direction", "one from behind", "stroll", true, tagged("message", once(10, replaced("message 1,", "message 5,")))},
-	{"eject-push", "the victim is not told", "stroll", false, tagged("eject:", say())},
-	{"eject-direction", "the side that it goes to", "stroll", false, tagged("eject:", func(e *exchange) []string { return e.with(1, (e.number(1)+3)%8+1) })},
-	{"eject-eggs", "no edi", "stroll", false, tagged("edi", say())},
-	{"fork-egg", "an egg on another tile", "stroll", false, func(l log) log {
-		l.lines = l.lines[:slices.IndexFunc(l.lines, func(line record.Line) bool { return string(line.Data[:min(7, len(line.Data))]) == "enw #8 " })+2]
-		return when(func(e *exchange) bool { return e.is("enw") && e.words[1] == "#8" }, func(e *exchange) []string { return e.with(3, (e.number(3)+5)%10) })(l)
-	}},
-	{"connect-nbr", "one too many", "stroll", true, answering("Connect_nbr", once(3, func(e *exchange) []string { return e.with(0, e.number(0)+3) }))},
-	{"ritual-start", "too few players", "won", true, func(l log) log {
-		l = l.without(func(line record.Line) bool { return line.Conn != gui })
-		l.lines = l.lines[:slices.IndexFunc(l.lines, func(line record.Line) bool { return strings.HasPrefix(string(line.Data), "pnw #1") })]
-		at := l.lines[len(l.lines)-1].Micros
-		for _, text := range []string{"pnw #1 0 0 1 1 red", "ebo #99", "pic 0 0 1 #1", "plv #1 2", "pie 0 0 1", "pic 0 0 2 #1"} {
-			l.add(at, gui, game.Reply, text)
-		}
-		return dropTags("ppo", "bct")(l.without(func(line record.Line) bool { return strings.HasPrefix(string(line.Data), "enw") }))
-	}},
-	{"ritual-notice", "no pic", "stroll", false, tagged("pic", say())},
-	{"ritual-notice", "no Elevation underway", "stroll", false, tagged("Elevation", say())},
-	{"ritual-frozen", "the caller moves on", "", true, script("1 > Incantation", "1 < Elevation underway", "5 > Forward", "12 < ok", "301 < Current level: 2")},
-	{"ritual-end", "a member is not told", "won", true, tagged("Current", once(20, say()))},
-	{"ritual-end", "two levels at once", "stroll", false, tagged("Current", shiftLevel(1))},
-	{"ritual-end", "no pie", "stroll", false, tagged("pie", say())},
-	{"end-win", "no seg", "won", true, func(l log) log {
-		l.add(l.lines[len(l.lines)-1].Micros+100*unit, gui, game.Reply, "smg still here")
-		return tagged("seg", say())(l)
-	}},
-	{"end-win", "the wrong team", "won", true, tagged("seg", say("seg blue"))},
-	{"end-win", "too soon", "stroll", true, func(l log) log {
-		l.add(l.lines[len(l.lines)-1].Micros, gui, game.Reply, "seg red")
-		return l
-	}},
-	{"gui-format", "a field is missing", "stroll", false, tagged("pin", func(e *exchange) []string { return []string{strings.Join(e.words[:10], " ")} })},
-	{"gui-format", "a field too many", "stroll", false, tagged("pgt", func(e *exchange) []string { return []string{e.text + " 1"} })},
-	{"gui-hash", "no hashes", "stroll", false, each(func(e *exchange) []string { return []string{strings.ReplaceAll(e.text, "#", "")} })},
-	{"gui-answers", "sbp for suc", "stroll", false, tagged("suc", say("sbp"))},
-	{"gui-answers", "a false level", "stroll", false, tagged("plv", func(e *exchange) []string {
-		if e.number(2) != 1 {
-			return nil
-		}
-		return e.with(2, 5)
-	})},
-	{"gui-answers", "a false speed", "stroll", false, tagged("sgt", once(2, say("sgt 0")))},
-	{"gui-events", "one pgt is lost", "stroll", true, tagged("pgt", once(20, say()))},
-	{"gui-events", "no pgt", "stroll", false, tagged("pgt", say())},
-	{"gui-events", "a pdr twice", "stroll", true, tagged("pdr", once(2, twice))},
-	{"gui-events", "no pbc", "stroll", false, tagged("pbc", say())},
-	{"gui-events", "no pex", "stroll", false, tagged("pex", say())},
-	{"gui-events", "no ebo", "stroll", false, tagged("ebo", say())},
-	{"gui-events", "no pnw", "stroll", false, tagged("pnw", say())},
-	{"gui-events", "no pfk", "stroll", false, tagged("pfk", say())},
-	{"gui-events", "the wrong resource", "stroll", true, tagged("pgt", once(20, func(e *exchange) []string { return e.with(2, (e.number(2)+1)%7) }))},
+		})},
+		{"look-order", "a comma too many", "stroll", false, when(isLook, replaced(" ]", ", ]"))},
+		{"look-content", "no sibur", "stroll", false, when(isLook, replaced(" sibur", ""))},
+		{"look-content", "no viewer", "stroll", false, when(isLook, replaced(" player", ""))},
+		{"look-content", "one word for a heap", "stroll", false, when(isLook, replaced(" food food", " food"))},
+		{"look-content", "one item missed", "stroll", true, when(isLook, once(5, replaced(" linemate", "")))},
+		{"inventory-content", "a stone too many", "stroll", true, answering("Inventory", once(40, replaced("thystame 0", "thystame 1")))},
+		{"inventory-content", "no commas", "stroll", false, answering("Inventory", func(e *exchange) []string { return []string{strings.ReplaceAll(e.text, ",", "")} })},
+		{"food-life", "too much food", "stroll", false, addFood(5)},
+		{"food-life", "an early death", "", true, script("600 < dead")},
+		{"food-life", "no hunger", "", true, script("900 > Inventory", "901 < [food 9]")},
+		{"death", "no dead", "stroll", false, tagged("dead", say())},
+		{"death", "no pdi", "stroll", false, tagged("pdi", say())},
+		{"broadcast-delivery", "one player misses one", "stroll", true, tagged("message", once(40, say()))},
+		{"broadcast-delivery", "cut at the first space", "stroll", false, tagged("message", func(e *exchange) []string { return []string{strings.Join(e.words[:3], " ")} })},
+		{"broadcast-delivery", "heard twice", "stroll", true, tagged("message", once(40, twice))},
+		{"sound-direction", "clockwise", "stroll", false, tagged("message", func(e *exchange) []string {
+			return e.with(1, fmt.Sprint([]int{0, 1, 8, 7, 6, 5, 4, 3, 2}[e.number(1)], ","))
+		})},
+		{"sound-direction", "one from behind", "stroll", true, tagged("message", once(10, replaced("message 1,", "message 5,")))},
+		{"eject-push", "the victim is not told", "stroll", false, tagged("eject:", say())},
+		{"eject-direction", "the side that it goes to", "stroll", false, tagged("eject:", func(e *exchange) []string { return e.with(1, (e.number(1)+3)%8+1) })},
+		{"eject-eggs", "no edi", "stroll", false, tagged("edi", say())},
+		{"fork-egg", "an egg on another tile", "stroll", false, func(l log) log {
+			l.lines = l.lines[:slices.IndexFunc(l.lines, func(line record.Line) bool { return string(line.Data[:min(7, len(line.Data))]) == "enw #8 " })+2]
+			return when(func(e *exchange) bool { return e.is("enw") && e.words[1] == "#8" }, func(e *exchange) []string { return e.with(3, (e.number(3)+5)%10) })(l)
+		}},
+		{"connect-nbr", "one too many", "stroll", true, answering("Connect_nbr", once(3, func(e *exchange) []string { return e.with(0, e.number(0)+3) }))},
+		{"ritual-start", "too few players", "won", true, func(l log) log {
+			l = l.without(func(line record.Line) bool { return line.Conn != gui })
+			l.lines = l.lines[:slices.IndexFunc(l.lines, func(line record.Line) bool { return strings.HasPrefix(string(line.Data), "pnw #1") })]
+			at := l.lines[len(l.lines)-1].Micros
+			for _, text := range []string{"pnw #1 0 0 1 1 red", "ebo #99", "pic 0 0 1 #1", "plv #1 2", "pie 0 0 1", "pic 0 0 2 #1"} {
+				l.add(at, gui, game.Reply, text)
+			}
+			return dropTags("ppo", "bct")(l.without(func(line record.Line) bool { return strings.HasPrefix(string(line.Data), "enw") }))
+		}},
+		{"ritual-notice", "no pic", "stroll", false, tagged("pic", say())},
+		{"ritual-notice", "no Elevation underway", "stroll", false, tagged("Elevation", say())},
+		{"ritual-frozen", "the caller moves on", "", true, script("1 > Incantation", "1 < Elevation underway", "5 > Forward", "12 < ok", "301 < Current level: 2")},
+		{"ritual-end", "a member is not told", "won", true, tagged("Current", once(20, say()))},
+		{"ritual-end", "two levels at once", "stroll", false, tagged("Current", shiftLevel(1))},
+		{"ritual-end", "no pie", "stroll", false, tagged("pie", say())},
+		{"end-win", "no seg", "won", true, func(l log) log {
+			l.add(l.lines[len(l.lines)-1].Micros+100*unit, gui, game.Reply, "smg still here")
+			return tagged("seg", say())(l)
+		}},
+		{"end-win", "the wrong team", "won", true, tagged("seg", say("seg blue"))},
+		{"end-win", "too soon", "stroll", true, func(l log) log {
+			l.add(l.lines[len(l.lines)-1].Micros, gui, game.Reply, "seg red")
+			return l
+		}},
+		{"gui-format", "a field is missing", "stroll", false, tagged("pin", func(e *exchange) []string { return []string{strings.Join(e.words[:10], " ")} })},
+		{"gui-format", "a field too many", "stroll", false, tagged("pgt", func(e *exchange) []string { return []string{e.text + " 1"} })},
+		{"gui-hash", "no hashes", "stroll", false, each(func(e *exchange) []string { return []string{strings.ReplaceAll(e.text, "#", "")} })},
+		{"gui-answers", "sbp for suc", "stroll", false, tagged("suc", say("sbp"))},
+		{"gui-answers", "a false level", "stroll", false, tagged("plv", func(e *exchange) []string {
+			if e.number(2) != 1 {
+				return nil
+			}
+			return e.with(2, 5)
+		})},
+		{"gui-answers", "a false speed", "stroll", false, tagged("sgt", once(2, say("sgt 0")))},
+		{"gui-events", "one pgt is lost", "stroll", true, tagged("pgt", once(20, say()))},
+		{"gui-events", "no pgt", "stroll", false, tagged("pgt", say())},
+		{"gui-events", "a pdr twice", "stroll", true, tagged("pdr", once(2, twice))},
+		{"gui-events", "no pbc", "stroll", false, tagged("pbc", say())},
+		{"gui-events", "no pex", "stroll", false, tagged("pex", say())},
+		{"gui-events", "no ebo", "stroll", false, tagged("ebo", say())},
+		{"gui-events", "no pnw", "stroll", false, tagged("pnw", say())},
+		{"gui-events", "no pfk", "stroll", false, tagged("pfk", say())},
+		{"gui-events", "the wrong resource", "stroll", true, tagged("pgt", once(20, func(e *exchange) []string { return e.with(2, (e.number(2)+1)%7) }))},
+	}
 }
 
 // neverRefilled has a player take one food from a full map, which still lacks it long after.
@@ -296,7 +301,7 @@ func neverRefilled(l log) log {
 
 func TestPlantedFaultsAreNamed(t *testing.T) {
 	planted := map[string]bool{}
-	for _, p := range plants {
+	for _, p := range plants() {
 		l := log{args: strollFlags}
 		if p.game != "" {
 			l = sample(t, p.game)
