@@ -25,7 +25,7 @@ func noError(b *testing.B, err error) {
 }
 
 // spent returns the CPU time that work takes.
-func spent(b *testing.B, work func()) time.Duration {
+func spent(work func()) time.Duration {
 	start := bench.CPUTime()
 	work()
 	return bench.CPUTime() - start
@@ -61,27 +61,27 @@ func travel(b *testing.B, path string) {
 	c, rng := rec.Cursor(), rand.New(rand.NewPCG(1, 1))
 	seeks := make([]time.Duration, 500)
 	for i := range seeks {
-		seeks[i] = spent(b, func() { noError(b, c.SeekStep(rng.Int64N(rec.Last()+1))) })
+		seeks[i] = spent(func() { noError(b, c.SeekStep(rng.Int64N(rec.Last()+1))) })
 	}
 	slices.Sort(seeks)
 	b.ReportMetric(milliseconds(seeks[len(seeks)*99/100]), "seek-p99-ms")
 
 	const backs = 30_000 // Across a keyframe.
 	noError(b, c.Go(replay.End()))
-	b.ReportMetric(milliseconds(spent(b, func() {
+	b.ReportMetric(milliseconds(spent(func() {
 		for range backs {
 			c.Back()
 		}
 	}))/backs, "back-ms")
 
-	plain := spent(b, func() {
+	plain := spent(func() {
 		forward := rec.Cursor()
 		for forward.Mute(true); forward.Next(); {
 		}
 	})
 	b.ReportMetric(milliseconds(plain), "replay-ms")
 	noError(b, c.Go(replay.End()))
-	watched := spent(b, func() {
+	watched := spent(func() {
 		if hit, err := inspect.Backward(b.Context(), c, inspect.Watch{Path: "players.7.inventory.food", Op: "<", Value: game.Int(0)}); hit >= 0 || err != nil {
 			b.Fatalf("the watchpoint did not cross the whole game: %v", err)
 		}
