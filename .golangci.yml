@@ -25,27 +25,27 @@ linters:
         record:
           list-mode: lax
           files: ["${base-path}/record/*.go", "${base-path}/internal/rwd/frame/*.go", "!$test"]
-          allow: [example.com/rewind/game$, example.com/rewind/internal/snap, example.com/rewind/internal/plain, example.com/rewind/internal/rwd/frame]
+          allow: [example.com/rewind/game$, example.com/rewind/internal/snap, example.com/rewind/internal/safetext, example.com/rewind/internal/rwd/frame]
           deny: [{pkg: example.com/rewind/, desc: record knows only the contract}]
         kernel:
           list-mode: lax
           files: ["${base-path}/server/*.go", "${base-path}/replay/*.go", "${base-path}/internal/rwd/*.go", "!$test"]
-          allow: [example.com/rewind/game$, example.com/rewind/record, example.com/rewind/internal/rwd, example.com/rewind/internal/snap, example.com/rewind/internal/plain, example.com/rewind/server/internal]
+          allow: [example.com/rewind/game$, example.com/rewind/record, example.com/rewind/internal/rwd, example.com/rewind/internal/snap, example.com/rewind/internal/safetext, example.com/rewind/server/internal]
           deny: [{pkg: example.com/rewind/, desc: server and replay know only the contract and the file}]
         inspect:
           list-mode: lax
-          files: ["${base-path}/inspect/*.go", "${base-path}/internal/ability/*.go", "!$test"]
-          allow: [example.com/rewind/game$, example.com/rewind/record, example.com/rewind/replay, example.com/rewind/internal/plain]
+          files: ["${base-path}/inspect/*.go", "${base-path}/inspect/*.go", "!$test"]
+          allow: [example.com/rewind/game$, example.com/rewind/record, example.com/rewind/replay, example.com/rewind/internal/safetext]
           deny: [{pkg: example.com/rewind/, desc: inspect knows no game}]
         board:
           list-mode: lax
-          files: ["${base-path}/internal/board/*.go", "!$test"]
-          allow: [example.com/rewind/game$, example.com/rewind/internal/plain]
+          files: ["${base-path}/board/*.go", "!$test"]
+          allow: [example.com/rewind/game$, example.com/rewind/internal/safetext]
           deny: [{pkg: example.com/rewind/, desc: board knows only the contract}]
         rules:
           list-mode: lax
           files: ["${base-path}/internal/games/*/rules/*.go", "${base-path}/internal/games/*/wire/*.go", "!$test"]
-          allow: [example.com/rewind/game$, example.com/rewind/internal/snap, example.com/rewind/internal/plain, example.com/rewind/internal/spectate, example.com/rewind/internal/games/]
+          allow: [example.com/rewind/game$, example.com/rewind/internal/snap, example.com/rewind/internal/safetext, example.com/rewind/internal/spectate, example.com/rewind/internal/games/]
           deny:
             - {pkg: example.com/rewind/, desc: rules know only the contract}
             - {pkg: math/rand, desc: rules draw only from game.Dice}
@@ -64,7 +64,7 @@ linters:
           allow:
             - example.com/rewind/game$
             - example.com/rewind/ai/internal
-            - example.com/rewind/internal/plain
+            - example.com/rewind/internal/safetext
             - example.com/rewind/internal/spectate
             - example.com/rewind/internal/games/zappy/wire
             - example.com/rewind/internal/games/rails/wire
@@ -83,8 +83,8 @@ linters:
           deny: [{pkg: example.com/rewind/gui, desc: only the two window programs need cgo}]
         commands:
           list-mode: lax
-          files: ["!${base-path}/cmd/**", "!${base-path}/internal/cli/**", "!${base-path}/internal/manual/**", "!$test"]
-          deny: [{pkg: example.com/rewind/internal/cli, desc: only the programs import the commands}]
+          files: ["!${base-path}/cmd/**", "!${base-path}/cli/**", "!${base-path}/internal/manual/**", "!$test"]
+          deny: [{pkg: example.com/rewind/cli, desc: only the programs import the commands}]
 formatters:
   enable: [gofmt]
 issues:

@@ -26,10 +26,7 @@ const (
 // A server that hangs up is no error: that is how games end. Run fails if the
 // first connection cannot be made, if the server breaks the wire's framing, or
 // if ctx ends, whose error it then returns. A bot that gives up can say why
-// through a method Err() error, which is called after its connection closes.
-//
-// The link has one more method, Rest(time.Duration), for a bot that must poll:
-// what it sends in the present call leaves only after that pause.
+// by implementing [game.Quitter]. The bot's link is a [game.RestingLink].
 func Run(ctx context.Context, address string, wire game.Wire, bot game.Bot) error {
 	r := &runner{
 		address: address,
@@ -90,7 +87,7 @@ func (r *runner) play(ctx context.Context, conn net.Conn, bot game.Bot) {
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	l := &link{wire: r.wire, spawn: func(child game.Bot) { r.spawn(ctx, child) }}
 	err := l.converse(ctx, conn, bot)
-	if quitter, ok := bot.(interface{ Err() error }); ok && err == nil {
+	if quitter, ok := bot.(game.Quitter); ok && err == nil {
 		err = quitter.Err()
 	}
 	if err != nil {

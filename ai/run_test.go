@@ -13,6 +13,7 @@ import (
 	"go.uber.org/goleak"
 
 	"example.com/rewind/game"
+	"example.com/rewind/games"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -112,9 +113,9 @@ func TestNewNamesWhatExists(t *testing.T) {
 	if _, err := New("chess", Options{}); err == nil || !strings.Contains(err.Error(), `"chess"`) {
 		t.Errorf("unknown game: got %v", err)
 	}
-	for name, b := range breeds {
+	for _, name := range games.Catalog().Names() {
 		_, err := New(name, Options{Name: "red", Style: "psychic"})
-		if err == nil || !strings.Contains(err.Error(), b.styles[0]) {
+		if err == nil || !strings.Contains(err.Error(), Styles(name)[0]) {
 			t.Errorf("unknown style of %s: got %v", name, err)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -53,6 +54,8 @@ type Info struct {
 	// Spectate is the message that makes a connection a spectator, or "" if
 	// the game streams nothing to spectators.
 	Spectate string
+	// Default marks the game to use when the user names none. See [Catalog.Default].
+	Default bool
 }
 
 // A Catalog is a set of games.
@@ -66,6 +69,16 @@ func (c Catalog) Find(name string) (Game, error) {
 		}
 	}
 	return nil, fmt.Errorf("unknown game %q: the games are %s", name, strings.Join(c.Names(), ", "))
+}
+
+// Default returns the name of the game to use when the user names none: the one
+// that [Info.Default] marks, or else the first. It is "" for an empty catalog.
+func (c Catalog) Default() string {
+	if len(c) == 0 {
+		return ""
+	}
+	marked := slices.IndexFunc(c, func(g Game) bool { return g.Info().Default })
+	return c[max(marked, 0)].Info().Name
 }
 
 // Names lists the games' names.
@@ -136,6 +149,34 @@ type Seating struct {
 	PerTeam int    // Connections to start for each team.
 	Dialect string // The wire that bots must speak, if the game has several.
 	Limit   int64  // Turns after which an undecided game is given up.
+}
+
+// A SettingsDescriber is a game that can tell the toolkit what its settings mean.
+type SettingsDescriber interface {
+	// DescribeSettings reads settings that [Game.Flags] made.
+	DescribeSettings(settings Settings) SettingsInfo
+}
+
+// SettingsInfo is what the toolkit needs to know about a game's settings.
+type SettingsInfo struct {
+	Summary string   // The settings in one line, for people.
+	Teams   []string // The teams, or nil if players choose their own names.
+	// RealClockOnly says why the game cannot run on the lockstep clock. It is nil if it can.
+	RealClockOnly error
+}
+
+// DescribeSettings returns what g says about its settings, which may be nothing.
+func DescribeSettings(g Game, settings Settings) SettingsInfo {
+	if describer, ok := g.(SettingsDescriber); ok {
+		return describer.DescribeSettings(settings)
+	}
+	return SettingsInfo{}
+}
+
+// A BotSeater is a game with a fixed number of seats.
+type BotSeater interface {
+	// SeatBots returns settings that have room for that many bots, or says why they do not fit.
+	SeatBots(settings Settings, bots int) (Settings, error)
 }
 
 // An Observable is a game that can be followed from the traffic of somebody

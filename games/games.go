@@ -2,13 +2,15 @@
 package games
 
 import (
-	"slices"
-
 	"example.com/rewind/game"
+	"example.com/rewind/internal/games/gal4xy"
+	"example.com/rewind/internal/games/gamma"
+	"example.com/rewind/internal/games/rails"
+	"example.com/rewind/internal/games/zappy"
+	"example.com/rewind/internal/games/zerozeroseven"
 )
 
-// catalog is filled by one file for each game.
-var catalog game.Catalog
-
 // Catalog returns every game.
-func Catalog() game.Catalog { return slices.Clone(catalog) }
+func Catalog() game.Catalog {
+	return game.Catalog{gal4xy.Game{}, gamma.Game{}, rails.Game{}, zappy.Game{}, zerozeroseven.Game{}}
+}

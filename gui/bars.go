@@ -12,8 +12,8 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/gui/internal/session"
-	"example.com/rewind/internal/look"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/report"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/replay"
 )
 
@@ -22,8 +22,8 @@ type bars struct {
 	st             *stage
 	top, transport *fyne.Container
 
-	play, reverse, speed, live, follow     *button
-	odd, room, viewer, throttle, reconnect *button
+	play, reverse, speed, live, follow       *button
+	odd, room, viewer, controller, reconnect *button
 }
 
 // A button says what it does, beside the clock, while the pointer is on it.
@@ -84,7 +84,7 @@ func (b *bars) makeTop(w *window, s *session.Session) {
 	b.reconnect = b.button("", nil, "Join the server again, keeping the history", w.reconnect)
 	save := b.button("Save", theme.DocumentSaveIcon(), "Save what was watched as a recording (Ctrl+S)", w.askSave)
 	save.Hidden = s.Link == nil
-	buttons := container.NewHBox(b.odd, b.room, b.viewer, b.throttle, b.reconnect, save,
+	buttons := container.NewHBox(b.odd, b.room, b.viewer, b.controller, b.reconnect, save,
 		b.button("Open", theme.FolderOpenIcon(), "Open a recording (Ctrl+O)", w.askFile),
 		b.button("Connect", theme.ComputerIcon(), "Watch or join a server (Ctrl+K)", w.askServer),
 		b.button("", theme.HomeIcon(), "Back to the start screen (Ctrl+W)", w.showStart),
@@ -148,15 +148,15 @@ func (b *bars) refresh() {
 	viewer, viewers := "everything", s.Viewers()
 	for _, v := range viewers {
 		if v.Player == s.Viewer {
-			viewer = plain.Clip(v.Name, 16)
+			viewer = safetext.Clip(v.Name, 16)
 		}
 	}
 	resized := false
 	for _, changed := range []bool{
-		b.odd.set(s.Outline().Odd > 0, look.Count(s.Outline().Odd, "odd line"), nil, widget.WarningImportance),
-		b.room.set(len(s.Outline().Rooms) > 1, "Room: "+plain.Clip(s.Room(), 16), menu, widget.MediumImportance),
+		b.odd.set(s.Outline().Odd > 0, report.Count(s.Outline().Odd, "odd line"), nil, widget.WarningImportance),
+		b.room.set(len(s.Outline().Rooms) > 1, "Room: "+safetext.Clip(s.Room(), 16), menu, widget.MediumImportance),
 		b.viewer.set(len(viewers) > 0, "View: "+viewer, menu, widget.MediumImportance),
-		b.throttle.set(s.CanThrottle(), fmt.Sprintf("Server: %d/s", s.ServerSpeed()), nil, widget.MediumImportance),
+		b.controller.set(s.CanThrottle(), fmt.Sprintf("Server: %d/s", s.ServerSpeed()), nil, widget.MediumImportance),
 		b.reconnect.set(s.Link != nil && s.Link.Err() != nil && s.Release == nil, "Reconnect", theme.ViewRefreshIcon(), widget.HighImportance),
 	} {
 		resized = resized || changed
@@ -185,7 +185,7 @@ func (b *bars) chooseSpeed() {
 func (b *bars) chooseRoom() {
 	var items []*fyne.MenuItem
 	for _, room := range b.st.s.Outline().Rooms {
-		items = append(items, b.item(plain.Clip(room, 60), room == b.st.s.Room(), func() { b.st.s.SetRoom(room) }))
+		items = append(items, b.item(safetext.Clip(room, 60), room == b.st.s.Room(), func() { b.st.s.SetRoom(room) }))
 	}
 	b.popUp(b.room, items)
 }
@@ -194,7 +194,7 @@ func (b *bars) chooseViewer() {
 	s := b.st.s
 	items := []*fyne.MenuItem{b.item("Everything", s.Viewer == game.Nobody, func() { s.Viewer = game.Nobody })}
 	for _, v := range s.Viewers() {
-		items = append(items, b.item(plain.Clip(v.Name, 60), s.Viewer == v.Player, func() { s.Viewer = v.Player }))
+		items = append(items, b.item(safetext.Clip(v.Name, 60), s.Viewer == v.Player, func() { s.Viewer = v.Player }))
 	}
 	b.popUp(b.viewer, items)
 }

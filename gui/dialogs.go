@@ -18,13 +18,13 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"example.com/rewind/ai"
+	"example.com/rewind/board"
 	"example.com/rewind/games"
 	"example.com/rewind/gui/internal/args"
 	"example.com/rewind/gui/internal/panels"
 	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/gui/internal/sheet"
-	"example.com/rewind/internal/board"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 )
 
 const dialogWidth = 520
@@ -51,7 +51,7 @@ func (w *window) showError(err error) {
 
 func (w *window) showWaiting(title string, cancel func()) dialog.Dialog {
 	bar := widget.NewProgressBarInfinite()
-	d := dialog.NewCustom(plain.Clip(title, 56)+"…", "Cancel", bar, w.win)
+	d := dialog.NewCustom(safetext.Clip(title, 56)+"…", "Cancel", bar, w.win)
 	d.SetOnClosed(func() {
 		bar.Stop() // Or it would go on repainting the window, unseen.
 		cancel()

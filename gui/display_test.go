@@ -14,10 +14,10 @@ import (
 	"syscall"
 	"testing"
 
+	"example.com/rewind/board"
 	"example.com/rewind/games"
 	"example.com/rewind/gui/internal/prefs"
-	"example.com/rewind/gui/internal/stagehand"
-	"example.com/rewind/internal/board"
+	"example.com/rewind/internal/testkit/zappytest"
 	"example.com/rewind/replay"
 )
 
@@ -111,7 +111,7 @@ func (d *desk) open(name string, args ...string) (quit func()) {
 // await waits until the screen has so many pixels of a colour.
 func (d *desk) await(what string, color board.Color, pixels int) {
 	d.t.Helper()
-	stagehand.Await(d.t, what, func() bool {
+	zappytest.Await(d.t, what, func() bool {
 		dump, err := os.ReadFile(filepath.Join(d.home, "Xvfb_screen0"))
 		must(d.t, err)
 		want, found := uint32(color.R)<<16|uint32(color.G)<<8|uint32(color.B), 0
@@ -129,7 +129,7 @@ func (d *desk) bookmark() (mark prefs.Bookmark) {
 	store := prefs.Store(filepath.Join(d.home, "rewind", "window.json"))
 	must(d.t, store.Update(func(p *prefs.Prefs) { clear(p.Bookmarks) }))
 	d.xdotool("key b")
-	stagehand.Await(d.t, "the bookmark", func() bool {
+	zappytest.Await(d.t, "the bookmark", func() bool {
 		for _, marks := range store.Load().Bookmarks {
 			mark = marks[len(marks)-1]
 			return true
@@ -141,23 +141,23 @@ func (d *desk) bookmark() (mark prefs.Bookmark) {
 
 func TestTheRealWindow(t *testing.T) {
 	d := newDesk(t)
-	quit := d.open("rewind-gui", stagehand.Robbery(t))
+	quit := d.open("rewind-gui", zappytest.Robbery(t))
 	d.await("the failed ritual's marker", board.Dark.Bad, 30)
 	d.xdotool("mousemove 1092 62 sleep 0.2 click 1")
 	d.await("the list of failures", board.Dark.Accent, 2200)
 	d.xdotool("mousemove 1050 174 sleep 0.2 click 1")
 	d.await("the culprit's tag", board.Light.Bad, 300)
-	if mark := d.bookmark(); int(mark.Moment) != stagehand.Theft {
+	if mark := d.bookmark(); int(mark.Moment) != zappytest.Theft {
 		t.Errorf("two clicks led to %v, not to the theft", mark.Moment)
 	}
 	d.xdotool("mousemove 200 765 sleep 0.2 mousedown 1 mousemove 400 765 sleep 0.2 mousemove 640 765 sleep 0.2 mouseup 1")
-	if mark := d.bookmark(); int(mark.Moment) != stagehand.End/2 {
+	if mark := d.bookmark(); int(mark.Moment) != zappytest.End/2 {
 		t.Errorf("a drag to the middle led to %v", mark.Moment)
 	}
 	quit()
 
 	journal := filepath.Join(d.home, "served.rwd")
-	address, stop := stagehand.Serve(t, stagehand.Engine(t, journal, "-x", "10", "-y", "10", "-n", "red", "-c", "3", "-f", "20"), "127.0.0.1:0")
+	address, stop := zappytest.Serve(t, zappytest.Engine(t, journal, "-x", "10", "-y", "10", "-n", "red", "-c", "3", "-f", "20"), "127.0.0.1:0")
 	_, port, _ := strings.Cut(address, ":")
 	d.await("the first window to go", board.RGB(0), 1200*800)
 	quit = d.open("zappy_gui", "-p", port, "-h", "127.0.0.1")
@@ -166,7 +166,7 @@ func TestTheRealWindow(t *testing.T) {
 	rec, err := replay.Open(journal, games.Catalog())
 	must(t, err)
 	defer rec.Close()
-	stagehand.Await(t, "the server's new speed", func() bool {
+	zappytest.Await(t, "the server's new speed", func() bool {
 		_, err := rec.Refresh()
 		c := rec.Cursor()
 		must(t, errors.Join(err, c.Go(replay.End())))

@@ -6,8 +6,8 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 
+	"example.com/rewind/board"
 	"example.com/rewind/gui/internal/session"
-	"example.com/rewind/internal/board"
 	"example.com/rewind/replay"
 )
 

@@ -16,8 +16,8 @@ import (
 	_ "example.com/rewind/gui/internal/locale" // It must run before Fyne does.
 	"example.com/rewind/gui/internal/prefs"
 	"example.com/rewind/gui/internal/session"
-	"example.com/rewind/internal/drive/launch"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/process"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/internal/version"
 )
 
@@ -49,18 +49,18 @@ func (p program) run(arguments []string) int {
 		fmt.Println(p.name, version.String())
 		return 0
 	case err != nil:
-		fmt.Fprintf(os.Stderr, "%s: %s\n%s", p.name, plain.Line(err.Error()), p.usage)
+		fmt.Fprintf(os.Stderr, "%s: %s\n%s", p.name, safetext.Line(err.Error()), p.usage)
 		return p.failure
 	}
 	if err := p.show(request); err != nil {
-		fmt.Fprintf(os.Stderr, "%s: %s\n", p.name, plain.Line(err.Error()))
+		fmt.Fprintf(os.Stderr, "%s: %s\n", p.name, safetext.Line(err.Error()))
 		return p.failure
 	}
 	return 0
 }
 
 func (p program) show(request args.Request) error {
-	if err := launch.CheckDisplay(); err != nil {
+	if err := process.CheckDisplay(); err != nil {
 		return err
 	}
 	var joined *session.Source
@@ -77,7 +77,7 @@ func (p program) show(request args.Request) error {
 		request.Width, request.Height = int(float64(request.Width)/request.Scale), int(float64(request.Height)/request.Scale)
 	}
 	w := newWindow(newApp(), prefs.UserStore(), request)
-	w.complain = func(err error) { fmt.Fprintf(os.Stderr, "%s: %s\n", p.name, plain.Line(err.Error())) }
+	w.complain = func(err error) { fmt.Fprintf(os.Stderr, "%s: %s\n", p.name, safetext.Line(err.Error())) }
 	if joined != nil {
 		w.show(joined, args.Request{})
 	} else {

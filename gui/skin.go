@@ -11,8 +11,8 @@ import (
 	"golang.org/x/image/font/gofont/gobold"
 	"golang.org/x/image/font/gofont/goregular"
 
+	"example.com/rewind/board"
 	"example.com/rewind/gui/internal/panels"
-	"example.com/rewind/internal/board"
 )
 
 // A skin gives Fyne's widgets the board's colours and typeface.

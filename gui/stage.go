@@ -10,11 +10,11 @@ import (
 	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/widget"
 
+	"example.com/rewind/board"
 	"example.com/rewind/gui/internal/panels"
 	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/gui/internal/sheet"
 	"example.com/rewind/gui/internal/timeline"
-	"example.com/rewind/internal/board"
 )
 
 // The panels, in the order of their tabs.

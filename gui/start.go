@@ -10,12 +10,12 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"example.com/rewind/board"
 	"example.com/rewind/games"
 	"example.com/rewind/gui/internal/args"
 	"example.com/rewind/gui/internal/panels"
 	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/gui/internal/sheet"
-	"example.com/rewind/internal/board"
 )
 
 const startWidth = 640

@@ -9,8 +9,8 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/widget"
 
+	"example.com/rewind/board"
 	"example.com/rewind/gui/internal/sheet"
-	"example.com/rewind/internal/board"
 )
 
 // A surface is a widget that our own code paints, and that passes on what the

@@ -7,12 +7,12 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/dialog"
 
+	"example.com/rewind/board"
 	"example.com/rewind/games"
 	"example.com/rewind/gui/internal/args"
 	"example.com/rewind/gui/internal/prefs"
 	"example.com/rewind/gui/internal/session"
-	"example.com/rewind/internal/board"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 )
 
 // wakeEvery paces the frames that background work asks for.
@@ -198,7 +198,7 @@ func (w *window) show(src *session.Source, r args.Request) {
 	}
 	w.closeStage()
 	w.stage = newStage(w, s)
-	w.win.SetTitle(plain.Line(src.Name) + " · Rewind")
+	w.win.SetTitle(safetext.Line(src.Name) + " · Rewind")
 	w.win.SetContent(w.stage.root)
 	if src.Release == nil && src.Path+src.Seat.Address != "" {
 		w.remember(func(p *prefs.Prefs) {

@@ -13,16 +13,16 @@ import (
 	"fyne.io/fyne/v2/test"
 	"fyne.io/fyne/v2/widget"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
 	"example.com/rewind/gui/internal/args"
 	"example.com/rewind/gui/internal/panels"
 	"example.com/rewind/gui/internal/prefs"
 	"example.com/rewind/gui/internal/session"
-	"example.com/rewind/gui/internal/stagehand"
-	"example.com/rewind/internal/board"
+	"example.com/rewind/internal/testkit/zappytest"
 )
 
-var must = stagehand.Must
+var must = zappytest.Must
 
 // A user drives a window through Fyne's test driver, and makes its frames.
 type user struct {
@@ -46,7 +46,7 @@ func newUser(t *testing.T, request args.Request) *user {
 
 func (u *user) await(what string, done func() bool) {
 	u.t.Helper()
-	stagehand.Await(u.t, what, func() bool {
+	zappytest.Await(u.t, what, func() bool {
 		u.frame(false)
 		return done()
 	})
@@ -142,22 +142,22 @@ func (u *user) wantAt(turn int) {
 }
 
 func TestTheCauseOfAFailedRitualIsTwoClicksAway(t *testing.T) {
-	u := newUser(t, args.Request{File: stagehand.Robbery(t)})
+	u := newUser(t, args.Request{File: zappytest.Robbery(t)})
 	u.stage.tabs.SelectIndex(failuresTab)
 	u.clickRow(u.stage.lists[failuresTab], "ritual 1→2 at (3,3) failed")
-	u.wantAt(stagehand.Theft)
+	u.wantAt(zappytest.Theft)
 	if text, _ := panels.Headline(u.stage.s); !slices.Equal(u.stage.s.Scene().Accused, []string{"players.1"}) || !strings.Contains(text, "#1 (team red) took") {
 		t.Errorf("the headline is %q, and %q is accused", text, u.stage.s.Scene().Accused)
 	}
 	u.clickRow(u.stage.lists[failuresTab], "the failure itself")
-	u.wantAt(stagehand.Failure)
+	u.wantAt(zappytest.Failure)
 }
 
 func TestKeysAndButtonsMoveTime(t *testing.T) {
-	u := newUser(t, args.Request{File: stagehand.Robbery(t)})
+	u := newUser(t, args.Request{File: zappytest.Robbery(t)})
 	s := u.stage.s
 	u.key(fyne.KeyEnd)
-	u.wantAt(stagehand.End)
+	u.wantAt(zappytest.End)
 	if u.key(fyne.KeyLeft, fyne.KeyLeft, fyne.KeyRight); s.Step() != s.Rec.Last()-1 {
 		t.Fatalf("the arrows led to step %d of %d", s.Step(), s.Rec.Last())
 	}
@@ -169,9 +169,9 @@ func TestKeysAndButtonsMoveTime(t *testing.T) {
 	}
 	u.key(fyne.KeyHome)
 	u.write("N")
-	u.wantAt(stagehand.Failure)
+	u.wantAt(zappytest.Failure)
 	u.tap("One time unit back")
-	u.wantAt(stagehand.Failure - 1)
+	u.wantAt(zappytest.Failure - 1)
 
 	u.write("gsoon")
 	if u.key(fyne.KeyReturn); len(u.errors) != 1 || !strings.Contains(u.errors[0], `"soon" is not a moment`) {
@@ -180,11 +180,11 @@ func TestKeysAndButtonsMoveTime(t *testing.T) {
 	u.tap("OK")
 	u.write("800")
 	u.key(fyne.KeyReturn)
-	u.wantAt(stagehand.Success)
+	u.wantAt(zappytest.Success)
 }
 
 func TestTheTimelineScrubsZoomsAndHasMarkers(t *testing.T) {
-	u := newUser(t, args.Request{File: stagehand.Robbery(t)})
+	u := newUser(t, args.Request{File: zappytest.Robbery(t)})
 	s, scrubber, line := u.stage.s, u.stage.scrubber, &u.stage.timeline
 	paint(scrubber)
 	at := func(moment, y float64) fyne.PointEvent {
@@ -201,17 +201,17 @@ func TestTheTimelineScrubsZoomsAndHasMarkers(t *testing.T) {
 	if from, to := line.Range(s); from < 200 || to > 450 {
 		t.Fatalf("zoomed in on 300, it shows %v to %v", from, to)
 	}
-	near := at(stagehand.Failure+0.4, 12)
+	near := at(zappytest.Failure+0.4, 12)
 	scrubber.MouseMoved(&desktop.MouseEvent{PointEvent: near})
 	paint(scrubber)
 	scrubber.Tapped(&near)
-	if u.wantAt(stagehand.Failure); s.Failure() == nil || u.stage.tabs.SelectedIndex() != failuresTab {
+	if u.wantAt(zappytest.Failure); s.Failure() == nil || u.stage.tabs.SelectedIndex() != failuresTab {
 		t.Error("the marker did not open its failure")
 	}
 }
 
 func TestFromTheBoardToTheStepThatChangedAValue(t *testing.T) {
-	u := newUser(t, args.Request{File: stagehand.Robbery(t), At: "300"})
+	u := newUser(t, args.Request{File: zappytest.Robbery(t), At: "300"})
 	st, s := u.stage, u.stage.s
 	paint(st.board)
 	at, _ := s.Where("players.1")
@@ -219,7 +219,7 @@ func TestFromTheBoardToTheStepThatChangedAValue(t *testing.T) {
 		t.Fatalf("a click selected %q", s.Selected())
 	}
 	u.clickRow(st.lists[selectionTab], "linemate 1")
-	u.await("the jump", func() bool { return int(s.Now()) == stagehand.Theft })
+	u.await("the jump", func() bool { return int(s.Now()) == zappytest.Theft })
 
 	u.write("3")
 	u.await("the tile to light up", func() bool {
@@ -236,7 +236,7 @@ func TestFromTheBoardToTheStepThatChangedAValue(t *testing.T) {
 		return ready && len(entries) == 1
 	})
 	u.clickRow(st.lists[eventsTab], "succeeded")
-	u.wantAt(stagehand.Success)
+	u.wantAt(zappytest.Success)
 
 	st.board.Scrolled(&fyne.ScrollEvent{PointEvent: fyne.PointEvent{Position: position(at)}, Scrolled: fyne.Delta{DY: 100}})
 	zoomed := s.Camera()
@@ -250,7 +250,7 @@ func TestFromTheBoardToTheStepThatChangedAValue(t *testing.T) {
 }
 
 func TestTheStartScreen(t *testing.T) {
-	u, path := newUser(t, args.Request{}), stagehand.Robbery(t)
+	u, path := newUser(t, args.Request{}), zappytest.Robbery(t)
 	junk := filepath.Join(t.TempDir(), "notes.txt")
 	must(t, os.WriteFile(junk, []byte("milk\neggs\n"), 0o600))
 	u.dropped([]fyne.URI{storage.NewFileURI(junk)})
@@ -278,7 +278,7 @@ func TestTheStartScreen(t *testing.T) {
 
 func TestALostServerCanBeSavedAndRejoined(t *testing.T) {
 	flags := []string{"-x", "6", "-y", "6", "-n", "red", "-c", "1"}
-	address, stop := stagehand.Serve(t, stagehand.Engine(t, "", flags...), "127.0.0.1:0")
+	address, stop := zappytest.Serve(t, zappytest.Engine(t, "", flags...), "127.0.0.1:0")
 	u := newUser(t, args.Request{})
 	u.tap("Connect")
 	u.write(address)
@@ -293,7 +293,7 @@ func TestALostServerCanBeSavedAndRejoined(t *testing.T) {
 		}
 	}
 	u.await("live", state("LIVE"))
-	u.await("the speed", func() bool { return u.stage.bars.throttle.Text == "Server: 100/s" })
+	u.await("the speed", func() bool { return u.stage.bars.controller.Text == "Server: 100/s" })
 	stop()
 	u.await("the offer", func() bool { return state("DISCONNECTED")() && u.stage.bars.reconnect.Visible() })
 
@@ -303,7 +303,7 @@ func TestALostServerCanBeSavedAndRejoined(t *testing.T) {
 	u.save(u.stage.s, file)
 	u.await("saving", func() bool { return strings.HasPrefix(u.stage.s.Notice(), "Saved as") })
 
-	stagehand.Serve(t, stagehand.Engine(t, "", flags...), address)
+	zappytest.Serve(t, zappytest.Engine(t, "", flags...), address)
 	u.tap("Reconnect")
 	u.await("live again", state("LIVE"))
 
@@ -331,7 +331,7 @@ func TestPlayingFromTheDialog(t *testing.T) {
 
 func TestTheWindowFitsASmallProjector(t *testing.T) {
 	screen := fyne.NewSize(1280/1.5, 720/1.5)
-	u := newUser(t, args.Request{File: stagehand.Robbery(t)})
+	u := newUser(t, args.Request{File: zappytest.Robbery(t)})
 	u.win.Resize(screen)
 	if least := u.win.Content().MinSize(); least.Min(screen) != least || u.stage.clock.Size().Width < 170 {
 		t.Errorf("a game needs %v, and its clock gets %v", least, u.stage.clock.Size())

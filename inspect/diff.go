@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"example.com/rewind/game"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 )
 
 // A Tree is a copy of a state, or of a part of it, which later steps do not change.
@@ -55,7 +55,7 @@ type Change struct {
 
 // String shows the change as one line that is safe on a terminal.
 func (c Change) String() string {
-	return fmt.Sprintf("%s: %v → %v", plain.Line(c.Path), c.Old, c.New)
+	return fmt.Sprintf("%s: %v → %v", safetext.Line(c.Path), c.Old, c.New)
 }
 
 // Diff lists the leaves that differ between two trees, in order of path. The
@@ -178,7 +178,7 @@ func Lookup(m game.Machine, path string) (game.Node, error) {
 
 func noSuchKey(parent game.Node, path, key string) error {
 	const shown = 16
-	err := fmt.Errorf("there is no %q in %s", plain.Clip(key, 40), stdcmp.Or(plain.Clip(path, 80), "the state"))
+	err := fmt.Errorf("there is no %q in %s", safetext.Clip(key, 40), stdcmp.Or(safetext.Clip(path, 80), "the state"))
 	keys := parent.Keys()
 	if len(keys) > shown {
 		keys = append(keys[:4:4], "…")
@@ -186,5 +186,5 @@ func noSuchKey(parent game.Node, path, key string) error {
 	if len(keys) == 0 {
 		return err
 	}
-	return fmt.Errorf("%w, which has %s", err, plain.Line(strings.Join(keys, " ")))
+	return fmt.Errorf("%w, which has %s", err, safetext.Line(strings.Join(keys, " ")))
 }

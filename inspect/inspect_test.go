@@ -12,7 +12,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/games/zappy/rehearse"
+	"example.com/rewind/internal/testkit/zappytest"
 	"example.com/rewind/replay"
 )
 
@@ -62,8 +62,8 @@ func changed(before, after inspect.Tree) bool { return len(inspect.Diff("", befo
 
 // long has several keyframes, as a journal and as a capture.
 func long(t *testing.T) map[string]*replay.Recording {
-	journal := rehearse.Hostile(t, 4, 4000)
-	return map[string]*replay.Recording{"journal": journal, "capture": rehearse.Capture(t, rehearse.Lines(t, journal))}
+	journal := zappytest.Hostile(t, 4, 4000)
+	return map[string]*replay.Recording{"journal": journal, "capture": zappytest.Capture(t, zappytest.Lines(t, journal))}
 }
 
 func TestWatchpointsHitTheSameStepsInBothDirections(t *testing.T) {
@@ -117,7 +117,7 @@ func TestBlameListsEachChangeNewestFirstWithItsCause(t *testing.T) {
 }
 
 func TestAnInterruptedSearchLeavesTheCursorAlone(t *testing.T) {
-	c := rehearse.Hostile(t, 4, 200).Cursor()
+	c := zappytest.Hostile(t, 4, 200).Cursor()
 	check(t, c.SeekStep(50))
 	ctx, interrupt := context.WithCancel(t.Context())
 	interrupt()
@@ -148,7 +148,7 @@ func TestParseWatch(t *testing.T) {
 
 // FuzzStatePaths resolves any path in a real state, and reads any watch back from its own words.
 func FuzzStatePaths(f *testing.F) {
-	c := rehearse.Hostile(f, 4, 400).Cursor()
+	c := zappytest.Hostile(f, 4, 400).Cursor()
 	check(f, c.Go(replay.End()))
 	for _, text := range []string{"players.7.inventory.food < 2", "tiles.3,4.linemate", "teams.red.levels.-1", "rituals.0.members.99999999999 != x"} {
 		f.Add(text)

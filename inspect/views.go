@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"example.com/rewind/game"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/replay"
 )
 
@@ -17,20 +17,20 @@ type Quoter interface {
 // Quote shows a message of the game as one line that is safe on a terminal.
 func Quote(g game.Game, from game.Side, msg []byte) string {
 	if q, ok := g.(Quoter); ok {
-		return plain.Line(q.Quote(from, msg))
+		return safetext.Line(q.Quote(from, msg))
 	}
-	return plain.Line(msg)
+	return safetext.Line(msg)
 }
 
 // Describe tells an event in one line that is safe on a terminal.
 func Describe(g game.Game, e game.Event) string {
 	if d, ok := g.(game.Describer); ok {
-		return plain.Line(d.Describe(e))
+		return safetext.Line(d.Describe(e))
 	}
 	if e.Text == "" {
 		return e.Kind
 	}
-	return plain.Line(e.Text)
+	return safetext.Line(e.Text)
 }
 
 // Trigger tells what set off the cursor's step, in one line that is safe on a terminal.
@@ -54,9 +54,9 @@ func Trigger(c *replay.Cursor) string {
 	case in.Kind == game.Reply:
 		return who + " was sent: " + Quote(g, game.FromServer, in.Data)
 	case in.Kind == game.Console:
-		return "typed at the console: " + plain.Line(in.Data)
+		return "typed at the console: " + safetext.Line(in.Data)
 	case in.Kind == game.Disconnect && len(in.Data) > 0:
-		return who + " was cut off: " + plain.Line(in.Data)
+		return who + " was cut off: " + safetext.Line(in.Data)
 	case in.Kind == game.Disconnect:
 		return who + " hung up"
 	case in.Kind == game.Hangup:
@@ -64,7 +64,7 @@ func Trigger(c *replay.Cursor) string {
 	case in.Kind == game.Takeover:
 		return who + " was taken over"
 	case in.Kind == game.Partial:
-		return who + " sent an unfinished message: " + plain.Line(in.Data)
+		return who + " sent an unfinished message: " + safetext.Line(in.Data)
 	}
-	return who + " was sent an unfinished message: " + plain.Line(in.Data)
+	return who + " was sent an unfinished message: " + safetext.Line(in.Data)
 }

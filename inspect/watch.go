@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"example.com/rewind/game"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/replay"
 )
 
@@ -67,7 +67,7 @@ var watchSyntax = regexp.MustCompile(`^\s*([^<>=!]*[^<>=!\s])\s*(?:(==|!=|<=|>=|
 func ParseWatch(text string) (Watch, error) {
 	parts := watchSyntax.FindStringSubmatch(text)
 	if parts == nil {
-		return Watch{}, fmt.Errorf("%q is not a path, or a comparison such as players.7.level >= 3", plain.Clip(text, 80))
+		return Watch{}, fmt.Errorf("%q is not a path, or a comparison such as players.7.level >= 3", safetext.Clip(text, 80))
 	}
 	w := Watch{Path: parts[1], Op: parts[2]}
 	if w.Op == "=" {
@@ -77,7 +77,7 @@ func ParseWatch(text string) (Watch, error) {
 		w.Value = parseValue(parts[3])
 	}
 	if strings.ContainsAny(w.Op, "<>") && w.Value.Kind != game.Number {
-		return Watch{}, fmt.Errorf("%s compares numbers, and %q is not one", w.Op, plain.Clip(parts[3], 40))
+		return Watch{}, fmt.Errorf("%s compares numbers, and %q is not one", w.Op, safetext.Clip(parts[3], 40))
 	}
 	return w, nil
 }

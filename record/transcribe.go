@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"example.com/rewind/game"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 )
 
 // WriteTranscript writes traffic as a transcript. Binary says whether the
@@ -66,7 +66,7 @@ func appendLine(b []byte, l Line, binary bool) []byte {
 	b = append(strconv.AppendInt(b, l.Micros, 10), '\t')
 	b = append(strconv.AppendInt(b, int64(l.Conn), 10), '\t')
 	b = append(append(b, name...), '\t')
-	return append(plain.AppendEscaped(b, l.Data), '\n')
+	return append(safetext.AppendEscaped(b, l.Data), '\n')
 }
 
 // about begins a note's text with the connection that it is about, if there is one.
@@ -78,5 +78,5 @@ func about(conn game.Conn, text string) string {
 }
 
 func appendNote(b []byte, key, value string) []byte {
-	return append(plain.AppendEscaped(append(b, "# "...), []byte(key+": "+value)), '\n')
+	return append(safetext.AppendEscaped(append(b, "# "...), []byte(key+": "+value)), '\n')
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"example.com/rewind/game"
-	"example.com/rewind/internal/plain"
 	"example.com/rewind/internal/rwd/frame"
+	"example.com/rewind/internal/safetext"
 )
 
 const (
@@ -81,7 +81,7 @@ func ReadTranscript(r io.Reader) (*Transcript, error) {
 		}
 		r, t.release = &unpacker{counter{r: dec}, packed}, dec.Close
 	}
-	text := bufio.NewReader(plain.Decode(r))
+	text := bufio.NewReader(safetext.Decode(r))
 	// A read error comes again with the first line.
 	if head, _ := text.Peek(text.Size()); bytes.Count(head, []byte("\r")) > 1 && !bytes.Contains(head, []byte("\n")) {
 		t.newline = "\r"
@@ -213,20 +213,20 @@ func (t *Transcript) parse() (Line, error) {
 	conn, rest, ok := bytes.Cut(rest, tab)
 	word, rest, hasText := bytes.Cut(rest, tab) // An editor may trim the last tab.
 	if !ok {
-		return l, fmt.Errorf("expected time, connection, kind and text with tabs between them, found %q", plain.Clip(text, 60))
+		return l, fmt.Errorf("expected time, connection, kind and text with tabs between them, found %q", safetext.Clip(text, 60))
 	}
 	micros, err := strconv.ParseUint(string(bytes.TrimSpace(when)), 10, 62)
 	if err != nil {
-		return l, fmt.Errorf("expected a time in whole microseconds, found %q", plain.Clip(when, 30))
+		return l, fmt.Errorf("expected a time in whole microseconds, found %q", safetext.Clip(when, 30))
 	}
 	number, err := strconv.ParseUint(string(conn), 10, 31)
 	if err != nil {
-		return l, fmt.Errorf("expected a connection number, found %q", plain.Clip(conn, 30))
+		return l, fmt.Errorf("expected a connection number, found %q", safetext.Clip(conn, 30))
 	}
 	word = bytes.TrimSpace(word)
 	i := slices.IndexFunc(lineKinds, func(k lineKind) bool { return k.word == string(word) })
 	if i < 0 || t.cut && !hasText && !strings.HasSuffix(lineKinds[i].word, "close") && lineKinds[i].kind != game.Connect {
-		return l, fmt.Errorf("expected a kind such as open, client or server, found %q", plain.Clip(word, 30))
+		return l, fmt.Errorf("expected a kind such as open, client or server, found %q", safetext.Clip(word, 30))
 	}
 	// A message's own tabs are escaped, so a bare one is an empty cell from a spreadsheet.
 	l.Micros, l.Input = int64(micros), game.Input{Kind: lineKinds[i].kind, Conn: game.Conn(number), Data: unescape(bytes.TrimRight(rest, "\t"))}

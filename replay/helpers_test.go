@@ -8,7 +8,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/internal/games/zappy"
-	"example.com/rewind/internal/games/zappy/hostile"
+	"example.com/rewind/internal/testkit/zappytest"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 	"example.com/rewind/server"
@@ -37,7 +37,7 @@ type sample struct {
 func play(tb testing.TB, g game.Game, players int, turns int64, blockSteps int) *sample {
 	tb.Helper()
 	s := &sample{sent: map[game.Conn][]byte{}}
-	settings, err := game.Configure(g, hostile.Flags...)
+	settings, err := game.Configure(g, zappytest.Flags...)
 	check(tb, err)
 	var file bytes.Buffer
 	var engine *server.Engine
@@ -55,7 +55,7 @@ func play(tb testing.TB, g game.Game, players int, turns int64, blockSteps int) 
 	}
 	engine, err = server.New(cfg)
 	check(tb, err)
-	for _, bot := range hostile.Crowd(7, players, "red", "blue") {
+	for _, bot := range zappytest.Crowd(7, players, "red", "blue") {
 		engine.Join(bot)
 	}
 	_, _ = engine.Run(tb.Context()) // One test makes the rules panic.

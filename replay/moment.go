@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 )
 
 // A Moment is a point in a recording as people write it. The zero value is the start.
@@ -49,7 +49,7 @@ func ParseMoment(text string) (Moment, error) {
 	n, err := strconv.ParseUint(digits, 10, 63)
 	switch {
 	case err != nil:
-		return Moment{}, fmt.Errorf("%q is not a moment: write a time such as 4312, step:90210, start or end", plain.Clip(text, 40))
+		return Moment{}, fmt.Errorf("%q is not a moment: write a time such as 4312, step:90210, start or end", safetext.Clip(text, 40))
 	case isStep:
 		return AtStep(int64(n)), nil
 	}

@@ -14,8 +14,6 @@ import (
 )
 
 const (
-	// defaultGame is that of a transcript that names none.
-	defaultGame = "zappy"
 	// sampleLines is how many lines of a plain log are looked at to recognise it.
 	sampleLines = 32
 	// maxPipeBytes bounds the copy made of a file that can be read only once.
@@ -92,7 +90,7 @@ func (im *importer) begin(sample []record.Line) (err error) {
 	if im.header.Game == "" && sample[len(sample)-1].Note != nil && sample[len(sample)-1].Note.Step < 0 {
 		return errUnknownText // Only comments, as many kinds of file have.
 	}
-	im.header.Game = cmp.Or(im.header.Game, defaultGame)
+	im.header.Game = cmp.Or(im.header.Game, im.catalog.Default())
 	if im.game, err = im.catalog.Find(im.header.Game); err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ bench() { go test -run '^$' -bench "$@" | grep -v -e '^goos:' -e '^goarch:' -e '
 if part server; then
 	servers=$(mktemp)
 	trap 'rm -f "$servers"' EXIT
-	go build -o "$servers" ./internal/bench/servers
+	go build -o "$servers" ./internal/testkit/serverbench
 	if [ -n "${REFERENCE:-}" ]; then
 		# The reference listens on every interface, so it gets a network of its own.
 		# shellcheck disable=SC2016 # The inner shell expands these.

@@ -31,7 +31,11 @@ for program in $programs; do
 	[ ! -f "$from/$program" ] || install -m 755 "$from/$program" "$prefix/bin/"
 done
 # The texts come from this machine's own build, whatever the platform of FOLDER.
-go run ./internal/manual/gen "$share/man/man1" bin/zappy_* bin/rewind-gui
+bin/rewind manual "$share/man/man1" \
+	'bin/zappy_server=Zappy server that records its games' \
+	'bin/zappy_ai=Zappy player' \
+	'bin/zappy_gui=window that watches a Zappy server' \
+	'bin/rewind-gui=window that shows a live game or a recording'
 bin/rewind completion bash | put "$bash"
 bin/rewind completion zsh | put "$zsh"
 bin/rewind completion fish | put "$fish"

@@ -11,7 +11,16 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+
+	"example.com/rewind/game"
 )
+
+// A Diverter is a game that answers some connections from its recording instead of from its rules.
+type Diverter interface {
+	// Divert returns the value for [ServeOptions.Divert], given the path of the
+	// recording. It returns nil if these settings divert no connection.
+	Divert(settings game.Settings, recording string) func(game.Client, []byte) func(net.Conn)
+}
 
 const maxGuests = 64
 

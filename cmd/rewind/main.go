@@ -4,7 +4,8 @@ package main
 import (
 	"os"
 
-	"example.com/rewind/internal/cli"
+	"example.com/rewind/cli"
+	"example.com/rewind/games"
 )
 
-func main() { os.Exit(cli.Main(os.Args[1:])) }
+func main() { os.Exit(cli.Main(games.Catalog(), os.Args[1:])) }

@@ -18,9 +18,10 @@ import (
 
 	"example.com/rewind/ai"
 	"example.com/rewind/game"
-	"example.com/rewind/internal/drive/join"
+	"example.com/rewind/internal/client"
+	"example.com/rewind/internal/games/zappy"
 	"example.com/rewind/internal/games/zappy/wire"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/internal/version"
 )
 
@@ -53,14 +54,14 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		fmt.Fprintln(stdout, "zappy_ai", version.String())
 		return 0
 	case err != nil:
-		fmt.Fprintf(stderr, "zappy_ai: %s\n%s", plain.Line(err.Error()), usage)
+		fmt.Fprintf(stderr, "zappy_ai: %s\n%s", safetext.Line(err.Error()), usage)
 		return exitError
 	}
 	visit.Refused = func(err error) {
-		fmt.Fprintf(stderr, "zappy_ai: %s; trying again for %v\n", plain.Line(err.Error()), join.Patience)
+		fmt.Fprintf(stderr, "zappy_ai: %s; trying again for %v\n", safetext.Line(err.Error()), client.Patience)
 	}
 	if err := visit.Play(ctx); err != nil {
-		fmt.Fprintln(stderr, "zappy_ai:", plain.Line(err.Error()))
+		fmt.Fprintln(stderr, "zappy_ai:", safetext.Line(err.Error()))
 		return exitError
 	}
 	return 0
@@ -68,7 +69,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 
 var errVersion = errors.New("the version was asked for")
 
-func parse(args []string) (join.Visit, error) {
+func parse(args []string) (client.Visit, error) {
 	var o ai.Options
 	fs := flag.NewFlagSet("zappy_ai", flag.ContinueOnError)
 	fs.SetOutput(io.Discard)
@@ -78,26 +79,26 @@ func parse(args []string) (join.Visit, error) {
 	fs.StringVar(&o.Key, "key", "", "")
 	fs.Uint64Var(&o.Seed, "seed", rand.Uint64(), "")
 	if err := fs.Parse(args); err != nil {
-		return join.Visit{}, err
+		return client.Visit{}, err
 	}
 	number, err := strconv.ParseUint(*port, 10, 16)
 	switch {
 	case *showVersion:
-		return join.Visit{}, errVersion
+		return client.Visit{}, errVersion
 	case fs.NArg() > 0:
-		return join.Visit{}, fmt.Errorf("unexpected argument %q", fs.Arg(0))
+		return client.Visit{}, fmt.Errorf("unexpected argument %q", fs.Arg(0))
 	case *port == "":
-		return join.Visit{}, errors.New("-p is missing")
+		return client.Visit{}, errors.New("-p is missing")
 	case err != nil || number == 0:
-		return join.Visit{}, fmt.Errorf("-p must be from 1 to %d, not %q", math.MaxUint16, *port)
+		return client.Visit{}, fmt.Errorf("-p must be from 1 to %d, not %q", math.MaxUint16, *port)
 	case o.Name == "":
-		return join.Visit{}, errors.New("-n is missing")
+		return client.Visit{}, errors.New("-n is missing")
 	}
 	if *solo {
 		o.Style = "solo"
 	}
-	return join.Visit{
-		Game:    "zappy",
+	return client.Visit{
+		Game:    zappy.Game{},
 		Wire:    game.Lines{MaxClient: wire.MaxClientLine, MaxServer: wire.MaxServerLine},
 		Address: net.JoinHostPort(*host, *port),
 		Options: o,

@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"example.com/rewind/internal/drive/host"
 	"example.com/rewind/internal/games/zappy"
 	"example.com/rewind/internal/games/zappy/rules"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/host"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/internal/version"
 )
 
@@ -75,6 +75,6 @@ func printUsage(flags *pflag.FlagSet) {
 }
 
 func fail(err error) int {
-	fmt.Fprintf(os.Stderr, "%s: %s\n", name, plain.Lines(err.Error()))
+	fmt.Fprintf(os.Stderr, "%s: %s\n", name, safetext.Lines(err.Error()))
 	return exitFailure
 }

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/rewind/internal/outside"
+	"example.com/rewind/internal/testkit"
 )
 
 func must[T any](value T, err error) func(*testing.T) T {
@@ -27,7 +27,7 @@ func must[T any](value T, err error) func(*testing.T) T {
 
 // buildOutside builds the example as a module of its own, which sees only the exported API.
 func buildOutside(t *testing.T) string {
-	root, dir := outside.Root(t), t.TempDir()
+	root, dir := testkit.Root(t), t.TempDir()
 	read := func(path string) string { return string(must(os.ReadFile(filepath.Join(root, path)))(t)) }
 	for name, text := range map[string]string{
 		"go.mod": strings.Replace(read("go.mod"), "module example.com/rewind", "module example.org/pig", 1) +

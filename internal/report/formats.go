@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 )
 
 // JSON writes {"servers": [...]}.
@@ -50,7 +50,7 @@ func CSV(out io.Writer, servers []Server) error {
 
 // cell keeps a spreadsheet from taking a text for a formula, even one that splits cells at semicolons.
 func cell(text string) string {
-	pieces := strings.Split(plain.Line(text), ";")
+	pieces := strings.Split(safetext.Line(text), ";")
 	for i, piece := range pieces {
 		if start := strings.TrimLeft(piece, ` "`); start != "" && strings.ContainsRune("=+-@＝＋－＠", []rune(start)[0]) {
 			pieces[i] = "'" + piece
@@ -99,12 +99,12 @@ func JUnit(out io.Writer, servers []Server, strict bool) error {
 	var all junitSuites
 	for _, s := range servers {
 		notes := append(append(append([]string{}, s.Dialect...), s.Remarks...), s.Output...)
-		suite := junitSuite{Name: plain.Line(s.Name), Output: plain.Lines(strings.Join(notes, "\n"))}
+		suite := junitSuite{Name: safetext.Line(s.Name), Output: safetext.Lines(strings.Join(notes, "\n"))}
 		for _, r := range s.Rules {
 			c := junitCase{Class: suite.Name, Name: r.ID}
 			switch {
 			case r.Verdict == inspect.Fail || r.Verdict == inspect.Differs && strict:
-				c.Failure = &junitMessage{plain.Line(r.Text), string(r.Authority), evidenceText(r)}
+				c.Failure = &junitMessage{safetext.Line(r.Text), string(r.Authority), evidenceText(r)}
 				suite.Failures++
 			case r.Verdict == inspect.Differs:
 				c.Output = evidenceText(r)
@@ -129,7 +129,7 @@ func evidenceText(r inspect.Rule) string {
 	for _, g := range groups(r) {
 		text.WriteString(findingText(g[0]))
 		if more := g.elsewhere(1, shownPlaces); more != "" {
-			text.WriteString("  " + plain.Line(more) + "\n")
+			text.WriteString("  " + safetext.Line(more) + "\n")
 		}
 	}
 	return text.String()

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 )
 
 // Limits on the evidence in one cell, which keep the page of a whole class small.
@@ -22,7 +22,7 @@ const (
 var pageSource string
 
 var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
-	"line":     plain.Line[string],
+	"line":     safetext.Line[string],
 	"headline": headline,
 	"place":    place,
 	"view":     viewCommand,

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 )
 
 // A Server is the verdicts on one server, or on one log.
@@ -223,7 +223,7 @@ func viewCommand(f inspect.Finding) string {
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
-	return fmt.Sprintf("rewind view %s --at step:%d", plain.Word(path), f.Step)
+	return fmt.Sprintf("rewind view %s --at step:%d", safetext.Word(path), f.Step)
 }
 
 // exhibitText writes one line of evidence: where it is, when, and who said what.

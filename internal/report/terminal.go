@@ -9,7 +9,7 @@ import (
 	"text/tabwriter"
 
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 )
 
 const (
@@ -57,7 +57,7 @@ func Summary(out io.Writer, servers []Server) error {
 		if len(failed) == 0 {
 			failed = []string{"none"}
 		}
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%s\n", plain.Line(s.Name), t.Fail, t.Differs, t.Pass, t.Untested, plain.Clip(strings.Join(failed, " "), 70))
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%s\n", safetext.Line(s.Name), t.Fail, t.Differs, t.Pass, t.Untested, safetext.Clip(strings.Join(failed, " "), 70))
 	}
 	return table.Flush()
 }
@@ -82,7 +82,7 @@ func (t terminal) paint(kind, text string) string {
 }
 
 func (t terminal) server(s Server) {
-	fmt.Fprintf(t, "%s: %s\n", t.paint("name", plain.Line(s.Name)), s.totals())
+	fmt.Fprintf(t, "%s: %s\n", t.paint("name", safetext.Line(s.Name)), s.totals())
 	for _, verdict := range []inspect.Verdict{inspect.Fail, inspect.Differs} {
 		brief := verdict == inspect.Differs && !t.Strict && !t.All
 		first := true
@@ -116,14 +116,14 @@ func (t terminal) briefly(r inspect.Rule) {
 		if at := place(g[0]); at != "" {
 			gist += " (" + at + ")"
 		}
-		fmt.Fprintf(t, "%s  %s: %s\n", t.paint("differs", "differs "), r.ID, plain.Line(gist))
+		fmt.Fprintf(t, "%s  %s: %s\n", t.paint("differs", "differs "), r.ID, safetext.Line(gist))
 	}
 }
 
 func (t terminal) rule(r inspect.Rule) {
 	label := t.paint(string(r.Verdict), strings.ToUpper(string(r.Verdict)))
 	fmt.Fprintf(t, "\n%s %s (%s, %d of %d cases)\n", label, t.paint("name", r.ID), r.Authority, len(r.Findings), max(r.Checked, int64(len(r.Findings))))
-	t.wrap("  ", "  ", strings.Fields(plain.Line(r.Text)))
+	t.wrap("  ", "  ", strings.Fields(safetext.Line(r.Text)))
 	for _, g := range groups(r) {
 		shown := 1
 		if t.All {
@@ -134,7 +134,7 @@ func (t terminal) rule(r inspect.Rule) {
 			fmt.Fprint(t, indent(findingText(f), "  "))
 		}
 		if more := g.elsewhere(shown, shownPlaces); more != "" {
-			fmt.Fprintf(t, "    %s\n", plain.Line(more))
+			fmt.Fprintf(t, "    %s\n", safetext.Line(more))
 		}
 	}
 }
@@ -152,13 +152,13 @@ func findingText(f inspect.Finding) string {
 		lines = append(lines, "  The reference server shares this fault: "+f.Shared)
 	}
 	for _, e := range f.Evidence {
-		lines = append(lines, "  | "+plain.Clip(exhibitText(e), 2*pageWidth))
+		lines = append(lines, "  | "+safetext.Clip(exhibitText(e), 2*pageWidth))
 	}
 	if command := viewCommand(f); command != "" {
 		lines = append(lines, "  "+command)
 	}
 	for i, line := range lines {
-		lines[i] = plain.Line(line)
+		lines[i] = safetext.Line(line)
 	}
 	return strings.Join(lines, "\n") + "\n"
 }
@@ -193,7 +193,7 @@ func (t terminal) verdicts(s Server) {
 
 func (t terminal) list(label string, texts []string) {
 	for _, text := range slices.DeleteFunc(slices.Clone(texts), func(s string) bool { return s == "" }) {
-		fmt.Fprintf(t, "%-10s%s\n", label, plain.Line(text))
+		fmt.Fprintf(t, "%-10s%s\n", label, safetext.Line(text))
 		label = ""
 	}
 }

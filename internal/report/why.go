@@ -11,8 +11,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/look"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/replay"
 )
 
@@ -73,7 +72,7 @@ func (q *WhyQuery) check(rec *replay.Recording) error {
 	kinds := explainer.FailureKinds()
 	for _, kind := range q.Kinds {
 		if !slices.Contains(kinds, kind) {
-			return fmt.Errorf("%q is no kind of failure: %s has %s", plain.Clip(kind, 40), rec.Header().Game, strings.Join(kinds, ", "))
+			return fmt.Errorf("%q is no kind of failure: %s has %s", safetext.Clip(kind, 40), rec.Header().Game, strings.Join(kinds, ", "))
 		}
 	}
 	return nil
@@ -97,7 +96,7 @@ func (q *WhyQuery) findMembers(ctx context.Context, rec *replay.Recording) error
 		}
 	}
 	if len(q.members) == 0 && c.Err() == nil {
-		return fmt.Errorf("no player of team %q is in this recording", plain.Clip(q.Team, 40))
+		return fmt.Errorf("no player of team %q is in this recording", safetext.Clip(q.Team, 40))
 	}
 	return c.Err()
 }
@@ -141,7 +140,7 @@ func (q *WhyQuery) walk(ctx context.Context, rec *replay.Recording, visit func(*
 		found.Remarks, err = q.walkNear(ctx, rec, count)
 	}
 	if err == nil && found.Total == 0 && len(q.Players) > 0 {
-		_, err = look.Seats(ctx, rec, q.Players, "") // A mistyped number must not read as good news.
+		_, err = Seats(ctx, rec, q.Players, "") // A mistyped number must not read as good news.
 	}
 	slices.SortStableFunc(found.Counts, func(a, b *FailureCount) int {
 		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(b.Count, a.Count))
@@ -244,14 +243,14 @@ func Why(ctx context.Context, out io.Writer, rec *replay.Recording, q WhyQuery, 
 	}
 	switch {
 	case partial && more != "":
-		fmt.Fprintf(out, "\n%s not shown: %s\n", look.Count(found.Total-int64(len(found.Cases)), "other"), more)
+		fmt.Fprintf(out, "\n%s not shown: %s\n", Count(found.Total-int64(len(found.Cases)), "other"), more)
 	case found.Total == 0 && err == nil && len(q.Players)+len(q.Team)+len(q.Kinds)+len(q.Causes) > 0:
 		fmt.Fprintln(out, "No failure matches.")
 	case found.Total == 0 && err == nil:
 		fmt.Fprintln(out, "Nothing failed.")
 	}
 	if len(found.Remarks) > 0 {
-		fmt.Fprintf(out, "\n%s\n", plain.Lines(strings.Join(found.Remarks, "\n")))
+		fmt.Fprintf(out, "\n%s\n", safetext.Lines(strings.Join(found.Remarks, "\n")))
 	}
 	return err
 }
@@ -264,13 +263,13 @@ func mattering(n int) string {
 }
 
 func printCounts(out io.Writer, found Findings) {
-	fmt.Fprintf(out, "%s, by cause:\n", look.Count(found.Total, "failure"))
+	fmt.Fprintf(out, "%s, by cause:\n", Count(found.Total, "failure"))
 	width := 0
 	for _, c := range found.Counts {
 		width = max(width, len(c.Kind))
 	}
 	for _, c := range found.Counts {
-		fmt.Fprintf(out, "%9s  %-*s  %s\n", look.Number(c.Count), width, plain.Line(c.Kind), plain.Line(c.Cause))
+		fmt.Fprintf(out, "%9s  %-*s  %s\n", Number(c.Count), width, safetext.Line(c.Kind), safetext.Line(c.Cause))
 	}
 }
 
@@ -279,10 +278,10 @@ func PrintCase(out io.Writer, rec *replay.Recording, c Case) {
 	const stepColumn = 78
 	line := func(indent int, turn, step int64, text string) {
 		if rec.Header().Untimed {
-			fmt.Fprintf(out, "%*sstep:%d  %s\n", indent, "", step, plain.Line(text))
+			fmt.Fprintf(out, "%*sstep:%d  %s\n", indent, "", step, safetext.Line(text))
 			return
 		}
-		text = fmt.Sprintf("%*d  %s", indent+6, turn, plain.Line(text))
+		text = fmt.Sprintf("%*d  %s", indent+6, turn, safetext.Line(text))
 		fmt.Fprintf(out, "%s%*sstep:%d\n", text, max(2, stepColumn-utf8.RuneCountInString(text)), "", step)
 	}
 	line(0, c.Time, c.Step, c.Text)

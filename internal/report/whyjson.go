@@ -9,7 +9,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/replay"
 )
 
@@ -38,7 +38,7 @@ func newJSONFailure(f inspect.Failure, story inspect.Story) jsonFailure {
 	j := jsonFailure{
 		Kind: f.Kind, Time: f.Time, Step: f.Step, Cause: f.Cause, Causes: f.Causes,
 		Culprits: append([]game.Player{}, f.Culprits...), Players: []game.Player{},
-		CauseStep: f.CauseStep, Weight: f.Weight, Text: plain.Line(story.Text), Clues: []jsonClue{},
+		CauseStep: f.CauseStep, Weight: f.Weight, Text: safetext.Line(story.Text), Clues: []jsonClue{},
 	}
 	if len(j.Causes) == 0 {
 		j.Causes = []string{f.Cause}
@@ -50,7 +50,7 @@ func newJSONFailure(f inspect.Failure, story inspect.Story) jsonFailure {
 		j.Tile = &[2]int32{f.Place.X, f.Place.Y}
 	}
 	for _, clue := range story.Clues {
-		j.Clues = append(j.Clues, jsonClue{clue.Time, clue.Step, plain.Line(clue.Text)})
+		j.Clues = append(j.Clues, jsonClue{clue.Time, clue.Step, safetext.Line(clue.Text)})
 	}
 	return j
 }

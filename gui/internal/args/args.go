@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.com/rewind/gui/internal/session"
-	"example.com/rewind/internal/drive/launch"
+	"example.com/rewind/internal/process"
 	"example.com/rewind/replay"
 )
 
@@ -83,7 +83,7 @@ func Parse(args []string) (r Request, err error) {
 		return r, ErrVersion
 	case fs.NArg() > 1:
 		return r, fmt.Errorf("unexpected argument %q: the window shows one game at a time", fs.Arg(1))
-	case launch.IsAddress(fs.Arg(0)):
+	case process.IsAddress(fs.Arg(0)):
 		r.Seat.Address = fs.Arg(0)
 	default:
 		r.File = fs.Arg(0)

@@ -8,7 +8,7 @@ import (
 	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/gui/internal/sheet"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/look"
+	"example.com/rewind/internal/report"
 )
 
 // Changes shows what the last step changed, or what changed between pinned moments.
@@ -24,11 +24,11 @@ func Changes(s *session.Session) sheet.Page {
 		page.Rows = append(page.Rows, hint(s, "Comparing…"))
 		return page
 	}
-	title := sheet.Row{Heading: true, Text: fmt.Sprintf("From step %s to step %s", look.Number(diff.From), look.Number(diff.To))}
+	title := sheet.Row{Heading: true, Text: fmt.Sprintf("From step %s to step %s", report.Number(diff.From), report.Number(diff.To))}
 	if diff.Trigger != "" {
-		title.Text = "Step " + look.Number(diff.To)
+		title.Text = "Step " + report.Number(diff.To)
 	}
-	if title.Value = look.Count(len(diff.Changes)+diff.More, "change"); !fresh && !s.Moving() {
+	if title.Value = report.Count(len(diff.Changes)+diff.More, "change"); !fresh && !s.Moving() {
 		title.Value = "comparing…"
 	}
 	page.Topic, page.Rows = title.Text, append(page.Rows, title)
@@ -44,7 +44,7 @@ func Changes(s *session.Session) sheet.Page {
 	page.Rows = append(page.Rows, tree(s, diff)...)
 	switch {
 	case diff.More > 0:
-		page.Rows = append(page.Rows, hint(s, "and "+look.Number(diff.More)+" more, which `rewind diff` lists"))
+		page.Rows = append(page.Rows, hint(s, "and "+report.Number(diff.More)+" more, which `rewind diff` lists"))
 	case len(diff.Changes) > 0:
 		page.Rows = append(page.Rows, hint(s, "Click a value to jump to the step that last changed it, and again for the one before."))
 	case diff.Err == nil:

@@ -10,7 +10,7 @@ import (
 	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/gui/internal/sheet"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/look"
+	"example.com/rewind/internal/report"
 )
 
 const maxListed = 300
@@ -54,7 +54,7 @@ func Failures(s *session.Session) sheet.Page {
 		}
 	}
 	if unlisted > 0 {
-		page.Rows = append(page.Rows, hint(s, "and "+look.Number(unlisted)+" more, which `rewind why` lists"))
+		page.Rows = append(page.Rows, hint(s, "and "+report.Number(unlisted)+" more, which `rewind why` lists"))
 	}
 	if s.Link != nil && s.Controls == nil {
 		page.Rows = append(page.Rows, hint(s, "A spectator is not told what players send, so their refused commands are missing here."))
@@ -93,13 +93,13 @@ func causes(s *session.Session) sheet.Row {
 		return cmp.Or(weights[b]-weights[a], cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Cause, b.Cause))
 	})
 	chip := func(name string, cause session.Cause) sheet.Chip {
-		label := strings.ReplaceAll(name, "-", " ") + " · " + look.Number(tally(o, cause))
+		label := strings.ReplaceAll(name, "-", " ") + " · " + report.Number(tally(o, cause))
 		return sheet.Chip{Label: label, On: s.Cause == cause, Click: func() { s.Cause = cause }}
 	}
 	chips := []sheet.Chip{chip("all", session.Cause{})}
 	for i, cause := range all {
 		if i == shown && len(all) > shown+1 && !s.AllCauses {
-			return sheet.Row{Chips: append(chips, sheet.Chip{Label: look.Number(len(all)-shown) + " more…", Click: func() { s.AllCauses = true }})}
+			return sheet.Row{Chips: append(chips, sheet.Chip{Label: report.Number(len(all)-shown) + " more…", Click: func() { s.AllCauses = true }})}
 		}
 		name := cause.Kind
 		if cause.Cause != "" && cause.Cause != cause.Kind {

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strconv"
 
+	"example.com/rewind/board"
 	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/gui/internal/sheet"
-	"example.com/rewind/internal/board"
-	"example.com/rewind/internal/look"
+	"example.com/rewind/internal/report"
 )
 
 func hint(s *session.Session, text string) sheet.Row {
@@ -74,7 +74,7 @@ func OddLines(s *session.Session) sheet.Page {
 		rows[i].Color, rows[i].Lit, rows[i].Anchor = board.Color{}, false, false
 	}
 	if more := o.Odd - int64(len(rows)); more > 0 {
-		rows = append(rows, hint(s, "and "+look.Number(more)+" more"))
+		rows = append(rows, hint(s, "and "+report.Number(more)+" more"))
 	}
 	return sheet.Page{Rows: rows}
 }

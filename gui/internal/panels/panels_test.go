@@ -9,25 +9,24 @@ import (
 	"testing"
 	"time"
 
-	"example.com/rewind/ai"
+	"example.com/rewind/board"
 	"example.com/rewind/game"
 	"example.com/rewind/games"
 	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/gui/internal/sheet"
-	"example.com/rewind/gui/internal/stagehand"
-	"example.com/rewind/internal/board"
+	"example.com/rewind/internal/testkit/zappytest"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 	"example.com/rewind/server"
 )
 
-var must = stagehand.Must
+var must = zappytest.Must
 
 func start(t *testing.T, src *session.Source) *session.Session {
 	s, err := session.New(src, session.Options{Theme: board.Dark, Wake: func() {}})
 	must(t, err)
 	t.Cleanup(func() { must(t, s.Close()) })
-	stagehand.Await(t, "the outline", func() bool { return !s.Tick(time.Now()) && s.Outline().Done })
+	zappytest.Await(t, "the outline", func() bool { return !s.Tick(time.Now()) && s.Outline().Done })
 	return s
 }
 
@@ -41,7 +40,7 @@ func outline(page sheet.Page) string {
 }
 
 func TestWhatThePanelsSayOfARobbery(t *testing.T) {
-	src, err := session.OpenFile(stagehand.Robbery(t), games.Catalog())
+	src, err := session.OpenFile(zappytest.Robbery(t), games.Catalog())
 	must(t, err)
 	s := start(t, src)
 	s.Inspect(s.Failures()[0])
@@ -77,7 +76,7 @@ func played(t *testing.T, g game.Game) *replay.Recording {
 	must(t, err)
 	var bots []game.Bot
 	for i, name := range slices.Repeat(teams, seating.PerTeam) {
-		bot, err := ai.New(g.Info().Name, ai.Options{Name: name, Seed: uint64(i), Players: len(teams), Dialect: seating.Dialect})
+		bot, err := game.NewBot(g, game.BotOptions{Name: name, Seed: uint64(i), Players: len(teams), Dialect: seating.Dialect})
 		must(t, err)
 		bots = append(bots, bot)
 	}

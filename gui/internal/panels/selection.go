@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"strings"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
 	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/gui/internal/sheet"
-	"example.com/rewind/internal/board"
-	"example.com/rewind/internal/look"
+	"example.com/rewind/internal/report"
 )
 
 const (
@@ -39,7 +39,7 @@ func Selection(s *session.Session) sheet.Page {
 		return page
 	}
 	var sections []board.Section
-	if detailer, ok := s.Board().(board.Detailer); ok {
+	if detailer, ok := s.Board().(board.SelectionDescriber); ok {
 		sections = detailer.Details(s.Scene(), path)
 	}
 	if sections == nil {
@@ -57,7 +57,7 @@ func Selection(s *session.Session) sheet.Page {
 // conversation lists the latest lines first, so that they stay in one place while the game plays.
 func conversation(s *session.Session, player game.Player) []sheet.Row {
 	entries, ready := s.Conversation(player)
-	title := sheet.Row{Heading: true, Text: "What #" + look.Number(int(player)) + " sent, heard and printed", Value: "newest first"}
+	title := sheet.Row{Heading: true, Text: "What #" + report.Number(int(player)) + " sent, heard and printed", Value: "newest first"}
 	switch {
 	case len(entries) == 0 && !ready:
 		return []sheet.Row{title, hint(s, "Searching…")}
@@ -136,7 +136,7 @@ func branchRows(s *session.Session, rows []sheet.Row, node game.Node, path strin
 		}
 	}
 	if more := len(keys) - maxKeys; more > 0 {
-		rows = append(rows, hint(s, "and "+look.Number(more)+" more"))
+		rows = append(rows, hint(s, "and "+report.Number(more)+" more"))
 	}
 	return rows
 }

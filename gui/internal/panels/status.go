@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 
+	"example.com/rewind/board"
 	"example.com/rewind/gui/internal/live"
 	"example.com/rewind/gui/internal/session"
-	"example.com/rewind/internal/board"
-	"example.com/rewind/internal/look"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/report"
+	"example.com/rewind/internal/safetext"
 )
 
 // State words the state of the source, for a badge of that colour.
@@ -50,10 +50,10 @@ func Headline(s *session.Session) (string, board.Color) {
 	case s.Link != nil && s.Link.Err() != nil:
 		return "The connection is lost: " + s.Link.Err().Error() + ". What was seen is still here.", t.Bad
 	}
-	if captioner, ok := s.Board().(board.Captioner); ok {
+	if captioner, ok := s.Board().(board.Summarizer); ok {
 		return captioner.Caption(s.Scene()), t.Muted
 	}
-	return look.Outcome(s.Cursor().Machine().Status()), t.Muted
+	return report.Outcome(s.Cursor().Machine().Status()), t.Muted
 }
 
 // DrawTitle draws the source's name and state.
@@ -64,7 +64,7 @@ func DrawTitle(c *board.Canvas, s *session.Session) {
 	Logo(c, board.Pt(20, y), 10, t)
 	state, color := State(s)
 	name, badge := board.Font{Size: 15, Bold: true, Color: t.Text, Align: board.Start}, board.Font{Size: 11, Bold: true, Color: color, Align: board.Start}
-	text := c.Shorten(plain.Line(s.Name), whole.Max.X-c.Measure(state, badge)-80, name)
+	text := c.Shorten(safetext.Line(s.Name), whole.Max.X-c.Measure(state, badge)-80, name)
 	c.Text(board.Pt(40, y), text, name)
 	plate := c.Label(board.Pt(52+c.Measure(text, name), y), state, badge, color.Alpha(0.17))
 	about := s.Rec.Header().Game
@@ -93,7 +93,7 @@ func DrawHeadline(c *board.Canvas, s *session.Session) {
 		c.Round(board.Box(8, 4, 4, plate.Size().Y), 2, color)
 		font.Color = t.Text
 	}
-	if text = plain.Clip(text, 400); c.Measure(text, font) > whole.Max.X-32 {
+	if text = safetext.Clip(text, 400); c.Measure(text, font) > whole.Max.X-32 {
 		font.Size = 12.5
 	}
 	c.Text(board.Pt(20, whole.Center().Y), c.Shorten(text, whole.Max.X-32, font), font)
@@ -108,7 +108,7 @@ func DrawClock(c *board.Canvas, s *session.Session, hint string) {
 	x, y := 14.0, whole.Center().Y
 	rest := "of " + moment(s.End())
 	if s.Unit() != "step" {
-		rest += "   ·   step " + look.Number(max(s.Step(), 0))
+		rest += "   ·   step " + report.Number(max(s.Step(), 0))
 	}
 	c.Text(board.Pt(x, y+2), s.Unit(), small)
 	x += c.Measure(s.Unit(), small) + 8

@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strconv"
 
+	"example.com/rewind/board"
 	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/gui/internal/sheet"
-	"example.com/rewind/internal/board"
-	"example.com/rewind/internal/look"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/report"
+	"example.com/rewind/internal/safetext"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 
 // Teams charts the scores over time, and lists the standings at the step shown.
 func Teams(s *session.Session) sheet.Page {
-	scorer, ok := s.Board().(board.Scorer)
+	scorer, ok := s.Board().(board.Summarizer)
 	if !ok {
 		return sheet.Page{Rows: stateRows(s, "")}
 	}
@@ -60,7 +60,7 @@ func Teams(s *session.Session) sheet.Page {
 		rows = append(rows, row)
 	}
 	if more := len(ranked) - maxStandings; more > 0 {
-		rows = append(rows, hint(s, "and "+look.Number(more)+" more"))
+		rows = append(rows, hint(s, "and "+report.Number(more)+" more"))
 	}
 	return sheet.Page{Rows: rows}
 }
@@ -82,7 +82,7 @@ func chart(c *board.Canvas, r board.Rect, s *session.Session, goal int64, teams 
 	}
 	font := board.Font{Size: 11, Color: t.Muted, Align: board.Start}
 	for _, score := range []int64{0, top / 2, top} {
-		y, label := at(0, score).Y, look.Number(score)
+		y, label := at(0, score).Y, report.Number(score)
 		c.Fill(board.Box(r.Min.X, y, r.Size().X, 1), t.Line.Alpha(0.7))
 		if score == goal {
 			label += " to win"
@@ -130,24 +130,24 @@ func roundUp(n int64) int64 {
 
 func standing(c *board.Canvas, r board.Rect, t *board.Theme, team board.Standing, goal int64) {
 	color, y := t.Team(team.Color), r.Min.Y+14
-	score := look.Number(team.Score)
+	score := report.Number(team.Score)
 	if goal > 0 {
-		score += " / " + look.Number(goal)
+		score += " / " + report.Number(goal)
 	}
 	strong := board.Font{Size: 14, Color: t.Text, Bold: true, Align: board.End}
 	c.Text(board.Pt(r.Max.X, y), score, strong)
 	room := r.Size().X - 30 - c.Measure(score, strong)
 	strong.Align = board.Start
 	c.Circle(board.Pt(r.Min.X+6, y), 6, color)
-	name := c.Shorten(plain.Clip(team.Name, 60), room, strong)
+	name := c.Shorten(safetext.Clip(team.Name, 60), room, strong)
 	c.Text(board.Pt(r.Min.X+19, y), name, strong)
 	small := board.Font{Size: 12, Color: t.Muted, Align: board.Start}
 	if len(team.Bars) == 0 {
-		c.Text(board.Pt(r.Min.X+19, y+18), c.Shorten(plain.Clip(team.Text, 200), r.Size().X-19, small), small)
+		c.Text(board.Pt(r.Min.X+19, y+18), c.Shorten(safetext.Clip(team.Text, 200), r.Size().X-19, small), small)
 		return
 	}
 	used := c.Measure(name, strong) + 10
-	c.Text(board.Pt(r.Min.X+19+used, y+0.5), c.Shorten(plain.Clip(team.Text, 200), room-used, small), small)
+	c.Text(board.Pt(r.Min.X+19+used, y+0.5), c.Shorten(safetext.Clip(team.Text, 200), room-used, small), small)
 	most, step, floor := float64(max(slices.Max(team.Bars), 6)), r.Size().X/float64(len(team.Bars)), r.Max.Y-20
 	small.Align, small.Size, strong.Align, strong.Size = board.Middle, 11, board.Middle, 12
 	for i, n := range team.Bars {

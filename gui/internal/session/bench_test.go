@@ -13,9 +13,9 @@ import (
 
 	"example.com/rewind/ai"
 	"example.com/rewind/game"
-	"example.com/rewind/gui/internal/stagehand"
-	"example.com/rewind/internal/bench"
 	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/internal/testkit"
+	"example.com/rewind/internal/testkit/zappytest"
 	"example.com/rewind/server"
 )
 
@@ -25,7 +25,7 @@ func crowd(b *testing.B, path, frequency string) *server.Engine {
 	for team := range 20 {
 		flags = append(flags, fmt.Sprint("t", team))
 	}
-	e := stagehand.Engine(b, path, flags...)
+	e := zappytest.Engine(b, path, flags...)
 	for i := range 100 {
 		bot, err := ai.New("zappy", ai.Options{Name: fmt.Sprint("t", i%20), Style: "solo", Seed: uint64(i)})
 		must(b, err)
@@ -49,10 +49,10 @@ func BenchmarkScrub(b *testing.B) {
 	s, img, dice := openFile(b, path, Options{}), image.NewRGBA(image.Rect(0, 0, 1280, 800)), rand.New(rand.NewPCG(1, 1))
 	var times []time.Duration
 	for b.Loop() {
-		start := bench.CPUTime()
+		start := testkit.CPUTime()
 		s.Scrub(dice.Float64() * s.End())
 		s.Draw(img, 1)
-		times = append(times, bench.CPUTime()-start)
+		times = append(times, testkit.CPUTime()-start)
 	}
 	report(b, "cpu", times)
 	b.ReportMetric(float64(s.Rec.End().Commands), "commands")
@@ -107,7 +107,7 @@ func BenchmarkLive(b *testing.B) {
 	for b.Loop() {
 		listener, err := new(net.ListenConfig).Listen(b.Context(), "tcp", "127.0.0.1:0")
 		must(b, err)
-		heap, cpu, start := heapMB(), bench.CPUTime(), time.Now()
+		heap, cpu, start := heapMB(), testkit.CPUTime(), time.Now()
 		go func() {
 			if conn, err := listener.Accept(); err == nil {
 				r.send(conn, start)
@@ -126,7 +126,7 @@ func BenchmarkLive(b *testing.B) {
 			}
 		}
 		b.ReportMetric(heapMB()-heap, "heap-end-MB")
-		b.ReportMetric((bench.CPUTime()-cpu).Seconds()/length.Seconds(), "cores")
+		b.ReportMetric((testkit.CPUTime()-cpu).Seconds()/length.Seconds(), "cores")
 		b.ReportMetric(float64(r.lines)/length.Seconds(), "lines/s")
 		report(b, "age", ages)
 		must(b, listener.Close())

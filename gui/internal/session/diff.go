@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/replay"
 )
 
@@ -131,7 +131,7 @@ func (s *Session) Blame(path string, last int64) {
 	}
 	s.Pause()
 	b.wanted, b.from = blameKey{path, last}, s.Step()
-	s.notice = "Looking for the last change of " + plain.Clip(path, 80) + "…"
+	s.notice = "Looking for the last change of " + safetext.Clip(path, 80) + "…"
 	s.collectBlame()
 }
 
@@ -153,7 +153,7 @@ func (s *Session) collectBlame() {
 		return
 	}
 	b.wanted, s.blamed = blameKey{}, key.path
-	switch path := plain.Clip(key.path, 80); {
+	switch path := safetext.Clip(key.path, 80); {
 	case !s.check(result.err):
 	case !result.found:
 		s.notice = "Nothing changed " + path + " before this."

@@ -7,11 +7,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
 	"example.com/rewind/gui/internal/prefs"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/board"
-	"example.com/rewind/internal/reel"
+	"example.com/rewind/internal/viewer"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 )
@@ -128,7 +128,7 @@ func (x *indexer) await(ctx context.Context) error {
 // poll asks the server for what it does not push, if it is time to, and reports
 // whether this is a connection that is polled.
 func (x *indexer) poll() bool {
-	poller, ok := x.board.(board.Poller)
+	poller, ok := x.board.(board.ServerController)
 	if !ok || x.src.Link == nil || x.src.Link.Err() != nil {
 		return false
 	}
@@ -142,7 +142,7 @@ func (x *indexer) poll() bool {
 }
 
 func (x *indexer) see() {
-	o, step, moment := &x.outline, x.cursor.Step(), reel.Moment(x.cursor)
+	o, step, moment := &x.outline, x.cursor.Step(), viewer.Moment(x.cursor)
 	if moment > o.End && moment >= x.nextSample {
 		x.sample(moment)
 	}
@@ -155,7 +155,7 @@ func (x *indexer) see() {
 		if e.Kind == "malformed" || e.Kind == "odd-line" { // As the observers name them.
 			x.oddLine(*e)
 		}
-		if pin := board.PinOf(x.board, *e); pin != board.NoPin && reel.InRoom(x.cursor.Machine(), x.room, e.Room) {
+		if pin := board.PinOf(x.board, *e); pin != board.NoPin && viewer.InRoom(x.cursor.Machine(), x.room, e.Room) {
 			if len(o.Markers) >= maxMarkers {
 				o.thinMarkers()
 			}
@@ -180,7 +180,7 @@ func (x *indexer) oddLine(e game.Event) {
 }
 
 func (x *indexer) scores(moment float64) (Sample, bool) {
-	scorer, ok := x.board.(board.Scorer)
+	scorer, ok := x.board.(board.Summarizer)
 	if !ok {
 		return Sample{}, false
 	}

@@ -12,11 +12,11 @@ import (
 	"sync"
 	"testing"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
 	"example.com/rewind/games"
 	"example.com/rewind/gui/internal/live"
-	"example.com/rewind/gui/internal/stagehand"
-	"example.com/rewind/internal/board"
+	"example.com/rewind/internal/testkit/zappytest"
 	"example.com/rewind/replay"
 	"example.com/rewind/server"
 )
@@ -36,10 +36,10 @@ func valueAt(s *Session, path string) game.Value {
 }
 
 func TestWatchingALiveGame(t *testing.T) {
-	e := stagehand.Engine(t, "", "-x", "8", "-y", "8", "-n", "red", "-c", "2", "-f", "200")
+	e := zappytest.Engine(t, "", "-x", "8", "-y", "8", "-n", "red", "-c", "2", "-f", "200")
 	must(t, e.Apply(0, game.Input{Kind: game.Console, Data: []byte("/noFood true")}))
 	e.Join(wanderer{})
-	address, stop := stagehand.Serve(t, e, "127.0.0.1:0")
+	address, stop := zappytest.Serve(t, e, "127.0.0.1:0")
 	s := watch(t, address)
 	await(t, s, "the player who was there before", func() bool { return valueAt(s, "players.0.team") == game.String("red") && s.Now() > 30 })
 
@@ -160,7 +160,7 @@ func TestAGal4XyPlayerReturnsToItsSeat(t *testing.T) {
 	must(t, err)
 	e, err := server.New(server.Config{Game: g, Settings: settings})
 	must(t, err)
-	address, _ := stagehand.Serve(t, e, "127.0.0.1:0")
+	address, _ := zappytest.Serve(t, e, "127.0.0.1:0")
 	join := func(name string) *Session {
 		src, err := Connect(t.Context(), Seat{Address: address, Game: "gal4xy", Player: name}, games.Catalog())
 		must(t, err)
@@ -210,7 +210,7 @@ func TestPlayingGammaAgainstABot(t *testing.T) {
 		}
 	})
 	s := openFile(t, path, Options{At: "end"})
-	if rows := s.Board().(board.Scorer).Standings(s.Cursor().Machine()).Rows; !s.Rec.Complete() || rows[1].Score > 2 || !strings.Contains(rows[0].Name, "ada") {
+	if rows := s.Board().(board.Summarizer).Standings(s.Cursor().Machine()).Rows; !s.Rec.Complete() || rows[1].Score > 2 || !strings.Contains(rows[0].Name, "ada") {
 		t.Errorf("the recording has %+v", rows)
 	}
 	if _, err := PlayLocal(t.Context(), games.Catalog(), LocalGame{Game: "gamma", Player: "ada", Bots: "1", Record: path}); err == nil {

@@ -12,8 +12,8 @@ import (
 	"github.com/google/shlex"
 
 	"example.com/rewind/game"
-	"example.com/rewind/internal/drive/demo"
-	"example.com/rewind/internal/drive/local"
+	"example.com/rewind/internal/demo"
+	"example.com/rewind/internal/host"
 	"example.com/rewind/replay"
 )
 
@@ -28,7 +28,7 @@ func PlayLocal(ctx context.Context, catalog game.Catalog, l LocalGame) (*Source,
 	if err != nil {
 		return nil, err
 	}
-	o := local.Options{Player: strings.TrimSpace(l.Player), Style: l.Style, Record: strings.TrimSpace(l.Record)}
+	o := host.LocalOptions{Player: strings.TrimSpace(l.Player), Style: l.Style, Record: strings.TrimSpace(l.Record)}
 	if o.Player == "" {
 		return nil, errors.New("give yourself a name")
 	}
@@ -38,7 +38,7 @@ func PlayLocal(ctx context.Context, catalog game.Catalog, l LocalGame) (*Source,
 	if o.Flags, err = shlex.Split(l.Flags); err != nil {
 		return nil, fmt.Errorf("the game's flags: %w", err)
 	}
-	table, err := local.Host(g, o)
+	table, err := host.Host(g, o)
 	if err != nil {
 		return nil, err
 	}

@@ -9,11 +9,11 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/board"
-	"example.com/rewind/internal/plain"
-	"example.com/rewind/internal/reel"
+	"example.com/rewind/internal/safetext"
+	"example.com/rewind/internal/viewer"
 	"example.com/rewind/replay"
 )
 
@@ -169,7 +169,7 @@ func (t topic) lister(room string) lister {
 			entries = append(entries[:first+maxStepLines], more)
 		}
 		for i := first; i < len(entries); i++ {
-			entries[i].Step, entries[i].Moment, entries[i].Text = c.At(), reel.Moment(c), plain.Clip(entries[i].Text, maxEntryText)
+			entries[i].Step, entries[i].Moment, entries[i].Text = c.At(), viewer.Moment(c), safetext.Clip(entries[i].Text, maxEntryText)
 		}
 		return entries
 	}
@@ -249,7 +249,7 @@ func (t topic) events(room string) lister {
 	sieve := newSieve(t.Words)
 	return func(c *replay.Cursor, entries []Entry) []Entry {
 		for _, e := range c.Step().Output.Events {
-			if t.Notable && e.Mark == game.Routine || !sieve.concerns(e.Player, e.Other) || !reel.InRoom(c.Machine(), room, e.Room) {
+			if t.Notable && e.Mark == game.Routine || !sieve.concerns(e.Player, e.Other) || !viewer.InRoom(c.Machine(), room, e.Room) {
 				continue
 			}
 			if text := inspect.Describe(c.Recording().Game(), e); sieve.passes(e.Kind, e.Team, text) {

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
 	"example.com/rewind/gui/internal/prefs"
-	"example.com/rewind/internal/board"
 	"example.com/rewind/replay"
 )
 
@@ -36,8 +36,8 @@ func (s *Session) Inspect(f *Failure) { s.ShowClue(f, f.CauseStep) }
 func (s *Session) ShowClue(f *Failure, step int64) {
 	s.Go(replay.AtStep(step))
 	s.failure = f
-	if siter, ok := s.Board().(board.Siter); ok && f.Place.Known {
-		s.Select(siter.Site(f.Place))
+	if selector, ok := s.Board().(board.PlaceSelector); ok && f.Place.Known {
+		s.Select(selector.PlacePath(f.Place))
 		return
 	}
 	if f.Player != game.Nobody {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
 	"example.com/rewind/gui/internal/prefs"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/board"
 )
 
 // An outline's size does not follow its recording's: each list is thinned at its bound.

@@ -11,10 +11,10 @@ import (
 	"sync"
 	"time"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
 	"example.com/rewind/gui/internal/prefs"
-	"example.com/rewind/internal/board"
-	"example.com/rewind/internal/reel"
+	"example.com/rewind/internal/viewer"
 	"example.com/rewind/replay"
 )
 
@@ -41,7 +41,7 @@ type Session struct {
 	notice  string
 
 	room    string
-	reel    *reel.Reel
+	reel    *viewer.Reel
 	indexer *indexer
 	outline *Outline
 	work    *work
@@ -137,7 +137,7 @@ func checkRoom(rec *replay.Recording, room string) error {
 // enter starts afresh in a room.
 func (s *Session) enter(room string) error {
 	s.Rec.Focus(room)
-	r, err := reel.New(s.Rec, room)
+	r, err := viewer.New(s.Rec, room)
 	if err != nil {
 		return err
 	}
@@ -196,7 +196,7 @@ func (s *Session) Step() int64 { return s.reel.Cursor().At() }
 // Now returns the moment shown, which is never beyond the last step's.
 func (s *Session) Now() float64 {
 	if s.reel.AtEnd() {
-		return min(s.reel.Now(), reel.Moment(s.Cursor()))
+		return min(s.reel.Now(), viewer.Moment(s.Cursor()))
 	}
 	return s.reel.Now()
 }

@@ -15,15 +15,14 @@ import (
 	"go.uber.org/goleak"
 
 	"example.com/rewind/ai"
+	"example.com/rewind/board"
 	"example.com/rewind/game"
 	"example.com/rewind/games"
 	"example.com/rewind/gui/internal/prefs"
-	"example.com/rewind/gui/internal/stagehand"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/board"
-	"example.com/rewind/internal/drive/demo"
-	"example.com/rewind/internal/games/zappy/rehearse"
+	"example.com/rewind/internal/demo"
 	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/internal/testkit/zappytest"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 	"example.com/rewind/server"
@@ -31,7 +30,7 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-var must = stagehand.Must
+var must = zappytest.Must
 
 func start(tb testing.TB, src *Source, o Options) *Session {
 	tb.Helper()
@@ -53,7 +52,7 @@ func openFile(tb testing.TB, path string, o Options) *Session {
 
 func await(tb testing.TB, s *Session, what string, done func() bool) {
 	tb.Helper()
-	stagehand.Await(tb, what, func() bool {
+	zappytest.Await(tb, what, func() bool {
 		s.Tick(time.Now())
 		return done()
 	})
@@ -74,7 +73,7 @@ func wantAt(t *testing.T, s *Session, turn int) {
 }
 
 func TestTransport(t *testing.T) {
-	s := openFile(t, stagehand.Robbery(t), Options{})
+	s := openFile(t, zappytest.Robbery(t), Options{})
 	s.Toggle()
 	play(s, time.Second)
 	wantAt(t, s, 100)
@@ -113,12 +112,12 @@ func TestTransport(t *testing.T) {
 }
 
 func TestAFailureLeadsToItsCulprit(t *testing.T) {
-	s := openFile(t, stagehand.Robbery(t), Options{})
+	s := openFile(t, zappytest.Robbery(t), Options{})
 	s.NextFailure(true)
-	wantAt(t, s, stagehand.Failure)
+	wantAt(t, s, zappytest.Failure)
 	failed := s.Step()
 	s.Inspect(s.Failure())
-	wantAt(t, s, stagehand.Theft)
+	wantAt(t, s, zappytest.Theft)
 	if scene := s.Scene(); !slices.Equal(scene.Accused, []string{"players.1"}) || scene.Selected != "players.0" {
 		t.Errorf("accused %q, selected %q", scene.Accused, scene.Selected)
 	}
@@ -126,11 +125,11 @@ func TestAFailureLeadsToItsCulprit(t *testing.T) {
 		t.Error("nothing says that there is no earlier failure")
 	}
 	opened := openFile(t, s.Path, Options{At: replay.AtStep(failed).String(), Cause: true})
-	wantAt(t, opened, stagehand.Theft)
+	wantAt(t, opened, zappytest.Theft)
 }
 
 func TestAFailureIsCentredThoughItsCulpritHasLeft(t *testing.T) {
-	s := openFile(t, stagehand.Robbery(t), Options{})
+	s := openFile(t, zappytest.Robbery(t), Options{})
 	s.NextFailure(true)
 	s.Draw(image.NewRGBA(image.Rect(0, 0, 600, 600)), 1)
 	if at, _ := s.Where("tiles.3,3"); at.Sub(board.Pt(300, 290)).Len() > 10 {
@@ -154,7 +153,7 @@ func TestWherePlayersAreNoFiguresAFailureSelectsItsPlace(t *testing.T) {
 }
 
 func TestDiffAndBlame(t *testing.T) {
-	s := openFile(t, stagehand.Robbery(t), Options{At: "50"})
+	s := openFile(t, zappytest.Robbery(t), Options{At: "50"})
 	s.Pin()
 	s.Go(replay.AtTurn(120))
 	s.Pin()
@@ -168,7 +167,7 @@ func TestDiffAndBlame(t *testing.T) {
 	if !slices.Contains(diff.Changes, inspect.Change{Path: path, Old: game.Int(1), New: game.Int(0)}) {
 		t.Fatalf("the theft is not among %v", diff.Changes)
 	}
-	for _, turn := range []int{stagehand.Theft, 1} {
+	for _, turn := range []int{zappytest.Theft, 1} {
 		s.Blame(path, diff.To)
 		await(t, s, "the last change", func() bool { return strings.Contains(s.Notice(), "changed here") })
 		wantAt(t, s, turn)
@@ -191,7 +190,7 @@ func events(t *testing.T, s *Session) (entries []Entry) {
 }
 
 func TestAnAIsOutputShowsBesideWhatItDid(t *testing.T) {
-	s := openFile(t, stagehand.Robbery(t), Options{At: "end"})
+	s := openFile(t, zappytest.Robbery(t), Options{At: "end"})
 	var talk []Entry
 	await(t, s, "the conversation", func() (ready bool) {
 		talk, ready = s.Conversation(1)
@@ -211,7 +210,7 @@ func TestAnAIsOutputShowsBesideWhatItDid(t *testing.T) {
 }
 
 func TestTheEventsAroundAStepAreThoseOfAWholeReading(t *testing.T) {
-	s := start(t, &Source{Rec: rehearse.Hostile(t, 2, 1500)}, Options{})
+	s := start(t, &Source{Rec: zappytest.Hostile(t, 2, 1500)}, Options{})
 	for _, filter := range []Filter{{}, {Words: "#2 took"}} {
 		s.Filter = filter
 		var all []Entry
@@ -250,7 +249,7 @@ func TestTheOutlineIsBounded(t *testing.T) {
 }
 
 func TestBookmarksFollowARenamedRecording(t *testing.T) {
-	path, store := stagehand.Robbery(t), prefs.Store(filepath.Join(t.TempDir(), "window.json"))
+	path, store := zappytest.Robbery(t), prefs.Store(filepath.Join(t.TempDir(), "window.json"))
 	openFile(t, path, Options{At: "310", Store: store}).ToggleBookmark()
 	must(t, os.Rename(path, path+".kept"))
 	s := openFile(t, path+".kept", Options{Store: store})
@@ -262,7 +261,7 @@ func TestBookmarksFollowARenamedRecording(t *testing.T) {
 }
 
 func TestTheCameraFollowsAPlayer(t *testing.T) {
-	s := openFile(t, stagehand.Robbery(t), Options{At: "50"})
+	s := openFile(t, zappytest.Robbery(t), Options{At: "50"})
 	img := image.NewRGBA(image.Rect(0, 0, 600, 600))
 	at, _ := s.Where("players.1")
 	if s.Click(at, false); s.Selected() != "players.1" {
@@ -282,8 +281,8 @@ func TestTheCameraFollowsAPlayer(t *testing.T) {
 
 func TestAGrowingFileIsFollowed(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "growing.rwd")
-	e := stagehand.Engine(t, path, "-x", "5", "-y", "5", "-n", "red", "-c", "1", "-f", "1000")
-	_, stop := stagehand.Serve(t, e, "127.0.0.1:0")
+	e := zappytest.Engine(t, path, "-x", "5", "-y", "5", "-n", "red", "-c", "1", "-f", "1000")
+	_, stop := zappytest.Serve(t, e, "127.0.0.1:0")
 	s := openFile(t, path, Options{})
 	e.Do(func() { e.Join(wanderer{}) })
 	await(t, s, "the game to go on", func() bool { return s.Live() && s.Now() > 60 })
@@ -295,7 +294,7 @@ func TestAGrowingFileIsFollowed(t *testing.T) {
 }
 
 func TestAFileCutShortLongAgoOpensAtItsStart(t *testing.T) {
-	path := stagehand.Robbery(t)
+	path := zappytest.Robbery(t)
 	info, err := os.Stat(path)
 	must(t, err)
 	must(t, os.Truncate(path, info.Size()-20))
@@ -326,7 +325,7 @@ func TestEachRoomHasItsOwnBoardAndEvents(t *testing.T) {
 	for _, c := range [][3]string{{"north", "ada", "bob"}, {"south", "bob", "ada"}} {
 		s.SetRoom(c[0])
 		await(t, s, "the room's outline", func() bool { return s.Outline().Done })
-		told := fmt.Sprint(texts(events(t, s)), s.Outline().Samples, s.Board().(board.Scorer).Standings(s.Cursor().Machine()))
+		told := fmt.Sprint(texts(events(t, s)), s.Outline().Samples, s.Board().(board.Summarizer).Standings(s.Cursor().Machine()))
 		if s.Room() != c[0] || !strings.Contains(told, c[1]) || strings.Contains(told, c[2]) {
 			t.Errorf("room %s of %q tells %s", s.Room(), s.Outline().Rooms, told)
 		}
@@ -348,7 +347,7 @@ func (wanderer) Hear(msg []byte, link game.Link) {
 
 func TestWhatCannotBeShownIsNamed(t *testing.T) {
 	for want, o := range map[string]Options{"is not a moment": {At: "soon"}, "not in the recording": {At: "5000"}, "has no rooms": {Room: "hall"}} {
-		src, err := OpenFile(stagehand.Robbery(t), games.Catalog())
+		src, err := OpenFile(zappytest.Robbery(t), games.Catalog())
 		must(t, err)
 		o.Wake = func() {}
 		if _, err := New(src, o); err == nil || !strings.Contains(err.Error(), want) {

@@ -12,9 +12,9 @@ import (
 	"strconv"
 	"time"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
 	"example.com/rewind/gui/internal/live"
-	"example.com/rewind/internal/board"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 )
@@ -58,7 +58,7 @@ func Connect(ctx context.Context, seat Seat, catalog game.Catalog) (*Source, err
 	}
 	src, hello := &Source{Name: seat.Address, Seat: seat}, []string{g.Info().Spectate}
 	if seat.Player != "" {
-		playable, ok := boardOf(g).(board.Playable)
+		playable, ok := boardOf(g).(board.Controllable)
 		if !ok {
 			return nil, fmt.Errorf("%s is played by programs, and can only be watched here", seat.Game)
 		}
@@ -112,7 +112,7 @@ func boardOf(g game.Game) board.Board {
 // Playable lists the games that a person can play in the window.
 func Playable(catalog game.Catalog) (names []string) {
 	for _, g := range catalog {
-		if _, ok := boardOf(g).(board.Playable); ok {
+		if _, ok := boardOf(g).(board.Controllable); ok {
 			names = append(names, g.Info().Name)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"example.com/rewind/internal/board"
+	"example.com/rewind/board"
 	"example.com/rewind/replay"
 )
 
@@ -239,7 +239,7 @@ func (s *Session) Pace() float64 { return s.Speed() * s.reel.Pace() }
 
 // CanThrottle reports whether the server's own speed can be set.
 func (s *Session) CanThrottle() bool {
-	_, ok := s.Board().(board.Throttle)
+	_, ok := s.Board().(board.ServerController)
 	return ok && s.Link != nil && s.Link.Err() == nil
 }
 
@@ -248,13 +248,13 @@ func (s *Session) ServerSpeed() int { return int(s.reel.Played()) }
 
 // SetServerSpeed asks the server to run at so many turns a second.
 func (s *Session) SetServerSpeed(turns int) error {
-	throttle, ok := s.Board().(board.Throttle)
+	controller, ok := s.Board().(board.ServerController)
 	switch {
 	case !ok || !s.CanThrottle():
 		return fmt.Errorf("%s is not a live server whose speed can be set", s.Name)
 	case turns < 1:
 		return fmt.Errorf("the speed must be a whole number of %ss a second, from 1", s.Unit())
 	}
-	s.Link.Send(throttle.SetSpeed(turns))
+	s.Link.Send(controller.SetSpeed(turns))
 	return nil
 }

@@ -4,8 +4,8 @@ import (
 	"image"
 	"slices"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/internal/board"
 )
 
 // A tiny thing that is brought into sight is zoomed up to revealSize points.
@@ -158,8 +158,8 @@ func (s *Session) obey(order board.Order) {
 
 // Viewers lists the players whose own view can be shown.
 func (s *Session) Viewers() []board.Viewer {
-	if fogger, ok := s.Board().(board.Fogger); ok && s.Controls == nil {
-		return fogger.Viewers(s.Cursor().Machine())
+	if lister, ok := s.Board().(board.ViewerLister); ok && s.Controls == nil {
+		return lister.Viewers(s.Cursor().Machine())
 	}
 	return nil
 }

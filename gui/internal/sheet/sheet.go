@@ -5,8 +5,8 @@ package sheet
 import (
 	"strings"
 
-	"example.com/rewind/internal/board"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/board"
+	"example.com/rewind/internal/safetext"
 )
 
 const (
@@ -204,8 +204,8 @@ func (p pen) columns(row *Row) (left, right float64, value string) {
 	}
 	if row.Value != "" {
 		font := p.font(row)
-		room := right - left - min(p.c.Measure(plain.Clip(row.Text, 80), font)+12, (right-left)*0.45)
-		value = p.c.Shorten(plain.Clip(row.Value, 200), room, font)
+		room := right - left - min(p.c.Measure(safetext.Clip(row.Text, 80), font)+12, (right-left)*0.45)
+		value = p.c.Shorten(safetext.Clip(row.Value, 200), room, font)
 		right -= p.c.Measure(value, font) + 10
 	}
 	return left, right, value
@@ -232,13 +232,13 @@ func (p pen) lines(row *Row) []string {
 	left, right, _ := p.columns(row)
 	key, font := wrapKey{row.Text, right - left, row.Strong}, p.font(row)
 	if !row.Wrap {
-		return []string{p.c.Shorten(plain.Clip(row.Text, 200), key.width, font)}
+		return []string{p.c.Shorten(safetext.Clip(row.Text, 200), key.width, font)}
 	}
 	if lines, ok := p.wraps[key]; ok {
 		return lines
 	}
 	var lines []string
-	for rest := plain.Clip(row.Text, maxText); rest != "" || lines == nil; rest = strings.TrimLeft(rest, " ") {
+	for rest := safetext.Clip(row.Text, maxText); rest != "" || lines == nil; rest = strings.TrimLeft(rest, " ") {
 		line := p.c.Shorten(rest, key.width, font)
 		if line == rest || line == "…" || len(lines) == maxLines-1 {
 			lines = append(lines, line)
@@ -261,7 +261,7 @@ func (p pen) lines(row *Row) []string {
 func (p pen) chips(chips []Chip, top float64, draw func(Chip, board.Rect, board.Font)) float64 {
 	x, y, font := float64(pad), top, board.Font{Size: textSize - 0.5}
 	for _, chip := range chips {
-		chip.Label = p.c.Shorten(plain.Clip(chip.Label, 80), p.width-2*pad-22, font)
+		chip.Label = p.c.Shorten(safetext.Clip(chip.Label, 80), p.width-2*pad-22, font)
 		width := p.c.Measure(chip.Label, font) + 20
 		if x+width > p.width-pad && x > pad {
 			x, y = pad, y+chipStep

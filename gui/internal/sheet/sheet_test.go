@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"example.com/rewind/internal/board"
+	"example.com/rewind/board"
 )
 
 func canvas(width, height int) *board.Canvas {

@@ -6,10 +6,10 @@ import (
 	"math"
 	"strconv"
 
+	"example.com/rewind/board"
 	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/board"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/replay"
 )
 
@@ -253,7 +253,7 @@ func (t *Timeline) tip(c *board.Canvas, s *session.Session) {
 	at := board.Clamp(t.moment(s, t.pointer.X), from, to)
 	text := strconv.FormatInt(int64(at), 10)
 	if mark, ok := t.markAt(s, t.pointer); ok {
-		at, text = mark.moment, strconv.FormatInt(int64(mark.moment), 10)+"  "+plain.Clip(mark.text, 100)
+		at, text = mark.moment, strconv.FormatInt(int64(mark.moment), 10)+"  "+safetext.Clip(mark.text, 100)
 	}
 	x, font := t.X(s, at), board.Font{Size: 12, Color: s.Theme.Background, Bold: true, Align: board.Start}
 	c.Fill(board.Box(x, graphTop, 1, graphBottom-graphTop), s.Theme.Text.Alpha(0.6))

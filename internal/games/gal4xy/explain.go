@@ -2,11 +2,9 @@ package gal4xy
 
 import (
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/ability"
 	"example.com/rewind/internal/games/gal4xy/explain"
 	"example.com/rewind/internal/games/gal4xy/wire"
 	"example.com/rewind/internal/spectate"
-	"example.com/rewind/internal/spectate/pairing"
 	"example.com/rewind/replay"
 )
 
@@ -20,7 +18,7 @@ func (Game) Explain(rec *replay.Recording, report inspect.Report) inspect.Inquir
 	return explain.New(report, rec.Header().Capture)
 }
 
-// Pairing implements [ability.Pairer].
-func (Game) Pairing() ability.Pairing {
-	return pairing.Immediate(wire.You, wire.OK, wire.Refused, wire.Error, spectate.Request)
+// Pairing implements [inspect.ReplyPairer].
+func (Game) Pairing() inspect.Pairing {
+	return spectate.ImmediatePairing(wire.You, wire.OK, wire.Refused, wire.Error, spectate.Request)
 }

@@ -74,11 +74,11 @@ func (Game) Wire(game.Settings) (game.Wire, error) {
 	return game.Lines{MaxClient: wire.MaxLine, MaxServer: 64 << 10}, nil
 }
 
-// Summary tells a game's settings in a line.
-func (Game) Summary(settings game.Settings) string {
+// DescribeSettings implements [game.SettingsDescriber].
+func (Game) DescribeSettings(settings game.Settings) game.SettingsInfo {
 	s, err := rules.Parse(settings)
 	if err != nil {
-		return err.Error()
+		return game.SettingsInfo{Summary: err.Error()}
 	}
 	line := fmt.Sprintf("%d seats, until turn %d", s.Seats, s.Turns)
 	if s.Timeout > 0 {
@@ -89,7 +89,7 @@ func (Game) Summary(settings game.Settings) string {
 			line += ", " + name
 		}
 	}
-	return line
+	return game.SettingsInfo{Summary: line}
 }
 
 // SeatBots refuses more bots than there are seats.

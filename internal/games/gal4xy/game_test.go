@@ -5,7 +5,7 @@ import (
 
 	"example.com/rewind/internal/games/gal4xy"
 	"example.com/rewind/internal/games/gal4xy/wire"
-	"example.com/rewind/internal/story"
+	"example.com/rewind/internal/testkit/story"
 )
 
 func TestStories(t *testing.T) { story.Run(t, gal4xy.Game{}) }

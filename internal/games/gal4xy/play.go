@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"example.com/rewind/internal/games/gal4xy/term"
-	"example.com/rewind/internal/screen"
+	"example.com/rewind/internal/term/screen"
 )
 
-// PlayFlags implements [screen.Playable].
+// PlayFlags implements [screen.TerminalGame].
 func (Game) PlayFlags(fs *flag.FlagSet) func(screen.Host) error {
 	var o term.Options
 	s := declare(fs)

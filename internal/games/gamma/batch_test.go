@@ -11,8 +11,8 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/internal/games/gamma"
-	"example.com/rewind/internal/outside"
 	termplay "example.com/rewind/internal/term/play"
+	"example.com/rewind/internal/testkit"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 )
@@ -37,7 +37,7 @@ func play(tb testing.TB, script []byte, journal io.Writer, flags ...string) (std
 }
 
 func TestTheCoursesTests(t *testing.T) {
-	inputs, _ := filepath.Glob(filepath.Join(outside.Path(t, "gamma"), "*.in"))
+	inputs, _ := filepath.Glob(filepath.Join(testkit.Path(t, "gamma"), "*.in"))
 	if len(inputs) == 0 {
 		t.Fatal("the folder holds no tests")
 	}

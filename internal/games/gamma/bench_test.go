@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/rewind/internal/outside"
+	"example.com/rewind/internal/testkit"
 )
 
 var peers = flag.String("peers", "", "other programs that speak Gamma's batch mode, separated by commas")
@@ -90,7 +90,7 @@ func BenchmarkPrograms(b *testing.B) {
 	dir := b.TempDir()
 	rewind := filepath.Join(dir, "rewind")
 	build := exec.CommandContext(b.Context(), "go", "build", "-o", rewind, "./cmd/rewind")
-	build.Dir, build.Env = outside.Root(b), append(os.Environ(), "CGO_ENABLED=0")
+	build.Dir, build.Env = testkit.Root(b), append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, out)
 	}

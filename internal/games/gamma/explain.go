@@ -2,11 +2,9 @@ package gamma
 
 import (
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/ability"
 	"example.com/rewind/internal/games/gamma/explain"
 	"example.com/rewind/internal/games/gamma/wire"
 	"example.com/rewind/internal/spectate"
-	"example.com/rewind/internal/spectate/pairing"
 	"example.com/rewind/replay"
 )
 
@@ -18,7 +16,7 @@ func (Game) Explain(_ *replay.Recording, report inspect.Report) inspect.Inquiry 
 	return explain.New(report)
 }
 
-// Pairing implements [ability.Pairer].
-func (Game) Pairing() ability.Pairing {
-	return pairing.Immediate(wire.You, wire.Moved, wire.Took, wire.Passed, wire.Refused, wire.Error, wire.Row, spectate.Request)
+// Pairing implements [inspect.ReplyPairer].
+func (Game) Pairing() inspect.Pairing {
+	return spectate.ImmediatePairing(wire.You, wire.Moved, wire.Took, wire.Passed, wire.Refused, wire.Error, wire.Row, spectate.Request)
 }

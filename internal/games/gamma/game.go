@@ -90,16 +90,16 @@ func (Game) Wire(settings game.Settings) (game.Wire, error) {
 // Describe implements [game.Describer].
 func (Game) Describe(e game.Event) string { return rules.Describe(e) }
 
-// Summary tells a game's settings in a line.
-func (Game) Summary(settings game.Settings) string {
+// DescribeSettings implements [game.SettingsDescriber].
+func (Game) DescribeSettings(settings game.Settings) game.SettingsInfo {
 	s, err := rules.Parse(settings)
 	switch {
 	case err != nil:
-		return err.Error()
+		return game.SettingsInfo{Summary: err.Error()}
 	case s.Batch:
-		return "batch mode"
+		return game.SettingsInfo{Summary: "batch mode"}
 	}
-	return fmt.Sprintf("%dx%d board, %d seats, area limit %d", s.Width, s.Height, s.Players, s.Areas)
+	return game.SettingsInfo{Summary: fmt.Sprintf("%dx%d board, %d seats, area limit %d", s.Width, s.Height, s.Players, s.Areas)}
 }
 
 // SeatBots refuses more bots than there are seats.

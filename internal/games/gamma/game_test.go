@@ -6,7 +6,7 @@ import (
 	"go.uber.org/goleak"
 
 	"example.com/rewind/internal/games/gamma"
-	"example.com/rewind/internal/story"
+	"example.com/rewind/internal/testkit/story"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

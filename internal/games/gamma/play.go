@@ -4,10 +4,10 @@ import (
 	"flag"
 
 	"example.com/rewind/internal/games/gamma/term"
-	"example.com/rewind/internal/screen"
+	"example.com/rewind/internal/term/screen"
 )
 
-// PlayFlags implements [screen.Playable].
+// PlayFlags implements [screen.TerminalGame].
 func (Game) PlayFlags(fs *flag.FlagSet) func(screen.Host) error {
 	var o term.Options
 	settings := declare(fs)

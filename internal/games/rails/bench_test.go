@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"example.com/rewind/game"
-	"example.com/rewind/internal/bench"
 	"example.com/rewind/internal/games/rails"
 	"example.com/rewind/internal/games/rails/wire"
+	"example.com/rewind/internal/testkit"
 	"example.com/rewind/record"
 	"example.com/rewind/server"
 )
@@ -70,11 +70,11 @@ func BenchmarkTicks(b *testing.B) {
 	}
 	run := func(name string, play func(b *testing.B)) {
 		b.Run(name, func(b *testing.B) {
-			before := bench.CPUTime()
+			before := testkit.CPUTime()
 			for b.Loop() {
 				play(b)
 			}
-			b.ReportMetric(float64(b.N)*benchTicks/(bench.CPUTime()-before).Seconds(), "ticks/cpu-s")
+			b.ReportMetric(float64(b.N)*benchTicks/(testkit.CPUTime()-before).Seconds(), "ticks/cpu-s")
 			b.ReportMetric(float64(b.N)*benchTicks/b.Elapsed().Seconds(), "ticks/s")
 		})
 	}

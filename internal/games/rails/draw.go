@@ -1,7 +1,7 @@
 package rails
 
 import (
-	"example.com/rewind/internal/board"
+	"example.com/rewind/board"
 	"example.com/rewind/internal/games/rails/draw"
 )
 

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"testing"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/internal/board"
 	"example.com/rewind/internal/games/rails"
 	"example.com/rewind/replay"
 )

@@ -17,14 +17,14 @@ func (Game) Explain(rec *replay.Recording, report inspect.Report) inspect.Inquir
 	return explain.New(rec.Header().Capture, report)
 }
 
-// TextMap implements [ability.Mapper].
+// TextMap implements [inspect.TextMapper].
 func (Game) TextMap(m game.Machine, _ game.Place) string { return explain.TextMap(m) }
 
-// Portray implements [ability.Portrayer].
-func (Game) Portray(_ context.Context, rec *replay.Recording, step int64, player game.Player) (string, error) {
+// DescribePlayer implements [inspect.PlayerDescriber].
+func (Game) DescribePlayer(_ context.Context, rec *replay.Recording, step int64, player game.Player) (string, error) {
 	c := rec.Cursor()
 	if err := c.SeekStep(step); err != nil {
 		return "", err
 	}
-	return explain.Portray(c.Machine(), player)
+	return explain.DescribePlayer(c.Machine(), player)
 }

@@ -12,7 +12,7 @@ import (
 	"example.com/rewind/internal/games/rails/archive"
 	"example.com/rewind/internal/games/rails/rules"
 	"example.com/rewind/internal/games/rails/wire"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 )
 
 const revision = 1
@@ -58,20 +58,20 @@ func (Game) Wire(stored game.Settings) (game.Wire, error) {
 // Describe implements [game.Describer].
 func (Game) Describe(e game.Event) string { return rules.Describe(e) }
 
-// Summary tells a server's settings in a line.
-func (Game) Summary(stored game.Settings) string {
+// DescribeSettings implements [game.SettingsDescriber].
+func (Game) DescribeSettings(stored game.Settings) game.SettingsInfo {
 	s, err := rules.Parse(stored)
 	if err != nil {
-		return err.Error()
+		return game.SettingsInfo{Summary: err.Error()}
 	}
-	line := fmt.Sprintf("%s dialect, map %s with %d towns, %d trains each", s.Dialect, plain.Line(s.Map.Name), s.Map.Towns(), s.Trains)
+	line := fmt.Sprintf("%s dialect, map %s with %d towns, %d trains each", s.Dialect, safetext.Line(s.Map.Name), s.Map.Towns(), s.Trains)
 	if s.Players > 0 {
 		line += fmt.Sprintf(", one game of %d", s.Players)
 	}
 	if s.Turns > 0 {
 		line += fmt.Sprintf(", until tick %d", s.Turns)
 	}
-	return line
+	return game.SettingsInfo{Summary: line}
 }
 
 // TeamFlags implements [game.Contest]: a team is one player, in the tournament's dialect.
@@ -121,5 +121,5 @@ func (g Game) Divert(stored game.Settings, recording string) func(game.Client, [
 // Quote implements [inspect.Quoter].
 func (Game) Quote(from game.Side, msg []byte) string { return wire.Quote(from, msg) }
 
-// Same implements [ability.Matcher].
-func (Game) Same(recorded, live []byte) bool { return wire.Same(recorded, live) }
+// SameCommand implements [inspect.CommandComparer].
+func (Game) SameCommand(recorded, live []byte) bool { return wire.Same(recorded, live) }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/internal/board"
 	"example.com/rewind/internal/games/rails"
 	"example.com/rewind/internal/games/rails/wire"
 	"example.com/rewind/record"
@@ -80,7 +80,7 @@ func TestToolsSurviveANonsensicalServerSoak(t *testing.T) {
 			walk(c.Machine().State())
 			g.TextMap(c.Machine(), game.Place{})
 			board.Snapshot(b, c.Machine(), board.Dark, 64, 40)
-			_, _ = g.Portray(context.Background(), rec, step.Number, 1) // The player may be missing.
+			_, _ = g.DescribePlayer(context.Background(), rec, step.Number, 1) // The player may be missing.
 		}
 		if c.Err() != nil {
 			t.Fatalf("seed %d: %v", seed, c.Err())

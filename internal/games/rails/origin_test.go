@@ -15,7 +15,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/internal/games/rails/wire"
-	"example.com/rewind/internal/outside"
+	"example.com/rewind/internal/testkit"
 	"example.com/rewind/record"
 )
 
@@ -45,7 +45,7 @@ func (l originLine) frame(dialect string) []byte {
 
 // readOrigin returns one of the recordings, and the flags that make our server like its own.
 func readOrigin(t *testing.T, dialect string) (args []string, lines []originLine) {
-	decoder := json.NewDecoder(bytes.NewReader(must(os.ReadFile(outside.Path(t, "rails/"+dialect+".jsonl")))))
+	decoder := json.NewDecoder(bytes.NewReader(must(os.ReadFile(testkit.Path(t, "rails/"+dialect+".jsonl")))))
 	var head struct {
 		Settings struct {
 			Map    string
@@ -59,7 +59,7 @@ func readOrigin(t *testing.T, dialect string) (args []string, lines []originLine
 	}
 	must(0, decoder.Decode(&head))
 	s := head.Settings
-	args = []string{"--dialect", dialect, "--map", outside.Path(t, "rails/maps/"+s.Map+".yaml"), "--trains", strconv.Itoa(s.Trains), "--tick", "0"}
+	args = []string{"--dialect", dialect, "--map", testkit.Path(t, "rails/maps/"+s.Map+".yaml"), "--trains", strconv.Itoa(s.Trains), "--tick", "0"}
 	for name, e := range s.Events {
 		args = append(args, "--event", fmt.Sprintf("%s=%d,%d-%d,%d", name, e.Chance, e.Power[0], e.Power[1], e.First))
 	}

@@ -1,7 +1,7 @@
 package zappy
 
 import (
-	"example.com/rewind/internal/board"
+	"example.com/rewind/board"
 	"example.com/rewind/internal/games/zappy/draw"
 )
 

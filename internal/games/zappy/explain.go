@@ -5,7 +5,6 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/ability"
 	"example.com/rewind/internal/games/zappy/explain"
 	"example.com/rewind/internal/games/zappy/observe"
 	"example.com/rewind/internal/games/zappy/view"
@@ -20,15 +19,15 @@ func (Game) Explain(rec *replay.Recording, report inspect.Report) inspect.Inquir
 	return explain.New(rec, report)
 }
 
-// TextMap implements [ability.Mapper].
+// TextMap implements [inspect.TextMapper].
 func (Game) TextMap(m game.Machine, focus game.Place) string {
 	return explain.TextMap(m.(view.World), focus)
 }
 
-// Portray implements [ability.Portrayer].
-func (Game) Portray(ctx context.Context, rec *replay.Recording, step int64, player game.Player) (string, error) {
-	return explain.Portray(ctx, rec, step, player)
+// DescribePlayer implements [inspect.PlayerDescriber].
+func (Game) DescribePlayer(ctx context.Context, rec *replay.Recording, step int64, player game.Player) (string, error) {
+	return explain.DescribePlayer(ctx, rec, step, player)
 }
 
-// Pairing implements [ability.Pairer].
-func (Game) Pairing() ability.Pairing { return observe.NewPairing() }
+// Pairing implements [inspect.ReplyPairer].
+func (Game) Pairing() inspect.Pairing { return observe.NewPairing() }

@@ -10,9 +10,9 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"example.com/rewind/game"
-	"example.com/rewind/internal/bench"
 	"example.com/rewind/internal/games/zappy"
 	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/internal/testkit"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 )
@@ -156,9 +156,9 @@ func measure(b *testing.B, work func() int) {
 	b.Helper()
 	b.ReportAllocs()
 	b.ResetTimer()
-	start := bench.CPUTime()
+	start := testkit.CPUTime()
 	commands := work()
-	b.ReportMetric(float64(commands)/(bench.CPUTime()-start).Seconds()/1e6, "Mcommands/cpu-s")
+	b.ReportMetric(float64(commands)/(testkit.CPUTime()-start).Seconds()/1e6, "Mcommands/cpu-s")
 }
 
 // BenchmarkForage counts one command as an operation, but in replay a million.

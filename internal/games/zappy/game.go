@@ -29,6 +29,7 @@ func (Game) Info() game.Info {
 		Revision:   rules.Revision,
 		Resolution: wire.Unit,
 		Spectate:   wire.Graphic,
+Default: true,
 	}
 }
 
@@ -57,6 +58,15 @@ func (Game) Wire(settings game.Settings) (game.Wire, error) {
 
 // Describe implements [game.Describer].
 func (Game) Describe(e game.Event) string { return view.Describe(e) }
+
+// DescribeSettings implements [game.SettingsDescriber].
+func (Game) DescribeSettings(settings game.Settings) game.SettingsInfo {
+	s, err := rules.Parse(settings)
+	if err != nil {
+		return game.SettingsInfo{Summary: err.Error()}
+	}
+	return game.SettingsInfo{Summary: s.Summary(), Teams: s.Teams}
+}
 
 // TeamFlags implements [game.Contest].
 func (Game) TeamFlags(teams []string) []string {

@@ -12,8 +12,8 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/bench"
 	"example.com/rewind/internal/games/zappy"
+	"example.com/rewind/internal/testkit"
 	"example.com/rewind/replay"
 )
 
@@ -26,9 +26,9 @@ func noError(b *testing.B, err error) {
 
 // spent returns the CPU time that work takes.
 func spent(work func()) time.Duration {
-	start := bench.CPUTime()
+	start := testkit.CPUTime()
 	work()
-	return bench.CPUTime() - start
+	return testkit.CPUTime() - start
 }
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1e3 }

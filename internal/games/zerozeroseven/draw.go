@@ -1,13 +1,13 @@
 package zerozeroseven
 
 import (
+	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/internal/board"
 	"example.com/rewind/internal/games/zerozeroseven/draw"
 )
 
 // Board implements [board.Drawable].
 func (Game) Board() board.Board { return draw.Board{} }
 
-// TextMap implements [ability.Mapper].
+// TextMap implements [inspect.TextMapper].
 func (Game) TextMap(m game.Machine, _ game.Place) string { return draw.TextMap(m) }

@@ -2,11 +2,9 @@ package zerozeroseven
 
 import (
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/ability"
 	"example.com/rewind/internal/games/zerozeroseven/explain"
 	"example.com/rewind/internal/games/zerozeroseven/wire"
 	"example.com/rewind/internal/spectate"
-	"example.com/rewind/internal/spectate/pairing"
 	"example.com/rewind/replay"
 )
 
@@ -18,7 +16,7 @@ func (Game) Explain(rec *replay.Recording, report inspect.Report) inspect.Inquir
 	return explain.New(report, rec.Header().Capture)
 }
 
-// Pairing implements [ability.Pairer].
-func (Game) Pairing() ability.Pairing {
-	return pairing.Immediate(wire.You, wire.Seat, wire.Chosen, wire.Error, spectate.Request)
+// Pairing implements [inspect.ReplyPairer].
+func (Game) Pairing() inspect.Pairing {
+	return spectate.ImmediatePairing(wire.You, wire.Seat, wire.Chosen, wire.Error, spectate.Request)
 }

@@ -89,25 +89,20 @@ func (Game) Wire(settings game.Settings) (game.Wire, error) {
 	return lines, err
 }
 
-// RealClockOnly says why a game with these settings cannot run in lockstep, if it cannot.
-func (Game) RealClockOnly(settings game.Settings) error {
-	if s, err := rules.Parse(settings); err == nil && s.Legacy {
-		return errors.New("--legacy needs the real clock: the original's client tells messages apart only by the time between them")
-	}
-	return nil
-}
-
-// Summary tells a game's settings in a line.
-func (Game) Summary(settings game.Settings) string {
+// DescribeSettings implements [game.SettingsDescriber].
+func (Game) DescribeSettings(settings game.Settings) game.SettingsInfo {
 	s, err := rules.Parse(settings)
 	if err != nil {
-		return err.Error()
+		return game.SettingsInfo{Summary: err.Error()}
 	}
 	line := fmt.Sprintf("clients %d, bots %d, until round %d, window %v", s.Players, s.Bots, s.Rounds, (*length)(&s.Window))
 	if s.Legacy {
-		line += ", the original's wire"
+		return game.SettingsInfo{
+			Summary:       line + ", the original's wire",
+			RealClockOnly: errors.New("--legacy needs the real clock: the original's client tells messages apart only by the time between them"),
+		}
 	}
-	return line
+	return game.SettingsInfo{Summary: line}
 }
 
 // TeamFlags implements [game.Contest].
@@ -121,5 +116,5 @@ func (g Game) Seating(settings game.Settings) (game.Seating, error) {
 	if err != nil {
 		return game.Seating{}, err
 	}
-	return game.Seating{PerTeam: 1, Limit: int64(s.Rounds) + 1}, g.RealClockOnly(settings)
+	return game.Seating{PerTeam: 1, Limit: int64(s.Rounds) + 1}, g.DescribeSettings(settings).RealClockOnly
 }

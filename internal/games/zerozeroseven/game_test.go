@@ -5,7 +5,7 @@ import (
 
 	"example.com/rewind/internal/games/zerozeroseven"
 	"example.com/rewind/internal/games/zerozeroseven/wire"
-	"example.com/rewind/internal/story"
+	"example.com/rewind/internal/testkit/story"
 )
 
 func TestStories(t *testing.T) { story.Run(t, zerozeroseven.Game{}) }

@@ -6,10 +6,10 @@ import (
 	"fmt"
 
 	"example.com/rewind/internal/games/zerozeroseven/term"
-	"example.com/rewind/internal/screen"
+	"example.com/rewind/internal/term/screen"
 )
 
-// PlayFlags implements [screen.Playable].
+// PlayFlags implements [screen.TerminalGame].
 func (Game) PlayFlags(fs *flag.FlagSet) func(screen.Host) error {
 	s := declare(fs, 3)
 	fs.Lookup("bots").Usage = "`number` of opponents in a local game"

@@ -9,10 +9,8 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/ability"
-	"example.com/rewind/internal/look"
-	"example.com/rewind/internal/plain"
 	"example.com/rewind/internal/report"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/replay"
 )
 
@@ -21,9 +19,9 @@ const shownChanges = 200
 
 func (d *Debugger) print(_ context.Context, path string) error {
 	path = strings.TrimSuffix(path, ".") // As completion leaves it.
-	tree, err := look.Find(d.c, path)
+	tree, err := report.Find(d.c, path)
 	if err == nil {
-		look.State(d.out, path, tree)
+		report.State(d.out, path, tree)
 	}
 	return err
 }
@@ -48,11 +46,11 @@ func (d *Debugger) diff(_ context.Context, args string) error {
 		if err != nil {
 			return err
 		}
-		trees[i], places[i] = inspect.Copy(c.Machine().State()), look.Where(c)
+		trees[i], places[i] = inspect.Copy(c.Machine().State()), report.Where(c)
 	}
 	changes := inspect.Diff("", trees[0], trees[1])
-	fmt.Fprintf(d.out, "%s from %s to %s\n", look.Count(len(changes), "change"), places[0], places[1])
-	look.Changes(d.out, "    ", changes, shownChanges)
+	fmt.Fprintf(d.out, "%s from %s to %s\n", report.Count(len(changes), "change"), places[0], places[1])
+	report.Changes(d.out, "    ", changes, shownChanges)
 	return nil
 }
 
@@ -64,12 +62,12 @@ func (d *Debugger) blame(ctx context.Context, args string) error {
 	}
 	rec, shown := d.c.Recording(), int64(0)
 	err = inspect.Blame(ctx, rec.Cursor(), path, d.c.At(), func(e inspect.Edit) bool {
-		look.Edit(d.out, rec, e)
+		report.Edit(d.out, rec, e)
 		shown++
 		return shown < limit
 	})
 	if err == nil && shown == 0 {
-		fmt.Fprintf(d.out, "%s has not changed up to here\n", plain.Line(path))
+		fmt.Fprintf(d.out, "%s has not changed up to here\n", safetext.Line(path))
 	}
 	return err
 }
@@ -79,10 +77,10 @@ func (d *Debugger) blame(ctx context.Context, args string) error {
 func (d *Debugger) failure(ctx context.Context, args string) (best *report.Case, err error) {
 	rec, player, kind := d.c.Recording(), game.Nobody, ""
 	for word := range strings.FieldsSeq(args) {
-		if p, err := look.ParsePlayer(word); err == nil {
+		if p, err := report.ParsePlayer(word); err == nil {
 			player = p
 		} else if kind = word; !slices.Contains(d.completeFailure(""), kind) {
-			return nil, fmt.Errorf("%q is neither a player nor one of %s", plain.Clip(word, 40), strings.Join(d.completeFailure(""), " "))
+			return nil, fmt.Errorf("%q is neither a player nor one of %s", safetext.Clip(word, 40), strings.Join(d.completeFailure(""), " "))
 		}
 	}
 	ctx, stop := context.WithCancel(ctx)
@@ -102,7 +100,7 @@ func (d *Debugger) failure(ctx context.Context, args string) (best *report.Case,
 		err = nil
 	}
 	if err == nil && best == nil {
-		fmt.Fprintln(d.out, plain.Lines(strings.Join(append([]string{"there is no such failure in this recording"}, remarks...), "\n")))
+		fmt.Fprintln(d.out, safetext.Lines(strings.Join(append([]string{"there is no such failure in this recording"}, remarks...), "\n")))
 	}
 	return best, err
 }
@@ -120,7 +118,7 @@ func (d *Debugger) cause(ctx context.Context, args string) error {
 	if f == nil || err != nil {
 		return err
 	}
-	fmt.Fprintf(d.out, "the cause of: %s\n", plain.Line(f.Text))
+	fmt.Fprintf(d.out, "the cause of: %s\n", safetext.Line(f.Text))
 	return d.move(func() error { return d.c.SeekStep(f.CauseStep) })
 }
 
@@ -130,11 +128,11 @@ func (d *Debugger) log(ctx context.Context, args string) error {
 		return err
 	}
 	rec := d.c.Recording()
-	var entries []look.Entry
+	var entries []report.Entry
 	// Look back further and further, until there are enough.
 	for reach, from := n, int64(1); from > 0 && int64(len(entries)) < n; reach *= 8 {
 		from, entries = max(d.c.At()-reach, 0), entries[:0]
-		if err := look.Log(ctx, rec, look.Query{From: from, To: d.c.At()}, func(e look.Entry) bool {
+		if err := report.Log(ctx, rec, report.Query{From: from, To: d.c.At()}, func(e report.Entry) bool {
 			entries = append(entries[max(0, int64(len(entries))-n+1):], e)
 			return true
 		}); err != nil {
@@ -142,20 +140,20 @@ func (d *Debugger) log(ctx context.Context, args string) error {
 		}
 	}
 	for _, e := range entries {
-		fmt.Fprintln(d.out, look.Stamp(rec, e.Time, e.Step)+e.Line())
+		fmt.Fprintln(d.out, report.Stamp(rec, e.Time, e.Step)+e.Line())
 	}
 	return nil
 }
 
 func (d *Debugger) drawMap(_ context.Context, args string) (err error) {
 	g := d.c.Recording().Game()
-	mapper, ok := g.(ability.Mapper)
+	mapper, ok := g.(inspect.TextMapper)
 	if !ok {
 		return fmt.Errorf("%s has no map: try print", g.Info().Name)
 	}
 	var focus game.Place
 	if args != "" {
-		if focus, err = look.ParsePlace(args); err != nil {
+		if focus, err = report.ParsePlace(args); err != nil {
 			return err
 		}
 	}
@@ -164,23 +162,23 @@ func (d *Debugger) drawMap(_ context.Context, args string) (err error) {
 			focus = e.Place
 		}
 	}
-	fmt.Fprintln(d.out, strings.TrimRight(plain.Lines(mapper.TextMap(d.c.Machine(), focus)), "\n"))
+	fmt.Fprintln(d.out, strings.TrimRight(safetext.Lines(mapper.TextMap(d.c.Machine(), focus)), "\n"))
 	return nil
 }
 
 func (d *Debugger) player(ctx context.Context, args string) error {
-	p, err := look.ParsePlayer(args)
+	p, err := report.ParsePlayer(args)
 	if err != nil {
 		return err
 	}
 	rec := d.c.Recording()
-	portrayer, ok := rec.Game().(ability.Portrayer)
+	describer, ok := rec.Game().(inspect.PlayerDescriber)
 	if !ok {
 		return d.print(ctx, fmt.Sprint("players.", p))
 	}
-	text, err := portrayer.Portray(ctx, rec, d.c.At(), p)
+	text, err := describer.DescribePlayer(ctx, rec, d.c.At(), p)
 	if err == nil {
-		fmt.Fprintln(d.out, strings.TrimRight(plain.Lines(text), "\n"))
+		fmt.Fprintln(d.out, strings.TrimRight(safetext.Lines(text), "\n"))
 	}
 	return err
 }

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/replay"
 )
 
@@ -110,7 +110,7 @@ func find(word string) (command, error) {
 	}
 	all = slices.DeleteFunc(all, func(c command) bool { return !strings.HasPrefix(c.name, word) })
 	if len(all) != 1 {
-		return command{}, fmt.Errorf("there is no command %q: try help", plain.Clip(word, 40))
+		return command{}, fmt.Errorf("there is no command %q: try help", safetext.Clip(word, 40))
 	}
 	return all[0], nil
 }

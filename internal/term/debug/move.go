@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/look"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/report"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/replay"
 )
 
@@ -19,7 +19,7 @@ func count(args string, usual int64) (int64, error) {
 	}
 	n, err := strconv.ParseUint(args, 10, 40)
 	if err != nil || n == 0 {
-		return 0, fmt.Errorf("%q is not a number above 0", plain.Clip(args, 40))
+		return 0, fmt.Errorf("%q is not a number above 0", safetext.Clip(args, 40))
 	}
 	return int64(n), nil
 }
@@ -39,12 +39,12 @@ func (d *Debugger) move(to func() error) error {
 	case from <= 0:
 		fmt.Fprintln(d.out, "this is the start of the recording")
 	}
-	look.Step(d.out, d.c)
+	report.Step(d.out, d.c)
 	return nil
 }
 
 func (d *Debugger) where(context.Context, string) error {
-	look.Step(d.out, d.c)
+	report.Step(d.out, d.c)
 	return nil
 }
 

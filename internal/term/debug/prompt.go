@@ -16,8 +16,8 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/look"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/report"
+	"example.com/rewind/internal/safetext"
 )
 
 const (
@@ -28,7 +28,7 @@ const (
 // Script runs commands, one a line, showing each as if it had been typed. It
 // goes on after a command that fails, and then returns an error at the end.
 func (d *Debugger) Script(ctx context.Context, script io.Reader, errs io.Writer) error {
-	lines := bufio.NewScanner(plain.Decode(script))
+	lines := bufio.NewScanner(safetext.Decode(script))
 	number, failed := 0, 0
 	for lines.Scan() {
 		number++
@@ -36,21 +36,21 @@ func (d *Debugger) Script(ctx context.Context, script io.Reader, errs io.Writer)
 		if line == "" || line[0] == '#' {
 			continue
 		}
-		fmt.Fprintln(d.out, prompt+plain.Line(line))
+		fmt.Fprintln(d.out, prompt+safetext.Line(line))
 		_, err := d.run(ctx, line)
 		if errors.Is(err, errQuit) {
 			break
 		}
 		if err != nil {
 			failed++
-			fmt.Fprintf(errs, "line %d: %s\n", number, plain.Lines(err.Error()))
+			fmt.Fprintf(errs, "line %d: %s\n", number, safetext.Lines(err.Error()))
 		}
 	}
 	if err := lines.Err(); err != nil {
 		return fmt.Errorf("line %d of the script: %w", number+1, err)
 	}
 	if failed > 0 {
-		return fmt.Errorf("%s of the script failed", look.Count(failed, "command"))
+		return fmt.Errorf("%s of the script failed", report.Count(failed, "command"))
 	}
 	return nil
 }
@@ -64,8 +64,8 @@ func (d *Debugger) Prompt(ctx context.Context) error {
 	terminal.SetWordCompleter(d.complete)
 	defer keepHistory(terminal)()
 	rec := d.c.Recording()
-	fmt.Fprintf(d.out, "%s, %s. Type help for the commands.\n", rec.Header().Game, look.Count(rec.Last()+1, "step"))
-	look.Step(d.out, d.c)
+	fmt.Fprintf(d.out, "%s, %s. Type help for the commands.\n", rec.Header().Game, report.Count(rec.Last()+1, "step"))
+	report.Step(d.out, d.c)
 	for again := ""; ; {
 		line, err := terminal.Prompt(prompt)
 		switch line = strings.TrimSpace(line); {
@@ -93,7 +93,7 @@ func (d *Debugger) Prompt(ctx context.Context) error {
 		case errors.Is(err, context.Canceled):
 			fmt.Fprintln(d.out, "interrupted")
 		case err != nil:
-			fmt.Fprintln(d.out, plain.Lines(err.Error()))
+			fmt.Fprintln(d.out, safetext.Lines(err.Error()))
 		}
 	}
 }
@@ -131,7 +131,7 @@ func (d *Debugger) complete(line string, caret int) (head string, words []string
 	} else if c, err := find(name); err == nil && c.complete != nil {
 		words = c.complete(d, word)
 	}
-	words = slices.DeleteFunc(words, func(w string) bool { return !strings.HasPrefix(w, word) || plain.Line(w) != w })
+	words = slices.DeleteFunc(words, func(w string) bool { return !strings.HasPrefix(w, word) || safetext.Line(w) != w })
 	return head, words[:min(len(words), maxCompletions)], tail
 }
 

@@ -10,8 +10,8 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/look"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/report"
+	"example.com/rewind/internal/safetext"
 )
 
 // A stop is a breakpoint or a watchpoint.
@@ -23,9 +23,9 @@ type stop struct {
 
 func (s stop) String() string {
 	if _, ok := s.Stop.(inspect.Watch); ok {
-		return fmt.Sprintf("watchpoint %d, %s", s.number, plain.Line(s.text))
+		return fmt.Sprintf("watchpoint %d, %s", s.number, safetext.Line(s.text))
 	}
-	return fmt.Sprintf("breakpoint %d, %s", s.number, plain.Line(s.text))
+	return fmt.Sprintf("breakpoint %d, %s", s.number, safetext.Line(s.text))
 }
 
 func (d *Debugger) add(s inspect.Stop, text string) {
@@ -53,7 +53,7 @@ func (d *Debugger) addBreak(ctx context.Context, args string) error {
 	kinds := d.eventKinds(ctx)
 	for _, kind := range filter.Kinds {
 		if !slices.Contains(kinds, kind) && ctx.Err() == nil {
-			return fmt.Errorf("this recording has no %q event; it has %s", plain.Clip(kind, 40), strings.Join(kinds, " "))
+			return fmt.Errorf("this recording has no %q event; it has %s", safetext.Clip(kind, 40), strings.Join(kinds, " "))
 		}
 	}
 	d.add(filter, strings.Join(strings.Fields(args), " "))
@@ -79,10 +79,10 @@ func parseFilter(words []string) (*inspect.Filter, error) {
 		case "team":
 			f.Team = words[0]
 		case "tile":
-			f.Place, err = look.ParsePlace(words[0])
+			f.Place, err = report.ParsePlace(words[0])
 		default:
 			var p game.Player
-			p, err = look.ParsePlayer(words[0])
+			p, err = report.ParsePlayer(words[0])
 			f.Players = append(f.Players, p)
 		}
 		if err != nil {
@@ -95,7 +95,7 @@ func parseFilter(words []string) (*inspect.Filter, error) {
 // eventKinds lists the kinds of event in the whole recording.
 func (d *Debugger) eventKinds(ctx context.Context) []string {
 	if d.kinds == nil {
-		d.kinds, _ = look.Kinds(ctx, d.c.Recording()) // The next move reports any damage.
+		d.kinds, _ = report.Kinds(ctx, d.c.Recording()) // The next move reports any damage.
 	}
 	return d.kinds
 }
@@ -117,7 +117,7 @@ func (d *Debugger) deleteStops(_ context.Context, args string) error {
 	for word := range strings.FieldsSeq(args) {
 		i := slices.IndexFunc(d.stops, func(s stop) bool { return strconv.Itoa(s.number) == word })
 		if i < 0 {
-			return fmt.Errorf("there is no breakpoint or watchpoint %s", plain.Clip(word, 20))
+			return fmt.Errorf("there is no breakpoint or watchpoint %s", safetext.Clip(word, 20))
 		}
 		d.stops = slices.Delete(d.stops, i, i+1)
 	}
@@ -138,6 +138,6 @@ func (d *Debugger) tellHit(s stop) error {
 	changes := inspect.Diff(watch.Path,
 		inspect.Copy(game.Resolve(before.Machine().State(), watch.Path)),
 		inspect.Copy(game.Resolve(d.c.Machine().State(), watch.Path)))
-	look.Changes(d.out, "    ", changes, 12)
+	report.Changes(d.out, "    ", changes, 12)
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"example.com/rewind/game"
-	"example.com/rewind/internal/screen"
+	"example.com/rewind/internal/term/screen"
 )
 
 // maxLine is how much of a typed line is kept, in bytes.
@@ -72,7 +72,7 @@ func (h *host) converse(table table, lines <-chan typed, c screen.Console) error
 // hungUp returns the error of a client whose connection closed before it was
 // done: what it says itself, through a method Err, or else just that.
 func hungUp(client game.Bot) error {
-	if c, ok := client.(interface{ Err() error }); ok && c.Err() != nil {
+	if c, ok := client.(game.Quitter); ok && c.Err() != nil {
 		return c.Err()
 	}
 	return errHungUp

@@ -6,9 +6,8 @@ import (
 	"errors"
 	"time"
 
-	"example.com/rewind/ai"
 	"example.com/rewind/game"
-	"example.com/rewind/internal/screen"
+	"example.com/rewind/internal/term/screen"
 	"example.com/rewind/record"
 	"example.com/rewind/server"
 )
@@ -31,9 +30,9 @@ type local struct {
 func hostLocally(o Options, t screen.Table, client game.Bot) (table, error) {
 	bots := make([]game.Bot, len(t.Opponents))
 	for i, opponent := range t.Opponents {
-		options := ai.Options{Name: opponent.Name, Style: opponent.Style, Seed: o.Seed + uint64(i) + 1, Players: len(bots) + 1}
+		options := game.BotOptions{Name: opponent.Name, Style: opponent.Style, Seed: o.Seed + uint64(i) + 1, Players: len(bots) + 1}
 		var err error
-		if bots[i], err = ai.New(o.Game.Info().Name, options); err != nil {
+		if bots[i], err = game.NewBot(o.Game, options); err != nil {
 			return nil, err
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"example.com/rewind/game"
-	"example.com/rewind/internal/screen"
+	"example.com/rewind/internal/term/screen"
 	"example.com/rewind/record"
 )
 

@@ -17,7 +17,7 @@ import (
 	"example.com/rewind/ai"
 	"example.com/rewind/game"
 	"example.com/rewind/games"
-	"example.com/rewind/internal/screen"
+	"example.com/rewind/internal/term/screen"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 	"example.com/rewind/server"
@@ -36,7 +36,7 @@ func program(t *testing.T, name string, flags ...string) (game.Game, func(screen
 	t.Helper()
 	g, err := games.Catalog().Find(name)
 	must(t, err)
-	playable, _ := g.(screen.Playable)
+	playable, _ := g.(screen.TerminalGame)
 	fs := flag.NewFlagSet(name, flag.ContinueOnError)
 	run := playable.PlayFlags(fs)
 	must(t, fs.Parse(flags))

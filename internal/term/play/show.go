@@ -8,7 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
 
-	"example.com/rewind/internal/screen"
+	"example.com/rewind/internal/term/screen"
 )
 
 func (h *host) Show(t screen.Table, s screen.Screen) error {

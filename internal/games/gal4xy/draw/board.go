@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/internal/board"
 	"example.com/rewind/internal/games/gal4xy/rules"
 	"example.com/rewind/internal/games/gal4xy/wire"
 	"example.com/rewind/internal/spectate"
@@ -20,7 +20,7 @@ const margin = 0.45 // For the numbers of rows and columns.
 // Traits implements [board.Board].
 func (Board) Traits() board.Traits { return board.Traits{Pace: 1, Memory: 1} }
 
-// Marker implements [board.Marker]. Planets change hands every turn, so they get no marker.
+// Marker implements [board.EventMarker]. Planets change hands every turn, so they get no marker.
 func (Board) Marker(e game.Event) board.Pin {
 	switch e.Kind {
 	case rules.EventRing:
@@ -59,8 +59,8 @@ func (Board) Locate(s *board.Scene, path string) (board.Rect, bool) {
 	return square(at), at != wire.Nowhere && (s.Viewer == game.Nobody || path == s.Selected)
 }
 
-// Site implements [board.Siter].
-func (Board) Site(p game.Place) string { return sectorPath(rules.SectorOf(game.Event{Place: p})) }
+// PlacePath implements [board.PlaceSelector].
+func (Board) PlacePath(p game.Place) string { return sectorPath(rules.SectorOf(game.Event{Place: p})) }
 
 // A painter draws one scene.
 type painter struct {

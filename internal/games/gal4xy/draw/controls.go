@@ -4,15 +4,15 @@ import (
 	"fmt"
 	"strings"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/internal/board"
 	"example.com/rewind/internal/games/gal4xy/rules"
 	"example.com/rewind/internal/games/gal4xy/wire"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/internal/spectate"
 )
 
-// Controls implements [board.Playable].
+// Controls implements [board.Controllable].
 func (Board) Controls(name string) board.Controls {
 	return &controls{name: name, source: wire.Nowhere}
 }
@@ -80,7 +80,7 @@ func (c *controls) Prompt(s *board.Scene) (string, []board.Action) {
 	}
 	if last := len(s.Events) - 1; last >= 0 && s.Events[last].Kind == rules.EventRefused {
 		_, reason, _ := strings.Cut(s.Events[last].Text, `": `)
-		prompt = "Refused: " + plain.Line(reason)
+		prompt = "Refused: " + safetext.Line(reason)
 	}
 	planet := g.At(s.Selected)
 	if planet.Has("auto") {

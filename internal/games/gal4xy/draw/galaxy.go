@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/internal/board"
 	"example.com/rewind/internal/games/gal4xy/wire"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/internal/spectate"
 )
 
@@ -51,7 +51,7 @@ func (g galaxy) seats() (seats [wire.MaxSeats + 1]seat) {
 	players, names := g.At("players"), make([]string, wire.MaxSeats)
 	for id := 1; id <= wire.MaxSeats; id++ {
 		if r := players.Item(id); r.Has("name") {
-			seats[id] = seat{Reader: r, id: id, name: plain.Clip(r.Text("name"), spectate.MaxName), symbol: plain.Clip(r.Text("symbol"), 1)}
+			seats[id] = seat{Reader: r, id: id, name: safetext.Clip(r.Text("name"), spectate.MaxName), symbol: safetext.Clip(r.Text("symbol"), 1)}
 			names[id-1] = seats[id].name
 		}
 	}
@@ -128,12 +128,12 @@ func (s seat) summary() string {
 	return "giving orders"
 }
 
-// Caption implements [board.Captioner].
+// Caption implements [board.Summarizer].
 func (Board) Caption(s *board.Scene) string {
 	g := read(s.Machine, s.Viewer)
 	switch you := seatAt(g.Reader, "you"); {
 	case g.Text("phase") == "over":
-		return fmt.Sprintf("Turn %d: %s won", g.Int("turn"), plain.Clip(g.Text("winner"), 80))
+		return fmt.Sprintf("Turn %d: %s won", g.Int("turn"), safetext.Clip(g.Text("winner"), 80))
 	case g.Text("phase") != "playing":
 		return "Waiting for players"
 	case you != 0:
@@ -142,7 +142,7 @@ func (Board) Caption(s *board.Scene) string {
 	return fmt.Sprint("Turn ", g.Int("turn"))
 }
 
-// Standings implements [board.Scorer].
+// Standings implements [board.Summarizer].
 func (Board) Standings(m game.Machine) board.Standings {
 	g, standings := read(m, game.Nobody), board.Standings{Title: "Planets"}
 	var planets [wire.MaxSeats + 1]int64
@@ -166,7 +166,7 @@ func (Board) Standings(m game.Machine) board.Standings {
 	return standings
 }
 
-// Viewers implements [board.Fogger]. A stream is one view already.
+// Viewers implements [board.ViewerLister]. A stream is one view already.
 func (Board) Viewers(m game.Machine) (viewers []board.Viewer) {
 	if _, whole := m.(spectate.Source); !whole {
 		return nil
@@ -179,7 +179,7 @@ func (Board) Viewers(m game.Machine) (viewers []board.Viewer) {
 	return viewers
 }
 
-// Details implements [board.Detailer].
+// Details implements [board.SelectionDescriber].
 func (Board) Details(s *board.Scene, path string) []board.Section {
 	at := sectorOf(path)
 	if at == wire.Nowhere {

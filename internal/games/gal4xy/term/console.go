@@ -12,9 +12,9 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/internal/games/gal4xy/wire"
-	"example.com/rewind/internal/plain"
-	"example.com/rewind/internal/screen"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/internal/spectate"
+	"example.com/rewind/internal/term/screen"
 )
 
 // Options are what the flags ask for.
@@ -41,7 +41,7 @@ func Run(host screen.Host, table screen.Table, o Options) error {
 	return host.Converse(table, &decoder{from: setup.In}, &console{setup: setup, options: o, theme: theme, out: setup.Out, awaiting: nextTurn})
 }
 
-// A decoder is [plain.Decode], unless the first read brings less than that needs
+// A decoder is [safetext.Decode], unless the first read brings less than that needs
 // to see: then somebody has sent one short line, and waits for its answer.
 type decoder struct{ from, decoded io.Reader }
 
@@ -53,7 +53,7 @@ func (d *decoder) Read(p []byte) (int, error) {
 			return copy(p, head[:n]), err
 		}
 		if d.decoded = io.MultiReader(bytes.NewReader(head[:n]), d.from); n == len(head) {
-			d.decoded = plain.Decode(d.decoded)
+			d.decoded = safetext.Decode(d.decoded)
 		}
 	}
 	return d.decoded.Read(p)
@@ -116,7 +116,7 @@ func (c *console) Hear(msg []byte, link game.Link) {
 		c.err = fmt.Errorf("the server does not greet as Gal4Xy's does: it says %.60q", msg)
 		link.Close()
 	case l.Word(0) == wire.Error && c.Me == 0:
-		c.err = fmt.Errorf("the server refused: %s", plain.Clip(l.Rest(1), 200))
+		c.err = fmt.Errorf("the server refused: %s", safetext.Clip(l.Rest(1), 200))
 		link.Close()
 	case (l.Word(0) == wire.OK || l.Word(0) == wire.Refused) && len(c.sent) > 0:
 		c.answered(l, link)
@@ -137,7 +137,7 @@ func (c *console) answered(l wire.Line, link game.Link) {
 	if c.sent = c.sent[1:]; l[0] == wire.OK {
 		accepted(l, link)
 	} else {
-		c.printf("Refused: %s.\n", plain.Line(l.Rest(2)))
+		c.printf("Refused: %s.\n", safetext.Line(l.Rest(2)))
 	}
 	c.prompt()
 }
@@ -205,7 +205,7 @@ func (c *console) quit(link game.Link) {
 
 func (c *console) Line(text string, link game.Link) {
 	if !c.setup.Keyboard {
-		c.printf("%s\n", plain.Clip(strings.TrimSpace(text), 200)) // As a terminal would echo it.
+		c.printf("%s\n", safetext.Clip(strings.TrimSpace(text), 200)) // As a terminal would echo it.
 	}
 	words, asked := wire.ParseLine(strings.ToLower(text)), c.awaiting
 	_, size := utf8.DecodeRuneInString(words.Word(0))
@@ -249,7 +249,7 @@ func (c *console) command(letter string, args wire.Line, link game.Link) {
 	case letter == "s" && c.ShipTypes:
 		c.manage(wire.Produce, "s ROW COL TYPE", args, link)
 	default:
-		c.printf("There is no command %s.\n", plain.Line(letter))
+		c.printf("There is no command %s.\n", safetext.Line(letter))
 	}
 }
 
@@ -278,7 +278,7 @@ func (c *console) manage(verb, usage string, args wire.Line, link game.Link) {
 // order gives an order. If it is accepted, it confirms it and fetches the new position.
 func (c *console) order(link game.Link, order string, then func()) {
 	c.ask(link, order, func(ok wire.Line, link game.Link) {
-		c.printf("You %s.\n", plain.Line(ok.Rest(1)))
+		c.printf("You %s.\n", safetext.Line(ok.Rest(1)))
 		c.ask(link, wire.Look, func(wire.Line, game.Link) { then() })
 	})
 }

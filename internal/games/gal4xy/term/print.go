@@ -7,7 +7,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"example.com/rewind/internal/games/gal4xy/wire"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/internal/spectate"
 )
 
@@ -29,14 +29,14 @@ func (t theme) paint(seat int, text string) string {
 
 func (c *console) symbol(seat int) string {
 	symbol := c.Players[seat].Symbol
-	if len(symbol) != 1 || plain.Line(symbol) != symbol {
+	if len(symbol) != 1 || safetext.Line(symbol) != symbol {
 		symbol = fmt.Sprint(seat)
 	}
 	return c.theme.paint(seat, symbol)
 }
 
 func (c *console) title(seat int) string {
-	return c.symbol(seat) + " " + plain.Clip(c.Players[seat].Name, spectate.MaxName)
+	return c.symbol(seat) + " " + safetext.Clip(c.Players[seat].Name, spectate.MaxName)
 }
 
 func mark(on bool, text string) string {
@@ -117,11 +117,11 @@ func (c *console) printNotice(l wire.Line) {
 	switch l.Word(0) {
 	case wire.You:
 		if c.setup.Remote {
-			c.printf("You have seat %d of %d. Should you lose the connection, return with --key %s.\n", c.Me, c.Seats, plain.Clip(c.Key, 20))
+			c.printf("You have seat %d of %d. Should you lose the connection, return with --key %s.\n", c.Me, c.Seats, safetext.Clip(c.Key, 20))
 		}
 	case wire.Player:
 		if seat := l.Seat(1); seat != c.Me {
-			c.printf("%s is %s.\n", c.title(seat), plain.Clip(l.Word(3), 20))
+			c.printf("%s is %s.\n", c.title(seat), safetext.Clip(l.Word(3), 20))
 		}
 	case wire.Left:
 		c.printf("Seat %d is free again.\n", l.Seat(1))

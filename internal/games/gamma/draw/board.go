@@ -5,11 +5,11 @@ import (
 	"math"
 	"strconv"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/internal/board"
 	"example.com/rewind/internal/games/gamma/engine"
 	"example.com/rewind/internal/games/gamma/rules"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 )
 
 // Board draws Gamma. A field is one unit, and y is turned over so that row 0 is at the bottom.
@@ -53,8 +53,8 @@ func (Board) Locate(s *board.Scene, path string) (board.Rect, bool) {
 	return p.square(x, y), ok
 }
 
-// Site implements [board.Siter].
-func (Board) Site(p game.Place) string { return fieldPath(int(p.X), int(p.Y)) }
+// PlacePath implements [board.PlaceSelector].
+func (Board) PlacePath(p game.Place) string { return fieldPath(int(p.X), int(p.Y)) }
 
 // hues returns each player's number for [board.Theme.Team]. The first few get the colour that their name asks for.
 func (p position) hues() func(engine.Player) int {
@@ -198,19 +198,19 @@ func effect(c *board.Canvas, s *board.Scene, e board.Past, at board.Point) {
 }
 
 func (p position) title(n int) string {
-	name := plain.Clip(p.player(n).Text("name"), 32)
+	name := safetext.Clip(p.player(n).Text("name"), 32)
 	if number := strconv.Itoa(n); name != "player "+number {
 		return "#" + number + " " + name
 	}
 	return name
 }
 
-// Caption implements [board.Captioner].
+// Caption implements [board.Summarizer].
 func (Board) Caption(s *board.Scene) string {
 	p, moves := read(s.Machine), s.Machine.Status().Turn
 	switch phase := p.Text("phase"); {
 	case phase == "over" && p.Has("winner"):
-		return "Over: " + plain.Clip(p.Text("winner"), 80) + " won"
+		return "Over: " + safetext.Clip(p.Text("winner"), 80) + " won"
 	case phase == "over":
 		return "Over: nobody won"
 	case phase == "playing" && p.Has("current"):
@@ -221,7 +221,7 @@ func (Board) Caption(s *board.Scene) string {
 	return "Waiting for players"
 }
 
-// Standings implements [board.Scorer].
+// Standings implements [board.Summarizer].
 func (Board) Standings(m game.Machine) board.Standings {
 	const mostRows = 24
 	p, standings := read(m), board.Standings{Title: "Fields held"}
@@ -239,7 +239,7 @@ func (Board) Standings(m game.Machine) board.Standings {
 	return standings
 }
 
-// Details implements [board.Detailer].
+// Details implements [board.SelectionDescriber].
 func (Board) Details(s *board.Scene, path string) []board.Section {
 	p := read(s.Machine)
 	x, y, ok := p.field(path)

@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"strings"
 
-	"example.com/rewind/internal/board"
+	"example.com/rewind/board"
 	"example.com/rewind/internal/games/gamma/rules"
 	"example.com/rewind/internal/games/gamma/wire"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/internal/spectate"
 )
 
-// Controls implements [board.Playable].
+// Controls implements [board.Controllable].
 func (Board) Controls(name string) board.Controls { return controls{name} }
 
 // controls are the terminal's keys, with the selection as the cursor, and the mouse.
@@ -33,7 +33,7 @@ func (controls) Prompt(s *board.Scene) (string, []board.Action) {
 	}
 	if last := len(s.Events) - 1; last >= 0 && s.Events[last].Kind == rules.EventRefused && int(s.Events[last].Player) == p.Int("you") {
 		_, reason, _ := strings.Cut(s.Events[last].Text, "refused: ")
-		prompt = "Refused: " + plain.Line(reason)
+		prompt = "Refused: " + safetext.Line(reason)
 	}
 	return prompt, append(actions, board.Action{Key: "c", Label: "Pass"})
 }

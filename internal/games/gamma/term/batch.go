@@ -11,7 +11,7 @@ import (
 	"example.com/rewind/internal/games/gamma/engine"
 	"example.com/rewind/internal/games/gamma/rules"
 	"example.com/rewind/internal/games/gamma/wire"
-	"example.com/rewind/internal/screen"
+	"example.com/rewind/internal/term/screen"
 )
 
 // batch runs the rest of the script, after its B line or, if that is nil, its end.

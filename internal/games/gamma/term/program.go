@@ -10,7 +10,7 @@ import (
 	"example.com/rewind/internal/games/gamma/engine"
 	"example.com/rewind/internal/games/gamma/rules"
 	"example.com/rewind/internal/games/gamma/wire"
-	"example.com/rewind/internal/screen"
+	"example.com/rewind/internal/term/screen"
 )
 
 // Options are what the flags ask for.

@@ -13,9 +13,9 @@ import (
 	"example.com/rewind/game"
 	"example.com/rewind/internal/games/gamma/engine"
 	"example.com/rewind/internal/games/gamma/wire"
-	"example.com/rewind/internal/plain"
-	"example.com/rewind/internal/screen"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/internal/spectate"
+	"example.com/rewind/internal/term/screen"
 )
 
 // statusRows is how many rows lie under the board: the status, a notice and the keys.
@@ -51,11 +51,11 @@ func (b *board) Hear(msg []byte, link game.Link) {
 		b.err = fmt.Errorf("the server does not greet as Gamma's does: it says %.60q", msg)
 		link.Close()
 	case line.Word == wire.Error && b.Me == 0:
-		b.err = fmt.Errorf("the server refused: %s", plain.Clip(line.Rest, 200))
+		b.err = fmt.Errorf("the server refused: %s", safetext.Clip(line.Rest, 200))
 		link.Close()
 	case line.Word == wire.Refused:
 		_, reason, _ := strings.Cut(line.Rest, "refused: ")
-		b.notice = "Refused: " + plain.Line(reason)
+		b.notice = "Refused: " + safetext.Line(reason)
 	case line.Word == wire.Moved:
 		b.notice = fmt.Sprintf("%s took (%d,%d)", b.title(who), line.Args[1], line.Args[2])
 	case line.Word == wire.Took:
@@ -100,7 +100,7 @@ func (b *board) Key(key string, link game.Link) {
 func (b *board) title(p engine.Player) string {
 	title := fmt.Sprint("Player ", p)
 	if name := b.Names[p]; name != "" && (p != b.Me || b.setup.Remote) {
-		title += " (" + plain.Clip(name, spectate.MaxName) + ")"
+		title += " (" + safetext.Clip(name, spectate.MaxName) + ")"
 	}
 	return title
 }
@@ -184,7 +184,7 @@ func (b *board) status(width int) string {
 	if b.setup.Remote && p == b.Me {
 		more += "  your turn"
 	} else if b.setup.Remote {
-		more += "  waiting for " + plain.Clip(b.Names[p], spectate.MaxName)
+		more += "  waiting for " + safetext.Clip(b.Names[p], spectate.MaxName)
 	}
 	return lipgloss.NewStyle().MaxWidth(max(width, len(status))).Render(b.style(p).Render(status) + more)
 }

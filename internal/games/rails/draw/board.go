@@ -10,11 +10,11 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/internal/board"
 	"example.com/rewind/internal/games/rails/rules"
 	"example.com/rewind/internal/games/rails/wire"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 )
 
 // A Board implements [board.Board]. It remembers only what follows from the map.
@@ -38,7 +38,7 @@ const (
 const memory = 4
 
 // Traits implements [board.Board].
-func (*Board) Traits() board.Traits { return board.Traits{Pace: 6, Memory: memory} }
+func (*Board) Traits() board.Traits { return board.Traits{Pace: 6, Memory: memory, Footer: footer} }
 
 // room returns the room to draw, or nil, and measures its map.
 func (b *Board) room(s *board.Scene) *rules.Room {
@@ -225,7 +225,7 @@ func colors(r *rules.Room) []int {
 	return board.TeamColors(names)
 }
 
-// Standings implements [board.Scorer].
+// Standings implements [board.Summarizer].
 func (*Board) Standings(m game.Machine) board.Standings {
 	standings, r := board.Standings{Title: "Rating"}, m.(rules.Viewer).Room()
 	if r == nil {
@@ -233,7 +233,7 @@ func (*Board) Standings(m game.Machine) board.Standings {
 	}
 	for seat, color := range colors(r) {
 		row := board.Standing{
-			Name: plain.Line(r.Seats[seat].Name), Color: color, Score: int64(r.Rating(seat)),
+			Name: safetext.Line(r.Seats[seat].Name), Color: color, Score: int64(r.Rating(seat)),
 			Path: fmt.Sprint("players.", r.Seats[seat].Player),
 		}
 		if home := r.Home(seat); home != nil {
@@ -244,24 +244,24 @@ func (*Board) Standings(m game.Machine) board.Standings {
 	return standings
 }
 
-// Caption implements [board.Captioner].
+// Caption implements [board.Summarizer].
 func (*Board) Caption(s *board.Scene) string {
 	r := s.Machine.(rules.Viewer).Room()
 	if r == nil {
 		return "Nobody has logged in yet"
 	}
-	label := plain.Clip(r.Label, 40)
+	label := safetext.Clip(r.Label, 40)
 	switch {
 	case r.Phase == wire.Waiting:
 		return fmt.Sprintf("%s: %d of %d players have joined", label, len(r.Seats), r.Size)
 	case r.Phase == wire.Finished && r.Winner() != "":
-		return fmt.Sprintf("%s: over, and %s has the highest rating", label, plain.Clip(r.Winner(), 40))
+		return fmt.Sprintf("%s: over, and %s has the highest rating", label, safetext.Clip(r.Winner(), 40))
 	case r.Phase == wire.Finished:
 		return label + ": over"
 	case r.Turns > 0:
-		return fmt.Sprintf("%s, on %s: %d ticks to go", label, plain.Clip(mapName(r), 40), r.Turns-r.Tick)
+		return fmt.Sprintf("%s, on %s: %d ticks to go", label, safetext.Clip(mapName(r), 40), r.Turns-r.Tick)
 	}
-	return fmt.Sprintf("%s, on %s", label, plain.Clip(mapName(r), 40))
+	return fmt.Sprintf("%s, on %s", label, safetext.Clip(mapName(r), 40))
 }
 
 func mapName(r *rules.Room) string {
@@ -271,7 +271,7 @@ func mapName(r *rules.Room) string {
 	return r.Map.Name
 }
 
-// Marker implements [board.Marker].
+// Marker implements [board.EventMarker].
 func (*Board) Marker(e game.Event) board.Pin {
 	switch e.Kind {
 	case rules.EventCrash:

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strconv"
 
-	"example.com/rewind/internal/board"
+	"example.com/rewind/board"
 	"example.com/rewind/internal/games/rails/rules"
 	"example.com/rewind/internal/games/rails/wire"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 )
 
 // A painter draws one frame.
@@ -46,9 +46,6 @@ func (b *Board) Draw(c *board.Canvas, s *board.Scene) {
 }
 
 const footer = 26
-
-// Footer implements [board.Framer].
-func (*Board) Footer() float64 { return footer }
 
 // legend names the signs under the board.
 func (p *painter) legend() {
@@ -156,7 +153,7 @@ func (p *painter) depot(post *rules.Post) {
 	c.Text(at.Add(board.Pt(0.17, -postRadius-0.09)), strconv.Itoa(*stock), font)
 	if c.Px(100) < 1 {
 		font = board.Font{Size: min(0.12, c.Px(13)), Color: p.theme.Muted, Align: board.Start}
-		c.Text(at.Add(board.Pt(0.1, postRadius+0.12)), c.Shorten(plain.Line(post.Name), 0.8, font), font)
+		c.Text(at.Add(board.Pt(0.1, postRadius+0.12)), c.Shorten(safetext.Line(post.Name), 0.8, font), font)
 	}
 }
 
@@ -192,12 +189,12 @@ func (p *painter) townCard(card board.Rect, town *rules.Post, seat int, color bo
 	rating := board.Font{Size: line * 0.8, Color: p.theme.Text, Bold: true, Align: board.End}
 	name, score := board.Font{Size: line * 0.8, Color: color.Mix(p.theme.Text, 0.25), Bold: true, Align: board.Start}, strconv.Itoa(p.r.Rating(seat))
 	c.Text(board.Pt(right, y), score, rating)
-	c.Text(board.Pt(left, y), c.Shorten(plain.Line(p.r.Seats[seat].Name), right-left-c.Measure(score+" ", rating), name), name)
+	c.Text(board.Pt(left, y), c.Shorten(safetext.Line(p.r.Seats[seat].Name), right-left-c.Measure(score+" ", rating), name), name)
 	small, status := board.Font{Size: line * 0.62, Color: p.theme.Muted, Align: board.Start}, fmt.Sprint("level ", town.Level)
 	if p.r.Seats[seat].Present == 0 && !p.r.Observed && !p.r.Closed {
 		status += ", absent"
 	}
-	status = c.Shorten(plain.Line(town.Name), right-left-c.Measure(", "+status, small), small) + ", " + status
+	status = c.Shorten(safetext.Line(town.Name), right-left-c.Measure(", "+status, small), small) + ", " + status
 	c.Text(board.Pt(left, y+line*0.9), status, small)
 	gauges := [...]struct {
 		label            string

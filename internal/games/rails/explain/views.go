@@ -8,7 +8,7 @@ import (
 	"example.com/rewind/game"
 	"example.com/rewind/internal/games/rails/rules"
 	"example.com/rewind/internal/games/rails/wire"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 )
 
 // The size of a text map, in characters.
@@ -89,12 +89,12 @@ func TextMap(m game.Machine) string {
 	return text.String() + "T town, M market, S storage, each with its post's id; a bare number is a train\n"
 }
 
-// Portray tells a player's town and trains.
-func Portray(m game.Machine, player game.Player) (string, error) {
+// DescribePlayer tells a player's town and trains.
+func DescribePlayer(m game.Machine, player game.Player) (string, error) {
 	r := m.(rules.Viewer).Room()
 	for seat := 0; r != nil && seat < len(r.Seats); seat++ {
 		if home := r.Home(seat); r.Seats[seat].Player == player && home != nil {
-			return plain.Lines(portray(r, seat, home)), nil
+			return safetext.Lines(portray(r, seat, home)), nil
 		}
 	}
 	return "", fmt.Errorf("player %d is not in this room at this moment", player)
@@ -108,7 +108,7 @@ func portray(r *rules.Room, seat int, home *rules.Post) string {
 		}
 	}
 	s := r.Seats[seat]
-	fmt.Fprintf(&text, "#%d %s, rating %d\n", s.Player, plain.Line(s.Name), r.Rating(seat))
+	fmt.Fprintf(&text, "#%d %s, rating %d\n", s.Player, safetext.Line(s.Name), r.Rating(seat))
 	fmt.Fprintf(&text, "town %d at point %d, level %d: population %d/%d, product %d/%d, armor %d/%d\n", home.ID, home.Point,
 		home.Level, home.Population, home.PopulationCap, home.Product, home.ProductCap, home.Armor, home.ArmorCap)
 	events(home.Events)

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"example.com/rewind/internal/games/rails/wire"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 )
 
 // Default is the name of the map that a server plays unless told otherwise.
@@ -40,7 +40,7 @@ func Load(name string) (*wire.Map, error) {
 		return nil, err
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(plain.Decode(f), maxFile+1))
+	text, err := io.ReadAll(io.LimitReader(safetext.Decode(f), maxFile+1))
 	if err != nil {
 		return nil, fmt.Errorf("map %s: %w", name, err)
 	}

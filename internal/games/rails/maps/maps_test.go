@@ -12,7 +12,7 @@ import (
 
 	"example.com/rewind/internal/games/rails/maps"
 	"example.com/rewind/internal/games/rails/wire"
-	"example.com/rewind/internal/outside"
+	"example.com/rewind/internal/testkit"
 )
 
 const sample = `name: 'siding'
@@ -176,7 +176,7 @@ func TestTheCoursesMapsLoad(t *testing.T) {
 		"map01": {12, 12, 1}, "map02_v1": {12, 18, 1}, "map02_v2": {12, 18, 1}, "test01": {12, 18, 2},
 		"map03": {100, 180, 1}, "map04": {100, 180, 4}, "map05": {52, 94, 4}, "map06": {20, 30, 1},
 	} {
-		m, err := maps.Load(outside.Path(t, "rails/maps/"+name+".yaml"))
+		m, err := maps.Load(testkit.Path(t, "rails/maps/"+name+".yaml"))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"example.com/rewind/internal/games/rails/wire"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 )
 
 // A reader walks a file's YAML nodes, which know their lines, and keeps the
@@ -87,7 +87,7 @@ func parseNodes(text []byte) (*yaml.Node, error) {
 func parseYAML(text []byte) (*yaml.Node, error) {
 	var document yaml.Node
 	if err := yaml.Unmarshal(text, &document); err != nil {
-		message := plain.Line(strings.TrimPrefix(err.Error(), "yaml: "))
+		message := safetext.Line(strings.TrimPrefix(err.Error(), "yaml: "))
 		if !strings.HasPrefix(message, "line ") && (strings.Contains(message, "cannot start") || strings.Contains(message, "not allowed in this context")) {
 			message = "line 1: " + message // The library names every line but the first.
 		}
@@ -151,7 +151,7 @@ func show(n *yaml.Node) string {
 	case yaml.MappingNode:
 		return "a set of keys"
 	default:
-		return `"` + plain.Clip(n.Value, 40) + `"`
+		return `"` + safetext.Clip(n.Value, 40) + `"`
 	}
 }
 
@@ -163,7 +163,7 @@ func (r *reader) mapping(n *yaml.Node, what string) map[string]*yaml.Node {
 	}
 	var merged map[string]yaml.Node // Decode applies merge keys, and refuses a key given twice.
 	if err := n.Decode(&merged); err != nil {
-		r.fail(n, "%s: %s", what, plain.Line(strings.Join(strings.Fields(err.Error()), " ")))
+		r.fail(n, "%s: %s", what, safetext.Line(strings.Join(strings.Fields(err.Error()), " ")))
 	}
 	for key, value := range merged {
 		fields[key] = resolve(&value)

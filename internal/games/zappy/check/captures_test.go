@@ -11,7 +11,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/outside"
+	"example.com/rewind/internal/testkit"
 	"example.com/rewind/record"
 )
 
@@ -55,7 +55,7 @@ func faults(j inspect.Judgement) []string {
 
 func referenceCaptures(t *testing.T) []string {
 	t.Helper()
-	paths, _ := filepath.Glob(filepath.Join(outside.Path(t, "zappy/reference"), "*.tsv*"))
+	paths, _ := filepath.Glob(filepath.Join(testkit.Path(t, "zappy/reference"), "*.tsv*"))
 	return slices.DeleteFunc(paths, func(path string) bool { return filepath.Base(path) == "broadcast-directions.tsv" })
 }
 
@@ -88,7 +88,7 @@ func TestTheReferenceFailsOnlyByItsBugs(t *testing.T) {
 }
 
 func TestTheReferenceIsNotAccusedHoweverItIsSeenSoak(t *testing.T) {
-	field, _ := filepath.Glob(filepath.Join(outside.Path(t, "zappy/field"), "reference-*"))
+	field, _ := filepath.Glob(filepath.Join(testkit.Path(t, "zappy/field"), "reference-*"))
 	for _, path := range slices.Concat(referenceCaptures(t), field[:seeds(2, len(field))]) {
 		l, _ := capture(t, path)
 		if slices.ContainsFunc(l.lines, func(line record.Line) bool {
@@ -129,7 +129,7 @@ func TestKnownFaultsInTheField(t *testing.T) {
 		},
 		"neo-jgrec-crash": {"stays-up": {410}},
 	} {
-		l, _ := capture(t, outside.Path(t, "zappy/field/"+name+".tsv.zst"))
+		l, _ := capture(t, testkit.Path(t, "zappy/field/"+name+".tsv.zst"))
 		j := l.judge(inspect.CheckOptions{})
 		for id, lines := range known {
 			var found []int
@@ -152,7 +152,7 @@ func TestNoOtherRuleFailsInTheField(t *testing.T) {
 		"neo-jgrec-crash":      "stays-up resource-density look-order gui-hash gui-events",
 		"sigmapitech-commands": "queue-limit line-framing look-order food-life broadcast-delivery sound-direction eject-direction gui-hash gui-answers gui-events",
 	} {
-		l, _ := capture(t, outside.Path(t, "zappy/field/"+name+".tsv.zst"))
+		l, _ := capture(t, testkit.Path(t, "zappy/field/"+name+".tsv.zst"))
 		if got := strings.Join(broken(l.judge(inspect.CheckOptions{}), inspect.Fail), " "); got != want {
 			t.Errorf("%s fails %s, want %s", name, got, want)
 		}

@@ -10,9 +10,8 @@ import (
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/games/zappy/check"
-	"example.com/rewind/internal/games/zappy/hostile"
-	"example.com/rewind/internal/games/zappy/rehearse"
 	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/internal/testkit/zappytest"
 	"example.com/rewind/record"
 	"example.com/rewind/server"
 )
@@ -72,7 +71,7 @@ func TestCrowdedGamesAreNotAccusedSoak(t *testing.T) {
 		for _, flags := range []string{"-x 3 -y 3 -f 100", "-x 4 -y 4 -f 1000", "-x 10 -y 10 -f 1000"} {
 			bots := strollers(seed)
 			if seed > 100 && seed%4 > 0 {
-				bots = append(bots[:1], hostile.Crowd(seed, 8, "red", "blue")[1:]...)
+				bots = append(bots[:1], zappytest.Crowd(seed, 8, "red", "blue")[1:]...)
 			}
 			l := play(t, seed, 1500, strings.Fields(flags+" -n red blue -c 4"), bots...)
 			l.jittered(seed, 40_000).innocent(t, fmt.Sprint("game ", seed, " with ", flags))
@@ -82,8 +81,8 @@ func TestCrowdedGamesAreNotAccusedSoak(t *testing.T) {
 }
 
 func TestJournalsAndPlainLogs(t *testing.T) {
-	journal := rehearse.Hostile(t, 4, 2000)
-	plain := rehearse.Text(t, rehearse.GUILog(sample(t, "won").lines, gui))
+	journal := zappytest.Hostile(t, 4, 2000)
+	plain := zappytest.Text(t, zappytest.GUILog(sample(t, "won").lines, gui))
 	for name, want := range map[string][]string{
 		"journal":   {"look-content", "sound-direction", "eject-push", "ritual-end", "food-life", "cli-flags", "command-cost"},
 		"plain log": {"gui-format", "gui-hash", "ritual-start", "ritual-end", "end-win", "resource-density"},
@@ -342,7 +341,7 @@ func TestEveryDialectIsAccepted(t *testing.T) {
 // meddle plays a stroll, with something typed or requested every so often.
 func meddle(t *testing.T, seed uint64, args []string, inputs ...game.Input) log {
 	t.Helper()
-	rec := rehearse.Journal(t, server.Config{Seed: seed}, args, func(e *server.Engine) {
+	rec := zappytest.Journal(t, server.Config{Seed: seed}, args, func(e *server.Engine) {
 		for _, bot := range strollers(seed) {
 			e.Join(bot)
 		}
@@ -356,7 +355,7 @@ func meddle(t *testing.T, seed uint64, args []string, inputs ...game.Input) log 
 			}
 		}
 	})
-	return log{args, rehearse.Lines(t, rec)}
+	return log{args, zappytest.Lines(t, rec)}
 }
 
 func TestOddGamesAreNotAccused(t *testing.T) {
@@ -416,7 +415,7 @@ func (s *squatter) Hear(_ []byte, link game.Link) {
 // tappedLate is what a tap sees of a game in which one bot has played before it began.
 func tappedLate(t *testing.T, seed uint64, args []string, earlier game.Bot, later ...game.Bot) log {
 	t.Helper()
-	rec := rehearse.Journal(t, server.Config{Seed: seed, Limit: 700}, args, func(e *server.Engine) {
+	rec := zappytest.Journal(t, server.Config{Seed: seed, Limit: 700}, args, func(e *server.Engine) {
 		for i, bot := range slices.Concat([]game.Bot{earlier}, later) {
 			e.Join(bot)
 			if err := e.Apply(game.Time(100+11*i)*wire.Unit, game.Input{}); err != nil {
@@ -427,7 +426,7 @@ func tappedLate(t *testing.T, seed uint64, args []string, earlier game.Bot, late
 			t.Fatal(err)
 		}
 	})
-	l := log{args, rehearse.Lines(t, rec)}.without(func(line record.Line) bool { return line.Conn == 1 })
+	l := log{args, zappytest.Lines(t, rec)}.without(func(line record.Line) bool { return line.Conn == 1 })
 	for i := range l.lines {
 		l.lines[i].Conn--
 	}

@@ -9,7 +9,7 @@ import (
 
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/games/zappy/wire"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/record"
 )
 
@@ -138,7 +138,7 @@ func (c *checker) publish(f *finding) inspect.Finding {
 		kind.Kind = l.kind
 		out.Evidence = append(out.Evidence, inspect.Exhibit{
 			Step: l.step, Line: int(l.number), Micros: int64(l.at), Conn: c.conns[l.conn].id,
-			Kind: kind.KindName(false), Text: plain.Clip(c.text(r), 2*maxQuoted),
+			Kind: kind.KindName(false), Text: safetext.Clip(c.text(r), 2*maxQuoted),
 		})
 	}
 	return out
@@ -156,7 +156,7 @@ func (c *checker) who(k *conn) string {
 
 func (c *checker) quote(r ref) string { return quoted(c.text(r)) }
 
-func quoted[T ~string | ~[]byte](text T) string { return `"` + plain.Clip(text, maxQuoted) + `"` }
+func quoted[T ~string | ~[]byte](text T) string { return `"` + safetext.Clip(text, maxQuoted) + `"` }
 
 // between words a range of counts.
 func between[T ~int | ~int32](low, high T) string {

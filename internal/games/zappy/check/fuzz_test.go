@@ -8,9 +8,9 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/bench"
 	"example.com/rewind/internal/games/zappy/check"
-	"example.com/rewind/internal/games/zappy/rehearse"
+	"example.com/rewind/internal/testkit"
+	"example.com/rewind/internal/testkit/zappytest"
 	"example.com/rewind/record"
 )
 
@@ -30,7 +30,7 @@ func TestMangledTrafficSoak(t *testing.T) {
 	for seed := range uint64(seeds(9, 300)) {
 		l := sample(t, [...]string{"stroll", "won", "hostile"}[seed%3])
 		from := int(seed/3%2) * 500
-		l.lines = rehearse.Mangle(l.lines[from:3000], seed)
+		l.lines = zappytest.Mangle(l.lines[from:3000], seed)
 		sound(t, l)
 	}
 }
@@ -82,11 +82,11 @@ func BenchmarkCheck(b *testing.B) {
 	for _, kind := range []string{"stroll", "won", "hostile"} {
 		b.Run(kind, func(b *testing.B) {
 			l := sample(b, kind)
-			before := bench.CPUTime()
+			before := testkit.CPUTime()
 			for b.Loop() {
 				l.judge(inspect.CheckOptions{})
 			}
-			b.ReportMetric(float64(b.N*len(l.lines))/(bench.CPUTime()-before).Seconds(), "lines/cpu-s")
+			b.ReportMetric(float64(b.N*len(l.lines))/(testkit.CPUTime()-before).Seconds(), "lines/cpu-s")
 		})
 	}
 }

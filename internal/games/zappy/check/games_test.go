@@ -15,9 +15,8 @@ import (
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/games/zappy/check"
-	"example.com/rewind/internal/games/zappy/hostile"
-	"example.com/rewind/internal/games/zappy/rehearse"
 	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/internal/testkit/zappytest"
 	"example.com/rewind/record"
 	"example.com/rewind/server"
 )
@@ -41,7 +40,7 @@ func seeds(few, all int) int {
 
 func play(tb testing.TB, seed uint64, units int64, args []string, bots ...game.Bot) log {
 	tb.Helper()
-	rec := rehearse.Journal(tb, server.Config{Seed: seed, Limit: units}, args, func(e *server.Engine) {
+	rec := zappytest.Journal(tb, server.Config{Seed: seed, Limit: units}, args, func(e *server.Engine) {
 		for i, bot := range bots {
 			e.Join(bot)
 			if err := e.Apply(game.Time(i+1)*11*wire.Unit, game.Input{}); err != nil {
@@ -52,12 +51,12 @@ func play(tb testing.TB, seed uint64, units int64, args []string, bots ...game.B
 			tb.Fatal(err)
 		}
 	})
-	return log{args, rehearse.Lines(tb, rec)}
+	return log{args, zappytest.Lines(tb, rec)}
 }
 
 func hostileGame(tb testing.TB, seed uint64) log {
 	tb.Helper()
-	return log{hostile.Flags, rehearse.Lines(tb, rehearse.Hostile(tb, seed, 2500))}
+	return log{zappytest.Flags, zappytest.Lines(tb, zappytest.Hostile(tb, seed, 2500))}
 }
 
 var strollFlags = strings.Fields("-x 10 -y 10 -n red blue -c 4 -f 100 --display-eggs true")
@@ -330,7 +329,7 @@ func (l log) without(drop func(record.Line) bool) log {
 }
 
 func (l log) jittered(seed uint64, most int) log {
-	return log{l.args, rehearse.Jitter(l.lines, seed, most)}.sorted()
+	return log{l.args, zappytest.Jitter(l.lines, seed, most)}.sorted()
 }
 
 // dropped stands for no lines at all.

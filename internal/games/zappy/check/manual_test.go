@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"example.com/rewind/internal/outside"
+	"example.com/rewind/internal/testkit"
 )
 
 var rewrite = flag.Bool("rewrite", false, "rewrite docs/zappy-rules.md")
@@ -54,7 +54,7 @@ func manual() string {
 }
 
 func TestManualIsCurrent(t *testing.T) {
-	path := filepath.Join(outside.Root(t), "docs", "zappy-rules.md")
+	path := filepath.Join(testkit.Root(t), "docs", "zappy-rules.md")
 	if *rewrite {
 		if err := os.WriteFile(path, []byte(manual()), 0o600); err != nil {
 			t.Fatal(err)

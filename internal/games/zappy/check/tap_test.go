@@ -16,8 +16,7 @@ import (
 	"example.com/rewind/ai"
 	"example.com/rewind/game"
 	"example.com/rewind/internal/games/zappy"
-	"example.com/rewind/internal/games/zappy/hostile"
-	"example.com/rewind/internal/games/zappy/rehearse"
+	"example.com/rewind/internal/testkit/zappytest"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 	"example.com/rewind/server"
@@ -106,7 +105,7 @@ func tapped(t *testing.T, seed uint64) log {
 	clients.Go(func() { _ = server.Tap{Server: delayed.Addr().String(), Capture: capture}.Serve(tapping, front) })
 	bots := strollers(seed)
 	if seed%2 == 1 {
-		bots = hostile.Crowd(seed, 8, "red", "blue")
+		bots = zappytest.Crowd(seed, 8, "red", "blue")
 	}
 	bots[0] = &timekeeper{stop: stopTap}
 	for _, bot := range bots {
@@ -116,11 +115,11 @@ func tapped(t *testing.T, seed uint64) log {
 	stopServer()
 	delayed.Close()
 	servers.Wait()
-	rec, err := replay.New(bytes.NewReader(file.Bytes()), rehearse.Catalog)
+	rec, err := replay.New(bytes.NewReader(file.Bytes()), zappytest.Catalog)
 	if err != nil || engine.Close() != nil {
 		t.Fatal(err)
 	}
-	return log{args, rehearse.Lines(t, rec)}
+	return log{args, zappytest.Lines(t, rec)}
 }
 
 func TestGamesThroughATapSoak(t *testing.T) {

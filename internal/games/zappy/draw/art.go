@@ -3,7 +3,7 @@ package draw
 import (
 	"strconv"
 
-	"example.com/rewind/internal/board"
+	"example.com/rewind/board"
 	"example.com/rewind/internal/games/zappy/wire"
 )
 

@@ -6,10 +6,9 @@ import (
 	"image"
 	"testing"
 
-	"example.com/rewind/internal/bench"
-	"example.com/rewind/internal/board"
-	"example.com/rewind/internal/games/zappy/hostile"
-	"example.com/rewind/internal/games/zappy/rehearse"
+	"example.com/rewind/board"
+	"example.com/rewind/internal/testkit"
+	"example.com/rewind/internal/testkit/zappytest"
 	"example.com/rewind/server"
 )
 
@@ -21,8 +20,8 @@ func BenchmarkBoard(b *testing.B) {
 	}{{42, 1}, {200, 1}, {42, 3}, {200, 2.6}} {
 		b.Run(fmt.Sprintf("%dx%[1]d/zoom=%g", c.side, c.zoom), func(b *testing.B) {
 			side := fmt.Sprint(c.side)
-			r := last(b, rehearse.Journal(b, server.Config{Limit: 400}, []string{"-x", side, "-y", side, "-n", "a", "b", "c", "d", "-c", "60"}, func(e *server.Engine) {
-				for _, bot := range hostile.Crowd(1, 200, "a", "b", "c", "d") {
+			r := last(b, zappytest.Journal(b, server.Config{Limit: 400}, []string{"-x", side, "-y", side, "-n", "a", "b", "c", "d", "-c", "60"}, func(e *server.Engine) {
+				for _, bot := range zappytest.Crowd(1, 200, "a", "b", "c", "d") {
 					e.Join(bot)
 				}
 				if _, err := e.Run(context.Background()); err != nil {
@@ -34,11 +33,11 @@ func BenchmarkBoard(b *testing.B) {
 			}
 			img, scene, renderer := image.NewRGBA(image.Rect(0, 0, 1280, 800)), r.Scene(board.Dark), new(board.Renderer)
 			b.ReportAllocs()
-			start := bench.CPUTime()
+			start := testkit.CPUTime()
 			for b.Loop() {
 				renderer.Render(img, 1, r.Board(), scene, board.Camera{Zoom: c.zoom})
 			}
-			b.ReportMetric((bench.CPUTime()-start).Seconds()*1000/float64(b.N), "cpu-ms/op")
+			b.ReportMetric((testkit.CPUTime()-start).Seconds()*1000/float64(b.N), "cpu-ms/op")
 			b.ReportMetric(float64(len(scene.Machine.State().Child("players").Keys())), "players")
 		})
 	}

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/internal/board"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
 )
@@ -41,7 +41,7 @@ func world(m game.Machine) view.World {
 
 // Traits implements [board.Board].
 func (*Board) Traits() board.Traits {
-	return board.Traits{Pace: 100, Memory: outcomeUnits, Wrap: true, CloseUp: 112}
+	return board.Traits{Pace: 100, Memory: outcomeUnits, Wrap: true, CloseUp: 112, Footer: footer}
 }
 
 // Bounds implements [board.Board].
@@ -172,7 +172,7 @@ func parseTile(key string) wire.Point {
 	return wire.Point{X: x, Y: y}
 }
 
-// Marker implements [board.Marker].
+// Marker implements [board.EventMarker].
 func (*Board) Marker(e game.Event) board.Pin {
 	switch e.Kind {
 	case view.RitualFailed:

@@ -8,31 +8,31 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/internal/board"
 	"example.com/rewind/internal/games/zappy/draw"
-	"example.com/rewind/internal/games/zappy/rehearse"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
-	"example.com/rewind/internal/reel"
+	"example.com/rewind/internal/testkit/zappytest"
+	"example.com/rewind/internal/viewer"
 	"example.com/rewind/replay"
 )
 
 const greeting = "msz 10 10\nsgt 100\ntna red\ntna blue\n"
 
 // watch returns the last moment of a GUI's log on a bare map.
-func watch(t *testing.T, log string) *reel.Reel {
+func watch(t *testing.T, log string) *viewer.Reel {
 	t.Helper()
 	var tiles strings.Builder
 	for i := range 100 {
 		fmt.Fprintf(&tiles, "bct %d %d 0 0 0 0 0 0 0\n", i/10, i%10)
 	}
-	return last(t, rehearse.Text(t, greeting+tiles.String()+log))
+	return last(t, zappytest.Text(t, greeting+tiles.String()+log))
 }
 
-func last(tb testing.TB, rec *replay.Recording) *reel.Reel {
+func last(tb testing.TB, rec *replay.Recording) *viewer.Reel {
 	tb.Helper()
-	r, err := reel.New(rec, "")
+	r, err := viewer.New(rec, "")
 	if err == nil {
 		err = r.Go(replay.End())
 	}
@@ -150,7 +150,7 @@ func TestOddWorldsAreDrawnAndDescribed(t *testing.T) {
 		"msz 200 1\ntna a\nppo #4 150 0 1\npic 150 0 99 #4 #77\npgt #4 6\nenw #1 #-1 900 900\nseg nobody\n",
 		"msz 3 3\ntna a\nbct 1 1 2000000000 2000000000 -5 0 0 0 0\npnw #2000000000 1 1 1 2000000000 b\npex #9\npdi #8\n",
 	} {
-		r := last(t, rehearse.Text(t, log))
+		r := last(t, zappytest.Text(t, log))
 		for _, path := range []string{"players.0", "players.4", "players.2000000000", "tiles.1,1", "tiles.150,0", "eggs.1", "rituals.0"} {
 			s := r.Scene(board.Dark)
 			s.Selected, s.Changed, s.Accused = path, []string{path + ".x"}, []string{path}
@@ -178,7 +178,7 @@ func TestPollAsksForWhatWasNeverTold(t *testing.T) {
 		}
 		return all
 	}
-	all := asked(last(t, rehearse.Text(t, "msz 10 10\npnw #3 1 1 1 1 red\n")).Cursor().Machine())
+	all := asked(last(t, zappytest.Text(t, "msz 10 10\npnw #3 1 1 1 1 red\n")).Cursor().Machine())
 	for _, want := range []string{"sgt", "mct", "ppo #3", "pin #3"} {
 		if !slices.Contains(all, want) {
 			t.Errorf("%q is not among %q", want, all)
@@ -190,8 +190,8 @@ func TestPollAsksForWhatWasNeverTold(t *testing.T) {
 }
 
 func TestTheDensityMapsSumsAreThoseOfTheTiles(t *testing.T) {
-	for name, r := range map[string]*reel.Reel{
-		"journal": last(t, rehearse.Hostile(t, 1, 300)),
+	for name, r := range map[string]*viewer.Reel{
+		"journal": last(t, zappytest.Hostile(t, 1, 300)),
 		"capture": watch(t, "msz 3 2\nbct 2 0 1 2 3 4 5 6 7\nbct 0 1 0 0 0 0 0 0 2\n"),
 	} {
 		w := r.Scene(board.Dark).Machine.(view.World)

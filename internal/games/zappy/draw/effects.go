@@ -5,11 +5,11 @@ import (
 	"math"
 	"slices"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/internal/board"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 )
 
 // How long effects last, in time units.
@@ -232,7 +232,7 @@ func (p painter) speech() {
 	for _, e := range slices.Backward(p.shown) {
 		if alive && e.Kind == view.Broadcast && e.Player == speaker.ID && p.s.Age(*e, soundUnits) < 1 {
 			for at := range p.s.Copies(p.c, middle(speaker.At), 0) {
-				p.tag(at, -0.62, "“"+plain.Clip(e.Text, 28)+"”", p.theme.Text, 1)
+				p.tag(at, -0.62, "“"+safetext.Clip(e.Text, 28)+"”", p.theme.Text, 1)
 			}
 			return
 		}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"example.com/rewind/internal/board"
+	"example.com/rewind/board"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
 )

@@ -3,15 +3,12 @@ package draw
 import (
 	"strconv"
 
-	"example.com/rewind/internal/board"
+	"example.com/rewind/board"
 	"example.com/rewind/internal/games/zappy/wire"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 )
 
 const footer = 26
-
-// Footer implements [board.Framer].
-func (*Board) Footer() float64 { return footer }
 
 // rulers numbers the columns and rows beside the board, and takes a gutter from
 // it where it reaches the picture's edge.
@@ -88,7 +85,7 @@ func (p painter) winner() {
 	text, color := "The game is over", p.theme.Text
 	for team, name := range p.w.Teams() {
 		if name == setup.Winner {
-			text, color = "Team "+plain.Clip(name, 24)+" wins", p.teamColor(team)
+			text, color = "Team "+safetext.Clip(name, 24)+" wins", p.teamColor(team)
 		}
 	}
 	screen := p.c.Screen()

@@ -17,7 +17,7 @@ const (
 	tilesARound = 500
 )
 
-// Poll implements [board.Poller]. It asks for whatever the greeting left out, for
+// Poll implements [board.ServerController]. It asks for whatever the greeting left out, for
 // the map where refills may be silent, and for a few players in rotation until
 // the server has shown that it announces their moves and meals.
 func (*Board) Poll(m game.Machine, round int) []string {
@@ -69,8 +69,8 @@ func doubtful(w view.World) bool {
 	return false
 }
 
-// Speed implements [board.Throttle].
+// Speed implements [board.ServerController].
 func (*Board) Speed(m game.Machine) int { return max(0, world(m).Setup().Frequency) }
 
-// SetSpeed implements [board.Throttle].
+// SetSpeed implements [board.ServerController].
 func (*Board) SetSpeed(turns int) string { return "sst " + strconv.Itoa(turns) }

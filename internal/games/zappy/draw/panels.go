@@ -6,13 +6,13 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/internal/board"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
-// Standings implements [board.Scorer]. The score is the sum of a team's six
+// Standings implements [board.Summarizer]. The score is the sum of a team's six
 // best levels, so it reaches the goal exactly at the win.
 func (*Board) Standings(m game.Machine) board.Standings {
 	w := world(m)
@@ -57,7 +57,7 @@ func number[T ~int | ~int32](n T) string {
 	return strconv.Itoa(int(n))
 }
 
-// Caption implements [board.Captioner].
+// Caption implements [board.Summarizer].
 func (*Board) Caption(s *board.Scene) string {
 	w, players := world(s.Machine), 0
 	if w.Size().Area() == 0 {
@@ -76,7 +76,7 @@ func (*Board) Caption(s *board.Scene) string {
 	return text
 }
 
-// Details implements [board.Detailer].
+// Details implements [board.SelectionDescriber].
 func (b *Board) Details(s *board.Scene, path string) []board.Section {
 	w := world(s.Machine)
 	if player, alive := w.Player(board.PlayerOf(b, path)); alive {

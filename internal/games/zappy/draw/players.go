@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/internal/board"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
 )

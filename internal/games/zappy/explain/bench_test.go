@@ -9,11 +9,10 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/bench"
-	"example.com/rewind/internal/games/zappy/hostile"
-	"example.com/rewind/internal/games/zappy/rehearse"
 	"example.com/rewind/internal/games/zappy/wire"
 	"example.com/rewind/internal/report"
+	"example.com/rewind/internal/testkit"
+	"example.com/rewind/internal/testkit/zappytest"
 	"example.com/rewind/replay"
 	"example.com/rewind/server"
 )
@@ -29,13 +28,13 @@ func longGame(tb testing.TB, commands int) *replay.Recording {
 		}
 	}}
 	flags := []string{"-x", "30", "-y", "30", "-n", "red", "blue", "-c", "1"}
-	return rehearse.Journal(tb, cfg, flags, func(e *server.Engine) {
+	return zappytest.Journal(tb, cfg, flags, func(e *server.Engine) {
 		apply := func(units game.Time, in game.Input) {
 			if err := e.Apply(e.Now()+units*wire.Unit, in); err != nil {
 				tb.Fatal(err)
 			}
 		}
-		e.Join(hostile.Watcher(1))
+		e.Join(zappytest.Watcher(1))
 		for seed, round := uint64(0), 0; sent < commands; round++ {
 			if round > commands/players {
 				tb.Fatal("the players have fallen silent")
@@ -43,7 +42,7 @@ func longGame(tb testing.TB, commands int) *replay.Recording {
 			for alive := len(game.Resolve(e.Machine().State(), "players").Keys()); alive < players; alive++ {
 				team := [...]string{"red", "blue"}[seed%2]
 				apply(0, game.Input{Kind: game.Console, Data: fmt.Appendf(nil, "/fork %s %d %d", team, seed%30, seed/30%30)})
-				e.Join(hostile.Player(seed, team))
+				e.Join(zappytest.Player(seed, team))
 				seed++
 			}
 			apply(100, game.Input{})
@@ -65,19 +64,19 @@ func BenchmarkWhy(b *testing.B) {
 		b.Run(kind, func(b *testing.B) {
 			rec := journal
 			if kind == "capture" {
-				rec = rehearse.Capture(b, rehearse.Lines(b, journal))
+				rec = zappytest.Capture(b, zappytest.Lines(b, journal))
 			}
 			var replaying, explaining time.Duration
 			for b.Loop() {
-				start := bench.CPUTime()
+				start := testkit.CPUTime()
 				if err := plainReplay(rec); err != nil {
 					b.Fatal(err)
 				}
-				middle := bench.CPUTime()
+				middle := testkit.CPUTime()
 				if err := report.Why(b.Context(), io.Discard, rec, report.WhyQuery{}, ""); err != nil {
 					b.Fatal(err)
 				}
-				replaying, explaining = replaying+middle-start, explaining+bench.CPUTime()-middle
+				replaying, explaining = replaying+middle-start, explaining+testkit.CPUTime()-middle
 			}
 			b.ReportMetric(float64(explaining)/float64(replaying), "why/replay")
 			b.ReportMetric(explaining.Seconds()/float64(b.N), "s/why")

@@ -10,8 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"example.com/rewind/internal/games/zappy/rehearse"
-	"example.com/rewind/internal/outside"
+	"example.com/rewind/internal/testkit"
+	"example.com/rewind/internal/testkit/zappytest"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 )
@@ -28,25 +28,25 @@ func TestHostileGamesSoak(t *testing.T) {
 	causes := map[string]int{}
 	var refusals, misjudged int
 	for seed := range games(8) {
-		journal := rehearse.Hostile(t, seed, 3000)
+		journal := zappytest.Hostile(t, seed, 3000)
 		failures := why(t, journal)
 		for _, f := range failures {
 			if causes[f.Kind+" "+f.Cause]++; f.Cause == "unknown" {
 				t.Errorf("seed %d: step %d has no cause: %s", seed, f.Step, f.Text)
 			}
 		}
-		lines := rehearse.Lines(t, journal)
-		delayed := rehearse.Capture(t, rehearse.Jitter(lines, seed, 45_000))
+		lines := zappytest.Lines(t, journal)
+		delayed := zappytest.Capture(t, zappytest.Jitter(lines, seed, 45_000))
 		same := func(name string, rec *replay.Recording, kinds ...string) {
 			if diff := cmp.Diff(verdicts(t, journal, kinds...), verdicts(t, rec, kinds...)); diff != "" {
 				t.Errorf("seed %d: (-journal +%s):\n%s", seed, name, diff)
 			}
 		}
-		same("capture", rehearse.Capture(t, lines))
+		same("capture", zappytest.Capture(t, lines))
 		same("delayed capture", delayed, "ritual-failed")
 
 		// A log with no times cannot tell hunger from hanging up with no food left.
-		logged := verdicts(t, rehearse.Text(t, rehearse.GUILog(lines, 1)), "ritual-failed")
+		logged := verdicts(t, zappytest.Text(t, zappytest.GUILog(lines, 1)), "ritual-failed")
 		for i, verdict := range verdicts(t, journal, "ritual-failed") {
 			blur := strings.NewReplacer("member-left", "member-died")
 			if i >= len(logged) || blur.Replace(logged[i]) != blur.Replace(verdict) {
@@ -88,17 +88,17 @@ func refusalsByPlayer(t *testing.T, rec *replay.Recording) map[string]string {
 func TestSilentRefillsSoak(t *testing.T) {
 	var rituals, differ int
 	for seed := range games(8) {
-		journal := rehearse.Hostile(t, seed, 3000)
+		journal := zappytest.Hostile(t, seed, 3000)
 		var lines []record.Line
 		var previous record.Line
-		for _, l := range rehearse.Lines(t, journal) {
+		for _, l := range zappytest.Lines(t, journal) {
 			refill := strings.HasPrefix(string(l.Data), "bct") && l.Step != previous.Step
 			if !refill {
 				lines, previous = append(lines, l), l
 			}
 		}
 		want := why(t, journal, "ritual-failed")
-		got := why(t, rehearse.Capture(t, lines), "ritual-failed")
+		got := why(t, zappytest.Capture(t, lines), "ritual-failed")
 		if len(got) != len(want) {
 			t.Fatalf("seed %d: %d rituals fail in the capture, and %d in the journal", seed, len(got), len(want))
 		}
@@ -117,17 +117,17 @@ func TestSilentRefillsSoak(t *testing.T) {
 }
 
 func TestEveryRitualOfTheReferenceServerHasACause(t *testing.T) {
-	paths, _ := filepath.Glob(filepath.Join(outside.Path(t, "zappy/reference"), "*.tsv*"))
-	field, _ := filepath.Glob(filepath.Join(outside.Path(t, "zappy/field"), "reference-*"))
+	paths, _ := filepath.Glob(filepath.Join(testkit.Path(t, "zappy/reference"), "*.tsv*"))
+	field, _ := filepath.Glob(filepath.Join(testkit.Path(t, "zappy/field"), "reference-*"))
 	var failed, refused int
 	for _, path := range append(paths, field...) {
 		if strings.Contains(path, "broadcast-directions") { // A table, not a transcript.
 			continue
 		}
-		rec := rehearse.File(t, path)
+		rec := zappytest.File(t, path)
 		failures := why(t, rec)
 		pies := 0
-		for _, l := range rehearse.Lines(t, rec) {
+		for _, l := range zappytest.Lines(t, rec) {
 			if line := string(l.Data); l.Conn == 1 && strings.HasPrefix(line, "pie ") && strings.HasSuffix(line, " 0") {
 				pies++
 			}
@@ -170,7 +170,7 @@ func TestVerdictsOnTheReferenceServer(t *testing.T) {
 		if len(want) == 4 {
 			kinds = kinds[:1]
 		}
-		if got := verdicts(t, rehearse.File(t, outside.Path(t, "zappy/"+name)), kinds...); !slices.Equal(got, want) {
+		if got := verdicts(t, zappytest.File(t, testkit.Path(t, "zappy/"+name)), kinds...); !slices.Equal(got, want) {
 			t.Errorf("%s gives %q, want %q", name, got, want)
 		}
 	}
@@ -206,7 +206,7 @@ func TestWhatOnlyACaptureShows(t *testing.T) {
 		{"with no GUI and no Look, level 2 has two possible causes", alone + "10 1 <Current level: 2|>Incantation|<ko", "ritual-refused unknown"},
 		{"the team does not exist", gui + "600 3 open|<WELCOME|>green|<ko", "command-refused no-such-team"},
 	} {
-		if got := verdicts(t, rehearse.Text(t, rehearse.Transcript(c.lines))); !slices.Equal(got, []string{c.want}) {
+		if got := verdicts(t, zappytest.Text(t, zappytest.Transcript(c.lines))); !slices.Equal(got, []string{c.want}) {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}

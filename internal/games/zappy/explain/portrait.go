@@ -10,7 +10,7 @@ import (
 	"example.com/rewind/game"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/replay"
 )
 
@@ -25,9 +25,9 @@ type recollection struct {
 	death  *clue
 }
 
-// Portray describes a player as of a step: its state and queue, its last Look
+// DescribePlayer describes a player as of a step: its state and queue, its last Look
 // beside what those tiles hold now, and the broadcasts that it heard.
-func Portray(ctx context.Context, rec *replay.Recording, step int64, id game.Player) (string, error) {
+func DescribePlayer(ctx context.Context, rec *replay.Recording, step int64, id game.Player) (string, error) {
 	c := rec.Cursor()
 	if err := c.SeekStep(step); err != nil {
 		return "", err
@@ -48,7 +48,7 @@ func Portray(ctx context.Context, rec *replay.Recording, step int64, id game.Pla
 	timed := !rec.Header().Untimed
 	switch {
 	case !alive && r.death != nil:
-		return fmt.Sprintf("%s (%s)\n", plain.Line(r.death.text), r.death.when(timed)), nil
+		return fmt.Sprintf("%s (%s)\n", safetext.Line(r.death.text), r.death.when(timed)), nil
 	case !alive:
 		return "", fmt.Errorf("there is no player %d at step:%d", id, step)
 	}
@@ -61,7 +61,7 @@ func Portray(ctx context.Context, rec *replay.Recording, step int64, id game.Pla
 		r.tellLook(&text, w, timed)
 		r.tellHeard(&text, timed)
 	}
-	return plain.Lines(text.String()), nil
+	return safetext.Lines(text.String()), nil
 }
 
 func (m moment) when(timed bool) string {
@@ -113,7 +113,7 @@ func (r *recollection) hear(lines []byte, now moment) {
 				r.look = look{moment: now}
 			}
 		case wire.ReplyMessage:
-			text := fmt.Sprintf("from %s: %s", direction(reply.N), plain.Clip(reply.Text, 60))
+			text := fmt.Sprintf("from %s: %s", direction(reply.N), safetext.Clip(reply.Text, 60))
 			r.heard = append(r.heard[max(0, len(r.heard)-broadcastsShown+1):], clue{now, text})
 		default:
 		}
@@ -131,7 +131,7 @@ func direction(k int) string {
 func tellState(text *strings.Builder, w view.World, p view.Player) {
 	text.WriteString(name(p.ID))
 	if p.Team != view.Unknown {
-		fmt.Fprintf(text, " of team %s", plain.Clip(w.Teams()[p.Team], 32))
+		fmt.Fprintf(text, " of team %s", safetext.Clip(w.Teams()[p.Team], 32))
 	}
 	fmt.Fprintf(text, ", level %s", figure(p.Level))
 	if p.At != view.Nowhere {
@@ -155,7 +155,7 @@ func tellQueue(text *strings.Builder, w view.World, p view.Player) {
 		text.WriteString("queue: empty\n")
 		return
 	}
-	fmt.Fprintf(text, "queue: %s", plain.Line(queue(w, p.ID)))
+	fmt.Fprintf(text, "queue: %s", safetext.Line(queue(w, p.ID)))
 	for order := range w.Queue(p.ID) {
 		if order.Ends != view.Unknown {
 			fmt.Fprintf(text, " (the first ends at %d)", order.Ends/wire.Unit)

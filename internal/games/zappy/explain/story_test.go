@@ -14,9 +14,9 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/games/zappy/rehearse"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/internal/testkit/zappytest"
 	"example.com/rewind/replay"
 	"example.com/rewind/server"
 )
@@ -140,7 +140,7 @@ func (s *stage) line(line string) (units int) {
 func play(t *testing.T, script string) *replay.Recording {
 	t.Helper()
 	flags := []string{"-x", "5", "-y", "5", "-n", "red", "blue", "-c", "8"}
-	return rehearse.Journal(t, server.Config{Seed: 1}, flags, func(e *server.Engine) {
+	return zappytest.Journal(t, server.Config{Seed: 1}, flags, func(e *server.Engine) {
 		s := stage{t: t, engine: e}
 		s.apply(0, game.Message, e.Join(silent{}), wire.Graphic)
 		s.console("/noRefill true")
@@ -185,17 +185,17 @@ func testStory(t *testing.T, path string) {
 		}
 	}
 	journal := play(t, script)
-	lines := rehearse.Lines(t, journal)
+	lines := zappytest.Lines(t, journal)
 	for name, rec := range map[string]*replay.Recording{
-		"journal": journal, "capture": rehearse.Capture(t, lines),
-		"delayed capture": rehearse.Capture(t, rehearse.Jitter(lines, 1, 45_000)),
+		"journal": journal, "capture": zappytest.Capture(t, lines),
+		"delayed capture": zappytest.Capture(t, zappytest.Jitter(lines, 1, 45_000)),
 	} {
 		if diff := cmp.Diff(want, verdicts(t, rec)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 	}
 	want = slices.DeleteFunc(want, func(v string) bool { return !strings.HasPrefix(v, "ritual-failed") })
-	if got := verdicts(t, rehearse.Text(t, rehearse.GUILog(lines, 1)), "ritual-failed"); !slices.Equal(want, got) {
+	if got := verdicts(t, zappytest.Text(t, zappytest.GUILog(lines, 1)), "ritual-failed"); !slices.Equal(want, got) {
 		t.Errorf("the GUI log gives %q, want %q", got, want)
 	}
 

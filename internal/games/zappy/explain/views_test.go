@@ -13,8 +13,8 @@ import (
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/games/zappy"
-	"example.com/rewind/internal/games/zappy/rehearse"
-	"example.com/rewind/internal/look"
+	"example.com/rewind/internal/report"
+	"example.com/rewind/internal/testkit/zappytest"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 )
@@ -36,7 +36,7 @@ var steps = regexp.MustCompile(`, step:\d+`)
 
 func both(t *testing.T, script string) map[string]*replay.Recording {
 	journal := play(t, script)
-	return map[string]*replay.Recording{"journal": journal, "capture": rehearse.Capture(t, rehearse.Lines(t, journal))}
+	return map[string]*replay.Recording{"journal": journal, "capture": zappytest.Capture(t, zappytest.Lines(t, journal))}
 }
 
 func cursorAt(t *testing.T, rec *replay.Recording, turn int64) *replay.Cursor {
@@ -61,14 +61,14 @@ broadcasts heard last:
 `
 	for name, rec := range both(t, scene) {
 		step := cursorAt(t, rec, 200).At()
-		got, err := zappy.Game{}.Portray(t.Context(), rec, step, 0)
+		got, err := zappy.Game{}.DescribePlayer(t.Context(), rec, step, 0)
 		if diff := cmp.Diff(want, steps.ReplaceAllString(got, "")); diff != "" || err != nil {
 			t.Errorf("%s: %v (-want +got):\n%s", name, err, diff)
 		}
-		if got, _ := (zappy.Game{}).Portray(t.Context(), rec, step, 3); !strings.HasPrefix(got, "#3 disconnected at (4,4), at level 2 (140") {
+		if got, _ := (zappy.Game{}).DescribePlayer(t.Context(), rec, step, 3); !strings.HasPrefix(got, "#3 disconnected at (4,4), at level 2 (140") {
 			t.Errorf("%s: the player who left is portrayed as %q", name, got)
 		}
-		if _, err := (zappy.Game{}).Portray(t.Context(), rec, step, 9); err == nil {
+		if _, err := (zappy.Game{}).DescribePlayer(t.Context(), rec, step, 9); err == nil {
 			t.Errorf("%s: a player who never was is portrayed", name)
 		}
 	}
@@ -85,7 +85,7 @@ func TestTextMap(t *testing.T) {
 			t.Errorf("%s: the cells are %q, want %q, in\n%s", name, got, want, text)
 		}
 	}
-	wide := rehearse.Text(t, "msz 200 200\nbct 199 0 2 2 2 2 2 2 2\nppo #123456 0 0 1\n").Cursor()
+	wide := zappytest.Text(t, "msz 200 200\nbct 199 0 2 2 2 2 2 2 2\nppo #123456 0 0 1\n").Cursor()
 	if err := wide.Go(replay.End()); err != nil {
 		t.Fatal(err)
 	}
@@ -129,7 +129,7 @@ at 700 #0 Connect_nbr
 
 // conversation words the replies to a player from time 100 on, each with its command.
 func conversation(t *testing.T, rec *replay.Recording, player game.Player) (pairs []string) {
-	err := look.Log(t.Context(), rec, look.Query{Filter: inspect.Filter{Players: []game.Player{player}}, To: rec.Last()}, func(e look.Entry) bool {
+	err := report.Log(t.Context(), rec, report.Query{Filter: inspect.Filter{Players: []game.Player{player}}, To: rec.Last()}, func(e report.Entry) bool {
 		if e.Time >= 100 && (e.Answers != nil || e.Unasked) {
 			command := ""
 			if e.Answers != nil {
@@ -157,9 +157,9 @@ func everything(t *testing.T, rec *replay.Recording) {
 		return
 	}
 	zappy.Game{}.TextMap(c.Machine(), game.At(1, 1))
-	_, _ = zappy.Game{}.Portray(t.Context(), rec, c.At(), 0) // There may be no such player.
+	_, _ = zappy.Game{}.DescribePlayer(t.Context(), rec, c.At(), 0) // There may be no such player.
 	pairing := zappy.Game{}.Pairing()
-	for _, l := range rehearse.Lines(t, rec) {
+	for _, l := range zappytest.Lines(t, rec) {
 		if step := (&replay.Step{Number: l.Step}); l.Conn == 2 && l.Kind == game.Message {
 			pairing.Asked(l.Data, step)
 		} else if l.Conn == 2 {
@@ -169,10 +169,10 @@ func everything(t *testing.T, rec *replay.Recording) {
 }
 
 func TestManglingNeverPanicsSoak(t *testing.T) {
-	lines := rehearse.Lines(t, rehearse.Hostile(t, 1, 1000))
+	lines := zappytest.Lines(t, zappytest.Hostile(t, 1, 1000))
 	for seed := range games(10) {
-		mangled := slices.DeleteFunc(rehearse.Mangle(slices.Clone(lines), seed), func(l record.Line) bool { return l.Conn == 0 })
-		everything(t, rehearse.Capture(t, mangled))
+		mangled := slices.DeleteFunc(zappytest.Mangle(slices.Clone(lines), seed), func(l record.Line) bool { return l.Conn == 0 })
+		everything(t, zappytest.Capture(t, mangled))
 	}
 }
 
@@ -192,6 +192,6 @@ func FuzzWhy(f *testing.F) {
 				lines = append(lines, record.Line{Input: in, Micros: int64(i) * 70_000})
 			}
 		}
-		everything(t, rehearse.Capture(t, lines))
+		everything(t, zappytest.Capture(t, lines))
 	})
 }

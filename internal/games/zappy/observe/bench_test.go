@@ -8,11 +8,10 @@ import (
 	"testing"
 
 	"example.com/rewind/game"
-	"example.com/rewind/internal/bench"
-	"example.com/rewind/internal/games/zappy/hostile"
 	"example.com/rewind/internal/games/zappy/observe"
-	"example.com/rewind/internal/games/zappy/rehearse"
 	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/internal/testkit"
+	"example.com/rewind/internal/testkit/zappytest"
 	"example.com/rewind/record"
 	"example.com/rewind/server"
 )
@@ -20,8 +19,8 @@ import (
 // crowd returns the traffic of a hundred hostile players on 30x30 at f = 10,000.
 func crowd(tb testing.TB, units game.Time) []record.Line {
 	flags := []string{"-x", "30", "-y", "30", "-n", "red", "blue", "-c", "50", "-f", "10000"}
-	return rehearse.Lines(tb, rehearse.Journal(tb, server.Config{Seed: 1}, flags, func(e *server.Engine) {
-		for _, bot := range hostile.Crowd(1, 100, "red", "blue") {
+	return zappytest.Lines(tb, zappytest.Journal(tb, server.Config{Seed: 1}, flags, func(e *server.Engine) {
+		for _, bot := range zappytest.Crowd(1, 100, "red", "blue") {
 			e.Join(bot)
 		}
 		if err := e.Apply(units*wire.Unit, game.Input{}); err != nil {
@@ -40,7 +39,7 @@ func BenchmarkObserve(b *testing.B) {
 	for name, lines := range map[string][]record.Line{"tap": tap, "gui": guiOnly(tap)} {
 		b.Run(name, func(b *testing.B) {
 			var out game.Output
-			start := bench.CPUTime()
+			start := testkit.CPUTime()
 			for b.Loop() {
 				survey := observe.NewSurvey(nil, true)
 				for _, l := range lines {
@@ -52,7 +51,7 @@ func BenchmarkObserve(b *testing.B) {
 					m.Step(game.Time(l.Micros), l.Input, nil, &out)
 				}
 			}
-			each := (bench.CPUTime() - start).Seconds() / float64(b.N)
+			each := (testkit.CPUTime() - start).Seconds() / float64(b.N)
 			b.ReportMetric(float64(len(lines))/each, "lines/s")
 			b.ReportMetric(float64(lines[len(lines)-1].Micros)/1e6/each, "x-real-time")
 		})

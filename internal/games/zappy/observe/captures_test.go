@@ -11,9 +11,9 @@ import (
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/games/zappy/observe"
-	"example.com/rewind/internal/games/zappy/rehearse"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/internal/testkit/zappytest"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 )
@@ -64,13 +64,13 @@ func seats(rec *replay.Recording) map[game.Conn]game.Player {
 }
 
 func TestEveryFormOfCaptureEndsInTheJournalsWorld(t *testing.T) {
-	journal := rehearse.Hostile(t, 2, 1500)
-	lines := rehearse.Lines(t, journal)
+	journal := zappytest.Hostile(t, 2, 1500)
+	lines := zappytest.Lines(t, journal)
 	want := picture(atEnd(t, journal).Machine())
 	for name, rec := range map[string]*replay.Recording{
-		"tap":     rehearse.Capture(t, lines),
-		"delayed": rehearse.Capture(t, rehearse.Jitter(lines, 1, 45_000)),
-		"GUI log": rehearse.Text(t, rehearse.GUILog(lines, 1)),
+		"tap":     zappytest.Capture(t, lines),
+		"delayed": zappytest.Capture(t, zappytest.Jitter(lines, 1, 45_000)),
+		"GUI log": zappytest.Text(t, zappytest.GUILog(lines, 1)),
 	} {
 		c := atEnd(t, rec)
 		if diff := cmp.Diff(want, picture(c.Machine())); diff != "" {
@@ -84,14 +84,14 @@ func TestEveryFormOfCaptureEndsInTheJournalsWorld(t *testing.T) {
 
 func TestSeatsAreFoundWhenAllJoinAtOnceSoak(t *testing.T) {
 	for seed := range seeds(4, 100) {
-		journal := rehearse.Hostile(t, seed, 600)
-		lines := rehearse.Jitter(rehearse.Lines(t, journal), seed, 45_000)
+		journal := zappytest.Hostile(t, seed, 600)
+		lines := zappytest.Jitter(zappytest.Lines(t, journal), seed, 45_000)
 		for i := range lines { // The count of slots would give the order away.
 			if lines[i].Kind == game.Reply && wire.ParseReply(lines[i].Data).Kind == wire.ReplyNumber {
 				lines[i].Data = []byte("1")
 			}
 		}
-		if diff := cmp.Diff(seats(journal), seats(rehearse.Capture(t, lines))); diff != "" {
+		if diff := cmp.Diff(seats(journal), seats(zappytest.Capture(t, lines))); diff != "" {
 			t.Errorf("seed %d (-journal +capture):\n%s", seed, diff)
 		}
 	}
@@ -100,10 +100,10 @@ func TestSeatsAreFoundWhenAllJoinAtOnceSoak(t *testing.T) {
 func TestACaptureThatBeginsMidGameNamesNoWrongPlayerSoak(t *testing.T) {
 	var named, all int
 	for seed := range seeds(4, 100) {
-		journal := rehearse.Hostile(t, seed, 1500)
-		lines := rehearse.Lines(t, journal)
+		journal := zappytest.Hostile(t, seed, 1500)
+		lines := zappytest.Lines(t, journal)
 		want := seats(journal)
-		for conn, player := range seats(rehearse.Capture(t, lines[len(lines)/3:])) {
+		for conn, player := range seats(zappytest.Capture(t, lines[len(lines)/3:])) {
 			if all++; player == want[conn] {
 				named++
 			} else if player != game.Nobody {
@@ -117,8 +117,8 @@ func TestACaptureThatBeginsMidGameNamesNoWrongPlayerSoak(t *testing.T) {
 }
 
 func TestWithoutAGUITheRepliesTell(t *testing.T) {
-	journal := rehearse.Hostile(t, 4, 1500)
-	capture := rehearse.Capture(t, slices.DeleteFunc(rehearse.Lines(t, journal), func(l record.Line) bool { return l.Conn == 1 }))
+	journal := zappytest.Hostile(t, 4, 1500)
+	capture := zappytest.Capture(t, slices.DeleteFunc(zappytest.Lines(t, journal), func(l record.Line) bool { return l.Conn == 1 }))
 	own := func(turn int64, e game.Event) string {
 		switch e.Kind {
 		case view.Take, view.Set, view.Level, view.Starved, view.CommandRefused, view.CommandDropped:
@@ -145,7 +145,7 @@ func TestWithoutAGUITheRepliesTell(t *testing.T) {
 }
 
 func TestAnyWayToAStepGivesTheSameState(t *testing.T) {
-	lines := rehearse.Jitter(rehearse.Lines(t, rehearse.Hostile(t, 3, 800)), 3, 45_000)
+	lines := zappytest.Jitter(zappytest.Lines(t, zappytest.Hostile(t, 3, 800)), 3, 45_000)
 	survey := observe.NewSurvey(nil, true)
 	for _, l := range lines {
 		survey.See(game.Time(l.Micros), l.Input)
@@ -170,10 +170,10 @@ func TestAnyWayToAStepGivesTheSameState(t *testing.T) {
 
 // A live capture is surveyed only a little ahead of its observer.
 func TestAGrowingCaptureEndsInTheSameWorld(t *testing.T) {
-	journal := rehearse.Hostile(t, 5, 1500)
+	journal := zappytest.Hostile(t, 5, 1500)
 	survey := observe.NewSurvey(nil, true)
 	m, out := survey.Observer(), &game.Output{}
-	for chunk := range slices.Chunk(rehearse.Lines(t, journal), 7) {
+	for chunk := range slices.Chunk(zappytest.Lines(t, journal), 7) {
 		for _, l := range chunk {
 			survey.See(game.Time(l.Micros), l.Input)
 		}

@@ -10,8 +10,8 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/internal/games/zappy/observe"
-	"example.com/rewind/internal/games/zappy/rehearse"
-	"example.com/rewind/internal/outside"
+	"example.com/rewind/internal/testkit"
+	"example.com/rewind/internal/testkit/zappytest"
 )
 
 // opening has a GUI on connection 1, and #0 at (1,1) facing north on connection 2.
@@ -148,7 +148,7 @@ var dialects = []struct {
 func TestDialects(t *testing.T) {
 	for _, d := range dialects {
 		t.Run(d.name, func(t *testing.T) {
-			rec := rehearse.Text(t, rehearse.Transcript(opening+d.lines))
+			rec := zappytest.Text(t, zappytest.Transcript(opening+d.lines))
 			if diff := cmp.Diff(d.events, events(t, rec)[1:]); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
@@ -163,7 +163,7 @@ func TestDialects(t *testing.T) {
 }
 
 func TestALogCutAtItsHeadGuessesNothing(t *testing.T) {
-	c := atEnd(t, rehearse.Text(t, "ppo #7 3 4 2\npgt #7 1\npie 2 2 0\npbc #9 hello\nbct 3 4 1 0 0 0 0 0 0\n"))
+	c := atEnd(t, zappytest.Text(t, "ppo #7 3 4 2\npgt #7 1\npie 2 2 0\npbc #9 hello\nbct 3 4 1 0 0 0 0 0 0\n"))
 	for path, want := range map[string]string{
 		"width": "unknown", "frequency": "unknown", "players.7.x": "3", "players.7.level": "unknown", "players.7.team": "unknown",
 		"players.7.inventory.linemate": "unknown", "players.7.next_meal": "unknown", "players.9.x": "unknown",
@@ -176,13 +176,13 @@ func TestALogCutAtItsHeadGuessesNothing(t *testing.T) {
 }
 
 func TestTheReferenceServerMakesSense(t *testing.T) {
-	paths, _ := filepath.Glob(filepath.Join(outside.Path(t, "zappy/reference"), "*.tsv*"))
-	field, _ := filepath.Glob(filepath.Join(outside.Path(t, "zappy/field"), "reference-*"))
+	paths, _ := filepath.Glob(filepath.Join(testkit.Path(t, "zappy/reference"), "*.tsv*"))
+	field, _ := filepath.Glob(filepath.Join(testkit.Path(t, "zappy/field"), "reference-*"))
 	for _, path := range append(paths, field...) {
 		if strings.Contains(path, "broadcast-directions") { // A table, not a transcript.
 			continue
 		}
-		rec := rehearse.File(t, path)
+		rec := zappytest.File(t, path)
 		if odd := atEnd(t, rec).Machine().(*observe.Observer).Odd(); odd.Total() > 0 {
 			t.Errorf("%s: %+v", filepath.Base(path), odd)
 		}
@@ -208,7 +208,7 @@ func TestDialectsOfRealServers(t *testing.T) {
 		"dfmy-commands":            {yes, observe.Untold, yes, yes, 10, 100, false},
 		"sigmapitech-commands":     {no, observe.Untold, no, no, 10, 100, true},
 	} {
-		d := rehearse.File(t, outside.Path(t, "zappy/field/"+name+".tsv.zst")).Cursor().Machine().(*observe.Observer).Dialect()
+		d := zappytest.File(t, testkit.Path(t, "zappy/field/"+name+".tsv.zst")).Cursor().Machine().(*observe.Observer).Dialect()
 		if got := (traits{d.NorthUp, d.NoSibur, d.PicNewLevel, d.Takes, d.StartFood, d.Measured, d.LevelResult}); got != want {
 			t.Errorf("%s has %+v, want %+v", name, got, want)
 		}

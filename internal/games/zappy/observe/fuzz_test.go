@@ -7,7 +7,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/internal/games/zappy/observe"
-	"example.com/rewind/internal/games/zappy/rehearse"
+	"example.com/rewind/internal/testkit/zappytest"
 	"example.com/rewind/record"
 )
 
@@ -57,14 +57,14 @@ func parse(text string) (lines []record.Line) {
 
 func FuzzObserver(f *testing.F) {
 	for _, d := range dialects {
-		f.Add(rehearse.Transcript(opening+d.lines), true)
+		f.Add(zappytest.Transcript(opening+d.lines), true)
 	}
 	f.Add("ppo #7 3 4 2\npic 3 4 2 #7 #8\npex #8\npie 3 4 1\npdi #7\nmsz 2 2\n", false)
 	f.Fuzz(func(t *testing.T, text string, timed bool) { follow(t, parse(text), timed) })
 }
 
 func FuzzRestore(f *testing.F) {
-	lines := parse(rehearse.Transcript(opening + "600 2 >Forward|>Incantation|>Look|<ok|<Elevation underway\n600 1 <pic 1 1 1 #0"))
+	lines := parse(zappytest.Transcript(opening + "600 2 >Forward|>Incantation|>Look|<ok|<Elevation underway\n600 1 <pic 1 1 1 #0"))
 	survey := observe.NewSurvey(nil, true)
 	for _, l := range lines {
 		survey.See(game.Time(l.Micros), l.Input)
@@ -87,8 +87,8 @@ func FuzzRestore(f *testing.F) {
 }
 
 func TestManglingNeverPanicsSoak(t *testing.T) {
-	lines := rehearse.Lines(t, rehearse.Hostile(t, 1, 1000))
+	lines := zappytest.Lines(t, zappytest.Hostile(t, 1, 1000))
 	for seed := range seeds(20, 1000) {
-		follow(t, rehearse.Mangle(slices.Clone(lines), seed), seed%4 != 0)
+		follow(t, zappytest.Mangle(slices.Clone(lines), seed), seed%4 != 0)
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // A Pairing matches one connection's replies with its commands, in a journal or
-// a capture. It implements ability.Pairing.
+// a capture. It implements inspect.Pairing.
 type Pairing struct {
 	deaf
 	traffic

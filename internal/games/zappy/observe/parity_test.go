@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"example.com/rewind/game"
-	"example.com/rewind/internal/games/zappy/rehearse"
 	"example.com/rewind/internal/games/zappy/view"
+	"example.com/rewind/internal/testkit/zappytest"
 	"example.com/rewind/replay"
 )
 
@@ -66,8 +66,8 @@ func TestCaptureHasTheJournalsEventsSoak(t *testing.T) {
 		return ""
 	}
 	for seed := range seeds(4, 200) {
-		journal := rehearse.Hostile(t, seed, 3000)
-		capture := rehearse.Capture(t, rehearse.Lines(t, journal))
+		journal := zappytest.Hostile(t, seed, 3000)
+		capture := zappytest.Capture(t, zappytest.Lines(t, journal))
 		if diff := departure(histories(t, journal, timed), histories(t, capture, timed)); diff != "" {
 			t.Errorf("seed %d: %s", seed, diff)
 		}
@@ -90,8 +90,8 @@ func TestJitterLeavesTheWorldsEventsSoak(t *testing.T) {
 	const oneIn = 2000
 	var events, wrong int
 	for seed := range seeds(4, 200) {
-		journal := rehearse.Hostile(t, seed, 3000)
-		capture := rehearse.Capture(t, rehearse.Jitter(rehearse.Lines(t, journal), seed, 45_000))
+		journal := zappytest.Hostile(t, seed, 3000)
+		capture := zappytest.Capture(t, zappytest.Jitter(zappytest.Lines(t, journal), seed, 45_000))
 		surplus := map[string]int{}
 		for sign, rec := range map[int]*replay.Recording{+1: journal, -1: capture} {
 			for key, history := range histories(t, rec, ordered) {

@@ -10,7 +10,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/internal/games/zappy/wire"
-	"example.com/rewind/internal/outside"
+	"example.com/rewind/internal/testkit"
 	"example.com/rewind/record"
 )
 
@@ -57,7 +57,7 @@ func streams(lines []string) map[string][]string {
 
 func readCapture(t *testing.T, name string) (flags []string, lines []record.Line) {
 	t.Helper()
-	text, err := os.ReadFile(outside.Path(t, "zappy/reference/"+name+".tsv"))
+	text, err := os.ReadFile(testkit.Path(t, "zappy/reference/"+name+".tsv"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,11 +7,11 @@ import (
 	"testing"
 
 	"example.com/rewind/internal/games/zappy/wire"
-	"example.com/rewind/internal/outside"
+	"example.com/rewind/internal/testkit"
 )
 
 func TestSoundMatchesEveryMeasuredRow(t *testing.T) {
-	table, err := os.ReadFile(outside.Path(t, "zappy/reference/broadcast-directions.tsv"))
+	table, err := os.ReadFile(testkit.Path(t, "zappy/reference/broadcast-directions.tsv"))
 	if err != nil {
 		t.Fatal(err)
 	}

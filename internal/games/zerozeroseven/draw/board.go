@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/internal/board"
 	"example.com/rewind/internal/games/zerozeroseven/rules"
 	"example.com/rewind/internal/games/zerozeroseven/wire"
 )
@@ -26,7 +26,7 @@ var (
 // Traits implements [board.Board].
 func (Board) Traits() board.Traits { return board.Traits{Pace: 0.5, Memory: 1} }
 
-// Marker implements [board.Marker].
+// Marker implements [board.EventMarker].
 func (Board) Marker(e game.Event) board.Pin {
 	switch {
 	case e.Kind == rules.EventDeath:

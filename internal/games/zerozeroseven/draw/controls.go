@@ -4,13 +4,13 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/internal/board"
 	"example.com/rewind/internal/games/zerozeroseven/wire"
 	"example.com/rewind/internal/spectate"
 )
 
-// Controls implements [board.Playable].
+// Controls implements [board.Controllable].
 func (Board) Controls(name string) board.Controls { return controls{name} }
 
 // controls send only what is allowed: Space shields, an opponent's key fires,

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/internal/board"
 	"example.com/rewind/internal/games/zerozeroseven/wire"
-	"example.com/rewind/internal/plain"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/internal/spectate"
 )
 
@@ -58,7 +58,7 @@ func read(m game.Machine, viewer game.Player) table {
 		}
 		r := players.At(key)
 		p := seat{
-			id: id, died: r.Int("died"), name: plain.Clip(r.Text("name"), spectate.MaxName), ready: r.Bool("ready"),
+			id: id, died: r.Int("died"), name: safetext.Clip(r.Text("name"), spectate.MaxName), ready: r.Bool("ready"),
 			Hand:   wire.Hand{Loaded: r.Bool("loaded"), Shields: min(max(r.Int("shields"), 0), wire.MaxShields)},
 			absent: r.Value("connected") == game.Bool(false), did: readChoice(r, "action", "target"),
 		}
@@ -146,16 +146,16 @@ func TextMap(m game.Machine) string {
 		if p.choice.Action != wire.None {
 			notes = append(notes, "next: "+p.choice.String())
 		}
-		fmt.Fprintf(columns, "#%d %s\t%s\t%s\n", p.id, plain.Clip(p.name, 16), p.condition(), strings.Join(notes, ", "))
+		fmt.Fprintf(columns, "#%d %s\t%s\t%s\n", p.id, safetext.Clip(p.name, 16), p.condition(), strings.Join(notes, ", "))
 	}
 	_ = columns.Flush() // It writes to memory.
 	return text.String()
 }
 
-// Caption implements [board.Captioner].
+// Caption implements [board.Summarizer].
 func (Board) Caption(s *board.Scene) string { return read(s.Machine, s.Viewer).caption() }
 
-// Standings implements [board.Scorer].
+// Standings implements [board.Summarizer].
 func (Board) Standings(m game.Machine) board.Standings {
 	t, standings := read(m, game.Nobody), board.Standings{Title: "Rounds survived"}
 	for _, p := range t.players {
@@ -170,7 +170,7 @@ func (Board) Standings(m game.Machine) board.Standings {
 	return standings
 }
 
-// Viewers implements [board.Fogger].
+// Viewers implements [board.ViewerLister].
 func (Board) Viewers(m game.Machine) []board.Viewer {
 	var viewers []board.Viewer
 	for _, p := range read(m, game.Nobody).players {

@@ -9,9 +9,9 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/internal/games/zerozeroseven/wire"
-	"example.com/rewind/internal/plain"
-	"example.com/rewind/internal/screen"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/internal/spectate"
+	"example.com/rewind/internal/term/screen"
 )
 
 // A Screen is one person's client.
@@ -43,10 +43,10 @@ func (s *Screen) Hear(msg []byte, link game.Link) {
 		s.err = fmt.Errorf("the server does not greet as Zerozeroseven's does: it says %.60q", msg)
 		link.Close()
 	case word == wire.Error && s.Me == 0:
-		s.err = fmt.Errorf("the server refused: %s", plain.Clip(rest, 200))
+		s.err = fmt.Errorf("the server refused: %s", safetext.Clip(rest, 200))
 		link.Close()
 	case word == wire.Error:
-		s.notice = plain.Line(rest)
+		s.notice = safetext.Line(rest)
 	case word == wire.Start || word == wire.Round || word == wire.Seven:
 		s.since, s.notice = time.Time{}, ""
 	}
@@ -89,7 +89,7 @@ func (s *Screen) choose(me *wire.Rival, c wire.Choice, otherwise string, link ga
 
 func (s *Screen) name(id game.Player) string {
 	if r := s.Find(id); r != nil {
-		return plain.Clip(r.Name, nameWidth-1)
+		return safetext.Clip(r.Name, nameWidth-1)
 	}
 	return fmt.Sprint("#", id)
 }

@@ -9,7 +9,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"example.com/rewind/internal/games/zerozeroseven/wire"
-	"example.com/rewind/internal/screen"
+	"example.com/rewind/internal/term/screen"
 )
 
 const (

@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"example.com/rewind/inspect"
+	"example.com/rewind/internal/games/zappy/check"
+	"example.com/rewind/internal/report"
+)
+
+func init() { register(groupJudge, program.newCheckCommand) }
+
+const waiveHelp = "set this `RULE` aside, or the findings marked with this bug of the reference server (" + report.AllBugs + " for all); may be repeated"
+
+type checkFlags struct {
+	program
+	inspect.CheckOptions
+	report.TerminalOptions
+	waived  []string
+	outputs []string
+	asJSON  *bool
+}
+
+func (p program) newCheckCommand() *cobra.Command {
+	flags := checkFlags{program: p}
+	cmd := &cobra.Command{
+		Use:   "check FILE...",
+		Short: "Judge a server by its traffic, rule by rule",
+		Long: `Check follows a journal, capture, transcript or plain GUI log with a model of
+the world, and gives each rule of the protocol a verdict: pass, fail (a rule of
+the specification is broken), differs (the server is unlike the reference, which
+is allowed) or untested (the traffic does not decide). Each file is judged alone.
+
+It exits 1 if a rule fails or, with --strict, differs.`,
+		Example: `  rewind check tap.rwd
+  rewind check --clients tap.rwd
+  rewind check class/*.tsv --waive gui-hash -o class.html -o marks.csv`,
+		Args: needsUpTo(1<<30, "FILE"),
+		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args) },
+	}
+	cmd.Flags().BoolVar(&flags.Strict, "strict", false, "also exit 1 if a rule differs from the reference server, and show that evidence")
+	cmd.Flags().BoolVar(&flags.Clients, "clients", false, "judge the clients instead of the server")
+	cmd.Flags().BoolVar(&flags.All, "all", false, "show every finding, and how many cases each rule had")
+	cmd.Flags().StringSliceVar(&flags.waived, "waive", nil, waiveHelp)
+	cmd.Flags().StringArrayVarP(&flags.outputs, "output", "o", nil, "also write a report to `FILE`: .html, .csv, .xml (JUnit) or .json; may be repeated")
+	flags.asJSON = addJSONFlag(cmd)
+	return cmd
+}
+
+func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
+	for _, path := range f.outputs {
+		if f.format(path) == nil {
+			return usageError(cmd, fmt.Errorf("-o %s: a report's name ends in .html, .csv, .xml or .json", path))
+		}
+	}
+	var servers []report.Server
+	var failures []error
+	broken := false
+	for _, path := range paths {
+		s, err := f.judge(cmd, path)
+		if err != nil && (len(paths) == 1 || cmd.Context().Err() != nil) {
+			return err
+		}
+		if err != nil {
+			warnf(cmd, "%v", err)
+			failures = append(failures, err)
+			continue
+		}
+		if unknown := report.Waive(&s.Judgement, f.waived, check.Bugs()); len(unknown) > 0 {
+			return fmt.Errorf("--waive: there is no rule %q; \"rewind check --all\" lists them", unknown[0])
+		}
+		servers, broken = append(servers, s), broken || s.Broken(f.Strict)
+	}
+	switch err := f.write(cmd, servers); {
+	case err != nil:
+		return err
+	case len(failures) > 0:
+		return fmt.Errorf("%d of the %d files could not be judged", len(failures), len(paths))
+	case broken:
+		return errFound
+	}
+	return nil
+}
+
+func (f *checkFlags) judge(cmd *cobra.Command, path string) (report.Server, error) {
+	rec, err := f.openRecording(cmd, path)
+	if err != nil {
+		return report.Server{}, err
+	}
+	defer rec.Close()
+	judgement, err := inspect.Check(cmd.Context(), rec, f.CheckOptions)
+	if err != nil {
+		return report.Server{}, fmt.Errorf("%s: %w", path, err)
+	}
+	report.Locate(judgement, path)
+	return report.Server{Name: path, Judgement: judgement}, nil
+}
+
+func (f *checkFlags) write(cmd *cobra.Command, servers []report.Server) error {
+	for _, path := range f.outputs {
+		var text bytes.Buffer
+		if err := f.format(path)(&text, servers); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, text.Bytes(), 0o666); err != nil {
+			return err
+		}
+	}
+	out := cmd.OutOrStdout()
+	if *f.asJSON {
+		return printCheckJSON(out, servers)
+	}
+	file, _ := out.(*os.File)
+	f.Color = file != nil && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == ""
+	return report.Terminal(out, servers, f.TerminalOptions)
+}
+
+func (f *checkFlags) format(path string) func(io.Writer, []report.Server) error {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".html", ".htm":
+		return func(out io.Writer, servers []report.Server) error {
+			return report.HTML(out, "Protocol compliance", servers)
+		}
+	case ".xml":
+		return func(out io.Writer, servers []report.Server) error { return report.JUnit(out, servers, f.Strict) }
+	case ".csv":
+		return report.CSV
+	case ".json":
+		return printCheckJSON
+	}
+	return nil
+}
+
+// printCheckJSON prints the rules over all the files and, if there are several, each file's own.
+func printCheckJSON(out io.Writer, servers []report.Server) error {
+	var document struct {
+		inspect.Judgement
+		Files []report.Server `json:"files,omitempty"`
+	}
+	var parts []inspect.Judgement
+	for _, s := range servers {
+		parts = append(parts, s.Judgement)
+	}
+	if document.Judgement = report.Merge(parts...); len(servers) > 1 {
+		document.Files = servers
+	}
+	return printJSON(out, document)
+}

@@ -1,0 +1,140 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"example.com/rewind/inspect"
+	"example.com/rewind/internal/games/zappy/check"
+	"example.com/rewind/internal/grade"
+	"example.com/rewind/internal/process"
+	"example.com/rewind/internal/report"
+	"example.com/rewind/internal/safetext"
+)
+
+func init() { register(groupJudge, program.newGradeCommand) }
+
+type gradeFlags struct {
+	grade.Options
+	report.TerminalOptions
+	addresses, waived []string
+	extra             string
+	asJSON            *bool
+}
+
+func (p program) newGradeCommand() *cobra.Command {
+	var f gradeFlags
+	var scenarios strings.Builder
+	for _, sc := range grade.Scenarios() {
+		fmt.Fprintf(&scenarios, "\n  %-13s %s", sc.Name, sc.About)
+	}
+	cmd := &cobra.Command{
+		Use:   "grade PATH...",
+		Short: "Start Zappy servers, drive them through scenarios, and judge them rule by rule",
+		Long: `Grade starts each server with the standard flags on a free port, drives it through
+scenarios, and checks the recordings. A PATH is a program, or a folder that holds
+zappy_server. The output folder gets report.html, marks.csv, junit.xml,
+report.json and the recordings. It exits 1 if a rule fails on any server.
+
+The programs run with your own rights. Grade is no sandbox.
+
+Scenarios:` + scenarios.String(),
+		Example: `  rewind grade class/*/ -o marks
+  rewind grade ./zappy_server --only eject
+  rewind grade --server localhost:4242`,
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&f.Dir, "output", "o", "", "put the reports and recordings in this `FOLDER` (default: grade-DATE-TIME)")
+	flags.StringArrayVar(&f.addresses, "server", nil, "grade the server that is running at `HOST:PORT`, whose game this ends; may be repeated")
+	flags.StringSliceVar(&f.Only, "only", nil, "run only this `SCENARIO`; may be repeated")
+	flags.StringVar(&f.extra, "flags", "", "give each program these `WORDS` after the standard flags")
+	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "run `N` scenarios at once (default: three for each core, and at least ten)")
+	flags.StringSliceVar(&f.waived, "waive", nil, waiveHelp)
+	flags.BoolVar(&f.Strict, "strict", false, "also exit 1 if a rule differs from the reference server, and show that evidence")
+	flags.BoolVar(&f.All, "all", false, "show every finding, and how many cases each rule had")
+	f.asJSON = addJSONFlag(cmd)
+	return cmd
+}
+
+// parse refuses what is wrong before minutes are spent.
+func (f *gradeFlags) parse(paths []string) (err error) {
+	f.Dir = cmp.Or(f.Dir, time.Now().Format("grade-20060102-150405"))
+	switch unknown := report.Waive(&inspect.Judgement{Rules: check.Rules()}, f.waived, check.Bugs()); {
+	case len(paths)+len(f.addresses) == 0:
+		return errors.New("grade needs the PATH of a server, or --server HOST:PORT")
+	case len(unknown) > 0:
+		return fmt.Errorf("--waive: there is no rule %q; docs/zappy-rules.md lists them", unknown[0])
+	case f.Jobs < 0:
+		return errors.New("--jobs cannot be negative")
+	case strings.TrimSpace(f.extra) != "":
+		f.Flags, err = process.Split(f.extra)
+	}
+	return err
+}
+
+func (f *gradeFlags) run(cmd *cobra.Command, paths []string) error {
+	if err := f.parse(paths); err != nil {
+		return usageError(cmd, err)
+	}
+	targets, err := grade.Targets(paths, f.addresses)
+	if err != nil {
+		return err
+	}
+	defer process.Guard()()
+	bar := progressbar.NewOptions(1,
+		progressbar.OptionSetWriter(cmd.ErrOrStderr()), progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
+		progressbar.OptionSetDescription("scenarios"), progressbar.OptionShowCount(),
+		progressbar.OptionSetPredictTime(false), progressbar.OptionClearOnFinish())
+	f.Progress = func(done, total int) {
+		bar.ChangeMax(total)
+		_ = bar.Set(done) // A bar that cannot be drawn is no loss.
+	}
+	servers, err := grade.Run(cmd.Context(), targets, f.Options)
+	_ = bar.Finish()
+	if err != nil {
+		return err
+	}
+	for i := range servers {
+		report.Waive(&servers[i].Judgement, f.waived, check.Bugs())
+	}
+	if err := errors.Join(f.print(cmd.OutOrStdout(), servers), f.save(servers)); err != nil {
+		return err
+	}
+	fmt.Fprintln(cmd.ErrOrStderr(), "The evidence is in", safetext.Line(filepath.Join(f.Dir, "report.html")))
+	if slices.ContainsFunc(servers, func(s report.Server) bool { return s.Broken(f.Strict) }) {
+		return errFound
+	}
+	return nil
+}
+
+func (f *gradeFlags) print(out io.Writer, servers []report.Server) error {
+	if *f.asJSON {
+		return report.JSON(out, servers)
+	}
+	f.Color = term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == ""
+	return report.Terminal(out, servers, f.TerminalOptions)
+}
+
+func (f *gradeFlags) save(servers []report.Server) error {
+	save := func(name string, write func(io.Writer) error) error {
+		return replaceFile(filepath.Join(f.Dir, name), write)
+	}
+	return errors.Join(
+		save("report.html", func(out io.Writer) error { return report.HTML(out, "Zappy servers", servers) }),
+		save("marks.csv", func(out io.Writer) error { return report.CSV(out, servers) }),
+		save("junit.xml", func(out io.Writer) error { return report.JUnit(out, servers, f.Strict) }),
+		save("report.json", func(out io.Writer) error { return report.JSON(out, servers) }),
+	)
+}

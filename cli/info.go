@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"example.com/rewind/internal/report"
+	"example.com/rewind/replay"
+)
+
+func init() { register(groupLook, program.newInfoCommand) }
+
+func (p program) newInfoCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "info FILE",
+		Short:   "Sum up a recording",
+		Example: "  rewind info game.rwd\n  rewind info --json traffic.tsv",
+		Args:    needs("FILE"),
+	}
+	asJSON := addJSONFlag(cmd)
+	addRoomFlag(cmd)
+	cmd.RunE = p.reading(func(_ *cobra.Command, rec *replay.Recording, args []string, out io.Writer) error {
+		info, err := report.Summarize(rec, args[0])
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(out, info)
+		}
+		info.Print(out)
+		return nil
+	})
+	return cmd
+}

@@ -1,0 +1,107 @@
+// Package cli holds the commands of the rewind program. They only read flags
+// and print; the work is done by the packages that they call.
+//
+// Results go to standard output, and progress and warnings to standard error.
+// A command exits 0 if nothing is wrong, 1 if it found something, and 2 if it
+// could not run.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"example.com/rewind/game"
+	"example.com/rewind/internal/safetext"
+	"example.com/rewind/internal/version"
+)
+
+// A group is a heading in the help.
+type group string
+
+const (
+	groupPlay  group = "Play"
+	groupBring group = "Bring in"
+	groupLook  group = "Look"
+	groupDebug group = "Debug"
+	groupJudge group = "Judge"
+	groupTake  group = "Take out"
+)
+
+// errFound ends a command with exit code 1, once it has printed what it found.
+var errFound = errors.New("found something")
+
+// A program is the set of commands for one catalog of games.
+type program struct{ catalog game.Catalog }
+
+var commands = map[group][]func(program) *cobra.Command{}
+
+// register adds a command to the program. Each command's file calls it from init.
+func register(g group, command func(program) *cobra.Command) {
+	commands[g] = append(commands[g], command)
+}
+
+// root returns the command that holds all the others.
+func (p program) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "rewind",
+		Short: "Record network games, and replay them forwards and backwards",
+		Long: `Rewind records network games so that they replay exactly, forwards and
+backwards, and explains what happened in them.
+
+A FILE is a recording (.rwd), a transcript, or a log of a spectator's lines.
+A MOMENT is a time such as 4312, step:90210, start or end.
+The exit code is 0 if nothing is wrong, 1 if the command found something
+(a difference, a broken rule), and 2 if it could not run.`,
+		Example:           "  rewind demo\n  rewind why game.rwd",
+		Version:           version.String(),
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		DisableAutoGenTag: true,
+	}
+	root.SetVersionTemplate("rewind {{.Version}}\n")
+	root.SetFlagErrorFunc(usageError)
+	for _, g := range []group{groupPlay, groupBring, groupLook, groupDebug, groupJudge, groupTake} {
+		root.AddGroup(&cobra.Group{ID: string(g), Title: string(g) + ":"})
+		for _, build := range commands[g] {
+			cmd := build(p)
+			cmd.GroupID = string(g)
+			root.AddCommand(cmd)
+		}
+	}
+	root.AddCommand(p.newManualCommand())
+	return root
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nsee '%s --help'", err, cmd.CommandPath())
+}
+
+// Main runs one command on the games of the catalog, and returns its exit code.
+// The arguments are those that follow the program's name.
+//
+// The first SIGINT or SIGTERM asks the command to finish its files and stop. A
+// second one ends the process at once.
+func Main(catalog game.Catalog, args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	root := program{catalog}.root()
+	root.SetArgs(args)
+	switch err := root.ExecuteContext(ctx); {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFound):
+		return 1
+	case errors.Is(err, context.Canceled):
+		fmt.Fprintln(os.Stderr, "rewind: interrupted")
+	default:
+		fmt.Fprintln(os.Stderr, "rewind:", safetext.Lines(err.Error()))
+	}
+	return 2
+}

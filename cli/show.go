@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"example.com/rewind/game"
+	"example.com/rewind/inspect"
+	"example.com/rewind/internal/report"
+	"example.com/rewind/internal/safetext"
+	"example.com/rewind/replay"
+)
+
+func init() { register(groupLook, program.newShowCommand) }
+
+func (p program) newShowCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "show FILE [PATH]",
+		Short: "Show the state at a moment",
+		Long: `Show prints the board and the state at a moment, or the part of the state at PATH.
+Paths are the keys that it prints, joined by dots; diff, blame and debug take them too.`,
+		Example: "  rewind show game.rwd --at 4312\n  rewind show game.rwd players.4.inventory --at step:90210",
+		Args:    needsUpTo(2, "FILE"),
+	}
+	at := addMomentFlag(cmd, "at", replay.End(), "the moment to show")
+	asJSON := addJSONFlag(cmd)
+	addRoomFlag(cmd)
+	cmd.RunE = p.reading(func(_ *cobra.Command, rec *replay.Recording, args []string, out io.Writer) error {
+		c, err := cursorAt(rec, *at)
+		if err != nil {
+			return err
+		}
+		path := append(args, "")[1]
+		tree, err := report.Find(c, path)
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(out, struct {
+				Step  int64           `json:"step"`
+				Time  int64           `json:"time"`
+				Path  string          `json:"path,omitempty"`
+				State report.Document `json:"state"`
+			}{c.At(), c.Turn(), path, report.Document(tree)})
+		}
+		if path == "" {
+			fmt.Fprintf(out, "%s at %s\n\n", rec.Header().Game, report.Where(c))
+			if mapper, ok := rec.Game().(inspect.TextMapper); ok {
+				fmt.Fprintln(out, safetext.Lines(mapper.TextMap(c.Machine(), game.Place{})))
+			}
+		}
+		report.State(out, path, tree)
+		return nil
+	})
+	return cmd
+}

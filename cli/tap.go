@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/rewind/internal/host"
+	"example.com/rewind/internal/safetext"
+	"example.com/rewind/record"
+	"example.com/rewind/server"
+)
+
+func init() { register(groupBring, program.newTapCommand) }
+
+type tapFlags struct {
+	port                             int
+	server, bind, output, game, args string
+	noSpectator                      bool
+}
+
+func (p program) newTapCommand() *cobra.Command {
+	var f tapFlags
+	cmd := &cobra.Command{
+		Use:   "tap --server HOST:PORT",
+		Short: "Record somebody else's server, through a proxy",
+		Long: `Stand between clients and somebody else's server, pass every byte on unchanged,
+and record both sides. Point the clients at the tap's port. The tap also joins as
+a spectator, so that the recording shows the world. It stops at Ctrl-C, or once
+the server has gone.`,
+		Example: `  rewind tap -p 4243 --server localhost:4242 -o game.rwd
+  rewind tap --game rails --server localhost:2000`,
+		Args: needs(),
+		RunE: func(cmd *cobra.Command, _ []string) error { return p.runTap(cmd, f) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.server, "server", "", "the server's `HOST:PORT`")
+	flags.IntVarP(&f.port, "port", "p", 0, "listen on this TCP `PORT` (default: a free one)")
+	flags.StringVar(&f.bind, "bind", host.Loopback, "listen on this `ADDRESS`; 0.0.0.0 is every interface")
+	flags.StringVarP(&f.output, "output", "o", "", "record to this new `FILE` (default: GAME-DATE-TIME.rwd)")
+	flags.StringVar(&f.game, "game", p.catalog.Default(), "the `GAME` that the server hosts")
+	flags.StringVar(&f.args, "args", "", "the `FLAGS` that the server was started with, for check to hold it to")
+	flags.BoolVar(&f.noSpectator, "no-spectator", false, "open no connection of the tap's own")
+	return cmd
+}
+
+func (p program) runTap(cmd *cobra.Command, f tapFlags) error {
+	if _, _, err := net.SplitHostPort(f.server); err != nil {
+		return usageError(cmd, fmt.Errorf("--server needs HOST:PORT, such as localhost:4242; found %q", f.server))
+	}
+	g, err := p.catalog.Find(f.game)
+	if err != nil {
+		return err
+	}
+	wire, err := g.Wire(nil)
+	if err != nil {
+		return err
+	}
+	listener, address, err := host.Listen(f.bind, f.port)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	if isListener(f.server, listener) {
+		return errors.New("--server is the tap's own address: give the tap another port with -p")
+	}
+	warn := func(err error) { warnf(cmd, "%v", err) }
+	writer, path, err := host.Create(f.output, record.Header{Game: f.game, Capture: true, Args: strings.Fields(f.args)}, warn)
+	if err != nil {
+		return err
+	}
+	out, ready := cmd.OutOrStdout(), false
+	tap := server.Tap{Server: f.server, Capture: server.NewCapture(writer, wire), Warn: warn, Ready: func() {
+		ready = true
+		fmt.Fprintf(out, "recording %s to %s\nlistening on %s\n", safetext.Line(f.server), safetext.Line(path), address)
+	}}
+	if !f.noSpectator {
+		tap.Spectate = g.Info().Spectate
+	}
+	ctx, stop := host.UntilHangUp(cmd.Context())
+	defer stop()
+	if err = tap.Serve(ctx, listener); err == nil {
+		fmt.Fprintf(out, "finished %s; steps: %d\n", safetext.Line(path), writer.Steps())
+	} else if !ready {
+		os.Remove(path) // It holds nothing, and would be in the way of the next try.
+	}
+	return err
+}
+
+// isListener reports whether connecting to address would reach that listener.
+func isListener(address string, listener net.Listener) bool {
+	ours, _ := listener.Addr().(*net.TCPAddr)
+	theirs, err := net.ResolveTCPAddr("tcp", address)
+	if err != nil || theirs.Port != ours.Port {
+		return false
+	}
+	local := theirs.IP == nil || theirs.IP.IsUnspecified()
+	return local || theirs.IP.Equal(ours.IP) || theirs.IP.IsLoopback() && ours.IP.IsUnspecified()
+}

@@ -1,5 +1,0 @@
-package games
-
-import "example.com/rewind/internal/games/gamma"
-
-func init() { catalog = append(catalog, gamma.Game{}) }

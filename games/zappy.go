@@ -1,5 +1,0 @@
-package games
-
-import "example.com/rewind/internal/games/zappy"
-
-func init() { catalog = append(catalog, zappy.Game{}) }

@@ -1,5 +1,0 @@
-package games
-
-import "example.com/rewind/internal/games/zerozeroseven"
-
-func init() { catalog = append(catalog, zerozeroseven.Game{}) }

@@ -1,0 +1,30 @@
+package gamma
+
+import (
+	"example.com/rewind/board"
+	"example.com/rewind/game"
+	"example.com/rewind/inspect"
+	"example.com/rewind/internal/games/gamma/draw"
+	"example.com/rewind/internal/term/screen"
+)
+
+// The toolkit finds these abilities at run time. The compiler checks here that none is lost.
+var (
+	_ game.Game              = Game{}
+	_ game.Contest           = Game{}
+	_ game.BotMaker          = Game{}
+	_ game.Observable        = Game{}
+	_ game.SettingsDescriber = Game{}
+	_ inspect.Explainer      = Game{}
+	_ inspect.TextMapper     = Game{}
+	_ board.Drawable         = Game{}
+	_ game.Describer         = Game{}
+	_ game.BotSeater         = Game{}
+	_ inspect.ReplyPairer    = Game{}
+	_ screen.TerminalGame    = Game{}
+
+	_ board.Summarizer         = (*draw.Board)(nil)
+	_ board.Controllable       = (*draw.Board)(nil)
+	_ board.PlaceSelector      = (*draw.Board)(nil)
+	_ board.SelectionDescriber = (*draw.Board)(nil)
+)

@@ -1,0 +1,30 @@
+package zappy
+
+import (
+	"example.com/rewind/board"
+	"example.com/rewind/game"
+	"example.com/rewind/inspect"
+	"example.com/rewind/internal/games/zappy/draw"
+)
+
+// The toolkit finds these abilities at run time. The compiler checks here that none is lost.
+var (
+	_ game.Game               = Game{}
+	_ game.Contest            = Game{}
+	_ game.BotMaker           = Game{}
+	_ game.Observable         = Game{}
+	_ game.SettingsDescriber  = Game{}
+	_ inspect.Explainer       = Game{}
+	_ inspect.TextMapper      = Game{}
+	_ board.Drawable          = Game{}
+	_ game.Describer          = Game{}
+	_ game.Recognizer         = Game{}
+	_ inspect.Checker         = Game{}
+	_ inspect.PlayerDescriber = Game{}
+	_ inspect.ReplyPairer     = Game{}
+
+	_ board.Summarizer         = (*draw.Board)(nil)
+	_ board.EventMarker        = (*draw.Board)(nil)
+	_ board.SelectionDescriber = (*draw.Board)(nil)
+	_ board.ServerController   = (*draw.Board)(nil)
+)

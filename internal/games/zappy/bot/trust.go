@@ -1,0 +1,69 @@
+package bot
+
+// A rival can repeat a signed word, from another tile or in another game. Three
+// rules make that harmless:
+//
+//   - Each sender's stamps must rise. Broadcasts reach everybody at once, so a
+//     player has heard the original of whatever was said since its birth.
+//   - A player obeys a chief only from the call that names it. Its name is
+//     random, so that call is newer than the player.
+//   - A report counts only if it is signed for that chief and stamped later than
+//     that call.
+//
+// What is left is a hello or a call from before the hearer was born, which can
+// earn one answer and nothing else.
+
+const maxSenders = 4096
+
+// A ledger remembers the stamps that a player has heard.
+type ledger struct {
+	latest map[playerID]uint64
+	clock  uint64 // The highest stamp sent or trusted.
+	floor  uint64 // Reports up to this stamp may be older than the player.
+}
+
+// novel reports whether a note is newer than any from its sender, and remembers it.
+func (l *ledger) novel(n *note) bool {
+	if n.stamp <= l.latest[n.from] {
+		return false
+	}
+	if l.latest == nil || len(l.latest) >= maxSenders {
+		l.latest, l.floor = make(map[playerID]uint64), l.clock
+	}
+	l.latest[n.from] = n.stamp
+	return true
+}
+
+func (l *ledger) trust(n *note) { l.clock = max(l.clock, n.stamp) }
+
+func (l *ledger) next() uint64 {
+	l.clock++
+	return l.clock
+}
+
+// overhear takes in a broadcast that came from direction k.
+func (b *Bot) overhear(k int, word []byte) {
+	n, signed := b.seal.read(word, b.member.call.from)
+	if b.Style == Raider {
+		b.eavesdrop(k, signed)
+		return
+	}
+	if !signed || n.from == b.id || !b.team.ledger.novel(&n) {
+		return
+	}
+	switch {
+	case n.role == seeker:
+		b.onHello(&n, k)
+	case n.role.leads():
+		b.onCall(&n, k)
+	case b.role != seeker && n.stamp > b.team.ledger.floor:
+		b.team.ledger.trust(&n)
+		b.onReport(&n, k)
+	}
+}
+
+// say signs and broadcasts a note about the player itself.
+func (b *Bot) say(n *note) {
+	n.from, n.stamp, n.role, n.level = b.id, b.team.ledger.next(), b.role, b.level
+	b.broadcast(b.seal.write(n, b.member.call.from))
+}

@@ -1,0 +1,110 @@
+package host
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/spf13/pflag"
+
+	"example.com/rewind/game"
+	"example.com/rewind/games"
+	"example.com/rewind/internal/games/zappy"
+)
+
+func parse(args string) (Options, error) {
+	var o Options
+	o.Declare(pflag.NewFlagSet("", pflag.ContinueOnError), Loopback)
+	err := o.Parse(zappy.Game{}, strings.Fields(args))
+	return o, err
+}
+
+func TestOwnFlagsAreToldFromTheGames(t *testing.T) {
+	o, err := parse("-n seed port -seed=9 -x 5 --no-record -v --y=6 -p 0 -c 2 --clock lockstep --patience forever")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(strings.Fields("-n seed port -x 5 -v --y=6 -c 2"), o.Args); diff != "" {
+		t.Error(diff)
+	}
+	if o.Seed != 9 || o.Port != 0 || !o.NoRecord || o.Clock != (Clock{Lockstep, -1}) {
+		t.Errorf("got %+v", o)
+	}
+}
+
+func TestBadFlagsAreNamed(t *testing.T) {
+	for args, want := range map[string]string{
+		"--seed":                   "the flag --seed needs a value",
+		"--seed -1":                `--seed: "-1" is not a whole number`,
+		"--seed 1 b":               `unexpected argument "b"`,
+		"--clock fast":             `--clock: expected real or lockstep, found "fast"`,
+		"--patience 5":             "such as 50ms or 2s, or forever",
+		"--wait-for 2":             "needs --clock lockstep",
+		"--record a --no-record":   "contradict",
+		"--bots 10001":             "from 0 to 10000",
+		"--bot-style solo":         "applies to no bot",
+		"--frequency 1":            "unknown flag --frequency",
+		"--no-record=maybe":        "--no-record",
+		"-v stray":                 `unexpected argument "stray"`,
+		"--lock-speed --seed 1 -é": "unknown flag -é",
+	} {
+		if _, err := parse("-x 5 -y 5 -c 1 -n a " + args); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", args, err, want)
+		}
+	}
+}
+
+func TestBotsAreFittedToTheSeats(t *testing.T) {
+	for args, want := range map[string]string{
+		"rails --bots 2":                        "one game of 3",
+		"rails --bots 4":                        "one game of 4, until tick 500",
+		"rails --bots 2 --players 2 --turns 9":  "one game of 2, until tick 9",
+		"rails --bots 1 --players 4":            "one game of 4",
+		"rails --bots 5":                        `--bots: 5 do not fit in a game of 4; map "grid" seats 4`,
+		"gamma --bots 2":                        "10x10 board, 2 seats, area limit 3",
+		"gamma --bots 3":                        "--bots: 3 do not fit in a game of 2: raise --players",
+		"gal4xy --bots 3 --players 3 --economy": "3 seats, until turn 200, timeout 1m0s, economy",
+		"gal4xy --bots 3":                       "--bots: 3 do not fit in a game of 2: raise --players",
+		"zerozeroseven --bots 3":                "clients 1, bots 3, until round 200, window 2s",
+	} {
+		words := strings.Fields(args)
+		g, err := games.Catalog().Find(words[0])
+		if err != nil {
+			t.Fatal(err)
+		}
+		var o Options
+		var got string
+		o.Declare(pflag.NewFlagSet("", pflag.ContinueOnError), Loopback)
+		if err := o.Parse(g, words[1:]); err != nil {
+			got = err.Error()
+		} else {
+			got = game.DescribeSettings(g, o.Settings).Summary
+		}
+		if !strings.HasSuffix(got, want) {
+			t.Errorf("%s: got %q, want it to end in %q", args, got, want)
+		}
+	}
+}
+
+func TestOverrideReplacesLists(t *testing.T) {
+	got := Override(zappy.Game{}, strings.Fields("-n red blue -x 20 -y 20"), strings.Fields("--x=9 -n y"))
+	if diff := cmp.Diff(strings.Fields("-y 20 --x=9 -n y"), got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+// The game's share of any flags that parse must give the same settings by itself.
+func FuzzParseFlags(f *testing.F) {
+	f.Add("-p 1 -x 5 -y 5 -n a b --seed=3 -c 1 -v")
+	f.Add("- -- --=x")
+	f.Fuzz(func(t *testing.T, args string) {
+		o, err := parse(args)
+		if err != nil {
+			return
+		}
+		again, err := parse(strings.Join(o.Args, " "))
+		if err != nil || string(again.Settings) != string(o.Settings) {
+			t.Errorf("%q gave %s, and then %s, %v", o.Args, o.Settings, again.Settings, err)
+		}
+	})
+}

@@ -1,0 +1,110 @@
+// Package safetext keeps other people's text plain: harmless on a terminal, and
+// the same however an editor saved it.
+package safetext
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	xunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Line makes text safe to print as part of one line. Control characters,
+// invisible formatting and bytes that are not UTF-8 become \xNN.
+func Line[T ~string | ~[]byte](text T) string {
+	s := string(text)
+	if !strings.ContainsFunc(s, unsafe) {
+		return s
+	}
+	var safe strings.Builder
+	for len(s) > 0 {
+		r, size := utf8.DecodeRuneInString(s)
+		if unsafe(r) {
+			for _, b := range []byte(s[:size]) {
+				fmt.Fprintf(&safe, `\x%02x`, b)
+			}
+		} else {
+			safe.WriteRune(r)
+		}
+		s = s[size:]
+	}
+	return safe.String()
+}
+
+// Lines is [Line] for each line of a text.
+func Lines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = Line(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func unsafe(r rune) bool { return r == utf8.RuneError || !unicode.IsGraphic(r) }
+
+// Clip is [Line], cut to at most limit characters and an ellipsis.
+func Clip[T ~string | ~[]byte](text T, limit int) string {
+	cut := len(text) > limit*utf8.UTFMax
+	if cut {
+		text = text[:limit*utf8.UTFMax]
+	}
+	safe := []rune(Line(text))
+	if len(safe) > limit || cut {
+		return string(safe[:min(limit, len(safe))]) + "…"
+	}
+	return string(safe)
+}
+
+// Decode reads a text file as UTF-8. It drops a byte order mark, and converts
+// UTF-16 with or without one. Other bytes, line ends included, pass unchanged.
+func Decode(r io.Reader) io.Reader {
+	buffered := bufio.NewReader(r)
+	head, _ := buffered.Peek(4) // A read error comes again with the first Read.
+	order := xunicode.LittleEndian
+	switch {
+	case bytes.HasPrefix(head, []byte("\xef\xbb\xbf")):
+		_, _ = buffered.Discard(3) // They are in the buffer.
+		return buffered
+	case bytes.HasPrefix(head, []byte("\xff\xfe")), bytes.HasPrefix(head, []byte("\xfe\xff")):
+	case len(head) == 4 && head[0] != 0 && head[1] == 0 && head[2] != 0 && head[3] == 0:
+	case len(head) == 4 && head[0] == 0 && head[1] != 0 && head[2] == 0 && head[3] != 0:
+		order = xunicode.BigEndian
+	default:
+		return buffered
+	}
+	return transform.NewReader(buffered, xunicode.UTF16(order, xunicode.UseBOM).NewDecoder())
+}
+
+// Word quotes text, if need be, so that a shell takes it as one word and as nothing more.
+func Word(text string) string {
+	bare := func(r rune) bool {
+		return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-./:,+=@", r)
+	}
+	if text != "" && !strings.ContainsFunc(text, func(r rune) bool { return !bare(r) }) {
+		return text
+	}
+	if safe := Line(text); safe != text {
+		return "$'" + strings.ReplaceAll(Line(strings.ReplaceAll(text, `\`, `\\`)), "'", `\'`) + "'"
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// AppendEscaped appends text as a transcript writes it: a backslash, and each
+// byte outside printable ASCII, becomes \xNN.
+func AppendEscaped(dst, text []byte) []byte {
+	const digits = "0123456789abcdef"
+	for _, b := range text {
+		if b < ' ' || b > '~' || b == '\\' {
+			dst = append(dst, '\\', 'x', digits[b>>4], digits[b&15])
+		} else {
+			dst = append(dst, b)
+		}
+	}
+	return dst
+}

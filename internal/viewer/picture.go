@@ -1,0 +1,136 @@
+package viewer
+
+import (
+	"fmt"
+	"image"
+	"image/png"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/rewind/board"
+	"example.com/rewind/game"
+	"example.com/rewind/internal/safetext"
+	"example.com/rewind/replay"
+)
+
+// The limits of a picture's sides, in pixels.
+const (
+	minSide = 64
+	maxSide = 4096
+)
+
+// Options say what a picture shows. The zero value is the whole game, dark, at a size that suits the format.
+type Options struct {
+	Size   string  // WIDTHxHEIGHT.
+	Theme  string  // "dark" or "light".
+	Room   string  // The one that the recording is focused on.
+	Viewer string  // The name or number of the player whose view is shown.
+	Select string  // A state path to outline.
+	Speed  float64 // Of an animation; 0 is normal, or faster if that would take too long.
+}
+
+// A studio draws the pictures of one export.
+type studio struct {
+	*Reel
+
+	options  Options
+	theme    *board.Theme
+	img      *image.RGBA
+	renderer board.Renderer
+}
+
+func newStudio(rec *replay.Recording, o Options, size image.Point) (*studio, error) {
+	if o.Size != "" {
+		w, h, _ := strings.Cut(strings.ToLower(o.Size), "x")
+		size.X, _ = strconv.Atoi(w) // What is no number is out of range.
+		size.Y, _ = strconv.Atoi(h)
+		if min(size.X, size.Y) < minSide || max(size.X, size.Y) > maxSide {
+			return nil, fmt.Errorf("the size %q is not WIDTHxHEIGHT with sides from %d to %d", safetext.Clip(o.Size, 40), minSide, maxSide)
+		}
+	}
+	theme, ok := map[string]*board.Theme{"": board.Dark, "dark": board.Dark, "light": board.Light}[o.Theme]
+	if !ok {
+		return nil, fmt.Errorf("unknown theme %q: the themes are dark and light", safetext.Clip(o.Theme, 40))
+	}
+	r, err := New(rec, o.Room)
+	return &studio{Reel: r, options: o, theme: theme, img: image.NewRGBA(image.Rectangle{Max: size})}, err
+}
+
+// PNG writes one moment.
+func PNG(out io.Writer, rec *replay.Recording, at replay.Moment, o Options) error {
+	s, err := newStudio(rec, o, image.Pt(1280, 800))
+	if err != nil {
+		return err
+	}
+	if err := s.Go(at); err != nil {
+		return err
+	}
+	viewer, err := s.viewer()
+	if err != nil {
+		return err
+	}
+	s.draw(viewer)
+	return png.Encode(out, s.img)
+}
+
+// viewer finds the chosen viewer among those of the moment shown.
+func (s *studio) viewer() (game.Player, error) {
+	if s.options.Viewer == "" {
+		return game.Nobody, nil
+	}
+	lister, ok := s.Board().(board.ViewerLister)
+	if !ok {
+		return 0, fmt.Errorf("every player of %s sees the same board, so there is no viewer to choose", s.Cursor().Recording().Header().Game)
+	}
+	var names []string
+	for _, v := range lister.Viewers(s.Cursor().Machine()) {
+		if v.Name == s.options.Viewer || strconv.Itoa(int(v.Player)) == s.options.Viewer {
+			return v.Player, nil
+		}
+		names = append(names, fmt.Sprintf("%d (%s)", v.Player, safetext.Clip(v.Name, 30)))
+	}
+	return 0, fmt.Errorf("no player is %q: the viewers are %s", safetext.Clip(s.options.Viewer, 40), strings.Join(names, ", "))
+}
+
+// draw paints the board under a line that gives the moment and the standings.
+func (s *studio) draw(viewer game.Player) {
+	const header = 34
+	scene, area := s.Scene(s.theme), s.img.Rect
+	scene.Viewer, scene.Selected = viewer, s.options.Select
+	scale := max(1, float64(min(area.Dx()*10/16, area.Dy()))/800)
+	if area.Dy() >= 8*header {
+		area.Min.Y = int(header * scale)
+	}
+	below, _ := s.img.SubImage(area).(*image.RGBA)
+	s.renderer.Render(below, scale, s.Board(), scene, board.Camera{})
+	if area.Min.Y == 0 {
+		return
+	}
+	c := s.renderer.Canvas(s.img, scale, s.theme)
+	right := c.Visible().Max.X - 14
+	c.Fill(board.Box(0, 0, right+14, float64(area.Min.Y)/scale), s.theme.Panel)
+	font := board.Font{Size: 14, Color: s.theme.Text, Bold: true, Align: board.End}
+	if scorer, ok := s.Board().(board.Summarizer); ok {
+		rows := scorer.Standings(scene.Machine).Rows
+		for _, row := range slices.Backward(rows[:min(len(rows), int(right/2/110))]) {
+			text := safetext.Clip(row.Name, 12) + " " + strconv.FormatInt(row.Score, 10)
+			c.Text(board.Pt(right, header/2), text, font)
+			right -= c.Measure(text, font) + 11
+			c.Circle(board.Pt(right, header/2), 5.5, s.theme.Team(row.Color))
+			right -= 22
+		}
+	}
+	title := fmt.Sprint(s.Cursor().Recording().Game().Info().Turn, " ", int64(s.Now()))
+	if s.Cursor().Recording().Header().Untimed {
+		title = fmt.Sprint("step ", s.Cursor().At())
+	}
+	font.Align = board.Start
+	c.Text(board.Pt(14, header/2), title, font)
+	if captioner, ok := s.Board().(board.Summarizer); ok {
+		left := 30 + c.Measure(title, font)
+		font.Bold, font.Color = false, s.theme.Muted
+		c.Text(board.Pt(left, header/2), c.Shorten(safetext.Line(captioner.Caption(scene)), right-left, font), font)
+	}
+}
