@@ -1,3 +1,4 @@
 // Package conform has only tests: those that every game in the catalog must
-// pass, and those that hold the project as a whole to its promises.
+// pass, those that hold the project to its promises, and one that runs the
+// commands in docs/debugging.md.
 package conform

@@ -21,7 +21,7 @@ import (
 	"example.com/rewind/internal/testkit"
 )
 
-var rewrite = flag.Bool("rewrite", false, "rewrite api.txt")
+var rewrite = flag.Bool("rewrite", false, "rewrite api.txt, and the output in docs/debugging.md")
 
 func compareFile(t *testing.T, name, want string) {
 	path := filepath.Join(testkit.Root(t), name)

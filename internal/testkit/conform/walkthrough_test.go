@@ -1,9 +1,8 @@
-package conform_test
+package conform
 
 import (
 	"bufio"
 	"bytes"
-	"flag"
 	"io"
 	"os"
 	"os/exec"
@@ -20,8 +19,6 @@ import (
 	"example.com/rewind/games"
 	"example.com/rewind/internal/testkit"
 )
-
-var rewrite = flag.Bool("rewrite", false, "rewrite the output shown in docs/debugging.md")
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
