@@ -80,7 +80,7 @@ func (b *bars) makeTop(w *window, s *session.Session) {
 	b.odd = b.button("", nil, "Lines from the server that were unknown or malformed", w.showOddLines)
 	b.room = b.button("", nil, "Choose the room to look at", b.chooseRoom)
 	b.viewer = b.button("", nil, "Show only what one player knows (V)", b.chooseViewer)
-	b.throttle = b.button("", nil, "Set the server's speed (S)", w.askServerSpeed)
+	b.controller = b.button("", nil, "Set the server's speed (S)", w.askServerSpeed)
 	b.reconnect = b.button("", nil, "Join the server again, keeping the history", w.reconnect)
 	save := b.button("Save", theme.DocumentSaveIcon(), "Save what was watched as a recording (Ctrl+S)", w.askSave)
 	save.Hidden = s.Link == nil
