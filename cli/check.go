@@ -12,7 +12,6 @@ import (
 	"golang.org/x/term"
 
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/games/zappy/check"
 	"example.com/rewind/internal/report"
 )
 
@@ -74,7 +73,7 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 			failures = append(failures, err)
 			continue
 		}
-		if unknown := report.Waive(&s.Judgement, f.waived, check.Bugs()); len(unknown) > 0 {
+		if unknown := report.Waive(&s.Judgement, f.waived, report.ReferenceBugs(f.catalog...)); len(unknown) > 0 {
 			return fmt.Errorf("--waive: there is no rule %q; \"rewind check --all\" lists them", unknown[0])
 		}
 		servers, broken = append(servers, s), broken || s.Broken(f.Strict)

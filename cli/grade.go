@@ -15,8 +15,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"example.com/rewind/game"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/games/zappy/check"
 	"example.com/rewind/internal/grade"
 	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/report"
@@ -26,6 +26,8 @@ import (
 func init() { register(groupJudge, program.newGradeCommand) }
 
 type gradeFlags struct {
+	game  game.Game // Nil if no game can be graded.
+	suite grade.Suite
 	grade.Options
 	report.TerminalOptions
 	addresses, waived []string
@@ -34,17 +36,23 @@ type gradeFlags struct {
 }
 
 func (p program) newGradeCommand() *cobra.Command {
-	var f gradeFlags
+	f := &gradeFlags{suite: grade.Suite{Title: "game", ProgramName: "the game's server"}}
+	for _, g := range p.catalog {
+		if gradable, ok := g.(grade.Gradable); ok {
+			f.game, f.suite = g, gradable.GradingSuite()
+			break
+		}
+	}
 	var scenarios strings.Builder
-	for _, sc := range grade.Scenarios() {
+	for _, sc := range f.suite.Scenarios {
 		fmt.Fprintf(&scenarios, "\n  %-13s %s", sc.Name, sc.About)
 	}
 	cmd := &cobra.Command{
 		Use:   "grade PATH...",
-		Short: "Start Zappy servers, drive them through scenarios, and judge them rule by rule",
+		Short: "Start " + f.suite.Title + " servers, drive them through scenarios, and judge them rule by rule",
 		Long: `Grade starts each server with the standard flags on a free port, drives it through
 scenarios, and checks the recordings. A PATH is a program, or a folder that holds
-zappy_server. The output folder gets report.html, marks.csv, junit.xml,
+` + f.suite.ProgramName + `. The output folder gets report.html, marks.csv, junit.xml,
 report.json and the recordings. It exits 1 if a rule fails on any server.
 
 The programs run with your own rights. Grade is no sandbox.
@@ -68,14 +76,14 @@ Scenarios:` + scenarios.String(),
 	return cmd
 }
 
-// parse refuses what is wrong before minutes are spent.
+// parse checks the arguments first, because grading takes minutes.
 func (f *gradeFlags) parse(paths []string) (err error) {
 	f.Dir = cmp.Or(f.Dir, time.Now().Format("grade-20060102-150405"))
-	switch unknown := report.Waive(&inspect.Judgement{Rules: check.Rules()}, f.waived, check.Bugs()); {
+	switch unknown := report.Waive(&inspect.Judgement{Rules: f.suite.Rules()}, f.waived, report.ReferenceBugs(f.game)); {
 	case len(paths)+len(f.addresses) == 0:
 		return errors.New("grade needs the PATH of a server, or --server HOST:PORT")
 	case len(unknown) > 0:
-		return fmt.Errorf("--waive: there is no rule %q; docs/zappy-rules.md lists them", unknown[0])
+		return fmt.Errorf("--waive: there is no rule %q; docs/%s-rules.md lists them", unknown[0], f.game.Info().Name)
 	case f.Jobs < 0:
 		return errors.New("--jobs cannot be negative")
 	case strings.TrimSpace(f.extra) != "":
@@ -85,10 +93,13 @@ func (f *gradeFlags) parse(paths []string) (err error) {
 }
 
 func (f *gradeFlags) run(cmd *cobra.Command, paths []string) error {
+	if f.game == nil {
+		return errors.New("no game in this program can be graded: none of them has grading scenarios")
+	}
 	if err := f.parse(paths); err != nil {
 		return usageError(cmd, err)
 	}
-	targets, err := grade.Targets(paths, f.addresses)
+	targets, err := grade.Targets(f.suite.ProgramName, paths, f.addresses)
 	if err != nil {
 		return err
 	}
@@ -99,15 +110,15 @@ func (f *gradeFlags) run(cmd *cobra.Command, paths []string) error {
 		progressbar.OptionSetPredictTime(false), progressbar.OptionClearOnFinish())
 	f.Progress = func(done, total int) {
 		bar.ChangeMax(total)
-		_ = bar.Set(done) // A bar that cannot be drawn is no loss.
+		_ = bar.Set(done) // Grading goes on even if the bar cannot be drawn.
 	}
-	servers, err := grade.Run(cmd.Context(), targets, f.Options)
+	servers, err := grade.Run(cmd.Context(), f.suite, targets, f.Options)
 	_ = bar.Finish()
 	if err != nil {
 		return err
 	}
 	for i := range servers {
-		report.Waive(&servers[i].Judgement, f.waived, check.Bugs())
+		report.Waive(&servers[i].Judgement, f.waived, report.ReferenceBugs(f.game))
 	}
 	if err := errors.Join(f.print(cmd.OutOrStdout(), servers), f.save(servers)); err != nil {
 		return err
@@ -132,7 +143,7 @@ func (f *gradeFlags) save(servers []report.Server) error {
 		return replaceFile(filepath.Join(f.Dir, name), write)
 	}
 	return errors.Join(
-		save("report.html", func(out io.Writer) error { return report.HTML(out, "Zappy servers", servers) }),
+		save("report.html", func(out io.Writer) error { return report.HTML(out, f.suite.Title+" servers", servers) }),
 		save("marks.csv", func(out io.Writer) error { return report.CSV(out, servers) }),
 		save("junit.xml", func(out io.Writer) error { return report.JUnit(out, servers, f.Strict) }),
 		save("report.json", func(out io.Writer) error { return report.JSON(out, servers) }),

@@ -1,10 +1,8 @@
-// Package grade drives Zappy servers through scenarios, records the traffic, and
-// has the checker judge it.
+// Package grade runs a game's scenarios on other people's programs, many at once,
+// and collects the verdicts. It knows no game: a [Gradable] game gives it a [Suite].
 //
-// Scenarios use the public protocol alone, and pass no verdicts: they only bring
-// about what the checker needs to see. The grader judges just what traffic cannot
-// show, which is how a program starts and ends. Every scenario has a process of
-// its own, so one crash costs one scenario.
+// It also has what the scenarios of any game need: [Launch] starts a program,
+// [FreePort] finds a port for it, and a [Gauge] measures delays caused by machine load.
 package grade
 
 import (
@@ -17,7 +15,6 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -39,116 +36,103 @@ type Options struct {
 	Progress func(done, total int)
 }
 
-// defaultJobs suits this machine. Scenarios spend nearly all their time waiting.
+// defaultJobs is more than the number of cores, because scenarios spend nearly all their time waiting.
 func defaultJobs() int { return max(10, 3*runtime.NumCPU()) }
 
-// A candidate is a server while it is being graded.
-type candidate struct {
-	Target
-	dir      string
-	flags    []string
-	ownSpeed int         // The f of a server that was running, once it is known.
-	outcomes [][]outcome // By scenario.
-
-	spoke  atomic.Bool  // In some scenario.
-	silent atomic.Int32 // Scenarios in which it did not.
-	spins  atomic.Bool
-
-	mu     sync.Mutex
-	broken []string // The rules that it is known to break.
-	reruns int
-}
-
-// Run grades the targets side by side. Nothing that a server does is an error.
-func Run(ctx context.Context, targets []Target, options Options) ([]report.Server, error) {
-	scenarios, err := pick(options.Only)
+// Run grades the targets in parallel, and returns their results in the same order.
+// A fault of a target is a result, not an error.
+func Run(ctx context.Context, suite Suite, targets []Target, options Options) ([]report.Server, error) {
+	selected, err := suite.indexes(options.Only)
 	if err != nil {
 		return nil, err
 	}
-	b := &batch{Options: options, scenarios: scenarios, total: len(targets) * len(scenarios)}
+	b := &batch{Options: options, scenarios: suite.Scenarios, selected: selected, targets: targets, results: make([]report.Server, len(targets))}
 	b.Jobs = cmp.Or(b.Jobs, defaultJobs())
-	b.room = semaphore.NewWeighted(int64(b.Jobs))
-	candidates := make([]*candidate, len(targets))
-	for i, target := range targets {
-		c := &candidate{Target: target, dir: filepath.Join(b.Dir, cmp.Or(target.Folder, target.Name)), flags: b.Flags, outcomes: make([][]outcome, len(scenarios))}
-		if err := os.MkdirAll(c.dir, 0o750); err != nil {
+	for _, target := range targets {
+		job := Job{Target: target, Dir: filepath.Join(b.Dir, cmp.Or(target.Folder, target.Name)), Flags: b.Flags}
+		if err := os.MkdirAll(job.Dir, 0o750); err != nil {
 			return nil, err
 		}
-		candidates[i] = c
+		b.graders = append(b.graders, suite.NewGrader(job))
 	}
-	if err := b.run(ctx, candidates); err != nil {
+	if err := b.run(ctx); err != nil {
 		return nil, err
 	}
-	servers := make([]report.Server, len(targets))
-	for i, c := range candidates {
-		servers[i] = c.result()
-	}
-	return servers, nil
+	return b.results, nil
 }
 
+// A batch is one call of Run.
 type batch struct {
 	Options
 	scenarios []Scenario
-	room      *semaphore.Weighted
+	selected  []int // The indexes of the scenarios to run.
 
-	mu          sync.Mutex
-	done, total int
+	// These three have one element for each target.
+	targets []Target
+	graders []Grader
+	results []report.Server
+
+	mu   sync.Mutex
+	done int
 }
 
-// run takes all servers through one scenario after another, the longest first. So
-// a server that spins, or never listens, is known before most of its runs begin.
-func (b *batch) run(ctx context.Context, candidates []*candidate) error {
-	order := make([]int, len(b.scenarios))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(b.scenarios[j].length(), b.scenarios[i].length()) })
+func (b *batch) run(ctx context.Context) error {
 	b.advance(0)
 	group, running := errgroup.WithContext(ctx)
-	for _, c := range candidates {
-		if c.Address != "" {
-			group.Go(func() error { return b.visit(running, c) })
+	var programs []int // The targets that we start ourselves.
+	for t, target := range b.targets {
+		if target.Address == "" {
+			programs = append(programs, t)
+		} else {
+			group.Go(func() error { return b.runInOrder(running, t) })
 		}
 	}
-	for _, i := range order {
-		for _, c := range candidates {
-			weight := c.weight(b.Jobs)
-			if c.Address != "" || b.room.Acquire(running, weight) != nil {
+	// Each scenario starts on all programs before the next one does. So a program
+	// that busy-waits, or never listens, is known before most of its runs begin.
+	longestFirst := func(i, j int) int { return cmp.Compare(b.scenarios[j].Duration, b.scenarios[i].Duration) }
+	slots := semaphore.NewWeighted(int64(b.Jobs))
+	for _, scenario := range slices.SortedStableFunc(slices.Values(b.selected), longestFirst) {
+		for _, t := range programs {
+			needed := b.slotsFor(t)
+			if slots.Acquire(running, needed) != nil {
 				continue
 			}
 			group.Go(func() error {
-				defer b.room.Release(weight)
-				return b.try(running, c, i)
+				defer slots.Release(needed)
+				return b.runScenario(running, t, scenario)
 			})
 		}
 	}
 	err := group.Wait()
+	for _, t := range programs {
+		b.results[t] = b.graders[t].Finish(ctx)
+	}
 	return cmp.Or(ctx.Err(), err)
 }
 
-// weight makes a server that keeps a processor busy take the place of several that sleep.
-func (c *candidate) weight(jobs int) int64 {
-	if c.spins.Load() {
-		return int64(max(1, min(3, jobs/runtime.NumCPU())))
+// slotsFor returns how many jobs one run of a target counts as: several, if it keeps a processor busy.
+func (b *batch) slotsFor(t int) int64 {
+	if b.graders[t].BusyWaits() {
+		return int64(max(1, min(3, b.Jobs/runtime.NumCPU())))
 	}
 	return 1
 }
 
-// visit takes a server that is already running through the scenarios in turn.
-func (b *batch) visit(ctx context.Context, c *candidate) error {
-	defer c.restoreSpeed(ctx)
-	for i := range b.scenarios {
-		if err := b.try(ctx, c, i); err != nil {
+// runInOrder runs the scenarios one after another on a server that is already running.
+func (b *batch) runInOrder(ctx context.Context, t int) error {
+	defer func() { b.results[t] = b.graders[t].Finish(ctx) }()
+	for _, scenario := range b.selected {
+		if err := b.runScenario(ctx, t, scenario); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (b *batch) try(ctx context.Context, c *candidate, i int) (err error) {
-	sc := b.scenarios[i]
-	if c.outcomes[i], err = c.examine(ctx, sc); err != nil && !errors.Is(err, context.Canceled) {
-		err = fmt.Errorf("%s, scenario %s: %w", c.Name, sc.Name, err)
+func (b *batch) runScenario(ctx context.Context, t, scenario int) error {
+	err := b.graders[t].Run(ctx, scenario)
+	if err != nil && !errors.Is(err, context.Canceled) {
+		err = fmt.Errorf("%s, scenario %s: %w", b.targets[t].Name, b.scenarios[scenario].Name, err)
 	}
 	b.advance(1)
 	return err
@@ -158,6 +142,6 @@ func (b *batch) advance(scenarios int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.done += scenarios; b.Progress != nil {
-		b.Progress(b.done, b.total)
+		b.Progress(b.done, len(b.targets)*len(b.selected))
 	}
 }

@@ -18,8 +18,10 @@ import (
 	"example.com/rewind/internal/process"
 )
 
-// startup is how long a program may take to listen. Time lost to load comes on top.
-const startup = 5 * time.Second
+// StartupTime is how long a program may take to listen. Time lost to load is added to it.
+const StartupTime = 5 * time.Second
+
+const dialTimeout = 3500 * time.Millisecond
 
 // Ports are taken in turn from below the range that systems use for outgoing
 // connections, one of which could otherwise take a port before its server binds it.
@@ -30,15 +32,15 @@ const (
 
 var portTurn = func() *atomic.Uint32 {
 	var turn atomic.Uint32
-	turn.Store(rand.Uint32N(portCount)) // So that two graders keep apart.
+	turn.Store(rand.Uint32N(portCount)) // So that two graders are unlikely to try the same ports.
 	return &turn
 }()
 
-// reserve listens on a free port.
-func reserve(ctx context.Context) (listener net.Listener, port string, err error) {
+// ReservePort listens on a free port.
+func ReservePort(ctx context.Context) (listener net.Listener, port string, err error) {
 	for range 200 {
 		port = strconv.Itoa(firstPort + int(portTurn.Add(1)%portCount))
-		if listener, err = new(net.ListenConfig).Listen(ctx, "tcp", loopback(port)); err == nil {
+		if listener, err = new(net.ListenConfig).Listen(ctx, "tcp", Loopback(port)); err == nil {
 			return listener, port, nil
 		}
 	}
@@ -50,33 +52,41 @@ func reserve(ctx context.Context) (listener net.Listener, port string, err error
 // port busy after we have let go of it.
 var starting sync.Mutex
 
-// freePort returns a port that nothing listens on.
-func freePort(ctx context.Context) (string, error) {
+// FreePort returns a port that nothing listens on.
+func FreePort(ctx context.Context) (string, error) {
 	starting.Lock()
 	defer starting.Unlock()
-	listener, port, err := reserve(ctx)
+	listener, port, err := ReservePort(ctx)
 	if err != nil {
 		return "", err
 	}
 	return port, listener.Close()
 }
 
-func loopback(port string) string { return net.JoinHostPort("127.0.0.1", port) }
+// Loopback returns the address of a port on this machine.
+func Loopback(port string) string { return net.JoinHostPort("127.0.0.1", port) }
 
-// A program is a running server, in a scratch folder, with a gauge on it.
-type program struct {
+// Dial connects to a server over TCP, with a time limit.
+func Dial(ctx context.Context, address string) (net.Conn, error) {
+	dialer := net.Dialer{Timeout: dialTimeout}
+	return dialer.DialContext(ctx, "tcp", address)
+}
+
+// A Program is a running process in a temporary folder, watched by a [Gauge].
+type Program struct {
 	*process.Process
-	gauge   gauge
-	started time.Time
+	Gauge   Gauge
+	Started time.Time
 	dir     string
 	unwatch context.CancelFunc
 	watcher sync.WaitGroup
 }
 
-// A startError means that the system would not run the program, which is its result and not our failure.
-type startError struct{ error }
+// A StartError means that the system refused to run the program. That is a fault of the target, not of the grader.
+type StartError struct{ error }
 
-func launch(ctx context.Context, path string, args ...string) (*program, error) {
+// Launch starts a program. The caller must call [Program.Kill].
+func Launch(ctx context.Context, path string, args ...string) (*Program, error) {
 	dir, err := os.MkdirTemp("", "rewind-grade-")
 	if err != nil {
 		return nil, err
@@ -89,18 +99,18 @@ func launch(ctx context.Context, path string, args ...string) (*program, error) 
 		if exhausted(err) {
 			return nil, err
 		}
-		return nil, startError{unfit(path, err)}
+		return nil, StartError{explainStartError(path, err)}
 	}
-	p := &program{Process: process, started: time.Now(), dir: dir}
+	p := &Program{Process: process, Started: time.Now(), dir: dir}
 	ctx, p.unwatch = context.WithCancel(ctx)
-	p.watcher.Go(func() { p.gauge.watch(ctx, process.Pid()) })
+	p.watcher.Go(func() { p.Gauge.Watch(ctx, process.Pid()) })
 	return p, nil
 }
 
-// unfit says in a grader's words why the system would not run a file.
-func unfit(path string, err error) error {
+// explainStartError explains why the system refused to run a file.
+func explainStartError(path string, err error) error {
 	info, missing := os.Stat(path)
-	below, _ := fs.Glob(os.DirFS(filepath.Dir(path)), "*/"+programName) // The pattern is sound.
+	below, _ := fs.Glob(os.DirFS(filepath.Dir(path)), "*/"+filepath.Base(path)) // A bad pattern finds nothing.
 	switch {
 	case errors.Is(missing, os.ErrNotExist) && len(below) > 0:
 		return fmt.Errorf("%s does not exist, though %s beside it does; name the folders that hold the programs", path, below[0])
@@ -121,17 +131,17 @@ func exhausted(err error) bool {
 	return errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) || errors.Is(err, syscall.EAGAIN) || errors.Is(err, syscall.ENOMEM)
 }
 
-// ends reports whether the program ends by itself within that time.
-func (p *program) ends(ctx context.Context, within time.Duration) bool {
-	return closes(ctx, &p.gauge, p.Done(), within)
+// EndsWithin reports whether the program ends by itself within that time.
+func (p *Program) EndsWithin(ctx context.Context, within time.Duration) bool {
+	return Closes(ctx, &p.Gauge, p.Done(), within)
 }
 
-// reach returns the first connection to the program, or nil if it never listens.
+// Connect returns the first connection to the program, or nil if it never listens.
 // There is no trial connection, since hanging up is enough to crash some servers.
-func (p *program) reach(ctx context.Context, address string) net.Conn {
-	const longest = 6 * startup
-	for ctx.Err() == nil && time.Since(p.started) < min(startup+p.gauge.lost(), longest) {
-		if conn, err := dial(ctx, address); err == nil {
+func (p *Program) Connect(ctx context.Context, address string) net.Conn {
+	const longest = 6 * StartupTime
+	for ctx.Err() == nil && time.Since(p.Started) < min(StartupTime+p.Gauge.Lost(), longest) {
+		if conn, err := Dial(ctx, address); err == nil {
 			return conn
 		}
 		select {
@@ -143,8 +153,8 @@ func (p *program) reach(ctx context.Context, address string) net.Conn {
 	return nil
 }
 
-// stop ends the program and all that it started, and removes what they wrote.
-func (p *program) stop() process.Exit {
+// Kill ends the program and all that it started, and removes what they wrote.
+func (p *Program) Kill() process.Exit {
 	p.unwatch()
 	p.watcher.Wait()
 	exit := p.Stop(0)

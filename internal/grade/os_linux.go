@@ -9,9 +9,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// starved returns the longest that a thread of the process has waited for a
+// longestCPUWait returns the longest that a thread of the process has waited for a
 // processor since the last call. Waits holds each thread's total between calls.
-func starved(pid int, waits map[string]time.Duration) (longest time.Duration) {
+func longestCPUWait(pid int, waits map[string]time.Duration) (longest time.Duration) {
 	const mostThreads = 64
 	dir := fmt.Sprintf("/proc/%d/task/", pid)
 	threads, _ := os.ReadDir(dir) // A process that has ended has none.
@@ -26,9 +26,9 @@ func starved(pid int, waits map[string]time.Duration) (longest time.Duration) {
 	return longest
 }
 
-// acknowledge has the kernel acknowledge data at once. Otherwise a server that
+// QuickAck has the kernel acknowledge data at once. Otherwise a server that
 // leaves Nagle's algorithm on would seem 40 ms late whenever it writes twice.
-func acknowledge(conn *net.TCPConn) {
+func QuickAck(conn *net.TCPConn) {
 	if raw, err := conn.SyscallConn(); err == nil {
 		_ = raw.Control(func(fd uintptr) { // Without it, timing is only coarser.
 			_ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_QUICKACK, 1)

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// starved knows nothing: only Linux tells how long a process waited for a processor.
-func starved(int, map[string]time.Duration) time.Duration { return 0 }
+// longestCPUWait returns 0: only Linux tells how long a process waited for a processor.
+func longestCPUWait(int, map[string]time.Duration) time.Duration { return 0 }
 
-// acknowledge does nothing: only Linux can turn delayed acknowledgements off.
-func acknowledge(*net.TCPConn) {}
+// QuickAck does nothing: only Linux can turn delayed acknowledgements off.
+func QuickAck(*net.TCPConn) {}

@@ -10,9 +10,6 @@ import (
 	"unicode"
 )
 
-// programName is what Epitech's projects call their server.
-const programName = "zappy_server"
-
 // A Target is a server to grade: a program to start, or the address of one that runs.
 type Target struct {
 	Name    string // Unique in its batch.
@@ -22,9 +19,9 @@ type Target struct {
 }
 
 // Targets names the servers at these paths and addresses. A path is a program, or
-// a folder that holds zappy_server. A folder without one is still a target, whose
+// a folder that holds a file called programName. A folder without one is still a target, whose
 // result says so; a path that does not exist is taken for a typing mistake.
-func Targets(paths, addresses []string) ([]Target, error) {
+func Targets(programName string, paths, addresses []string) ([]Target, error) {
 	var targets []Target
 	var folders [][]string // The names on the way to each program.
 	for _, path := range paths {

@@ -5,6 +5,8 @@ import (
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/games/zappy/draw"
+	"example.com/rewind/internal/grade"
+	"example.com/rewind/internal/report"
 )
 
 // The toolkit finds these abilities at run time. The compiler checks here that none is lost.
@@ -22,6 +24,8 @@ var (
 	_ inspect.Checker         = Game{}
 	_ inspect.PlayerDescriber = Game{}
 	_ inspect.ReplyPairer     = Game{}
+	_ report.BugLister        = Game{}
+	_ grade.Gradable          = Game{}
 
 	_ board.Summarizer         = (*draw.Board)(nil)
 	_ board.EventMarker        = (*draw.Board)(nil)

@@ -3,6 +3,8 @@ package zappy
 import (
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/games/zappy/check"
+	"example.com/rewind/internal/games/zappy/scenarios"
+	"example.com/rewind/internal/grade"
 	"example.com/rewind/record"
 )
 
@@ -10,3 +12,9 @@ import (
 func (Game) Check(h record.Header, traffic func(yield func(record.Line) bool), options inspect.CheckOptions) (inspect.Judgement, error) {
 	return check.Check(h, traffic, options), nil
 }
+
+// ReferenceBugs implements [report.BugLister].
+func (Game) ReferenceBugs() []string { return check.Bugs() }
+
+// GradingSuite implements [grade.Gradable].
+func (g Game) GradingSuite() grade.Suite { return scenarios.Suite(g) }

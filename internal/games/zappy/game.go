@@ -29,7 +29,7 @@ func (Game) Info() game.Info {
 		Revision:   rules.Revision,
 		Resolution: wire.Unit,
 		Spectate:   wire.Graphic,
-Default: true,
+		Default:    true,
 	}
 }
 

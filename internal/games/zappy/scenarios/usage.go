@@ -1,4 +1,4 @@
-package grade
+package scenarios
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/grade"
 )
 
 // refusalCode is the exit status by which Epitech's programs report an error.
@@ -17,11 +18,11 @@ const refusalCode = 84
 
 // tryUsage judges how the program refuses bad flags, and how it stops.
 func (c *candidate) tryUsage(ctx context.Context, o *outcome) error {
-	port, err := freePort(ctx)
+	port, err := grade.FreePort(ctx)
 	if err != nil {
 		return err
 	}
-	busy, busyPort, err := reserve(ctx)
+	busy, busyPort, err := grade.ReservePort(ctx)
 	if err != nil {
 		return err
 	}
@@ -40,14 +41,14 @@ func (c *candidate) tryUsage(ctx context.Context, o *outcome) error {
 		{"two teams of one name", strings.Replace(good, "blue", "red", 1)},
 		{"a port in use", standard(busyPort)},
 	} {
-		p, err := launch(ctx, c.Program, strings.Fields(wrong.flags)...)
-		if _, unfit := errors.AsType[startError](err); unfit {
+		p, err := grade.Launch(ctx, c.Program, strings.Fields(wrong.flags)...)
+		if _, unfit := errors.AsType[grade.StartError](err); unfit {
 			return nil // The other scenarios say so.
 		} else if err != nil {
 			return err
 		}
-		ended := p.ends(ctx, patience/2)
-		exit, found := p.stop(), ""
+		ended := p.EndsWithin(ctx, patience/2)
+		exit, found := p.Kill(), ""
 		switch {
 		case !ended:
 			found = "it keeps running"
@@ -70,26 +71,26 @@ func (c *candidate) tryUsage(ctx context.Context, o *outcome) error {
 }
 
 func (c *candidate) tryInterrupt(ctx context.Context, o *outcome) error {
-	port, err := freePort(ctx)
+	port, err := grade.FreePort(ctx)
 	if err != nil {
 		return err
 	}
-	p, err := launch(ctx, c.Program, slices.Concat([]string{"-p", port}, setup{}.filled().flags(), c.flags)...)
+	p, err := grade.Launch(ctx, c.Program, slices.Concat([]string{"-p", port}, setup{}.filled().flags(), c.Flags)...)
 	if err != nil {
 		return err
 	}
-	defer p.stop()
-	conn := p.reach(ctx, loopback(port))
+	defer p.Kill()
+	conn := p.Connect(ctx, grade.Loopback(port))
 	if conn == nil {
 		return nil
 	}
 	defer conn.Close()
 	// A program may listen before it has set its handlers.
-	if p.ends(ctx, patience/10) || p.Signal(syscall.SIGINT) != nil {
+	if p.EndsWithin(ctx, patience/10) || p.Signal(syscall.SIGINT) != nil {
 		return nil //nolint:nilerr // It has ended by itself, which other scenarios report.
 	}
 	found := "it keeps running"
-	if p.ends(ctx, patience) {
+	if p.EndsWithin(ctx, patience) {
 		found = p.Wait().String()
 	}
 	const want = "exit status 0"

@@ -1,4 +1,4 @@
-package grade
+package scenarios
 
 import (
 	"bufio"
@@ -8,7 +8,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"example.com/rewind/game"
 	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/internal/grade"
 	"example.com/rewind/server"
 )
 
@@ -28,9 +30,10 @@ const (
 type session struct {
 	ctx     context.Context // Ends with the scenario's time, or with the server.
 	stop    context.CancelFunc
+	game    game.Game
 	address string
 	capture *server.Capture
-	gauge   *gauge
+	gauge   *grade.Gauge
 	shared  bool // The server was running before, and outlives the scenario.
 
 	// The game, as it was asked for or, on a shared server, as its GUI says.
@@ -71,7 +74,7 @@ func (s *session) pass(units int) { s.sleep(s.units(units)) }
 
 // settle pauses for longer than lines can overtake each other, so that the
 // checker can tell what came before from what comes after. It is bounded, as players starve.
-func (s *session) settle() { s.sleep(min(5*gap+3*s.gauge.jitter(), s.units(15))) }
+func (s *session) settle() { s.sleep(min(5*gap+3*s.gauge.Jitter(), s.units(15))) }
 
 // fence puts a line on the GUI that is plainly after all that went before, and
 // before all that follows. The checker orders the world by such lines.
@@ -100,15 +103,10 @@ func (s *session) dial() *net.TCPConn {
 	s.first = nil
 	s.mu.Unlock()
 	if conn == nil {
-		conn, _ = dial(s.ctx, s.address) // The final probe reports a server that refuses.
+		conn, _ = grade.Dial(s.ctx, s.address) // The final probe reports a server that refuses.
 	}
 	tcp, _ := conn.(*net.TCPConn)
 	return tcp
-}
-
-func dial(ctx context.Context, address string) (net.Conn, error) {
-	dialer := net.Dialer{Timeout: patience}
-	return dialer.DialContext(ctx, "tcp", address)
 }
 
 // guard ends the session early if the program ends, which closes gone, or falls silent altogether.
@@ -116,7 +114,7 @@ func (s *session) guard(gone <-chan struct{}) {
 	const ticks = 8
 	defer s.stop()
 	for quiet, heard := 0, int64(0); quiet < ticks && s.going(); quiet++ {
-		if closes(s.ctx, s.gauge, gone, (patience+s.units(wire.RitualUnits))/ticks) {
+		if grade.Closes(s.ctx, s.gauge, gone, (patience+s.units(wire.RitualUnits))/ticks) {
 			return
 		}
 		if now := s.traffic.Load(); now != heard {
@@ -128,7 +126,7 @@ func (s *session) guard(gone <-chan struct{}) {
 // answers reports whether the server still speaks to a newcomer. That is recorded
 // too, and shows the checker that lines which have not come are not merely late.
 func (s *session) answers(ctx context.Context) bool {
-	conn, err := dial(ctx, s.address)
+	conn, err := grade.Dial(ctx, s.address)
 	if err != nil {
 		return false
 	}
@@ -139,7 +137,7 @@ func (s *session) answers(ctx context.Context) bool {
 		line, _ := bufio.NewReader(s.probe).ReadSlice('\n') // Any byte is an answer, whatever the error.
 		heard <- len(line) > 0
 	})
-	spoke, _ := await(ctx, s.gauge, heard, patience)
+	spoke, _ := grade.Await(ctx, s.gauge, heard, patience)
 	return spoke
 }
 

@@ -1,18 +1,16 @@
-package grade
+package scenarios
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
-// A Scenario is one way of driving a server, in a game of its own.
-type Scenario struct {
+// A scenario is one way of driving a server, in a game of its own.
+type scenario struct {
 	Name  string
 	About string
 
@@ -32,9 +30,9 @@ type setup struct {
 	implied       bool // The frequency is the default one, and -f is left out.
 }
 
-// Scenarios lists the scenarios, in the order in which one running server is taken through them.
-func Scenarios() []Scenario {
-	return []Scenario{
+// all lists the scenarios, in the order in which one running server is taken through them.
+func all() []scenario {
+	return []scenario{
 		{Name: "usage", About: "missing, unknown and bad flags, a port in use, and SIGINT", owned: true},
 		{
 			Name: "flags", About: "an oblong map, three teams, every slot, and the default f", units: 150, owned: true, play: playFlags,
@@ -74,21 +72,6 @@ func Scenarios() []Scenario {
 	}
 }
 
-// pick returns the scenarios with these names, or all if there are none.
-func pick(names []string) ([]Scenario, error) {
-	all := Scenarios()
-	known := make([]string, len(all))
-	for i, sc := range all {
-		known[i] = sc.Name
-	}
-	for _, name := range names {
-		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("unknown scenario %q: the scenarios are %s", name, strings.Join(known, ", "))
-		}
-	}
-	return slices.DeleteFunc(all, func(sc Scenario) bool { return len(names) > 0 && !slices.Contains(names, sc.Name) }), nil
-}
-
 // filled gives the defaults, all of which the reference server accepts.
 func (s setup) filled() setup {
 	s.width, s.height = cmp.Or(s.width, 10), cmp.Or(s.height, 10)
@@ -111,6 +94,6 @@ func (s setup) flags() []string {
 }
 
 // length returns about how long the scenario takes.
-func (sc Scenario) length() time.Duration {
+func (sc scenario) length() time.Duration {
 	return time.Duration(sc.units) * time.Second / time.Duration(sc.setup.filled().frequency)
 }

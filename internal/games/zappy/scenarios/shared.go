@@ -1,4 +1,4 @@
-package grade
+package scenarios
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/internal/grade"
 )
 
 // openingRules can be judged only in a game that nobody has played in: earlier
@@ -19,8 +20,8 @@ var errUntold = errors.New("the server does not tell a GUI its map, teams and sp
 
 // attemptShared plays the scenario on a server that is already running, at a
 // speed of our choice if the server allows it.
-func (c *candidate) attemptShared(ctx context.Context, sc Scenario, o *outcome) error {
-	first, err := dial(ctx, c.Address)
+func (c *candidate) attemptShared(ctx context.Context, sc scenario, o *outcome) error {
+	first, err := grade.Dial(ctx, c.Address)
 	if err != nil {
 		if c.silent.Add(1); !c.spoke.Load() {
 			return fmt.Errorf("cannot connect: %w", err)
@@ -29,10 +30,10 @@ func (c *candidate) attemptShared(ctx context.Context, sc Scenario, o *outcome) 
 		return nil
 	}
 	c.spoke.Store(true)
-	s := &session{address: c.Address, first: first, gauge: new(gauge), shared: true}
+	s := &session{game: c.game, address: c.Address, first: first, gauge: new(grade.Gauge), shared: true}
 	s.frequency.Store(int64(sc.setup.frequency)) // Until the server has told its own.
 	watching, unwatch := context.WithCancel(ctx)
-	together(func() { s.gauge.watch(watching, 0) }, func() {
+	together(func() { s.gauge.Watch(watching, 0) }, func() {
 		defer unwatch()
 		err = c.perform(ctx, s, nil, o, nil, func(s *session) { o.Remarks = append(o.Remarks, c.join(s, sc)...) })
 	})
@@ -44,7 +45,7 @@ func (c *candidate) attemptShared(ctx context.Context, sc Scenario, o *outcome) 
 }
 
 // join plays a scenario in a game that it must first learn, and returns what kept it from that.
-func (c *candidate) join(s *session, sc Scenario) (remarks []string) {
+func (c *candidate) join(s *session, sc scenario) (remarks []string) {
 	const haste = 2 // Scenarios cannot run side by side here.
 	gui := s.spectate()
 	if err := gui.survey(); err != nil {
@@ -64,7 +65,7 @@ func (c *candidate) restoreSpeed(ctx context.Context) {
 	if c.ownSpeed == 0 {
 		return
 	}
-	conn, err := dial(context.WithoutCancel(ctx), c.Address)
+	conn, err := grade.Dial(context.WithoutCancel(ctx), c.Address)
 	if err != nil {
 		return
 	}

@@ -1,4 +1,4 @@
-package grade
+package scenarios
 
 import (
 	"context"
@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/games/zappy"
 	"example.com/rewind/internal/games/zappy/check"
 	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/internal/grade"
 	"example.com/rewind/record"
 	"example.com/rewind/server"
 )
@@ -35,7 +35,7 @@ const (
 
 // examine runs one scenario. Where load may have made a fault appear, or hidden
 // one, it runs it again more slowly.
-func (c *candidate) examine(ctx context.Context, sc Scenario) ([]outcome, error) {
+func (c *candidate) examine(ctx context.Context, sc scenario) ([]outcome, error) {
 	switch {
 	case c.Address != "" && (sc.owned || c.silent.Load() > 0), !c.spoke.Load() && c.silent.Load() >= hopeless:
 		return nil, nil
@@ -81,7 +81,7 @@ func (c *candidate) worthRerun(o *outcome, open []string) bool {
 	return true
 }
 
-func (c *candidate) attempt(ctx context.Context, sc Scenario) (o outcome, err error) {
+func (c *candidate) attempt(ctx context.Context, sc scenario) (o outcome, err error) {
 	o.scenario = sc.Name
 	if c.Address != "" {
 		err = c.attemptShared(ctx, sc, &o)
@@ -91,7 +91,7 @@ func (c *candidate) attempt(ctx context.Context, sc Scenario) (o outcome, err er
 	if err != nil || ctx.Err() != nil {
 		return o, errors.Join(ctx.Err(), err)
 	}
-	if err = o.check(ctx); sc.bots {
+	if err = o.check(ctx, c.game); sc.bots {
 		o.distrust()
 	}
 	if c.Address != "" {
@@ -101,33 +101,33 @@ func (c *candidate) attempt(ctx context.Context, sc Scenario) (o outcome, err er
 }
 
 // attemptOwn starts the program, and plays the scenario on it.
-func (c *candidate) attemptOwn(ctx context.Context, sc Scenario, o *outcome) error {
-	port, err := freePort(ctx)
+func (c *candidate) attemptOwn(ctx context.Context, sc scenario, o *outcome) error {
+	port, err := grade.FreePort(ctx)
 	if err != nil {
 		return err
 	}
-	flags := slices.Concat(sc.setup.flags(), c.flags)
-	p, err := launch(ctx, c.Program, slices.Concat([]string{"-p", port}, flags)...)
-	if unfit, ok := errors.AsType[startError](err); ok {
+	flags := slices.Concat(sc.setup.flags(), c.Flags)
+	p, err := grade.Launch(ctx, c.Program, slices.Concat([]string{"-p", port}, flags)...)
+	if unfit, ok := errors.AsType[grade.StartError](err); ok {
 		c.silent.Add(1)
 		o.mishap("cli-flags", unfit.Error(), nil)
 		return nil
 	} else if err != nil {
 		return err
 	}
-	defer p.stop()
-	first := p.reach(ctx, loopback(port))
+	defer p.Kill()
+	first := p.Connect(ctx, grade.Loopback(port))
 	if first == nil {
 		c.silent.Add(1)
-		how := fmt.Sprintf("it was still running after %v", startup)
-		if exit := p.stop(); !exit.Stopped || exit.Signal != syscall.SIGKILL {
+		how := fmt.Sprintf("it was still running after %v", grade.StartupTime)
+		if exit := p.Kill(); !exit.Stopped || exit.Signal != syscall.SIGKILL {
 			how = "it ended with " + exit.String()
 		}
-		o.jitter = p.gauge.jitter()
+		o.jitter = p.Gauge.Jitter()
 		o.mishap("cli-flags", "the server never listened on the port given by -p: "+how, p.LastWords())
 		return nil
 	}
-	s := &session{address: loopback(port), first: first, gauge: &p.gauge, size: sc.setup.size(), teams: sc.setup.teams}
+	s := &session{game: c.game, address: grade.Loopback(port), first: first, gauge: &p.Gauge, size: sc.setup.size(), teams: sc.setup.teams}
 	s.frequency.Store(int64(sc.setup.frequency))
 	if err := c.perform(ctx, s, flags, o, p.Done(), sc.play); err != nil {
 		return err
@@ -142,10 +142,10 @@ func (c *candidate) attemptOwn(ctx context.Context, sc Scenario, o *outcome) err
 }
 
 // inquest judges how the program has come through a scenario.
-func (c *candidate) inquest(p *program, o *outcome) {
-	exit, ran := p.stop(), time.Since(p.started)
+func (c *candidate) inquest(p *grade.Program, o *outcome) {
+	exit, ran := p.Kill(), time.Since(p.Started)
 	// What it did not use, it may have been waiting for.
-	spins := exit.CPU > ran/5 && exit.CPU+p.gauge.lost() > ran*9/10 && ran > time.Second
+	spins := exit.CPU > ran/5 && exit.CPU+p.Gauge.Lost() > ran*9/10 && ran > time.Second
 	switch {
 	case o.ended && o.won && exit.Signal == 0:
 		o.judge("cli-exit", false, inspect.Finding{Text: "the server stops when the game ends, with " + exit.String(), Expected: "a server that goes on"})
@@ -166,9 +166,9 @@ func (c *candidate) inquest(p *program, o *outcome) {
 // perform records a scenario, and ends by asking whether the server still answers.
 // It stops early if gone is closed.
 func (c *candidate) perform(ctx context.Context, s *session, flags []string, o *outcome, gone <-chan struct{}, play func(*session)) error {
-	o.recording = filepath.Join(c.dir, o.scenario+".rwd")
-	framing, _ := zappy.Game{}.Wire(nil) // Only settings can make it fail.
-	writer, err := create(&o.recording, record.Header{Game: zappy.Game{}.Info().Name, Capture: true, Args: flags})
+	o.recording = filepath.Join(c.Dir, o.scenario+".rwd")
+	framing, _ := c.game.Wire(nil) // Only settings can make it fail.
+	writer, err := create(&o.recording, record.Header{Game: c.game.Info().Name, Capture: true, Args: flags})
 	if err != nil {
 		return errors.Join(err, s.first.Close())
 	}
@@ -180,7 +180,7 @@ func (c *candidate) perform(ctx context.Context, s *session, flags []string, o *
 	s.ctx, s.stop = context.WithTimeout(ctx, longestScenario)
 	s.tasks.Go(func() { s.guard(gone) })
 	play(s)
-	closes(ctx, s.gauge, gone, linger+min(3*s.gauge.jitter(), patience))
+	grade.Closes(ctx, s.gauge, gone, linger+min(3*s.gauge.Jitter(), patience))
 
 	o.traffic, o.won = s.traffic.Load(), s.gui != nil && s.gui.count(wire.Seg) > 0
 	if o.traffic > maxTraffic {
@@ -188,12 +188,12 @@ func (c *candidate) perform(ctx context.Context, s *session, flags []string, o *
 	}
 	// This comes before we hang up, which could turn a hang into a crash.
 	if o.answers = s.answers(ctx); !o.answers && gone != nil {
-		o.ended = closes(ctx, s.gauge, gone, linger)
+		o.ended = grade.Closes(ctx, s.gauge, gone, linger)
 	}
 	if !o.answers && s.probe != nil {
 		_ = s.probe.Close() // Nothing was written to it. The recording now shows how long it waited.
 	}
-	o.jitter = s.gauge.jitter()
+	o.jitter = s.gauge.Jitter()
 	s.capture.Note(record.Note{Kind: check.NoteJitter, Text: strconv.FormatInt(o.jitter.Microseconds(), 10)})
 	err = s.capture.Close("the scenario was over")
 	s.hangUp()

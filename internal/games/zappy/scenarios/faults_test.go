@@ -1,4 +1,4 @@
-package grade_test
+package scenarios_test
 
 // A fault is a mistake planted in a copy of our server: code that runs just before
 // an anchor in the Zappy package's source. The grader and its checker are built

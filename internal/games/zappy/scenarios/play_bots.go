@@ -1,10 +1,9 @@
-package grade
+package scenarios
 
 import (
 	"sync/atomic"
 	"time"
 
-	"example.com/rewind/ai"
 	"example.com/rewind/game"
 	"example.com/rewind/internal/games/zappy/wire"
 )
@@ -34,7 +33,7 @@ func (c *climb) run(style string, team func(i int) string) {
 	s := c.s
 	gui := s.spectate()
 	for i := range wire.Winners {
-		bot, err := ai.New("zappy", ai.Options{Name: s.team(0), Style: style, Seed: uint64(i)})
+		bot, err := game.NewBot(s.game, game.BotOptions{Name: s.team(0), Style: style, Seed: uint64(i)})
 		if err != nil {
 			return // The server named a team that no bot can join.
 		}

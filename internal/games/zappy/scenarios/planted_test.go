@@ -1,4 +1,4 @@
-package grade_test
+package scenarios_test
 
 import (
 	"encoding/json"
@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/games/zappy"
 	"example.com/rewind/internal/games/zappy/check"
 	"example.com/rewind/internal/grade"
 	"example.com/rewind/internal/process"
@@ -21,6 +22,8 @@ import (
 
 // private keeps our server off other interfaces, and from writing recordings of its own.
 var private = []string{"--bind", "127.0.0.1", "--no-record"}
+
+var suite = zappy.Game{}.GradingSuite()
 
 func soak() bool { return os.Getenv("REWIND_SOAK") != "" }
 
@@ -72,7 +75,7 @@ func write(t *testing.T, path, text string) string {
 
 func run(t *testing.T, target grade.Target, only ...string) report.Server {
 	t.Helper()
-	results, err := grade.Run(t.Context(), []grade.Target{target}, grade.Options{Dir: t.ArtifactDir(), Only: only, Flags: private})
+	results, err := grade.Run(t.Context(), suite, []grade.Target{target}, grade.Options{Dir: t.ArtifactDir(), Only: only, Flags: private})
 	if err != nil {
 		t.Fatal(err)
 	}

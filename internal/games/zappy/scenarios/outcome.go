@@ -1,4 +1,4 @@
-package grade
+package scenarios
 
 import (
 	"context"
@@ -10,8 +10,8 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/games/zappy"
 	"example.com/rewind/internal/games/zappy/check"
+	"example.com/rewind/internal/grade"
 	"example.com/rewind/internal/report"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
@@ -91,11 +91,11 @@ func readable(output []string) (lines []string) {
 }
 
 // check has the checker judge the recording, and points all findings at it.
-func (o *outcome) check(ctx context.Context) error {
+func (o *outcome) check(ctx context.Context, g game.Game) error {
 	if o.recording == "" {
 		return nil
 	}
-	recording, err := replay.Open(o.recording, game.Catalog{zappy.Game{}})
+	recording, err := replay.Open(o.recording, game.Catalog{g})
 	if err != nil {
 		return err
 	}
@@ -157,7 +157,7 @@ func (o *outcome) distrust() {
 
 // suspects returns the rules that would fail but for the margins that load has earned the server.
 func (o *outcome) suspects(recording *replay.Recording) (ids []string) {
-	if o.jitter < gaugePeriod {
+	if o.jitter < grade.GaugePeriod {
 		return nil
 	}
 	unexcused := check.Check(recording.Header(), func(yield func(record.Line) bool) {

@@ -1,4 +1,4 @@
-package grade
+package scenarios
 
 import "example.com/rewind/internal/games/zappy/wire"
 

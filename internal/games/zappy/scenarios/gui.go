@@ -1,4 +1,4 @@
-package grade
+package scenarios
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/internal/grade"
 )
 
 const unknown = -1
@@ -104,9 +105,9 @@ func (g *gui) count(tags ...wire.Tag) (n int) {
 
 // until waits for a condition on what the GUI was told, and reports whether it came about.
 func (g *gui) until(within time.Duration, holds func() bool) bool {
-	for start, lost := time.Now(), g.s.gauge.lost(); !holds(); {
-		left := within + g.s.gauge.lost() - lost - time.Since(start)
-		if _, ok := await(g.s.ctx, g.s.gauge, g.news, left); !ok || left <= 0 {
+	for start, lost := time.Now(), g.s.gauge.Lost(); !holds(); {
+		left := within + g.s.gauge.Lost() - lost - time.Since(start)
+		if _, ok := grade.Await(g.s.ctx, g.s.gauge, g.news, left); !ok || left <= 0 {
 			return holds()
 		}
 	}

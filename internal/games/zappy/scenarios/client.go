@@ -1,4 +1,4 @@
-package grade
+package scenarios
 
 import (
 	"bufio"
@@ -10,6 +10,7 @@ import (
 
 	"example.com/rewind/internal/games/zappy/check"
 	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/internal/grade"
 	"example.com/rewind/record"
 	"example.com/rewind/server"
 )
@@ -51,7 +52,7 @@ func (s *session) open(see func(line []byte)) *client {
 
 // Read implements [io.Reader] for the reader's goroutine.
 func (c *client) Read(p []byte) (int, error) {
-	acknowledge(c.tcp)
+	grade.QuickAck(c.tcp)
 	n, err := c.conn.Read(p)
 	if c.s.traffic.Add(int64(n)) > maxTraffic {
 		c.s.stop()
@@ -79,7 +80,7 @@ func (c *client) listen(see func(line []byte)) {
 
 // next returns the next line, or false if none comes in time.
 func (c *client) next(within time.Duration) (string, bool) {
-	return await(c.s.ctx, c.s.gauge, c.lines, within)
+	return grade.Await(c.s.ctx, c.s.gauge, c.lines, within)
 }
 
 // welcomed waits for the server's first line, whatever it is.

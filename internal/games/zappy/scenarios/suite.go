@@ -1,0 +1,64 @@
+// Package scenarios plays scenarios on Zappy servers, records the traffic, and
+// has the checker judge it. Package grade runs them.
+//
+// Scenarios use only the public protocol, and give no verdicts: they cause the
+// situations that the checker needs to see. This package judges only what traffic
+// cannot show, which is how a program starts and ends. Every scenario starts its
+// own process, so a crash affects only one scenario.
+package scenarios
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"example.com/rewind/game"
+	"example.com/rewind/internal/games/zappy/check"
+	"example.com/rewind/internal/grade"
+	"example.com/rewind/internal/report"
+)
+
+// Suite returns Zappy's scenarios. The argument is Zappy's game, whose package imports this one.
+func Suite(zappy game.Game) grade.Suite {
+	scenarios := all()
+	suite := grade.Suite{Title: "Zappy", ProgramName: "zappy_server", Rules: check.Rules}
+	for _, sc := range scenarios {
+		suite.Scenarios = append(suite.Scenarios, grade.Scenario{Name: sc.Name, About: sc.About, Duration: sc.length()})
+	}
+	suite.NewGrader = func(job grade.Job) grade.Grader {
+		return &candidate{Job: job, game: zappy, scenarios: scenarios, outcomes: make([][]outcome, len(scenarios))}
+	}
+	return suite
+}
+
+// A candidate is a server while it is being graded.
+type candidate struct {
+	grade.Job
+	game      game.Game
+	scenarios []scenario
+	ownSpeed  int         // The f of a server that was running, once it is known.
+	outcomes  [][]outcome // By scenario.
+
+	spoke  atomic.Bool  // It sent something in some scenario.
+	silent atomic.Int32 // The number of scenarios in which it sent nothing.
+	spins  atomic.Bool
+
+	mu     sync.Mutex
+	broken []string // The rules that it is known to break.
+	reruns int
+}
+
+// Run implements [grade.Grader].
+func (c *candidate) Run(ctx context.Context, scenario int) (err error) {
+	c.outcomes[scenario], err = c.examine(ctx, c.scenarios[scenario])
+	return err
+}
+
+// BusyWaits implements [grade.Grader].
+func (c *candidate) BusyWaits() bool { return c.spins.Load() }
+
+// Finish implements [grade.Grader].
+func (c *candidate) Finish(ctx context.Context) report.Server {
+	c.restoreSpeed(ctx)
+	return c.result()
+}
