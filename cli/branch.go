@@ -11,6 +11,7 @@ import (
 	"example.com/rewind/internal/host"
 	"example.com/rewind/internal/report"
 	"example.com/rewind/internal/safetext"
+	"example.com/rewind/internal/version"
 	"example.com/rewind/replay"
 )
 
@@ -73,7 +74,7 @@ left, at --limit, or on Ctrl-C.`,
 			return err
 		}
 		fmt.Fprintf(out, "stopped at %s %d (%s); winner: %s\n", rec.Game().Info().Turn, result.Turn, result.End, report.Outcome(result.Status))
-		fmt.Fprintln(out, "compare the futures with: rewind diff", safetext.Word(args[0]), safetext.Word(path))
+		fmt.Fprintln(out, "compare the futures with:", version.Program(), "diff", safetext.Word(args[0]), safetext.Word(path))
 		return nil
 	})
 	return cmd

@@ -25,10 +25,10 @@ func init() {
 	})
 }
 
-func pictureOptions(cmd *cobra.Command) viewer.Options {
+func pictureOptions(cmd *cobra.Command) viewer.PictureOptions {
 	text := func(name string) string { return cmd.Flag(name).Value.String() }
 	speed, _ := cmd.Flags().GetFloat64("speed") // It is declared above.
-	return viewer.Options{
+	return viewer.PictureOptions{
 		Size: text("size"), Theme: text("theme"), Room: text("room"), Viewer: text("viewer"), Select: text("select"), Speed: speed,
 	}
 }

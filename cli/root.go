@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/safetext"
 	"example.com/rewind/internal/version"
 )
@@ -64,7 +65,7 @@ The exit code is 0 if nothing is wrong, 1 if the command found something
 		SilenceErrors:     true,
 		DisableAutoGenTag: true,
 	}
-	root.SetVersionTemplate("rewind {{.Version}}\n")
+	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
 	root.SetFlagErrorFunc(usageError)
 	for _, g := range []group{groupPlay, groupBring, groupLook, groupDebug, groupJudge, groupTake} {
 		root.AddGroup(&cobra.Group{ID: string(g), Title: string(g) + ":"})
@@ -88,10 +89,14 @@ func usageError(cmd *cobra.Command, err error) error {
 // The first SIGINT or SIGTERM asks the command to finish its files and stop. A
 // second one ends the process at once.
 func Main(catalog game.Catalog, args []string) int {
+	if window := process.OwnWindow(); window != nil && len(args) > 0 && args[0] == process.WindowCommand {
+		return window(catalog, args[1:])
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
 	root := program{catalog}.root()
+	renameProgram(root)
 	root.SetArgs(args)
 	switch err := root.ExecuteContext(ctx); {
 	case err == nil:
@@ -99,9 +104,9 @@ func Main(catalog game.Catalog, args []string) int {
 	case errors.Is(err, errFound):
 		return 1
 	case errors.Is(err, context.Canceled):
-		fmt.Fprintln(os.Stderr, "rewind: interrupted")
+		fmt.Fprintln(os.Stderr, root.Name()+": interrupted")
 	default:
-		fmt.Fprintln(os.Stderr, "rewind:", safetext.Lines(err.Error()))
+		fmt.Fprintln(os.Stderr, root.Name()+":", safetext.Lines(withProgramName(root, err.Error())))
 	}
 	return 2
 }

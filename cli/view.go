@@ -16,7 +16,7 @@ func (p program) newViewCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "view [FILE | HOST:PORT]",
 		Short: "Open the window on a recording or a live server",
-		Long: `View starts rewind-gui, and waits until its window is closed. A file that is
+		Long: `View opens the window, and waits until it is closed. A file that is
 still being written is followed. With no argument the window offers to open a
 file, to connect, to play, or to run the demo.`,
 		Example: `  rewind view game.rwd --at 4612
@@ -32,7 +32,7 @@ file, to connect, to play, or to run the demo.`,
 	cmd.Flags().Float64("scale", 0, "enlarge everything so many `TIMES`, as for a projector")
 	cmd.Flags().String("size", "1280x800", "the window's `WIDTHxHEIGHT`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		// What is wrong with a file is better said here than in a dialog.
+		// Report a problem with the file in the terminal, not in a dialog.
 		if len(args) == 1 && !process.IsAddress(args[0]) {
 			rec, err := p.openRecording(cmd, args[0])
 			if err != nil {

@@ -11,15 +11,15 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"example.com/rewind/game"
-	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/internal/report"
 	"example.com/rewind/internal/safetext"
+	"example.com/rewind/internal/viewer"
 	"example.com/rewind/replay"
 )
 
 // bars are the rows of buttons above the board and above the timeline.
 type bars struct {
-	st             *stage
+	sv             *sessionView
 	top, transport *fyne.Container
 
 	play, reverse, speed, live, follow       *button
@@ -30,13 +30,13 @@ type bars struct {
 type button struct {
 	widget.Button
 
-	st   *stage
+	sv   *sessionView
 	hint string
 }
 
 func (b *bars) button(label string, icon fyne.Resource, hint string, do func()) *button {
-	made := &button{st: b.st, hint: hint}
-	made.Text, made.Icon, made.OnTapped, made.Importance = label, icon, b.st.w.act(do), widget.LowImportance
+	made := &button{sv: b.sv, hint: hint}
+	made.Text, made.Icon, made.OnTapped, made.Importance = label, icon, b.sv.w.act(do), widget.LowImportance
 	made.ExtendBaseWidget(made)
 	return made
 }
@@ -44,24 +44,24 @@ func (b *bars) button(label string, icon fyne.Resource, hint string, do func()) 
 // MouseIn implements [desktop.Hoverable].
 func (b *button) MouseIn(e *desktop.MouseEvent) {
 	b.Button.MouseIn(e)
-	b.st.hint = b.hint
-	b.st.clock.Refresh()
+	b.sv.hint = b.hint
+	b.sv.clock.Refresh()
 }
 
 // MouseOut implements [desktop.Hoverable].
 func (b *button) MouseOut() {
 	b.Button.MouseOut()
-	b.st.hint = ""
-	b.st.clock.Refresh()
+	b.sv.hint = ""
+	b.sv.clock.Refresh()
 }
 
 // set changes a button, and reports whether that may change its size. It does nothing if nothing changes.
 func (b *button) set(shown bool, label string, icon fyne.Resource, importance widget.Importance) bool {
 	resized := shown != b.Visible() || shown && label != b.Text
 	if resized || shown && (icon != b.Icon || importance != b.Importance) {
-		if !shown && b.st.hint == b.hint { // The pointer will never be seen to leave it.
-			b.st.hint = ""
-			b.st.clock.Refresh()
+		if !shown && b.sv.hint == b.hint { // The pointer will never be seen to leave it.
+			b.sv.hint = ""
+			b.sv.clock.Refresh()
 		}
 		b.Hidden, b.Text, b.Icon, b.Importance = !shown, label, icon, importance
 		b.Refresh()
@@ -69,14 +69,14 @@ func (b *button) set(shown bool, label string, icon fyne.Resource, importance wi
 	return resized
 }
 
-func newBars(st *stage) *bars {
-	b := &bars{st: st}
-	b.makeTop(st.w, st.s)
-	b.makeTransport(st.w, st.s)
+func newBars(sv *sessionView) *bars {
+	b := &bars{sv: sv}
+	b.makeTop(sv.w, sv.s)
+	b.makeTransport(sv.w, sv.s)
 	return b
 }
 
-func (b *bars) makeTop(w *window, s *session.Session) {
+func (b *bars) makeTop(w *window, s *viewer.Session) {
 	b.odd = b.button("", nil, "Lines from the server that were unknown or malformed", w.showOddLines)
 	b.room = b.button("", nil, "Choose the room to look at", b.chooseRoom)
 	b.viewer = b.button("", nil, "Show only what one player knows (V)", b.chooseViewer)
@@ -90,10 +90,10 @@ func (b *bars) makeTop(w *window, s *session.Session) {
 		b.button("", theme.HomeIcon(), "Back to the start screen (Ctrl+W)", w.showStart),
 		b.button("", theme.ColorPaletteIcon(), "Light or dark (T)", w.toggleTheme),
 		b.button("", theme.HelpIcon(), "All the keys (?)", w.showHelp))
-	b.top = container.NewBorder(nil, nil, nil, container.New(layout.NewCustomPaddedLayout(4, 4, 0, 8), buttons), b.st.title)
+	b.top = container.NewBorder(nil, nil, nil, container.New(layout.NewCustomPaddedLayout(4, 4, 0, 8), buttons), b.sv.title)
 }
 
-func (b *bars) makeTransport(w *window, s *session.Session) {
+func (b *bars) makeTransport(w *window, s *viewer.Session) {
 	b.reverse = b.button("", reverseIcon, "Play backwards (R)", s.Reverse)
 	b.play = b.button("", playIcon, "Play or pause (Space)", s.Toggle)
 	b.speed = b.button("", nil, "Playback speed (Up, Down)", b.chooseSpeed)
@@ -119,7 +119,7 @@ func (b *bars) makeTransport(w *window, s *session.Session) {
 		b.button("", theme.ZoomInIcon(), "Zoom in (+)", func() { s.ZoomCentered(keyZoom) }),
 		b.button("Fit", nil, "Show the whole board (0)", s.Fit),
 		b.follow)
-	b.transport = container.New(layout.NewCustomPaddedLayout(5, 0, 10, 10), container.New(row{}, left, b.st.clock, right, camera))
+	b.transport = container.New(layout.NewCustomPaddedLayout(5, 0, 10, 10), container.New(row{}, left, b.sv.clock, right, camera))
 }
 
 func importance(high bool) widget.Importance {
@@ -131,7 +131,7 @@ func importance(high bool) widget.Importance {
 
 // refresh makes the buttons agree with the session.
 func (b *bars) refresh() {
-	s, menu := b.st.s, theme.MenuDropDownIcon()
+	s, menu := b.sv.s, theme.MenuDropDownIcon()
 	play, reverse := playIcon, reverseIcon
 	if s.Reversing() {
 		reverse = pauseIcon
@@ -167,31 +167,31 @@ func (b *bars) refresh() {
 }
 
 func (b *bars) item(label string, checked bool, do func()) *fyne.MenuItem {
-	return &fyne.MenuItem{Label: label, Checked: checked, Action: b.st.w.act(do)}
+	return &fyne.MenuItem{Label: label, Checked: checked, Action: b.sv.w.act(do)}
 }
 
 func (b *bars) popUp(under *button, items []*fyne.MenuItem) {
-	widget.ShowPopUpMenuAtRelativePosition(fyne.NewMenu("", items...), b.st.w.win.Canvas(), fyne.NewPos(0, under.Size().Height), under)
+	widget.ShowPopUpMenuAtRelativePosition(fyne.NewMenu("", items...), b.sv.w.win.Canvas(), fyne.NewPos(0, under.Size().Height), under)
 }
 
 func (b *bars) chooseSpeed() {
 	var items []*fyne.MenuItem
-	for _, speed := range session.Speeds() {
-		items = append(items, b.item(speedText(speed), speed == b.st.s.Speed(), func() { b.st.s.SetSpeed(speed) }))
+	for _, speed := range viewer.Speeds() {
+		items = append(items, b.item(speedText(speed), speed == b.sv.s.Speed(), func() { b.sv.s.SetSpeed(speed) }))
 	}
 	b.popUp(b.speed, items)
 }
 
 func (b *bars) chooseRoom() {
 	var items []*fyne.MenuItem
-	for _, room := range b.st.s.Outline().Rooms {
-		items = append(items, b.item(safetext.Clip(room, 60), room == b.st.s.Room(), func() { b.st.s.SetRoom(room) }))
+	for _, room := range b.sv.s.Outline().Rooms {
+		items = append(items, b.item(safetext.Clip(room, 60), room == b.sv.s.Room(), func() { b.sv.s.SetRoom(room) }))
 	}
 	b.popUp(b.room, items)
 }
 
 func (b *bars) chooseViewer() {
-	s := b.st.s
+	s := b.sv.s
 	items := []*fyne.MenuItem{b.item("Everything", s.Viewer == game.Nobody, func() { s.Viewer = game.Nobody })}
 	for _, v := range s.Viewers() {
 		items = append(items, b.item(safetext.Clip(v.Name, 60), s.Viewer == v.Player, func() { s.Viewer = v.Player }))

@@ -17,14 +17,13 @@ import (
 	"fyne.io/fyne/v2/storage"
 	"fyne.io/fyne/v2/widget"
 
-	"example.com/rewind/ai"
 	"example.com/rewind/board"
-	"example.com/rewind/games"
-	"example.com/rewind/gui/internal/args"
+	"example.com/rewind/game"
+	"example.com/rewind/gui/internal/launch"
 	"example.com/rewind/gui/internal/panels"
-	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/gui/internal/sheet"
 	"example.com/rewind/internal/safetext"
+	"example.com/rewind/internal/viewer"
 )
 
 const dialogWidth = 520
@@ -45,7 +44,7 @@ func (w *window) newText(text string) fyne.CanvasObject {
 }
 
 func (w *window) showError(err error) {
-	w.complain(err)
+	w.logError(err)
 	w.present(dialog.NewCustom("That did not work", "OK", w.newText(strings.ReplaceAll(err.Error(), "\n", "; ")), w.win), dialogWidth)
 }
 
@@ -100,11 +99,11 @@ func field(label, text, hint string) (*escapingEntry, *widget.FormItem) {
 
 func (w *window) askMoment() {
 	entry, item := field("Moment", "", "A time such as 4312, step:90210, start or end")
-	w.ask("Go to a moment", "Go", []*widget.FormItem{item}, func() error { return w.stage.s.GoTo(entry.Text) })
+	w.ask("Go to a moment", "Go", []*widget.FormItem{item}, func() error { return w.view.s.GoTo(entry.Text) })
 }
 
 func (w *window) askServerSpeed() {
-	s := w.stage.s
+	s := w.view.s
 	if !s.CanThrottle() {
 		return
 	}
@@ -117,16 +116,20 @@ func (w *window) askServerSpeed() {
 
 func (w *window) askServer() {
 	const byPort = "by its port"
-	address, addressItem := field("Server", cmp.Or(w.store.Load().Address, "localhost:4242"), "HOST:PORT")
-	name, nameItem := field("Play as", "", "Empty to watch. People can play "+strings.Join(session.Playable(games.Catalog()), ", "))
-	game := widget.NewSelect(append([]string{byPort}, games.Catalog().Names()...), nil)
-	game.SetSelectedIndex(0)
-	w.ask("Connect to a server", "Connect", []*widget.FormItem{addressItem, widget.NewFormItem("Game", game), nameItem}, func() error {
-		seat := session.Seat{Address: strings.TrimSpace(address.Text), Game: strings.TrimPrefix(game.Selected, byPort), Player: strings.TrimSpace(name.Text)}
+	address, addressItem := field("Server", cmp.Or(w.store.Load().Address, launch.DefaultAddress(w.catalog)), "HOST:PORT")
+	hint := "Leave empty to watch."
+	if playable := launch.Playable(w.catalog); len(playable) > 0 {
+		hint += " People can play " + strings.Join(playable, ", ")
+	}
+	name, nameItem := field("Play as", "", hint)
+	chosen := widget.NewSelect(append([]string{byPort}, w.catalog.Names()...), nil)
+	chosen.SetSelectedIndex(0)
+	w.ask("Connect to a server", "Connect", []*widget.FormItem{addressItem, widget.NewFormItem("Game", chosen), nameItem}, func() error {
+		seat := launch.Seat{Address: strings.TrimSpace(address.Text), Game: strings.TrimPrefix(chosen.Selected, byPort), Player: strings.TrimSpace(name.Text)}
 		if seat.Address == "" {
-			return errors.New("give the server's address, such as localhost:4242")
+			return errors.New("give the server's address, such as " + launch.DefaultAddress(w.catalog))
 		}
-		w.obey(args.Request{Seat: seat})
+		w.open(launch.Request{Seat: seat})
 		return nil
 	})
 }
@@ -134,36 +137,38 @@ func (w *window) askServer() {
 func (w *window) askLocalGame() {
 	name, nameItem := field("Your name", cmp.Or(os.Getenv("USER"), "player"), "")
 	bots, botsItem := field("Bots", "2", "")
-	flags, flagsItem := field("Game flags", "", "As for rewind serve; empty for the usual game")
-	file, fileItem := field("Record to", "", "A new file, such as game.rwd; empty keeps none")
+	flags, flagsItem := field("Game flags", "", "The same flags as for the serve command; leave empty for the defaults")
+	file, fileItem := field("Record to", "", "A new file, such as game.rwd; leave empty to record nothing")
 	style := widget.NewSelect(nil, nil)
-	game := widget.NewSelect(session.Playable(games.Catalog()), func(chosen string) {
-		style.SetOptions(ai.Styles(chosen))
+	chosen := widget.NewSelect(launch.Playable(w.catalog), func(name string) {
+		if g, err := w.catalog.Find(name); err == nil {
+			style.SetOptions(game.BotStyles(g))
+		}
 		style.SetSelectedIndex(0)
 	})
-	game.SetSelectedIndex(0)
-	items := []*widget.FormItem{widget.NewFormItem("Game", game), nameItem, botsItem, widget.NewFormItem("Their style", style), flagsItem, fileItem}
+	chosen.SetSelectedIndex(0)
+	items := []*widget.FormItem{widget.NewFormItem("Game", chosen), nameItem, botsItem, widget.NewFormItem("Their style", style), flagsItem, fileItem}
 	w.ask("Play against bots", "Play", items, func() error {
-		src, err := session.PlayLocal(w.ctx, games.Catalog(), session.LocalGame{
-			Game: game.Selected, Player: name.Text, Bots: bots.Text, Style: style.Selected, Flags: flags.Text, Record: file.Text,
+		src, err := launch.PlayLocal(w.ctx, w.catalog, launch.LocalGame{
+			Game: chosen.Selected, Player: name.Text, Bots: bots.Text, Style: style.Selected, Flags: flags.Text, Record: file.Text,
 		})
 		if err == nil {
-			w.show(src, args.Request{})
+			w.show(src, launch.Request{})
 		}
 		return err
 	})
 }
 
 func (w *window) reconnect() {
-	s := w.stage.s
+	s := w.view.s
 	w.background("Connecting to "+s.Name, s.Reconnect(), s.GoLive)
 }
 
 // browse shows a file dialog, in the folder of the file shown or else the working one.
 func (w *window) browse(d *dialog.FileDialog) {
 	dir, _ := os.Getwd() // Without it, the dialog starts at home.
-	if w.stage != nil && w.stage.s.Path != "" {
-		dir = filepath.Dir(w.stage.s.Path)
+	if w.view != nil && w.view.s.Path != "" {
+		dir = filepath.Dir(w.view.s.Path)
 	}
 	if folder, err := storage.ListerForURI(storage.NewFileURI(dir)); err == nil {
 		d.SetLocation(folder)
@@ -180,16 +185,16 @@ func (w *window) askFile() {
 			w.showError(err)
 		} else if file != nil {
 			_ = file.Close() // It was not even read.
-			w.obey(args.Request{File: file.URI().Path()})
+			w.open(launch.Request{File: file.URI().Path()})
 		}
 	}, w.win))
 }
 
 func (w *window) askSave() {
-	if w.stage == nil || w.stage.s.Link == nil {
+	if w.view == nil || w.view.s.Link == nil {
 		return
 	}
-	s := w.stage.s
+	s := w.view.s
 	d := dialog.NewFileSave(func(file fyne.URIWriteCloser, err error) {
 		if err != nil {
 			w.showError(err)
@@ -201,14 +206,14 @@ func (w *window) askSave() {
 	w.browse(d)
 }
 
-func (w *window) save(s *session.Session, file fyne.URIWriteCloser) {
+func (w *window) save(s *viewer.Session, file fyne.URIWriteCloser) {
 	w.background("Saving "+file.URI().Name(), func(ctx context.Context) error { return errors.Join(s.Save(ctx, file), file.Close()) }, func() {
 		s.Saved(file.URI().Path())
 	})
 }
 
 func (w *window) showOddLines() {
-	s := w.stage.s
+	s := w.view.s
 	lines := w.newList(fyne.NewSize(300, 320), func() sheet.Page { return panels.OddLines(s) })
 	w.present(dialog.NewCustom("Lines that were unknown or malformed", "Close", lines.surface, w.win), 760)
 }

@@ -16,8 +16,8 @@ import (
 
 	"example.com/rewind/board"
 	"example.com/rewind/games"
-	"example.com/rewind/gui/internal/prefs"
 	"example.com/rewind/internal/testkit/zappytest"
+	"example.com/rewind/internal/viewer"
 	"example.com/rewind/replay"
 )
 
@@ -125,9 +125,9 @@ func (d *desk) await(what string, color board.Color, pixels int) {
 }
 
 // bookmark presses B, and so learns the step that the window shows.
-func (d *desk) bookmark() (mark prefs.Bookmark) {
-	store := prefs.Store(filepath.Join(d.home, "rewind", "window.json"))
-	must(d.t, store.Update(func(p *prefs.Prefs) { clear(p.Bookmarks) }))
+func (d *desk) bookmark() (mark viewer.Bookmark) {
+	store := viewer.Store(filepath.Join(d.home, "rewind", "window.json"))
+	must(d.t, store.Update(func(p *viewer.Prefs) { clear(p.Bookmarks) }))
 	d.xdotool("key b")
 	zappytest.Await(d.t, "the bookmark", func() bool {
 		for _, marks := range store.Load().Bookmarks {

@@ -7,7 +7,7 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"example.com/rewind/board"
-	"example.com/rewind/gui/internal/session"
+	"example.com/rewind/internal/viewer"
 	"example.com/rewind/replay"
 )
 
@@ -21,7 +21,7 @@ const (
 type binding struct {
 	keys []board.Key
 	help string
-	do   func(st *stage, s *session.Session, i int)
+	do   func(sv *sessionView, s *viewer.Session, i int)
 }
 
 type keyGroup struct {
@@ -36,58 +36,58 @@ func sign(i int) int { return 2*i - 1 }
 
 func timeBindings() []binding {
 	return []binding{
-		{keys(board.Space), "play or pause", func(_ *stage, s *session.Session, _ int) { s.Toggle() }},
-		{keys("r"), "play backwards", func(_ *stage, s *session.Session, _ int) { s.Reverse() }},
-		{keys(board.Down, board.Up), "slower, faster: 0.25× to 64×", func(_ *stage, s *session.Session, i int) { s.Faster(sign(i)) }},
-		{keys(board.Left, board.Right), "one step back, forward", func(_ *stage, s *session.Session, i int) { s.StepBy(i == 1) }},
-		{keys("Shift+Left", "Shift+Right"), "one turn or time unit", func(_ *stage, s *session.Session, i int) { s.TurnBy(sign(i)) }},
-		{keys("PageUp", "PageDown"), "a twentieth of the timeline", func(st *stage, s *session.Session, i int) {
-			from, to := st.timeline.Range(s)
+		{keys(board.Space), "play or pause", func(_ *sessionView, s *viewer.Session, _ int) { s.Toggle() }},
+		{keys("r"), "play backwards", func(_ *sessionView, s *viewer.Session, _ int) { s.Reverse() }},
+		{keys(board.Down, board.Up), "slower, faster: 0.25× to 64×", func(_ *sessionView, s *viewer.Session, i int) { s.Faster(sign(i)) }},
+		{keys(board.Left, board.Right), "one step back, forward", func(_ *sessionView, s *viewer.Session, i int) { s.StepBy(i == 1) }},
+		{keys("Shift+Left", "Shift+Right"), "one turn or time unit", func(_ *sessionView, s *viewer.Session, i int) { s.TurnBy(sign(i)) }},
+		{keys("PageUp", "PageDown"), "a twentieth of the timeline", func(sv *sessionView, s *viewer.Session, i int) {
+			from, to := sv.timeline.Range(s)
 			s.TurnBy(sign(i) * max(1, int((to-from)/pageLeap)))
 		}},
-		{keys("Home"), "to the start", func(_ *stage, s *session.Session, _ int) { s.Go(replay.Start()) }},
-		{keys("End", "l"), "to the end, or back to live", func(_ *stage, s *session.Session, _ int) { s.GoLive() }},
-		{keys("g"), "go to a moment", func(st *stage, _ *session.Session, _ int) { st.w.askMoment() }},
-		{keys("[", "]"), "zoom the timeline out, in", func(st *stage, s *session.Session, i int) {
-			st.timeline.Zoom(s, []float64{0.5, 2}[i], st.timeline.X(s, s.Now()))
+		{keys("Home"), "to the start", func(_ *sessionView, s *viewer.Session, _ int) { s.Go(replay.Start()) }},
+		{keys("End", "l"), "to the end, or back to live", func(_ *sessionView, s *viewer.Session, _ int) { s.GoLive() }},
+		{keys("g"), "go to a moment", func(sv *sessionView, _ *viewer.Session, _ int) { sv.w.askMoment() }},
+		{keys("[", "]"), "zoom the timeline out, in", func(sv *sessionView, s *viewer.Session, i int) {
+			sv.timeline.Zoom(s, []float64{0.5, 2}[i], sv.timeline.X(s, s.Now()))
 		}},
-		{keys("s"), "set a live server's speed", func(st *stage, _ *session.Session, _ int) { st.w.askServerSpeed() }},
+		{keys("s"), "set a live server's speed", func(sv *sessionView, _ *viewer.Session, _ int) { sv.w.askServerSpeed() }},
 	}
 }
 
 func debugBindings() []binding {
 	return []binding{
-		{keys("p", "n"), "previous, next failure", func(_ *stage, s *session.Session, i int) { s.NextFailure(i == 1) }},
-		{keys("c"), "from a failure to its cause", func(_ *stage, s *session.Session, _ int) {
+		{keys("p", "n"), "previous, next failure", func(_ *sessionView, s *viewer.Session, i int) { s.NextFailure(i == 1) }},
+		{keys("c"), "from a failure to its cause", func(_ *sessionView, s *viewer.Session, _ int) {
 			if f := s.Failure(); f != nil {
 				s.Inspect(f)
 			}
 		}},
-		{keys("a"), "pin this moment, to compare", func(st *stage, s *session.Session, _ int) {
+		{keys("a"), "pin this moment, to compare", func(sv *sessionView, s *viewer.Session, _ int) {
 			s.Pin()
-			st.showTab(changesTab, true)
+			sv.showTab(changesTab, true)
 		}},
-		{keys("b"), "bookmark this step", func(_ *stage, s *session.Session, _ int) { s.ToggleBookmark() }},
-		{keys("m"), "to the next bookmark", func(_ *stage, s *session.Session, _ int) { s.NextBookmark() }},
-		{keys("1", "2", "3", "4", "5"), "the panels", func(st *stage, _ *session.Session, i int) { st.showTab(i, true) }},
-		{keys("/"), "filter the events", func(st *stage, _ *session.Session, _ int) {
-			st.showTab(eventsTab, true)
-			st.w.win.Canvas().Focus(st.filter)
+		{keys("b"), "bookmark this step", func(_ *sessionView, s *viewer.Session, _ int) { s.ToggleBookmark() }},
+		{keys("m"), "to the next bookmark", func(_ *sessionView, s *viewer.Session, _ int) { s.NextBookmark() }},
+		{keys("1", "2", "3", "4", "5"), "the panels", func(sv *sessionView, _ *viewer.Session, i int) { sv.showTab(i, true) }},
+		{keys("/"), "filter the events", func(sv *sessionView, _ *viewer.Session, _ int) {
+			sv.showTab(eventsTab, true)
+			sv.w.win.Canvas().Focus(sv.filter)
 		}},
-		{keys(board.Escape), "clear the marks, then the selection", func(_ *stage, s *session.Session, _ int) { s.Dismiss() }},
+		{keys(board.Escape), "clear the marks, then the selection", func(_ *sessionView, s *viewer.Session, _ int) { s.Dismiss() }},
 	}
 }
 
 func boardBindings() []binding {
 	return []binding{
-		{keys("-", "+"), "zoom; or use the wheel", func(_ *stage, s *session.Session, i int) { s.ZoomCentered([]float64{1 / keyZoom, keyZoom}[i]) }},
-		{keys("0"), "fit the whole board", func(_ *stage, s *session.Session, _ int) { s.Fit() }},
-		{keys("f"), "follow the selection", func(_ *stage, s *session.Session, _ int) { s.ToggleFollow() }},
-		{keys("v"), "the next player's view", func(_ *stage, s *session.Session, _ int) { s.NextViewer() }},
-		{keys("h"), "hide or show the panels", func(st *stage, _ *session.Session, _ int) { st.togglePanels() }},
-		{keys("t"), "light or dark", func(st *stage, _ *session.Session, _ int) { st.w.toggleTheme() }},
-		{keys("F11"), "full screen", func(st *stage, _ *session.Session, _ int) { st.w.win.SetFullScreen(!st.w.win.FullScreen()) }},
-		{keys("?", "F1"), "this sheet", func(st *stage, _ *session.Session, _ int) { st.w.showHelp() }},
+		{keys("-", "+"), "zoom; or use the wheel", func(_ *sessionView, s *viewer.Session, i int) { s.ZoomCentered([]float64{1 / keyZoom, keyZoom}[i]) }},
+		{keys("0"), "fit the whole board", func(_ *sessionView, s *viewer.Session, _ int) { s.Fit() }},
+		{keys("f"), "follow the selection", func(_ *sessionView, s *viewer.Session, _ int) { s.ToggleFollow() }},
+		{keys("v"), "the next player's view", func(_ *sessionView, s *viewer.Session, _ int) { s.NextViewer() }},
+		{keys("h"), "hide or show the panels", func(sv *sessionView, _ *viewer.Session, _ int) { sv.togglePanels() }},
+		{keys("t"), "light or dark", func(sv *sessionView, _ *viewer.Session, _ int) { sv.w.toggleTheme() }},
+		{keys("F11"), "full screen", func(sv *sessionView, _ *viewer.Session, _ int) { sv.w.win.SetFullScreen(!sv.w.win.FullScreen()) }},
+		{keys("?", "F1"), "this sheet", func(sv *sessionView, _ *viewer.Session, _ int) { sv.w.showHelp() }},
 	}
 }
 
@@ -151,17 +151,17 @@ var whilePlaying = keys("Home", "PageUp", "Shift+Left", "+", "=", "-", "?", "F1"
 
 // press gives a key to a dialog, or else to the game being played, or else to its binding.
 func (w *window) press(key board.Key) {
-	st := w.stage
+	sv := w.view
 	switch {
 	case w.win.Canvas().Overlays().Top() != nil:
 		if w.dialog != nil && (key == board.Escape || key == board.Enter) {
 			w.dialog.Hide()
 		}
 		return
-	case st == nil:
+	case sv == nil:
 		return
-	case st.s.Press(key):
-	case st.s.Playing() && !slices.Contains(whilePlaying, key):
+	case sv.s.Press(key):
+	case sv.s.Playing() && !slices.Contains(whilePlaying, key):
 	default:
 		if key == "=" { // The key of + without Shift.
 			key = "+"
@@ -171,7 +171,7 @@ func (w *window) press(key board.Key) {
 		for _, group := range keyGroups() {
 			for _, b := range group.bindings {
 				if i := slices.Index(b.keys, key); i >= 0 {
-					b.do(st, st.s, i)
+					b.do(sv, sv.s, i)
 				}
 			}
 		}

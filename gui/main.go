@@ -1,5 +1,10 @@
-// Package gui is the window, and the only importer of Fyne. It holds widgets
-// and their wiring; what they show and do is in its internal packages.
+// Package gui is the window, and the only package that imports Fyne. It creates
+// the widgets and connects them to internal/viewer, which decides what they show.
+//
+// A program that imports this package contains its own window: the view and demo
+// commands of cli.Main then open that window, with the program's own games.
+//
+//	import _ "example.com/rewind/gui"
 package gui
 
 import (
@@ -11,41 +16,44 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/app"
 
-	"example.com/rewind/games"
-	"example.com/rewind/gui/internal/args"
+	"example.com/rewind/game"
+	"example.com/rewind/gui/internal/launch"
 	_ "example.com/rewind/gui/internal/locale" // It must run before Fyne does.
-	"example.com/rewind/gui/internal/prefs"
-	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/safetext"
 	"example.com/rewind/internal/version"
+	"example.com/rewind/internal/viewer"
 )
 
-// Main runs rewind-gui with these arguments, and returns its exit code. It must
-// be called on the main goroutine.
-func Main(arguments []string) int {
-	return program{name: "rewind-gui", usage: args.Usage, parse: args.Parse, failure: 2}.run(arguments)
+func init() { process.RegisterWindow(Run) }
+
+// Run opens the window for the games of the catalog, and returns the exit code
+// once the window is closed. The arguments are those of rewind-gui: a file or a
+// server's address, and flags. Run must be called on the main goroutine.
+func Run(catalog game.Catalog, args []string) int {
+	return newProgram(version.Program(), catalog).run(args)
 }
 
-// ZappyMain is [Main] for zappy_gui, which has Epitech's flags and exit code.
-func ZappyMain(arguments []string) int {
-	return program{name: "zappy_gui", usage: args.ZappyUsage, parse: args.ParseZappy, failure: 84, strict: true}.run(arguments)
+func newProgram(name string, catalog game.Catalog) program {
+	return program{catalog: catalog, name: name, usage: launch.Usage(name, catalog), parse: launch.Parse, failure: 2}
 }
 
+// A program is one command that opens the window.
 type program struct {
+	catalog     game.Catalog
 	name, usage string
-	parse       func([]string) (args.Request, error)
-	failure     int
+	parse       func([]string) (launch.Request, error)
+	failure     int  // The exit code after an error.
 	strict      bool // A server that cannot be reached ends the program, as scripts expect.
 }
 
 func (p program) run(arguments []string) int {
 	request, err := p.parse(arguments)
 	switch {
-	case errors.Is(err, args.ErrHelp):
+	case errors.Is(err, launch.ErrHelp):
 		fmt.Print(p.usage)
 		return 0
-	case errors.Is(err, args.ErrVersion):
+	case errors.Is(err, launch.ErrVersion):
 		fmt.Println(p.name, version.String())
 		return 0
 	case err != nil:
@@ -59,38 +67,38 @@ func (p program) run(arguments []string) int {
 	return 0
 }
 
-func (p program) show(request args.Request) error {
+func (p program) show(request launch.Request) error {
 	if err := process.CheckDisplay(); err != nil {
 		return err
 	}
-	var joined *session.Source
+	var joined *viewer.Source
 	if p.strict {
 		var err error
-		if joined, err = session.Connect(context.Background(), request.Seat, games.Catalog()); err != nil {
+		if joined, err = launch.Connect(context.Background(), request.Seat, p.catalog); err != nil {
 			return err
 		}
 	}
-	if request.Scale != 0 { // Fyne takes it from nowhere else. The size stays one in pixels.
+	if request.Scale != 0 { // Fyne reads the scale only from this variable. The size is still in pixels.
 		if err := os.Setenv("FYNE_SCALE", fmt.Sprint(request.Scale)); err != nil {
 			return err
 		}
 		request.Width, request.Height = int(float64(request.Width)/request.Scale), int(float64(request.Height)/request.Scale)
 	}
-	w := newWindow(newApp(), prefs.UserStore(), request)
-	w.complain = func(err error) { fmt.Fprintf(os.Stderr, "%s: %s\n", p.name, safetext.Line(err.Error())) }
+	w := newWindow(p.catalog, newApp(), viewer.UserStore(), request)
+	w.logError = func(err error) { fmt.Fprintf(os.Stderr, "%s: %s\n", p.name, safetext.Line(err.Error())) }
 	if joined != nil {
-		w.show(joined, args.Request{})
+		w.show(joined, launch.Request{})
 	} else {
-		w.obey(request)
+		w.open(request)
 	}
-	go w.pump()
-	go w.doze()
+	go w.postFrames()
+	go w.waitWhileIdle()
 	w.win.ShowAndRun() // Fyne ends it on SIGINT and SIGTERM too.
 	return w.close()
 }
 
-// newApp returns an app whose ID comes late. Fyne then keeps no preferences file,
-// which we do not use, and which it would now and then read while writing it.
+// newApp sets the app's ID only after creating the app, so that Fyne keeps no
+// preferences file. We do not use that file, and Fyne sometimes reads it while writing it.
 func newApp() fyne.App {
 	metadata := fyne.AppMetadata{Name: "Rewind", Migrations: map[string]bool{"fyneDo": true}}
 	app.SetMetadata(metadata)

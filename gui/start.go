@@ -11,18 +11,17 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"example.com/rewind/board"
-	"example.com/rewind/games"
-	"example.com/rewind/gui/internal/args"
+	"example.com/rewind/gui/internal/launch"
 	"example.com/rewind/gui/internal/panels"
-	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/gui/internal/sheet"
+	"example.com/rewind/internal/viewer"
 )
 
 const startWidth = 640
 
 // showStart closes the session, and offers the ways to begin another.
 func (w *window) showStart() {
-	w.closeStage()
+	w.closeView()
 	banner := w.newDrawing(fyne.NewSize(startWidth, 170), func(c *board.Canvas) {
 		middle, t := c.Visible().Center().X, w.theme
 		c.Fill(c.Visible(), t.Panel)
@@ -34,11 +33,16 @@ func (w *window) showStart() {
 	})
 	demo := widget.NewButtonWithIcon("Run the demo", playIcon, w.runDemo)
 	demo.Importance = widget.HighImportance
-	choices := container.NewGridWrap(fyne.NewSize((startWidth-28-3*theme.Padding())/4, 52),
+	buttons := []fyne.CanvasObject{
 		widget.NewButtonWithIcon("Open a file", theme.FolderOpenIcon(), w.askFile),
 		widget.NewButtonWithIcon("Connect", theme.ComputerIcon(), w.askServer),
-		widget.NewButtonWithIcon("Play", theme.AccountIcon(), w.askLocalGame),
-		demo)
+	}
+	if len(launch.Playable(w.catalog)) > 0 {
+		buttons = append(buttons, widget.NewButtonWithIcon("Play", theme.AccountIcon(), w.askLocalGame))
+	}
+	buttons = append(buttons, demo)
+	count := float32(len(buttons))
+	choices := container.NewGridWrap(fyne.NewSize((startWidth-28-(count-1)*theme.Padding())/count, 52), buttons...)
 	rows := w.recentRows()
 	w.recent = w.newList(fyne.NewSize(startWidth, float32(60+24*len(rows))), func() sheet.Page { return sheet.Page{Rows: rows} })
 	w.win.SetTitle("Rewind")
@@ -50,7 +54,7 @@ func (w *window) recentRows() (rows []sheet.Row) {
 	for _, path := range w.store.Load().Recent {
 		rows = append(rows, sheet.Row{
 			Text: filepath.Base(path), Value: filepath.Dir(path), Strong: true, Color: w.theme.Muted,
-			Click: func() { w.obey(args.Request{File: path}) },
+			Click: func() { w.open(launch.Request{File: path}) },
 		})
 	}
 	if len(rows) > 0 {
@@ -60,13 +64,13 @@ func (w *window) recentRows() (rows []sheet.Row) {
 }
 
 func (w *window) runDemo() {
-	var src *session.Source
-	w.background("Bots are playing a game of Zappy", func(ctx context.Context) (err error) {
-		src, err = session.Demo(ctx, games.Catalog())
+	var src *viewer.Source
+	w.background("Bots are playing a game of "+w.catalog.Default(), func(ctx context.Context) (err error) {
+		src, err = launch.Demo(ctx, w.catalog)
 		return err
 	}, func() {
-		if w.show(src, args.Request{}); w.stage != nil {
-			w.act(w.stage.s.Toggle)()
+		if w.show(src, launch.Request{}); w.view != nil {
+			w.act(w.view.s.Toggle)()
 		}
 	})
 }

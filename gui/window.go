@@ -8,40 +8,40 @@ import (
 	"fyne.io/fyne/v2/dialog"
 
 	"example.com/rewind/board"
-	"example.com/rewind/games"
-	"example.com/rewind/gui/internal/args"
-	"example.com/rewind/gui/internal/prefs"
-	"example.com/rewind/gui/internal/session"
+	"example.com/rewind/game"
+	"example.com/rewind/gui/internal/launch"
 	"example.com/rewind/internal/safetext"
+	"example.com/rewind/internal/viewer"
 )
 
 // wakeEvery paces the frames that background work asks for.
 const wakeEvery = 30 * time.Millisecond
 
-// A window shows the start screen or one session. Only wake, pump, doze and the work
+// A window shows the start screen or one session. Only wake, postFrames, waitWhileIdle and the work
 // given to background run off Fyne's goroutine.
 type window struct {
+	catalog  game.Catalog
 	app      fyne.App
 	win      fyne.Window
-	store    prefs.Store
+	store    viewer.Store
 	theme    *board.Theme
-	complain func(error) // Is told of each error that a dialog shows.
+	logError func(error) // Is told of each error that a dialog shows.
 
 	ctx    context.Context
 	cancel context.CancelFunc
 	woken  chan struct{}
 	done   chan func() // What background work has left to do on Fyne's goroutine.
 
-	stage     *stage // Nil on the start screen.
-	recent    *list  // The start screen's files.
-	dialog    dialog.Dialog
-	animation *fyne.Animation
-	animating bool
-	dozer     dozer
+	view       *sessionView // Nil on the start screen.
+	recent     *list        // The start screen's files.
+	dialog     dialog.Dialog
+	animation  *fyne.Animation
+	animating  bool
+	idleWaiter idleWaiter
 }
 
-func newWindow(app fyne.App, store prefs.Store, request args.Request) *window {
-	w := &window{app: app, store: store, complain: func(error) {}, woken: make(chan struct{}, 1), done: make(chan func(), 16)}
+func newWindow(catalog game.Catalog, app fyne.App, store viewer.Store, request launch.Request) *window {
+	w := &window{catalog: catalog, app: app, store: store, logError: func(error) {}, woken: make(chan struct{}, 1), done: make(chan func(), 16)}
 	w.ctx, w.cancel = context.WithCancel(context.Background())
 	w.setTheme(request.Theme == "light" || request.Theme == "" && store.Load().Light)
 	app.SetIcon(icon())
@@ -61,38 +61,38 @@ func (w *window) setTheme(light bool) {
 	if w.theme = board.Dark; light {
 		w.theme = board.Light
 	}
-	if w.stage != nil {
-		w.stage.s.Theme = w.theme
+	if w.view != nil {
+		w.view.s.Theme = w.theme
 	}
-	w.app.Settings().SetTheme(skin{w.theme})
+	w.app.Settings().SetTheme(fyneTheme{w.theme})
 }
 
 func (w *window) toggleTheme() {
 	w.setTheme(w.theme.Dark)
-	w.remember(func(p *prefs.Prefs) { p.Light = !w.theme.Dark })
-	if w.stage == nil {
+	w.remember(func(p *viewer.Prefs) { p.Light = !w.theme.Dark })
+	if w.view == nil {
 		w.showStart()
 	}
 }
 
 // remember stores a convenience, whose loss is not worth a dialog.
-func (w *window) remember(change func(p *prefs.Prefs)) {
+func (w *window) remember(change func(p *viewer.Prefs)) {
 	if err := w.store.Update(change); err != nil {
-		w.complain(err)
+		w.logError(err)
 	}
 }
 
 // wake asks for a frame, from any goroutine.
 func (w *window) wake() {
-	w.dozer.stir()
+	w.idleWaiter.interrupt()
 	select {
 	case w.woken <- struct{}{}:
 	default:
 	}
 }
 
-// pump turns wakes into frames, one at a time, since Fyne's queue has no bound.
-func (w *window) pump() {
+// postFrames turns wakes into frames, one at a time, since Fyne's queue has no bound.
+func (w *window) postFrames() {
 	for made := make(chan struct{}, 1); ; time.Sleep(wakeEvery) {
 		select {
 		case <-w.ctx.Done():
@@ -114,11 +114,11 @@ func (w *window) pump() {
 
 // frame moves time on and redraws what has changed: everything, if the user has acted.
 func (w *window) frame(acted bool) {
-	w.dozer.stir()
+	w.idleWaiter.interrupt()
 	for len(w.done) > 0 {
 		(<-w.done)()
 	}
-	moving := w.stage != nil && w.stage.frame(time.Now(), acted)
+	moving := w.view != nil && w.view.frame(time.Now(), acted)
 	if moving != w.animating {
 		if w.animating = moving; moving {
 			w.animation.Start()
@@ -137,8 +137,8 @@ func (w *window) act(do func()) func() {
 }
 
 // load makes a source in the background, under a dialog that can cancel it, and shows it.
-func (w *window) load(title string, request args.Request, open func(ctx context.Context) (*session.Source, error)) {
-	var src *session.Source
+func (w *window) load(title string, request launch.Request, open func(ctx context.Context) (*viewer.Source, error)) {
+	var src *viewer.Source
 	w.background(title, func(ctx context.Context) (err error) {
 		if src, err = open(ctx); err == nil && ctx.Err() != nil {
 			return src.Close()
@@ -171,50 +171,50 @@ func (w *window) background(title string, work func(ctx context.Context) error, 
 	}()
 }
 
-// obey opens what a request names, if anything.
-func (w *window) obey(r args.Request) {
+// open opens what a request names, if anything.
+func (w *window) open(r launch.Request) {
 	switch {
 	case r.File != "":
-		w.load("Opening "+r.File, r, func(context.Context) (*session.Source, error) { return session.OpenFile(r.File, games.Catalog()) })
+		w.load("Opening "+r.File, r, func(context.Context) (*viewer.Source, error) { return viewer.OpenFile(r.File, w.catalog) })
 	case r.Seat.Address != "":
-		w.load("Connecting to "+r.Seat.Address, r, func(ctx context.Context) (*session.Source, error) {
-			return session.Connect(ctx, r.Seat, games.Catalog())
+		w.load("Connecting to "+r.Seat.Address, r, func(ctx context.Context) (*viewer.Source, error) {
+			return launch.Connect(ctx, r.Seat, w.catalog)
 		})
 	}
 }
 
 func (w *window) dropped(files []fyne.URI) {
 	if len(files) > 0 {
-		w.obey(args.Request{File: files[0].Path()})
+		w.open(launch.Request{File: files[0].Path()})
 	}
 }
 
 // show replaces what the window shows. If the source cannot be shown, the old one stays.
-func (w *window) show(src *session.Source, r args.Request) {
-	s, err := session.New(src, session.Options{At: r.At, Cause: r.Cause, Room: r.Room, Theme: w.theme, Store: w.store, Wake: w.wake})
+func (w *window) show(src *viewer.Source, r launch.Request) {
+	s, err := viewer.NewSession(src, viewer.SessionOptions{At: r.At, Cause: r.Cause, Room: r.Room, Theme: w.theme, Store: w.store, Wake: w.wake})
 	if err != nil {
 		w.showError(err)
 		return
 	}
-	w.closeStage()
-	w.stage = newStage(w, s)
+	w.closeView()
+	w.view = newSessionView(w, s)
 	w.win.SetTitle(safetext.Line(src.Name) + " · Rewind")
-	w.win.SetContent(w.stage.root)
-	if src.Release == nil && src.Path+src.Seat.Address != "" {
-		w.remember(func(p *prefs.Prefs) {
+	w.win.SetContent(w.view.root)
+	if src.Release == nil && src.Path+src.Address != "" {
+		w.remember(func(p *viewer.Prefs) {
 			if src.Path != "" {
 				p.Opened(src.Path)
 			} else {
-				p.Address = src.Seat.Address
+				p.Address = src.Address
 			}
 		})
 	}
 	w.frame(true)
 }
 
-func (w *window) closeStage() {
-	if old := w.stage; old != nil {
-		w.stage = nil
+func (w *window) closeView() {
+	if old := w.view; old != nil {
+		w.view = nil
 		if err := old.s.Close(); err != nil {
 			w.showError(err)
 		}
@@ -224,8 +224,8 @@ func (w *window) closeStage() {
 // close releases all that the window holds, once it is gone.
 func (w *window) close() error {
 	w.cancel()
-	if w.stage == nil {
+	if w.view == nil {
 		return nil
 	}
-	return w.stage.s.Close()
+	return w.view.s.Close()
 }

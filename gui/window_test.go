@@ -15,11 +15,11 @@ import (
 
 	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/gui/internal/args"
+	"example.com/rewind/games"
+	"example.com/rewind/gui/internal/launch"
 	"example.com/rewind/gui/internal/panels"
-	"example.com/rewind/gui/internal/prefs"
-	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/internal/testkit/zappytest"
+	"example.com/rewind/internal/viewer"
 )
 
 var must = zappytest.Must
@@ -32,14 +32,14 @@ type user struct {
 	errors []string
 }
 
-func newUser(t *testing.T, request args.Request) *user {
+func newUser(t *testing.T, request launch.Request) *user {
 	request.Width, request.Height = 1280, 800
-	u := &user{window: newWindow(test.NewTempApp(t), prefs.Store(filepath.Join(t.TempDir(), "window.json")), request), t: t}
+	u := &user{window: newWindow(games.Catalog(), test.NewTempApp(t), viewer.Store(filepath.Join(t.TempDir(), "window.json")), request), t: t}
 	u.animation.Tick = func(float32) {} // The test driver would run it within Start.
-	u.complain = func(err error) { u.errors = append(u.errors, err.Error()) }
+	u.logError = func(err error) { u.errors = append(u.errors, err.Error()) }
 	t.Cleanup(func() { must(t, u.close()) })
-	if u.obey(request); request.File != "" || request.Seat.Address != "" {
-		u.await("the session", func() bool { return u.stage != nil && u.stage.s.Outline().Caught || len(u.errors) > 0 })
+	if u.open(request); request.File != "" || request.Seat.Address != "" {
+		u.await("the session", func() bool { return u.view != nil && u.view.s.Outline().Caught || len(u.errors) > 0 })
 	}
 	return u
 }
@@ -136,26 +136,26 @@ func (u *user) write(text string) {
 
 func (u *user) wantAt(turn int) {
 	u.t.Helper()
-	if got := int(u.stage.s.Now()); got != turn {
+	if got := int(u.view.s.Now()); got != turn {
 		u.t.Fatalf("the moment is %d, want %d", got, turn)
 	}
 }
 
 func TestTheCauseOfAFailedRitualIsTwoClicksAway(t *testing.T) {
-	u := newUser(t, args.Request{File: zappytest.Robbery(t)})
-	u.stage.tabs.SelectIndex(failuresTab)
-	u.clickRow(u.stage.lists[failuresTab], "ritual 1→2 at (3,3) failed")
+	u := newUser(t, launch.Request{File: zappytest.Robbery(t)})
+	u.view.tabs.SelectIndex(failuresTab)
+	u.clickRow(u.view.lists[failuresTab], "ritual 1→2 at (3,3) failed")
 	u.wantAt(zappytest.Theft)
-	if text, _ := panels.Headline(u.stage.s); !slices.Equal(u.stage.s.Scene().Accused, []string{"players.1"}) || !strings.Contains(text, "#1 (team red) took") {
-		t.Errorf("the headline is %q, and %q is accused", text, u.stage.s.Scene().Accused)
+	if text, _ := panels.Headline(u.view.s); !slices.Equal(u.view.s.Scene().Accused, []string{"players.1"}) || !strings.Contains(text, "#1 (team red) took") {
+		t.Errorf("the headline is %q, and %q is accused", text, u.view.s.Scene().Accused)
 	}
-	u.clickRow(u.stage.lists[failuresTab], "the failure itself")
+	u.clickRow(u.view.lists[failuresTab], "the failure itself")
 	u.wantAt(zappytest.Failure)
 }
 
 func TestKeysAndButtonsMoveTime(t *testing.T) {
-	u := newUser(t, args.Request{File: zappytest.Robbery(t)})
-	s := u.stage.s
+	u := newUser(t, launch.Request{File: zappytest.Robbery(t)})
+	s := u.view.s
 	u.key(fyne.KeyEnd)
 	u.wantAt(zappytest.End)
 	if u.key(fyne.KeyLeft, fyne.KeyLeft, fyne.KeyRight); s.Step() != s.Rec.Last()-1 {
@@ -164,8 +164,8 @@ func TestKeysAndButtonsMoveTime(t *testing.T) {
 	u.key(fyne.KeyHome, fyne.KeyUp, fyne.KeySpace)
 	u.write(" ")
 	u.await("time to pass", func() bool { return s.Now() > 5 })
-	if u.tap("Play or pause"); s.Moving() || u.animating || u.stage.bars.speed.Text != "2×" {
-		t.Fatalf("paused: %v, at speed %q", !s.Moving(), u.stage.bars.speed.Text)
+	if u.tap("Play or pause"); s.Moving() || u.animating || u.view.bars.speed.Text != "2×" {
+		t.Fatalf("paused: %v, at speed %q", !s.Moving(), u.view.bars.speed.Text)
 	}
 	u.key(fyne.KeyHome)
 	u.write("N")
@@ -184,8 +184,8 @@ func TestKeysAndButtonsMoveTime(t *testing.T) {
 }
 
 func TestTheTimelineScrubsZoomsAndHasMarkers(t *testing.T) {
-	u := newUser(t, args.Request{File: zappytest.Robbery(t)})
-	s, scrubber, line := u.stage.s, u.stage.scrubber, &u.stage.timeline
+	u := newUser(t, launch.Request{File: zappytest.Robbery(t)})
+	s, scrubber, line := u.view.s, u.view.scrubber, &u.view.timeline
 	paint(scrubber)
 	at := func(moment, y float64) fyne.PointEvent {
 		return fyne.PointEvent{Position: position(board.Pt(line.X(s, moment), y))}
@@ -205,20 +205,20 @@ func TestTheTimelineScrubsZoomsAndHasMarkers(t *testing.T) {
 	scrubber.MouseMoved(&desktop.MouseEvent{PointEvent: near})
 	paint(scrubber)
 	scrubber.Tapped(&near)
-	if u.wantAt(zappytest.Failure); s.Failure() == nil || u.stage.tabs.SelectedIndex() != failuresTab {
+	if u.wantAt(zappytest.Failure); s.Failure() == nil || u.view.tabs.SelectedIndex() != failuresTab {
 		t.Error("the marker did not open its failure")
 	}
 }
 
 func TestFromTheBoardToTheStepThatChangedAValue(t *testing.T) {
-	u := newUser(t, args.Request{File: zappytest.Robbery(t), At: "300"})
-	st, s := u.stage, u.stage.s
-	paint(st.board)
+	u := newUser(t, launch.Request{File: zappytest.Robbery(t), At: "300"})
+	sv, s := u.view, u.view.s
+	paint(sv.board)
 	at, _ := s.Where("players.1")
-	if test.TapAt(st.board, position(at)); s.Selected() != "players.1" || st.tabs.SelectedIndex() != selectionTab {
+	if test.TapAt(sv.board, position(at)); s.Selected() != "players.1" || sv.tabs.SelectedIndex() != selectionTab {
 		t.Fatalf("a click selected %q", s.Selected())
 	}
-	u.clickRow(st.lists[selectionTab], "linemate 1")
+	u.clickRow(sv.lists[selectionTab], "linemate 1")
 	u.await("the jump", func() bool { return int(s.Now()) == zappytest.Theft })
 
 	u.write("3")
@@ -226,7 +226,7 @@ func TestFromTheBoardToTheStepThatChangedAValue(t *testing.T) {
 		diff, fresh := s.Diff()
 		return s.Comparing && fresh && slices.Contains(diff.Paths, "tiles.3,3.linemate")
 	})
-	u.clickRow(st.lists[changesTab], "linemate 1 → 0")
+	u.clickRow(sv.lists[changesTab], "linemate 1 → 0")
 	u.await("the change before", func() bool { return int(s.Now()) == 1 })
 
 	u.write("/succeeded")
@@ -235,12 +235,12 @@ func TestFromTheBoardToTheStepThatChangedAValue(t *testing.T) {
 		entries, ready := s.Events()
 		return ready && len(entries) == 1
 	})
-	u.clickRow(st.lists[eventsTab], "succeeded")
+	u.clickRow(sv.lists[eventsTab], "succeeded")
 	u.wantAt(zappytest.Success)
 
-	st.board.Scrolled(&fyne.ScrollEvent{PointEvent: fyne.PointEvent{Position: position(at)}, Scrolled: fyne.Delta{DY: 100}})
+	sv.board.Scrolled(&fyne.ScrollEvent{PointEvent: fyne.PointEvent{Position: position(at)}, Scrolled: fyne.Delta{DY: 100}})
 	zoomed := s.Camera()
-	st.board.Dragged(&fyne.DragEvent{Dragged: fyne.Delta{DX: 90}})
+	sv.board.Dragged(&fyne.DragEvent{Dragged: fyne.Delta{DX: 90}})
 	if panned := s.Camera(); zoomed.Zoom < 2 || panned.Pan == zoomed.Pan {
 		t.Errorf("the camera went to %v and then %v", zoomed, panned)
 	}
@@ -250,7 +250,7 @@ func TestFromTheBoardToTheStepThatChangedAValue(t *testing.T) {
 }
 
 func TestTheStartScreen(t *testing.T) {
-	u, path := newUser(t, args.Request{}), zappytest.Robbery(t)
+	u, path := newUser(t, launch.Request{}), zappytest.Robbery(t)
 	junk := filepath.Join(t.TempDir(), "notes.txt")
 	must(t, os.WriteFile(junk, []byte("milk\neggs\n"), 0o600))
 	u.dropped([]fyne.URI{storage.NewFileURI(junk)})
@@ -260,18 +260,18 @@ func TestTheStartScreen(t *testing.T) {
 	}
 	u.key(fyne.KeyEscape)
 	u.dropped([]fyne.URI{storage.NewFileURI(path)})
-	u.await("the dropped file", func() bool { return u.stage != nil })
+	u.await("the dropped file", func() bool { return u.view != nil })
 	u.write("t?")
 	u.tap("Close")
-	if u.tap("Back to the start screen"); u.stage != nil || !u.store.Load().Light {
+	if u.tap("Back to the start screen"); u.view != nil || !u.store.Load().Light {
 		t.Fatal("the session is still open, or the theme was not remembered")
 	}
 	u.clickRow(u.recent, "robbery.rwd")
-	u.await("the recent file", func() bool { return u.stage != nil })
+	u.await("the recent file", func() bool { return u.view != nil })
 	u.showStart()
 	u.tap("Run the demo")
-	u.await("the demo", func() bool { return u.stage != nil && u.stage.s.Outline().Done })
-	if o := u.stage.s.Outline(); !o.Over || !slices.ContainsFunc(o.Failures, func(f session.Failure) bool { return f.Kind == "ritual-failed" }) {
+	u.await("the demo", func() bool { return u.view != nil && u.view.s.Outline().Done })
+	if o := u.view.s.Outline(); !o.Over || !slices.ContainsFunc(o.Failures, func(f viewer.Failure) bool { return f.Kind == "ritual-failed" }) {
 		t.Error("the demo has no winner, or no failed ritual")
 	}
 }
@@ -279,64 +279,64 @@ func TestTheStartScreen(t *testing.T) {
 func TestALostServerCanBeSavedAndRejoined(t *testing.T) {
 	flags := []string{"-x", "6", "-y", "6", "-n", "red", "-c", "1"}
 	address, stop := zappytest.Serve(t, zappytest.Engine(t, "", flags...), "127.0.0.1:0")
-	u := newUser(t, args.Request{})
+	u := newUser(t, launch.Request{})
 	u.tap("Connect")
 	u.write(address)
 	u.key(fyne.KeyReturn)
 	state := func(want string) func() bool {
 		return func() bool {
-			if u.stage == nil {
+			if u.view == nil {
 				return false
 			}
-			got, _ := panels.State(u.stage.s)
+			got, _ := panels.State(u.view.s)
 			return got == want
 		}
 	}
 	u.await("live", state("LIVE"))
-	u.await("the speed", func() bool { return u.stage.bars.controller.Text == "Server: 100/s" })
+	u.await("the speed", func() bool { return u.view.bars.controller.Text == "Server: 100/s" })
 	stop()
-	u.await("the offer", func() bool { return state("DISCONNECTED")() && u.stage.bars.reconnect.Visible() })
+	u.await("the offer", func() bool { return state("DISCONNECTED")() && u.view.bars.reconnect.Visible() })
 
 	saved := storage.NewFileURI(filepath.Join(t.TempDir(), "seen.rwd"))
 	file, err := storage.Writer(saved)
 	must(t, err)
-	u.save(u.stage.s, file)
-	u.await("saving", func() bool { return strings.HasPrefix(u.stage.s.Notice(), "Saved as") })
+	u.save(u.view.s, file)
+	u.await("saving", func() bool { return strings.HasPrefix(u.view.s.Notice(), "Saved as") })
 
 	zappytest.Serve(t, zappytest.Engine(t, "", flags...), address)
 	u.tap("Reconnect")
 	u.await("live again", state("LIVE"))
 
-	u.obey(args.Request{File: saved.Path(), At: "end"})
+	u.open(launch.Request{File: saved.Path(), At: "end"})
 	u.await("the saved file", state("CAPTURE"))
-	if got := u.stage.s.Cursor().Machine().State().Child("width").Value(); got != game.Int(6) {
+	if got := u.view.s.Cursor().Machine().State().Child("width").Value(); got != game.Int(6) {
 		t.Errorf("its map is %v wide", got)
 	}
 }
 
 func TestPlayingFromTheDialog(t *testing.T) {
-	u := newUser(t, args.Request{})
+	u := newUser(t, launch.Request{})
 	u.tap("Play")
 	find[*widget.Select](u)[0].SetSelected("gamma")
 	u.tap("Play")
-	u.await("the table", func() bool { return u.stage != nil && u.stage.s.Playing() })
-	u.clickRow(u.stage.prompt, "Move")
-	u.await("the bots' moves", func() bool { return u.stage.s.Cursor().Turn() == 3 })
-	paint(u.stage.board)
+	u.await("the table", func() bool { return u.view != nil && u.view.s.Playing() })
+	u.clickRow(u.view.prompt, "Move")
+	u.await("the bots' moves", func() bool { return u.view.s.Cursor().Turn() == 3 })
+	paint(u.view.board)
 	u.write("r")
-	if u.key(fyne.KeyUp); !u.stage.s.Live() || u.stage.s.Speed() != 1 {
+	if u.key(fyne.KeyUp); !u.view.s.Live() || u.view.s.Speed() != 1 {
 		t.Error("a key meant for the game went to the window")
 	}
 }
 
 func TestTheWindowFitsASmallProjector(t *testing.T) {
 	screen := fyne.NewSize(1280/1.5, 720/1.5)
-	u := newUser(t, args.Request{File: zappytest.Robbery(t)})
+	u := newUser(t, launch.Request{File: zappytest.Robbery(t)})
 	u.win.Resize(screen)
-	if least := u.win.Content().MinSize(); least.Min(screen) != least || u.stage.clock.Size().Width < 170 {
-		t.Errorf("a game needs %v, and its clock gets %v", least, u.stage.clock.Size())
+	if least := u.win.Content().MinSize(); least.Min(screen) != least || u.view.clock.Size().Width < 170 {
+		t.Errorf("a game needs %v, and its clock gets %v", least, u.view.clock.Size())
 	}
-	u.remember(func(p *prefs.Prefs) {
+	u.remember(func(p *viewer.Prefs) {
 		for _, name := range "abcdefgh" {
 			p.Opened(string(name))
 		}

@@ -2,7 +2,6 @@ package process
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -13,10 +12,24 @@ import (
 	"syscall"
 	"time"
 
+	"example.com/rewind/game"
 	"example.com/rewind/internal/safetext"
+	"example.com/rewind/internal/version"
 )
 
-const program = "rewind-gui"
+// WindowCommand, as the first argument, makes a program that contains the window open it.
+const WindowCommand = "window"
+
+// A WindowFunc opens the window, and returns an exit code once it is closed.
+type WindowFunc func(catalog game.Catalog, args []string) int
+
+var ownWindow WindowFunc
+
+// RegisterWindow says that this program contains the window. Package gui calls it from init.
+func RegisterWindow(run WindowFunc) { ownWindow = run }
+
+// OwnWindow returns the window that this program contains, or nil.
+func OwnWindow() WindowFunc { return ownWindow }
 
 // CheckDisplay returns why no window can be opened, or nil.
 func CheckDisplay() error {
@@ -25,7 +38,7 @@ func CheckDisplay() error {
 	}
 	display := os.Getenv("DISPLAY")
 	if display == "" {
-		return errors.New("there is no display (DISPLAY is not set); `rewind export FILE -o x.png` draws the board without one")
+		return fmt.Errorf("there is no display (DISPLAY is not set); `%s export FILE -o x.png` draws the board without one", version.Program())
 	}
 	number, local := strings.CutPrefix(display, ":")
 	if !local || runtime.GOOS != "linux" {
@@ -41,32 +54,38 @@ func CheckDisplay() error {
 	return fmt.Errorf("there is no display: no X server answers at DISPLAY=%s", safetext.Clip(display, 40))
 }
 
-// Display reports whether a window can be opened.
-func Display() bool { return CheckDisplay() == nil }
-
-// FindWindow returns the window program: the one beside this program, or else that on the PATH.
-func FindWindow() (string, error) {
-	if self, err := os.Executable(); err == nil {
+// findWindow returns the command that opens the window. That is this program if it
+// contains the window. Otherwise it is NAME-gui, beside this program or on the PATH.
+func findWindow() (path string, args []string, err error) {
+	self, err := os.Executable()
+	if ownWindow != nil {
+		return self, []string{WindowCommand}, err
+	}
+	program := version.Program() + "-gui"
+	if err == nil {
 		if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), program)); err == nil {
-			return path, nil
+			return path, nil, nil
 		}
 	}
-	path, err := exec.LookPath(program)
-	if err != nil {
-		return "", errors.New(program + " is neither beside this program nor on the PATH; `make` builds it, given a C compiler and the X11 and GL development packages")
+	if path, err = exec.LookPath(program); err == nil {
+		return path, nil, nil
 	}
-	return path, nil
+	advice := "`make` builds it"
+	if version.Program() != version.Toolkit {
+		advice = "a program that imports example.com/rewind/gui has its own window"
+	}
+	return "", nil, fmt.Errorf("%s is neither beside this program nor on the PATH; %s, given a C compiler and the X11 and GL development packages", program, advice)
 }
 
 func command(ctx context.Context, args []string) (*exec.Cmd, error) {
 	if err := CheckDisplay(); err != nil {
 		return nil, err
 	}
-	path, err := FindWindow()
+	path, first, err := findWindow()
 	if err != nil {
 		return nil, err
 	}
-	return exec.CommandContext(ctx, path, args...), nil
+	return exec.CommandContext(ctx, path, append(first, args...)...), nil
 }
 
 // RunWindow shows the window until it is closed, or until ctx ends.
@@ -78,7 +97,7 @@ func RunWindow(ctx context.Context, args ...string) error {
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = os.Stdout, os.Stderr, 5*time.Second
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	if err := cmd.Run(); err != nil && ctx.Err() == nil {
-		return fmt.Errorf("%s: %w", program, err)
+		return fmt.Errorf("%s: %w", filepath.Base(cmd.Path), err)
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/safetext"
+	"example.com/rewind/internal/version"
 )
 
 // A Server is the verdicts on one server, or on one log.
@@ -223,7 +224,7 @@ func viewCommand(f inspect.Finding) string {
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
-	return fmt.Sprintf("rewind view %s --at step:%d", safetext.Word(path), f.Step)
+	return fmt.Sprintf("%s view %s --at step:%d", version.Program(), safetext.Word(path), f.Step)
 }
 
 // exhibitText writes one line of evidence: where it is, when, and who said what.

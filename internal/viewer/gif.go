@@ -25,8 +25,8 @@ const (
 )
 
 // GIF writes the game from one moment to another, at twenty frames a second.
-func GIF(ctx context.Context, out io.Writer, rec *replay.Recording, from, to replay.Moment, o Options) error {
-	s, err := newStudio(rec, o, image.Pt(720, 720))
+func GIF(ctx context.Context, out io.Writer, rec *replay.Recording, from, to replay.Moment, o PictureOptions) error {
+	s, err := newExporter(rec, o, image.Pt(720, 720))
 	if err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func GIF(ctx context.Context, out io.Writer, rec *replay.Recording, from, to rep
 }
 
 // frames returns how many follow the first, for a game that lasts so many seconds.
-func (s *studio) frames(seconds float64) (int, error) {
+func (s *exporter) frames(seconds float64) (int, error) {
 	limit := float64(min(maxFrames, maxPixels/(s.img.Rect.Dx()*s.img.Rect.Dy())))
 	wanted, speed := seconds*100/frameDelay, s.options.Speed
 	switch {

@@ -21,8 +21,8 @@ const (
 	maxSide = 4096
 )
 
-// Options say what a picture shows. The zero value is the whole game, dark, at a size that suits the format.
-type Options struct {
+// PictureOptions say what a picture shows. The zero value is the whole game, dark, at a size that suits the format.
+type PictureOptions struct {
 	Size   string  // WIDTHxHEIGHT.
 	Theme  string  // "dark" or "light".
 	Room   string  // The one that the recording is focused on.
@@ -31,17 +31,17 @@ type Options struct {
 	Speed  float64 // Of an animation; 0 is normal, or faster if that would take too long.
 }
 
-// A studio draws the pictures of one export.
-type studio struct {
-	*Reel
+// An exporter draws the pictures of one export.
+type exporter struct {
+	*Playhead
 
-	options  Options
+	options  PictureOptions
 	theme    *board.Theme
 	img      *image.RGBA
 	renderer board.Renderer
 }
 
-func newStudio(rec *replay.Recording, o Options, size image.Point) (*studio, error) {
+func newExporter(rec *replay.Recording, o PictureOptions, size image.Point) (*exporter, error) {
 	if o.Size != "" {
 		w, h, _ := strings.Cut(strings.ToLower(o.Size), "x")
 		size.X, _ = strconv.Atoi(w) // What is no number is out of range.
@@ -54,13 +54,13 @@ func newStudio(rec *replay.Recording, o Options, size image.Point) (*studio, err
 	if !ok {
 		return nil, fmt.Errorf("unknown theme %q: the themes are dark and light", safetext.Clip(o.Theme, 40))
 	}
-	r, err := New(rec, o.Room)
-	return &studio{Reel: r, options: o, theme: theme, img: image.NewRGBA(image.Rectangle{Max: size})}, err
+	r, err := NewPlayhead(rec, o.Room)
+	return &exporter{Playhead: r, options: o, theme: theme, img: image.NewRGBA(image.Rectangle{Max: size})}, err
 }
 
 // PNG writes one moment.
-func PNG(out io.Writer, rec *replay.Recording, at replay.Moment, o Options) error {
-	s, err := newStudio(rec, o, image.Pt(1280, 800))
+func PNG(out io.Writer, rec *replay.Recording, at replay.Moment, o PictureOptions) error {
+	s, err := newExporter(rec, o, image.Pt(1280, 800))
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func PNG(out io.Writer, rec *replay.Recording, at replay.Moment, o Options) erro
 }
 
 // viewer finds the chosen viewer among those of the moment shown.
-func (s *studio) viewer() (game.Player, error) {
+func (s *exporter) viewer() (game.Player, error) {
 	if s.options.Viewer == "" {
 		return game.Nobody, nil
 	}
@@ -95,7 +95,7 @@ func (s *studio) viewer() (game.Player, error) {
 }
 
 // draw paints the board under a line that gives the moment and the standings.
-func (s *studio) draw(viewer game.Player) {
+func (s *exporter) draw(viewer game.Player) {
 	const header = 34
 	scene, area := s.Scene(s.theme), s.img.Rect
 	scene.Viewer, scene.Selected = viewer, s.options.Select

@@ -15,7 +15,7 @@ import (
 )
 
 func TestAnAnimationEndsOnThePictureOfItsLastMoment(t *testing.T) {
-	rec, o := zappytest.Hostile(t, 2, 200), Options{Size: "400x360", Theme: "light"}
+	rec, o := zappytest.Hostile(t, 2, 200), PictureOptions{Size: "400x360", Theme: "light"}
 	var still, moving bytes.Buffer
 	if err := PNG(&still, rec, replay.AtTurn(150), o); err != nil {
 		t.Fatal(err)
@@ -51,7 +51,7 @@ func TestAnAnimationEndsOnThePictureOfItsLastMoment(t *testing.T) {
 
 func TestBadOptionsAreNamed(t *testing.T) {
 	rec := zappytest.Hostile(t, 2, 200)
-	for want, o := range map[string]Options{
+	for want, o := range map[string]PictureOptions{
 		"sides from 64 to 4096": {Size: "9000x10"},
 		"is not WIDTHxHEIGHT":   {Size: "big"},
 		"dark and light":        {Theme: "pink"},
@@ -63,7 +63,7 @@ func TestBadOptionsAreNamed(t *testing.T) {
 			t.Errorf("%+v: got %v, want %q", o, err, want)
 		}
 	}
-	if err := GIF(t.Context(), io.Discard, rec, replay.AtTurn(90), replay.AtTurn(10), Options{}); err == nil {
+	if err := GIF(t.Context(), io.Discard, rec, replay.AtTurn(90), replay.AtTurn(10), PictureOptions{}); err == nil {
 		t.Error("an animation may end before it starts")
 	}
 }

@@ -5,14 +5,15 @@ import (
 	"strings"
 
 	"example.com/rewind/game"
-	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/gui/internal/sheet"
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/report"
+	"example.com/rewind/internal/version"
+	"example.com/rewind/internal/viewer"
 )
 
 // Changes shows what the last step changed, or what changed between pinned moments.
-func Changes(s *session.Session) sheet.Page {
+func Changes(s *viewer.Session) sheet.Page {
 	chips := []sheet.Chip{{Label: "Pin this moment", Click: s.Pin}}
 	if pins := s.Pins(); len(pins) > 0 {
 		chips[0].Label = [...]string{"Pin the other end", "Pin afresh"}[len(pins)-1]
@@ -44,7 +45,7 @@ func Changes(s *session.Session) sheet.Page {
 	page.Rows = append(page.Rows, tree(s, diff)...)
 	switch {
 	case diff.More > 0:
-		page.Rows = append(page.Rows, hint(s, "and "+report.Number(diff.More)+" more, which `rewind diff` lists"))
+		page.Rows = append(page.Rows, hint(s, "and "+report.Number(diff.More)+" more, which `"+version.Program()+" diff` lists"))
 	case len(diff.Changes) > 0:
 		page.Rows = append(page.Rows, hint(s, "Click a value to jump to the step that last changed it, and again for the one before."))
 	case diff.Err == nil:
@@ -54,7 +55,7 @@ func Changes(s *session.Session) sheet.Page {
 }
 
 // tree lists changes, which are in order of path, under the branches that they share.
-func tree(s *session.Session, diff session.Diff) (rows []sheet.Row) {
+func tree(s *viewer.Session, diff viewer.Diff) (rows []sheet.Row) {
 	var above []string
 	last := diff.To
 	if diff.Trigger != "" && diff.To == s.Step() { // This step's own change is in sight already.
@@ -80,7 +81,7 @@ func tree(s *session.Session, diff session.Diff) (rows []sheet.Row) {
 	return rows
 }
 
-func changeRow(s *session.Session, change inspect.Change) sheet.Row {
+func changeRow(s *viewer.Session, change inspect.Change) sheet.Row {
 	switch {
 	case change.Old.Kind == game.Absent:
 		return sheet.Row{Value: "new: " + change.New.String(), Color: s.Theme.Good}

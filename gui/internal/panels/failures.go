@@ -7,17 +7,18 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/gui/internal/sheet"
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/report"
+	"example.com/rewind/internal/version"
+	"example.com/rewind/internal/viewer"
 )
 
 const maxListed = 300
 
 // Failures lists what `rewind why` finds, those that matter most first. The one
 // being looked at is open, with its clues.
-func Failures(s *session.Session) sheet.Page {
+func Failures(s *viewer.Session) sheet.Page {
 	o := s.Outline()
 	page := sheet.Page{Topic: fmt.Sprint(s.Cause)}
 	if _, ok := s.Rec.Game().(inspect.Explainer); !ok {
@@ -25,7 +26,7 @@ func Failures(s *session.Session) sheet.Page {
 		return page
 	}
 	failures := s.Failures()
-	slices.SortStableFunc(failures, func(a, b *session.Failure) int { return b.Weight - a.Weight })
+	slices.SortStableFunc(failures, func(a, b *viewer.Failure) int { return b.Weight - a.Weight })
 	switch {
 	case len(o.Tally) > 0:
 		page.Rows = append(page.Rows, causes(s), sheet.Row{Heading: true, Text: "Worst first", Value: "a click goes to the cause"})
@@ -54,7 +55,7 @@ func Failures(s *session.Session) sheet.Page {
 		}
 	}
 	if unlisted > 0 {
-		page.Rows = append(page.Rows, hint(s, "and "+report.Number(unlisted)+" more, which `rewind why` lists"))
+		page.Rows = append(page.Rows, hint(s, "and "+report.Number(unlisted)+" more, which `"+version.Program()+" why` lists"))
 	}
 	if s.Link != nil && s.Controls == nil {
 		page.Rows = append(page.Rows, hint(s, "A spectator is not told what players send, so their refused commands are missing here."))
@@ -65,16 +66,16 @@ func Failures(s *session.Session) sheet.Page {
 	return page
 }
 
-func stamp(s *session.Session, turn, step int64) string {
+func stamp(s *viewer.Session, turn, step int64) string {
 	if s.Rec.Header().Untimed {
 		turn = step
 	}
 	return moment(float64(turn))
 }
 
-func tally(o *session.Outline, chosen session.Cause) (n int64) {
+func tally(o *viewer.Outline, chosen viewer.Cause) (n int64) {
 	for cause, count := range o.Tally {
-		if chosen == (session.Cause{}) || cause == chosen {
+		if chosen == (viewer.Cause{}) || cause == chosen {
 			n += count
 		}
 	}
@@ -82,21 +83,21 @@ func tally(o *session.Outline, chosen session.Cause) (n int64) {
 }
 
 // causes counts the failures by cause, as buttons that narrow the list.
-func causes(s *session.Session) sheet.Row {
+func causes(s *viewer.Session) sheet.Row {
 	const shown = 5
-	o, weights := s.Outline(), map[session.Cause]int{}
+	o, weights := s.Outline(), map[viewer.Cause]int{}
 	for _, f := range o.Failures {
-		cause := session.Cause{Kind: f.Kind, Cause: f.Cause}
+		cause := viewer.Cause{Kind: f.Kind, Cause: f.Cause}
 		weights[cause] = max(weights[cause], f.Weight)
 	}
-	all := slices.SortedFunc(maps.Keys(o.Tally), func(a, b session.Cause) int {
+	all := slices.SortedFunc(maps.Keys(o.Tally), func(a, b viewer.Cause) int {
 		return cmp.Or(weights[b]-weights[a], cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Cause, b.Cause))
 	})
-	chip := func(name string, cause session.Cause) sheet.Chip {
+	chip := func(name string, cause viewer.Cause) sheet.Chip {
 		label := strings.ReplaceAll(name, "-", " ") + " · " + report.Number(tally(o, cause))
 		return sheet.Chip{Label: label, On: s.Cause == cause, Click: func() { s.Cause = cause }}
 	}
-	chips := []sheet.Chip{chip("all", session.Cause{})}
+	chips := []sheet.Chip{chip("all", viewer.Cause{})}
 	for i, cause := range all {
 		if i == shown && len(all) > shown+1 && !s.AllCauses {
 			return sheet.Row{Chips: append(chips, sheet.Chip{Label: report.Number(len(all)-shown) + " more…", Click: func() { s.AllCauses = true }})}
@@ -110,7 +111,7 @@ func causes(s *session.Session) sheet.Row {
 	return sheet.Row{Chips: chips}
 }
 
-func clues(s *session.Session, f *session.Failure) (rows []sheet.Row) {
+func clues(s *viewer.Session, f *viewer.Failure) (rows []sheet.Row) {
 	all := append(slices.Clip(f.Clues), inspect.Clue{Time: f.Time, Step: f.Step, Text: "the failure itself"})
 	for _, clue := range all {
 		row := sheet.Row{

@@ -7,12 +7,12 @@ import (
 	"strconv"
 
 	"example.com/rewind/board"
-	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/gui/internal/sheet"
 	"example.com/rewind/internal/report"
+	"example.com/rewind/internal/viewer"
 )
 
-func hint(s *session.Session, text string) sheet.Row {
+func hint(s *viewer.Session, text string) sheet.Row {
 	return sheet.Row{Text: text, Wrap: true, Color: s.Theme.Muted}
 }
 
@@ -21,7 +21,7 @@ func heading(text string) sheet.Row { return sheet.Row{Text: text, Heading: true
 func moment(at float64) string { return strconv.FormatInt(int64(at), 10) }
 
 // Events lists the events around the step shown.
-func Events(s *session.Session) sheet.Page {
+func Events(s *viewer.Session) sheet.Page {
 	entries, ready := s.Events()
 	page := sheet.Page{Topic: fmt.Sprint(s.Filter), Place: s.Step(), Rows: entryRows(s, entries)}
 	switch {
@@ -38,9 +38,9 @@ func Events(s *session.Session) sheet.Page {
 
 // entryRows lights the entries of the step shown, or else the last before it,
 // and dims those still to come.
-func entryRows(s *session.Session, entries []session.Entry) []sheet.Row {
-	t, past := s.Theme, session.Split(entries, s.Step())
-	colors := map[session.Tone]board.Color{session.Notable: t.Accent, session.Progress: t.Good, session.Trouble: t.Bad, session.Output: t.Changed}
+func entryRows(s *viewer.Session, entries []viewer.Entry) []sheet.Row {
+	t, past := s.Theme, viewer.Split(entries, s.Step())
+	colors := map[viewer.Tone]board.Color{viewer.Notable: t.Accent, viewer.Progress: t.Good, viewer.Trouble: t.Bad, viewer.Output: t.Changed}
 	rows := make([]sheet.Row, len(entries))
 	for i, e := range entries {
 		row := sheet.Row{
@@ -48,13 +48,13 @@ func entryRows(s *session.Session, entries []session.Entry) []sheet.Row {
 			Lit: past > 0 && e.Step == entries[past-1].Step, Click: func() { s.Show(e) },
 		}
 		switch e.Tone {
-		case session.Sent:
+		case viewer.Sent:
 			row.Text, row.Dot, row.Strong = "→ "+e.Text, board.Color{}, true
-		case session.Heard:
+		case viewer.Heard:
 			row.Text, row.Dot = "← "+e.Text, board.Color{}
-		case session.Output:
+		case viewer.Output:
 			row.Dot, row.Color = t.Changed, t.Changed
-		case session.Plain:
+		case viewer.Plain:
 		default:
 			row.Dot = colors[e.Tone]
 		}
@@ -67,7 +67,7 @@ func entryRows(s *session.Session, entries []session.Entry) []sheet.Row {
 }
 
 // OddLines lists what the server sent that could not be understood.
-func OddLines(s *session.Session) sheet.Page {
+func OddLines(s *viewer.Session) sheet.Page {
 	o := s.Outline()
 	rows := entryRows(s, o.OddLines)
 	for i := range rows {
@@ -80,7 +80,7 @@ func OddLines(s *session.Session) sheet.Page {
 }
 
 // Prompt says what the person playing can do, and offers it as buttons.
-func Prompt(s *session.Session) sheet.Page {
+func Prompt(s *viewer.Session) sheet.Page {
 	if !s.Playing() {
 		if !s.Growing() {
 			return sheet.Page{Rows: []sheet.Row{hint(s, "The connection has ended. The timeline replays the game as you saw it.")}}

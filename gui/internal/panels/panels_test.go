@@ -12,9 +12,9 @@ import (
 	"example.com/rewind/board"
 	"example.com/rewind/game"
 	"example.com/rewind/games"
-	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/gui/internal/sheet"
 	"example.com/rewind/internal/testkit/zappytest"
+	"example.com/rewind/internal/viewer"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 	"example.com/rewind/server"
@@ -22,8 +22,8 @@ import (
 
 var must = zappytest.Must
 
-func start(t *testing.T, src *session.Source) *session.Session {
-	s, err := session.New(src, session.Options{Theme: board.Dark, Wake: func() {}})
+func start(t *testing.T, src *viewer.Source) *viewer.Session {
+	s, err := viewer.NewSession(src, viewer.SessionOptions{Theme: board.Dark, Wake: func() {}})
 	must(t, err)
 	t.Cleanup(func() { must(t, s.Close()) })
 	zappytest.Await(t, "the outline", func() bool { return !s.Tick(time.Now()) && s.Outline().Done })
@@ -40,12 +40,12 @@ func outline(page sheet.Page) string {
 }
 
 func TestWhatThePanelsSayOfARobbery(t *testing.T) {
-	src, err := session.OpenFile(zappytest.Robbery(t), games.Catalog())
+	src, err := viewer.OpenFile(zappytest.Robbery(t), games.Catalog())
 	must(t, err)
 	s := start(t, src)
 	s.Inspect(s.Failures()[0])
 	for _, c := range []struct {
-		page func(*session.Session) sheet.Page
+		page func(*viewer.Session) sheet.Page
 		want []string
 	}{
 		{Changes, []string{"#1 took 1 linemate", "tiles\n  3,3\n    linemate 1 → 0\n"}},
@@ -93,14 +93,14 @@ func played(t *testing.T, g game.Game) *replay.Recording {
 func TestEveryGameFillsEveryPanel(t *testing.T) {
 	for _, g := range games.Catalog() {
 		t.Run(g.Info().Name, func(t *testing.T) {
-			s := start(t, &session.Source{Rec: played(t, g)})
+			s := start(t, &viewer.Source{Rec: played(t, g)})
 			img, renderer := image.NewRGBA(image.Rect(0, 0, 400, 400)), new(board.Renderer)
 			for _, moment := range []replay.Moment{replay.Start(), replay.AtStep(s.Rec.Last() / 2), replay.End()} {
 				s.Go(moment)
 				s.NextViewer()
 				s.Draw(img, 1)
 				s.Click(board.Pt(200, 200), false)
-				for _, panel := range []func(*session.Session) sheet.Page{Teams, Selection, Changes, Failures, Events} {
+				for _, panel := range []func(*viewer.Session) sheet.Page{Teams, Selection, Changes, Failures, Events} {
 					page := panel(s)
 					if new(sheet.Sheet).Draw(renderer.Canvas(img, 1, s.Theme), s.Theme, page); len(page.Rows) == 0 || s.Notice() != "" {
 						t.Errorf("at %v a panel is empty, or there is the notice %q", moment, s.Notice())

@@ -6,9 +6,9 @@ import (
 
 	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/gui/internal/sheet"
 	"example.com/rewind/internal/report"
+	"example.com/rewind/internal/viewer"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 )
 
 // Selection describes what is selected, or else the root of the state.
-func Selection(s *session.Session) sheet.Page {
+func Selection(s *viewer.Session) sheet.Page {
 	path := s.Selected()
 	page := sheet.Page{Topic: path}
 	if path == "" {
@@ -55,16 +55,16 @@ func Selection(s *session.Session) sheet.Page {
 }
 
 // conversation lists the latest lines first, so that they stay in one place while the game plays.
-func conversation(s *session.Session, player game.Player) []sheet.Row {
+func conversation(s *viewer.Session, player game.Player) []sheet.Row {
 	entries, ready := s.Conversation(player)
 	title := sheet.Row{Heading: true, Text: "What #" + report.Number(int(player)) + " sent, heard and printed", Value: "newest first"}
 	switch {
 	case len(entries) == 0 && !ready:
 		return []sheet.Row{title, hint(s, "Searching…")}
 	case len(entries) == 0:
-		return []sheet.Row{title, hint(s, "This recording has no line of this player near here. A spectator's connection shows none: `rewind tap` records them.")}
+		return []sheet.Row{title, hint(s, "This recording has no line of this player near here. A spectator's connection shows none: the tap command records them.")}
 	}
-	all, past := entryRows(s, entries), session.Split(entries, s.Step())
+	all, past := entryRows(s, entries), viewer.Split(entries, s.Step())
 	rows := []sheet.Row{title}
 	for i := min(past+talkedAfter, len(all)) - 1; i >= max(0, past-talkedBefore); i-- {
 		all[i].Anchor = false
@@ -73,7 +73,7 @@ func conversation(s *session.Session, player game.Player) []sheet.Row {
 	return rows
 }
 
-func factRow(s *session.Session, fact board.Fact) sheet.Row {
+func factRow(s *viewer.Session, fact board.Fact) sheet.Row {
 	row := sheet.Row{Text: fact.Label, Value: fact.Value, Gauge: fact.Gauge, Wrap: fact.Value == ""}
 	if fact.Alarm {
 		row.Color = s.Theme.Bad
@@ -87,7 +87,7 @@ func factRow(s *session.Session, fact board.Fact) sheet.Row {
 }
 
 // open selects a branch, or jumps to the last change of a value.
-func open(s *session.Session, path string) {
+func open(s *viewer.Session, path string) {
 	if node := game.Resolve(s.Cursor().Machine().State(), path); node != nil && node.Value().Kind == game.Branch {
 		s.Select(path)
 	} else {
@@ -97,7 +97,7 @@ func open(s *session.Session, path string) {
 
 // stateRows lists a branch of the state, with its small branches open. It is
 // what every game has.
-func stateRows(s *session.Session, path string) []sheet.Row {
+func stateRows(s *viewer.Session, path string) []sheet.Row {
 	rows := []sheet.Row{heading(cmp.Or(path, "State"))}
 	node := game.Resolve(s.Cursor().Machine().State(), path)
 	switch {
@@ -116,7 +116,7 @@ func stateRows(s *session.Session, path string) []sheet.Row {
 	return rows
 }
 
-func branchRows(s *session.Session, rows []sheet.Row, node game.Node, path string, depth int) []sheet.Row {
+func branchRows(s *viewer.Session, rows []sheet.Row, node game.Node, path string, depth int) []sheet.Row {
 	keys := node.Keys()
 	for _, key := range keys[:min(len(keys), maxKeys)] {
 		child, below := node.Child(key), strings.TrimPrefix(path+"."+key, ".")

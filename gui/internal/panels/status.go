@@ -6,13 +6,13 @@ import (
 
 	"example.com/rewind/board"
 	"example.com/rewind/gui/internal/live"
-	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/internal/report"
 	"example.com/rewind/internal/safetext"
+	"example.com/rewind/internal/viewer"
 )
 
 // State words the state of the source, for a badge of that colour.
-func State(s *session.Session) (string, board.Color) {
+func State(s *viewer.Session) (string, board.Color) {
 	t := s.Theme
 	switch {
 	case s.Link != nil && s.Link.Err() != nil:
@@ -34,7 +34,7 @@ func State(s *session.Session) (string, board.Color) {
 }
 
 // Headline says what most needs saying above the board.
-func Headline(s *session.Session) (string, board.Color) {
+func Headline(s *viewer.Session) (string, board.Color) {
 	t := s.Theme
 	switch f := s.Failure(); {
 	case s.Notice() != "":
@@ -57,7 +57,7 @@ func Headline(s *session.Session) (string, board.Color) {
 }
 
 // DrawTitle draws the source's name and state.
-func DrawTitle(c *board.Canvas, s *session.Session) {
+func DrawTitle(c *board.Canvas, s *viewer.Session) {
 	whole, t := c.Visible(), s.Theme
 	c.Fill(whole, t.Panel)
 	y := whole.Center().Y
@@ -82,7 +82,7 @@ func Logo(c *board.Canvas, at board.Point, radius float64, t *board.Theme) {
 }
 
 // DrawHeadline draws the line above the board.
-func DrawHeadline(c *board.Canvas, s *session.Session) {
+func DrawHeadline(c *board.Canvas, s *viewer.Session) {
 	whole, t := c.Visible(), s.Theme
 	c.Fill(whole, t.Background)
 	text, color := Headline(s)
@@ -100,7 +100,7 @@ func DrawHeadline(c *board.Canvas, s *session.Session) {
 }
 
 // DrawClock draws the moment shown, and a hint beside it if there is one.
-func DrawClock(c *board.Canvas, s *session.Session, hint string) {
+func DrawClock(c *board.Canvas, s *viewer.Session, hint string) {
 	whole, t := c.Visible(), s.Theme
 	c.Fill(whole, t.Panel)
 	small := board.Font{Size: 13, Color: t.Muted, Align: board.Start}

@@ -5,10 +5,10 @@ import (
 	"strconv"
 
 	"example.com/rewind/board"
-	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/gui/internal/sheet"
 	"example.com/rewind/internal/report"
 	"example.com/rewind/internal/safetext"
+	"example.com/rewind/internal/viewer"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 )
 
 // Teams charts the scores over time, and lists the standings at the step shown.
-func Teams(s *session.Session) sheet.Page {
+func Teams(s *viewer.Session) sheet.Page {
 	scorer, ok := s.Board().(board.Summarizer)
 	if !ok {
 		return sheet.Page{Rows: stateRows(s, "")}
@@ -66,7 +66,7 @@ func Teams(s *session.Session) sheet.Page {
 }
 
 // chart draws each score as a staircase, paler beyond the moment shown.
-func chart(c *board.Canvas, r board.Rect, s *session.Session, goal int64, teams []board.Standing) {
+func chart(c *board.Canvas, r board.Rect, s *viewer.Session, goal int64, teams []board.Standing) {
 	t, samples, top := s.Theme, s.Outline().Samples, max(goal, 1)
 	for _, sample := range samples {
 		for _, team := range teams {

@@ -21,7 +21,7 @@ import (
 const greeting = "msz 10 10\nsgt 100\ntna red\ntna blue\n"
 
 // watch returns the last moment of a GUI's log on a bare map.
-func watch(t *testing.T, log string) *viewer.Reel {
+func watch(t *testing.T, log string) *viewer.Playhead {
 	t.Helper()
 	var tiles strings.Builder
 	for i := range 100 {
@@ -30,9 +30,9 @@ func watch(t *testing.T, log string) *viewer.Reel {
 	return last(t, zappytest.Text(t, greeting+tiles.String()+log))
 }
 
-func last(tb testing.TB, rec *replay.Recording) *viewer.Reel {
+func last(tb testing.TB, rec *replay.Recording) *viewer.Playhead {
 	tb.Helper()
-	r, err := viewer.New(rec, "")
+	r, err := viewer.NewPlayhead(rec, "")
 	if err == nil {
 		err = r.Go(replay.End())
 	}
@@ -190,7 +190,7 @@ func TestPollAsksForWhatWasNeverTold(t *testing.T) {
 }
 
 func TestTheDensityMapsSumsAreThoseOfTheTiles(t *testing.T) {
-	for name, r := range map[string]*viewer.Reel{
+	for name, r := range map[string]*viewer.Playhead{
 		"journal": last(t, zappytest.Hostile(t, 1, 300)),
 		"capture": watch(t, "msz 3 2\nbct 2 0 1 2 3 4 5 6 7\nbct 0 1 0 0 0 0 0 0 2\n"),
 	} {

@@ -1,4 +1,4 @@
-package session
+package viewer
 
 import (
 	"cmp"
@@ -6,7 +6,6 @@ import (
 
 	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/gui/internal/prefs"
 	"example.com/rewind/replay"
 )
 
@@ -98,22 +97,22 @@ func (s *Session) ShowMarker(m Marker) {
 }
 
 // Bookmarks returns the user's and the recording's own, in order of step.
-func (s *Session) Bookmarks() []prefs.Bookmark {
+func (s *Session) Bookmarks() []Bookmark {
 	all := slices.Concat(s.bookmarks, s.outline.Bookmarks)
-	slices.SortStableFunc(all, func(a, b prefs.Bookmark) int { return cmp.Compare(a.Step, b.Step) })
+	slices.SortStableFunc(all, func(a, b Bookmark) int { return cmp.Compare(a.Step, b.Step) })
 	return all
 }
 
 // ToggleBookmark marks the step shown, or unmarks it. Bookmarks are kept beside
 // the user's settings, and never change a recording.
 func (s *Session) ToggleBookmark() {
-	here := func(b prefs.Bookmark) bool { return b.Step == s.Step() }
+	here := func(b Bookmark) bool { return b.Step == s.Step() }
 	if slices.ContainsFunc(s.bookmarks, here) {
 		s.bookmarks = slices.DeleteFunc(s.bookmarks, here)
 	} else {
-		s.bookmarks = append(s.bookmarks, prefs.Bookmark{Step: s.Step(), Moment: s.Now()})
+		s.bookmarks = append(s.bookmarks, Bookmark{Step: s.Step(), Moment: s.Now()})
 	}
-	err := s.store.Update(func(p *prefs.Prefs) {
+	err := s.store.Update(func(p *Prefs) {
 		if p.Bookmarks[s.identity()] = s.bookmarks; len(s.bookmarks) == 0 {
 			delete(p.Bookmarks, s.identity())
 		}
@@ -130,6 +129,6 @@ func (s *Session) NextBookmark() {
 		s.notice = "No bookmarks yet: B makes one."
 		return
 	}
-	i := slices.IndexFunc(all, func(b prefs.Bookmark) bool { return b.Step > s.Step() })
+	i := slices.IndexFunc(all, func(b Bookmark) bool { return b.Step > s.Step() })
 	s.Go(replay.AtStep(all[max(i, 0)].Step))
 }

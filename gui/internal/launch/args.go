@@ -1,17 +1,19 @@
-// Package args reads the command lines of the two window programs.
-package args
+// Package launch finds out what the window should show, and opens it. It reads
+// command lines, connects to servers, and starts local games and the demo.
+package launch
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"net"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/pflag"
 
-	"example.com/rewind/gui/internal/session"
+	"example.com/rewind/game"
 	"example.com/rewind/internal/process"
 	"example.com/rewind/replay"
 )
@@ -22,8 +24,12 @@ var (
 	ErrVersion = errors.New("the version was asked for")
 )
 
-// Usage is rewind-gui's.
-const Usage = `Usage: rewind-gui [FILE | HOST:PORT] [flags]
+// Usage returns the help text for the arguments that [Parse] reads.
+func Usage(program string, catalog game.Catalog) string {
+	return fmt.Sprintf(usage, program, catalog.Default())
+}
+
+const usage = `Usage: %s [FILE | HOST:PORT] [flags]
 
 Shows a recording, a transcript, a spectator's log or a live server. With no
 argument it offers to open a file, to connect, to play, or to run the demo.
@@ -31,7 +37,7 @@ argument it offers to open a file, to connect, to play, or to run the demo.
   --at MOMENT      open a file at 4312, step:90210, start or end
   --failure STEP   open a file on the cause of the failure at that step
   --room NAME      look at that room, in a game that has rooms
-  --game GAME      what the server hosts (default: by its port, else zappy)
+  --game GAME      what the server hosts (default: by its port, else %s)
   --play NAME      join the server as a player, instead of watching
   --theme THEME    dark or light (default: as last time)
   --size WxH       the window's size (default 1280x800)
@@ -39,20 +45,10 @@ argument it offers to open a file, to connect, to play, or to run the demo.
   --version        print the version
 `
 
-// ZappyUsage is zappy_gui's.
-const ZappyUsage = `USAGE: ./zappy_gui -p port -h machine
-	-p port      port number
-	-h machine   name of the machine; localhost by default
-	--theme T    dark or light; as last time by default
-	--size WxH   size of the window; 1280x800 by default
-	--scale N    enlarge everything N times, as for a projector
-	--version    print the version
-`
-
 // A Request is what to show at the start.
 type Request struct {
 	File string
-	Seat session.Seat // Its address is "" unless there is a server to join.
+	Seat Seat // Its address is "" unless there is a server to join.
 
 	At    string
 	Cause bool // Go on from the failure at that moment to its cause.
@@ -63,9 +59,9 @@ type Request struct {
 	Scale         float64 // 0 leaves it to the desktop.
 }
 
-// Parse reads rewind-gui's arguments.
+// Parse reads the arguments that [Usage] describes.
 func Parse(args []string) (r Request, err error) {
-	fs := pflag.NewFlagSet("rewind-gui", pflag.ContinueOnError)
+	fs := pflag.NewFlagSet("", pflag.ContinueOnError)
 	fs.SetOutput(io.Discard)
 	fs.StringVar(&r.At, "at", "", "")
 	fs.StringVar(&r.Room, "room", "", "")
@@ -73,7 +69,7 @@ func Parse(args []string) (r Request, err error) {
 	fs.StringVar(&r.Seat.Player, "play", "", "")
 	fs.StringVar(&r.Theme, "theme", "", "")
 	fs.Float64Var(&r.Scale, "scale", 0, "")
-	failure, size, version := fs.Uint64("failure", 0, ""), fs.String("size", "1280x800", ""), fs.Bool("version", false, "")
+	failure, size, version := fs.String("failure", "", ""), fs.String("size", "1280x800", ""), fs.Bool("version", false, "")
 	switch err := fs.Parse(args); {
 	case errors.Is(err, pflag.ErrHelp):
 		return r, ErrHelp
@@ -89,10 +85,16 @@ func Parse(args []string) (r Request, err error) {
 		r.File = fs.Arg(0)
 	}
 	if r.Cause = fs.Changed("failure"); r.Cause {
-		r.At = "step:" + strconv.FormatUint(*failure, 10)
+		step, err := strconv.ParseUint(*failure, 10, 64) // Decimal first: a leading 0 does not mean octal.
+		if err != nil {
+			if step, err = strconv.ParseUint(*failure, 0, 64); err != nil {
+				return r, fmt.Errorf("--failure must be a step number, not %q", *failure)
+			}
+		}
+		r.At = "step:" + strconv.FormatUint(step, 10)
 	}
 	switch {
-	case r.Seat.Address == "" && r.Seat != session.Seat{}:
+	case r.Seat.Address == "" && r.Seat != Seat{}:
 		return r, errors.New("--game and --play need a server's HOST:PORT")
 	case r.File == "" && r.At+r.Room != "":
 		return r, errors.New("--at, --failure and --room need a FILE")
@@ -101,20 +103,23 @@ func Parse(args []string) (r Request, err error) {
 			return r, err
 		}
 	}
-	return r, r.settleLooks(*size)
+	return r, r.checkAppearance(*size)
 }
 
-// ParseZappy reads zappy_gui's arguments.
-func ParseZappy(args []string) (r Request, err error) {
-	fs := flag.NewFlagSet("zappy_gui", flag.ContinueOnError)
+// ParsePortAndHost reads a command line of the form "-p PORT -h HOST". It leaves the game unset.
+func ParsePortAndHost(args []string) (r Request, err error) {
+	fs := pflag.NewFlagSet("", pflag.ContinueOnError)
+	fs.SetInterspersed(false)
 	fs.SetOutput(io.Discard)
 	fs.StringVar(&r.Theme, "theme", "", "")
 	fs.Float64Var(&r.Scale, "scale", 0, "")
-	port, host := fs.String("p", "", ""), fs.String("h", "localhost", "")
+	port, host := fs.StringP("p", "p", "", ""), fs.StringP("h", "h", "localhost", "")
 	size, version := fs.String("size", "1280x800", ""), fs.Bool("version", false, "")
-	err = fs.Parse(args)
-	switch number, bad := strconv.ParseUint(*port, 10, 16); {
-	case errors.Is(err, flag.ErrHelp) || fs.Arg(0) == "help":
+	help := fs.Bool("help", false, "")
+	err = fs.Parse(doubleDashes(fs, args))
+	number, bad := strconv.ParseUint(*port, 10, 16)
+	switch {
+	case *help || fs.Arg(0) == "help":
 		return r, ErrHelp
 	case err != nil:
 		return r, err
@@ -127,11 +132,31 @@ func ParseZappy(args []string) (r Request, err error) {
 	case bad != nil || number == 0:
 		return r, fmt.Errorf("-p must be from 1 to 65535, not %q", *port)
 	}
-	r.Seat = session.Seat{Address: net.JoinHostPort(*host, *port), Game: "zappy"}
-	return r, r.settleLooks(*size)
+	r.Seat = Seat{Address: net.JoinHostPort(*host, strconv.FormatUint(number, 10))}
+	return r, r.checkAppearance(*size)
 }
 
-func (r *Request) settleLooks(size string) error {
+// doubleDashes rewrites long flags that have one dash, such as -theme, to have two.
+func doubleDashes(fs *pflag.FlagSet, args []string) []string {
+	args = slices.Clone(args)
+	for i := 0; i < len(args) && strings.HasPrefix(args[i], "-") && args[i] != "--"; i++ {
+		word := strings.TrimPrefix(args[i][1:], "-")
+		name, _, hasValue := strings.Cut(word, "=")
+		f := fs.Lookup(name)
+		if f == nil {
+			continue
+		}
+		if len(name) > 1 || hasValue {
+			args[i] = "--" + word
+		}
+		if !hasValue && f.NoOptDefVal == "" {
+			i++ // The next argument is this flag's value.
+		}
+	}
+	return args
+}
+
+func (r *Request) checkAppearance(size string) error {
 	const least, most = 400, 8192
 	if r.Theme != "" && r.Theme != "dark" && r.Theme != "light" {
 		return fmt.Errorf("unknown theme %q: the themes are dark and light", r.Theme)
@@ -139,7 +164,7 @@ func (r *Request) settleLooks(size string) error {
 	if r.Scale != 0 && !(r.Scale >= 0.5 && r.Scale <= 4) {
 		return fmt.Errorf("the scale must be from 0.5 to 4, not %g", r.Scale)
 	}
-	_, _ = fmt.Sscanf(size, "%dx%d", &r.Width, &r.Height) // What does not scan does not print the same.
+	_, _ = fmt.Sscanf(size, "%dx%d", &r.Width, &r.Height) // The comparison below catches a size that cannot be read.
 	if fmt.Sprintf("%dx%d", r.Width, r.Height) != size || min(r.Width, r.Height) < least || max(r.Width, r.Height) > most {
 		return fmt.Errorf("the size %q is not WIDTHxHEIGHT with sides from %d to %d", size, least, most)
 	}

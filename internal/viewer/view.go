@@ -1,4 +1,4 @@
-package session
+package viewer
 
 import (
 	"image"
@@ -16,7 +16,7 @@ const (
 
 // Scene returns what the board is to draw. It is good until the session moves.
 func (s *Session) Scene() *board.Scene {
-	scene := s.reel.Scene(s.Theme)
+	scene := s.playhead.Scene(s.Theme)
 	scene.Viewer, scene.Selected, scene.Controls = s.Viewer, s.selected, s.Controls
 	if s.failure != nil {
 		for _, culprit := range s.failure.Culprits {

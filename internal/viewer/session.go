@@ -1,7 +1,4 @@
-// Package session is the window's logic: what is shown of a recording, and what
-// each command does to it. It knows no widgets. A session belongs to one
-// goroutine; slow work goes on behind it, and wakes it when done.
-package session
+package viewer
 
 import (
 	"context"
@@ -13,8 +10,6 @@ import (
 
 	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/gui/internal/prefs"
-	"example.com/rewind/internal/viewer"
 	"example.com/rewind/replay"
 )
 
@@ -37,14 +32,14 @@ type Session struct {
 	cancel  context.CancelFunc
 	workers sync.WaitGroup
 	wake    func()
-	store   prefs.Store
+	store   Store
 	notice  string
 
-	room    string
-	reel    *viewer.Reel
-	indexer *indexer
-	outline *Outline
-	work    *work
+	room     string
+	playhead *Playhead
+	indexer  *indexer
+	outline  *Outline
+	work     *work
 
 	motion    motion
 	speed     int       // An index into speeds.
@@ -63,7 +58,7 @@ type Session struct {
 	failure   *Failure
 	awaited   func(*Failure) // What to do with a failure of the first step shown, once it is found.
 	pins      []Pinned
-	bookmarks []prefs.Bookmark
+	bookmarks []Bookmark
 }
 
 // work is the queries of one room, each with a cursor of its own.
@@ -73,20 +68,20 @@ type work struct {
 	blame        blamer
 }
 
-// Options say how a session starts.
-type Options struct {
+// SessionOptions say how a session starts.
+type SessionOptions struct {
 	At string // A moment; "" is the start of a finished game, and the live end of another.
 	// Cause goes on from a failure at that moment to its cause.
 	Cause bool
 	Room  string
 	Theme *board.Theme
-	Store prefs.Store
+	Store Store
 	// Wake is called, on any goroutine, when there is something new for Tick to take in.
 	Wake func()
 }
 
-// New starts to show a source, which it takes charge of closing.
-func New(src *Source, o Options) (*Session, error) {
+// NewSession starts to show a source, which it takes charge of closing.
+func NewSession(src *Source, o SessionOptions) (*Session, error) {
 	s := &Session{Source: src, Theme: o.Theme, Viewer: game.Nobody, Filter: Filter{Notable: true}, wake: o.Wake, store: o.Store, speed: normalSpeed}
 	s.bookmarks = o.Store.Load().Bookmarks[src.identity()]
 	at := replay.Start()
@@ -95,7 +90,7 @@ func New(src *Source, o Options) (*Session, error) {
 		at, err = replay.ParseMoment(o.At)
 	}
 	if err == nil {
-		err = s.reel.Go(at)
+		err = s.playhead.Go(at)
 	}
 	if err == nil && o.Room != "" {
 		err = checkRoom(src.Rec, o.Room)
@@ -137,13 +132,13 @@ func checkRoom(rec *replay.Recording, room string) error {
 // enter starts afresh in a room.
 func (s *Session) enter(room string) error {
 	s.Rec.Focus(room)
-	r, err := viewer.New(s.Rec, room)
+	r, err := NewPlayhead(s.Rec, room)
 	if err != nil {
 		return err
 	}
 	s.leave()
 	s.ctx, s.cancel = context.WithCancel(context.Background())
-	s.room, s.reel, s.indexer = room, r, startIndexer(s.Source, room, s.wake)
+	s.room, s.playhead, s.indexer = room, r, startIndexer(s.Source, room, s.wake)
 	s.outline, s.work = s.indexer.published.Load(), &work{}
 	s.work.events.cursor, s.work.talk.cursor = s.Rec.Cursor(), s.Rec.Cursor()
 	s.work.diff.cursor, s.work.blame.cursor = s.Rec.Cursor(), s.Rec.Cursor()
@@ -177,7 +172,7 @@ func (s *Session) Room() string {
 func (s *Session) SetRoom(room string) {
 	if step := s.Step(); room != s.Room() && s.check(s.enter(room)) {
 		s.selected, s.failure, s.camera = "", nil, board.Camera{}
-		s.check(s.reel.Go(replay.AtStep(step)))
+		s.check(s.playhead.Go(replay.AtStep(step)))
 	}
 }
 
@@ -185,20 +180,20 @@ func (s *Session) SetRoom(room string) {
 func (s *Session) Outline() *Outline { return s.outline }
 
 // Board returns the game's board.
-func (s *Session) Board() board.Board { return s.reel.Board() }
+func (s *Session) Board() board.Board { return s.playhead.Board() }
 
 // Cursor returns the cursor on the step shown, to be read and not moved.
-func (s *Session) Cursor() *replay.Cursor { return s.reel.Cursor() }
+func (s *Session) Cursor() *replay.Cursor { return s.playhead.Cursor() }
 
 // Step returns the number of the step shown.
-func (s *Session) Step() int64 { return s.reel.Cursor().At() }
+func (s *Session) Step() int64 { return s.playhead.Cursor().At() }
 
 // Now returns the moment shown, which is never beyond the last step's.
 func (s *Session) Now() float64 {
-	if s.reel.AtEnd() {
-		return min(s.reel.Now(), viewer.Moment(s.Cursor()))
+	if s.playhead.AtEnd() {
+		return min(s.playhead.Now(), Moment(s.Cursor()))
 	}
-	return s.reel.Now()
+	return s.playhead.Now()
 }
 
 // End returns the last moment known.
@@ -218,7 +213,7 @@ func (s *Session) Notice() string { return s.notice }
 // Saved tells of a file that was saved, and lists it among the recent ones.
 func (s *Session) Saved(path string) {
 	s.notice = "Saved as " + path
-	_ = s.store.Update(func(p *prefs.Prefs) { p.Opened(path) }) // The notice has given its name.
+	_ = s.store.Update(func(p *Prefs) { p.Opened(path) }) // The notice has given its name.
 }
 
 // Dismiss forgets the notice and the failure being looked at, or else the selection.

@@ -1,4 +1,4 @@
-package session
+package viewer
 
 import (
 	"cmp"
@@ -6,7 +6,6 @@ import (
 
 	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/gui/internal/prefs"
 	"example.com/rewind/inspect"
 )
 
@@ -45,7 +44,7 @@ type Outline struct {
 	Odd       int64           // Lines that were unknown or malformed,
 	OddLines  []Entry         // and the first of them.
 	Rooms     []string
-	Bookmarks []prefs.Bookmark // Those stored in the recording.
+	Bookmarks []Bookmark // Those stored in the recording.
 }
 
 // A Marker is an event on the timeline.
@@ -94,7 +93,7 @@ func (o *Outline) tallyBefore(bucket int) tally {
 	return tally{o.Last + 1, o.acts}
 }
 
-// hint returns a step shortly before a moment, for the reel.
+// hint returns a step shortly before a moment, for the playhead.
 func (o *Outline) hint(moment float64) (int64, bool) {
 	if moment < 0 || moment/o.Width >= float64(len(o.before)) {
 		return 0, false

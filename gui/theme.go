@@ -15,8 +15,8 @@ import (
 	"example.com/rewind/gui/internal/panels"
 )
 
-// A skin gives Fyne's widgets the board's colours and typeface.
-type skin struct{ *board.Theme }
+// A fyneTheme gives Fyne's widgets the board's colours and typeface.
+type fyneTheme struct{ *board.Theme }
 
 var (
 	regularFont = fyne.NewStaticResource("goregular.ttf", goregular.TTF)
@@ -24,7 +24,7 @@ var (
 )
 
 // Color implements [fyne.Theme].
-func (s skin) Color(name fyne.ThemeColorName, _ fyne.ThemeVariant) color.Color {
+func (s fyneTheme) Color(name fyne.ThemeColorName, _ fyne.ThemeVariant) color.Color {
 	switch name {
 	case theme.ColorNameBackground, theme.ColorNameMenuBackground, theme.ColorNameOverlayBackground, theme.ColorNameHeaderBackground:
 		return color.NRGBA(s.Panel)
@@ -60,7 +60,7 @@ func (s skin) Color(name fyne.ThemeColorName, _ fyne.ThemeVariant) color.Color {
 }
 
 // Font implements [fyne.Theme].
-func (skin) Font(style fyne.TextStyle) fyne.Resource {
+func (fyneTheme) Font(style fyne.TextStyle) fyne.Resource {
 	switch {
 	case style.Monospace || style.Symbol:
 		return theme.DefaultTheme().Font(style)
@@ -71,10 +71,10 @@ func (skin) Font(style fyne.TextStyle) fyne.Resource {
 }
 
 // Icon implements [fyne.Theme].
-func (skin) Icon(name fyne.ThemeIconName) fyne.Resource { return theme.DefaultTheme().Icon(name) }
+func (fyneTheme) Icon(name fyne.ThemeIconName) fyne.Resource { return theme.DefaultTheme().Icon(name) }
 
 // Size implements [fyne.Theme].
-func (skin) Size(name fyne.ThemeSizeName) float32 {
+func (fyneTheme) Size(name fyne.ThemeSizeName) float32 {
 	switch name {
 	case theme.SizeNameText:
 		return 13

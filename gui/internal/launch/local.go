@@ -1,4 +1,4 @@
-package session
+package launch
 
 import (
 	"bytes"
@@ -14,6 +14,7 @@ import (
 	"example.com/rewind/game"
 	"example.com/rewind/internal/demo"
 	"example.com/rewind/internal/host"
+	"example.com/rewind/internal/viewer"
 	"example.com/rewind/replay"
 )
 
@@ -23,7 +24,7 @@ type LocalGame struct {
 }
 
 // PlayLocal hosts a game in this process, and joins it.
-func PlayLocal(ctx context.Context, catalog game.Catalog, l LocalGame) (*Source, error) {
+func PlayLocal(ctx context.Context, catalog game.Catalog, l LocalGame) (*viewer.Source, error) {
 	g, err := catalog.Find(l.Game)
 	if err != nil {
 		return nil, err
@@ -50,9 +51,9 @@ func PlayLocal(ctx context.Context, catalog game.Catalog, l LocalGame) (*Source,
 	return src, nil
 }
 
-// Demo has bots play a game of Zappy in memory.
-func Demo(ctx context.Context, catalog game.Catalog) (*Source, error) {
-	g, err := catalog.Find("zappy")
+// Demo has bots play the catalog's default game in memory.
+func Demo(ctx context.Context, catalog game.Catalog) (*viewer.Source, error) {
+	g, err := catalog.Find(catalog.Default())
 	if err != nil {
 		return nil, err
 	}
@@ -61,5 +62,5 @@ func Demo(ctx context.Context, catalog game.Catalog) (*Source, error) {
 		return nil, err
 	}
 	rec, err := replay.New(bytes.NewReader(take.Journal), catalog)
-	return &Source{Name: "Demo", Rec: rec}, err
+	return &viewer.Source{Name: "Demo", Rec: rec}, err
 }

@@ -1,4 +1,4 @@
-package session
+package viewer
 
 import (
 	"context"
@@ -13,7 +13,6 @@ import (
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/safetext"
-	"example.com/rewind/internal/viewer"
 	"example.com/rewind/replay"
 )
 
@@ -169,7 +168,7 @@ func (t topic) lister(room string) lister {
 			entries = append(entries[:first+maxStepLines], more)
 		}
 		for i := first; i < len(entries); i++ {
-			entries[i].Step, entries[i].Moment, entries[i].Text = c.At(), viewer.Moment(c), safetext.Clip(entries[i].Text, maxEntryText)
+			entries[i].Step, entries[i].Moment, entries[i].Text = c.At(), Moment(c), safetext.Clip(entries[i].Text, maxEntryText)
 		}
 		return entries
 	}
@@ -249,7 +248,7 @@ func (t topic) events(room string) lister {
 	sieve := newSieve(t.Words)
 	return func(c *replay.Cursor, entries []Entry) []Entry {
 		for _, e := range c.Step().Output.Events {
-			if t.Notable && e.Mark == game.Routine || !sieve.concerns(e.Player, e.Other) || !viewer.InRoom(c.Machine(), room, e.Room) {
+			if t.Notable && e.Mark == game.Routine || !sieve.concerns(e.Player, e.Other) || !InRoom(c.Machine(), room, e.Room) {
 				continue
 			}
 			if text := inspect.Describe(c.Recording().Game(), e); sieve.passes(e.Kind, e.Team, text) {

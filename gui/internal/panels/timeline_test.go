@@ -1,4 +1,4 @@
-package timeline
+package panels
 
 import (
 	"image"
@@ -8,20 +8,20 @@ import (
 
 	"example.com/rewind/board"
 	"example.com/rewind/games"
-	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/internal/testkit/zappytest"
+	"example.com/rewind/internal/viewer"
 	"example.com/rewind/replay"
 )
 
 func TestZoomKeepsItsPointAndThenThePlayhead(t *testing.T) {
-	src, err := session.OpenFile(zappytest.Robbery(t), games.Catalog())
+	src, err := viewer.OpenFile(zappytest.Robbery(t), games.Catalog())
 	zappytest.Must(t, err)
-	s, err := session.New(src, session.Options{Theme: board.Dark, Wake: func() {}})
+	s, err := viewer.NewSession(src, viewer.SessionOptions{Theme: board.Dark, Wake: func() {}})
 	zappytest.Must(t, err)
 	defer s.Close()
 	zappytest.Await(t, "the outline", func() bool { return !s.Tick(time.Now()) && s.Outline().Done })
 	var line Timeline
-	img := image.NewRGBA(image.Rect(0, 0, 1000, Height))
+	img := image.NewRGBA(image.Rect(0, 0, 1000, TimelineHeight))
 	draw := func() { line.Draw(new(board.Renderer).Canvas(img, 1, board.Dark), s) }
 	draw()
 	x := line.X(s, zappytest.Failure)

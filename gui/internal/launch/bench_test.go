@@ -1,4 +1,4 @@
-package session
+package launch
 
 import (
 	"fmt"
@@ -16,6 +16,7 @@ import (
 	"example.com/rewind/internal/games/zappy/wire"
 	"example.com/rewind/internal/testkit"
 	"example.com/rewind/internal/testkit/zappytest"
+	"example.com/rewind/internal/viewer"
 	"example.com/rewind/server"
 )
 
@@ -46,7 +47,7 @@ func BenchmarkScrub(b *testing.B) {
 	e := crowd(b, path, "1000")
 	must(b, e.Apply(80_000*wire.Unit, game.Input{}))
 	must(b, e.Close())
-	s, img, dice := openFile(b, path, Options{}), image.NewRGBA(image.Rect(0, 0, 1280, 800)), rand.New(rand.NewPCG(1, 1))
+	s, img, dice := openFile(b, path, viewer.SessionOptions{}), image.NewRGBA(image.Rect(0, 0, 1280, 800)), rand.New(rand.NewPCG(1, 1))
 	var times []time.Duration
 	for b.Loop() {
 		start := testkit.CPUTime()

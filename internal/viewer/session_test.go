@@ -1,8 +1,7 @@
-package session
+package viewer
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"image"
 	"os"
@@ -18,7 +17,6 @@ import (
 	"example.com/rewind/board"
 	"example.com/rewind/game"
 	"example.com/rewind/games"
-	"example.com/rewind/gui/internal/prefs"
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/demo"
 	"example.com/rewind/internal/games/zappy/wire"
@@ -32,10 +30,10 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 var must = zappytest.Must
 
-func start(tb testing.TB, src *Source, o Options) *Session {
+func start(tb testing.TB, src *Source, o SessionOptions) *Session {
 	tb.Helper()
 	o.Theme, o.Wake = board.Dark, func() {}
-	s, err := New(src, o)
+	s, err := NewSession(src, o)
 	must(tb, err)
 	tb.Cleanup(func() { must(tb, s.Close()) })
 	await(tb, s, "the outline", func() bool { return s.Outline().Done || s.Outline().Caught && s.Rec.End() == nil })
@@ -43,7 +41,7 @@ func start(tb testing.TB, src *Source, o Options) *Session {
 	return s
 }
 
-func openFile(tb testing.TB, path string, o Options) *Session {
+func openFile(tb testing.TB, path string, o SessionOptions) *Session {
 	tb.Helper()
 	src, err := OpenFile(path, games.Catalog())
 	must(tb, err)
@@ -73,7 +71,7 @@ func wantAt(t *testing.T, s *Session, turn int) {
 }
 
 func TestTransport(t *testing.T) {
-	s := openFile(t, zappytest.Robbery(t), Options{})
+	s := openFile(t, zappytest.Robbery(t), SessionOptions{})
 	s.Toggle()
 	play(s, time.Second)
 	wantAt(t, s, 100)
@@ -112,7 +110,7 @@ func TestTransport(t *testing.T) {
 }
 
 func TestAFailureLeadsToItsCulprit(t *testing.T) {
-	s := openFile(t, zappytest.Robbery(t), Options{})
+	s := openFile(t, zappytest.Robbery(t), SessionOptions{})
 	s.NextFailure(true)
 	wantAt(t, s, zappytest.Failure)
 	failed := s.Step()
@@ -124,12 +122,12 @@ func TestAFailureLeadsToItsCulprit(t *testing.T) {
 	if s.NextFailure(false); s.Notice() == "" {
 		t.Error("nothing says that there is no earlier failure")
 	}
-	opened := openFile(t, s.Path, Options{At: replay.AtStep(failed).String(), Cause: true})
+	opened := openFile(t, s.Path, SessionOptions{At: replay.AtStep(failed).String(), Cause: true})
 	wantAt(t, opened, zappytest.Theft)
 }
 
 func TestAFailureIsCentredThoughItsCulpritHasLeft(t *testing.T) {
-	s := openFile(t, zappytest.Robbery(t), Options{})
+	s := openFile(t, zappytest.Robbery(t), SessionOptions{})
 	s.NextFailure(true)
 	s.Draw(image.NewRGBA(image.Rect(0, 0, 600, 600)), 1)
 	if at, _ := s.Where("tiles.3,3"); at.Sub(board.Pt(300, 290)).Len() > 10 {
@@ -144,7 +142,7 @@ func TestWherePlayersAreNoFiguresAFailureSelectsItsPlace(t *testing.T) {
 	must(t, err)
 	rec, err := replay.New(bytes.NewReader(take.Journal), games.Catalog())
 	must(t, err)
-	s := start(t, &Source{Rec: rec}, Options{})
+	s := start(t, &Source{Rec: rec}, SessionOptions{})
 	f := s.Failures()[0]
 	s.Inspect(f)
 	if sector, ok := strings.CutPrefix(s.Selected(), "sectors."); !ok || !strings.Contains(f.Text, "("+sector+")") {
@@ -153,7 +151,7 @@ func TestWherePlayersAreNoFiguresAFailureSelectsItsPlace(t *testing.T) {
 }
 
 func TestDiffAndBlame(t *testing.T) {
-	s := openFile(t, zappytest.Robbery(t), Options{At: "50"})
+	s := openFile(t, zappytest.Robbery(t), SessionOptions{At: "50"})
 	s.Pin()
 	s.Go(replay.AtTurn(120))
 	s.Pin()
@@ -190,7 +188,7 @@ func events(t *testing.T, s *Session) (entries []Entry) {
 }
 
 func TestAnAIsOutputShowsBesideWhatItDid(t *testing.T) {
-	s := openFile(t, zappytest.Robbery(t), Options{At: "end"})
+	s := openFile(t, zappytest.Robbery(t), SessionOptions{At: "end"})
 	var talk []Entry
 	await(t, s, "the conversation", func() (ready bool) {
 		talk, ready = s.Conversation(1)
@@ -210,7 +208,7 @@ func TestAnAIsOutputShowsBesideWhatItDid(t *testing.T) {
 }
 
 func TestTheEventsAroundAStepAreThoseOfAWholeReading(t *testing.T) {
-	s := start(t, &Source{Rec: zappytest.Hostile(t, 2, 1500)}, Options{})
+	s := start(t, &Source{Rec: zappytest.Hostile(t, 2, 1500)}, SessionOptions{})
 	for _, filter := range []Filter{{}, {Words: "#2 took"}} {
 		s.Filter = filter
 		var all []Entry
@@ -249,10 +247,10 @@ func TestTheOutlineIsBounded(t *testing.T) {
 }
 
 func TestBookmarksFollowARenamedRecording(t *testing.T) {
-	path, store := zappytest.Robbery(t), prefs.Store(filepath.Join(t.TempDir(), "window.json"))
-	openFile(t, path, Options{At: "310", Store: store}).ToggleBookmark()
+	path, store := zappytest.Robbery(t), Store(filepath.Join(t.TempDir(), "window.json"))
+	openFile(t, path, SessionOptions{At: "310", Store: store}).ToggleBookmark()
 	must(t, os.Rename(path, path+".kept"))
-	s := openFile(t, path+".kept", Options{Store: store})
+	s := openFile(t, path+".kept", SessionOptions{Store: store})
 	s.NextBookmark()
 	wantAt(t, s, 310)
 	if s.ToggleBookmark(); len(store.Load().Bookmarks) != 0 {
@@ -261,7 +259,7 @@ func TestBookmarksFollowARenamedRecording(t *testing.T) {
 }
 
 func TestTheCameraFollowsAPlayer(t *testing.T) {
-	s := openFile(t, zappytest.Robbery(t), Options{At: "50"})
+	s := openFile(t, zappytest.Robbery(t), SessionOptions{At: "50"})
 	img := image.NewRGBA(image.Rect(0, 0, 600, 600))
 	at, _ := s.Where("players.1")
 	if s.Click(at, false); s.Selected() != "players.1" {
@@ -283,7 +281,7 @@ func TestAGrowingFileIsFollowed(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "growing.rwd")
 	e := zappytest.Engine(t, path, "-x", "5", "-y", "5", "-n", "red", "-c", "1", "-f", "1000")
 	_, stop := zappytest.Serve(t, e, "127.0.0.1:0")
-	s := openFile(t, path, Options{})
+	s := openFile(t, path, SessionOptions{})
 	e.Do(func() { e.Join(wanderer{}) })
 	await(t, s, "the game to go on", func() bool { return s.Live() && s.Now() > 60 })
 	stop()
@@ -299,7 +297,7 @@ func TestAFileCutShortLongAgoOpensAtItsStart(t *testing.T) {
 	must(t, err)
 	must(t, os.Truncate(path, info.Size()-20))
 	must(t, os.Chtimes(path, time.Time{}, time.Now().Add(-time.Hour)))
-	if s := openFile(t, path, Options{}); s.Live() || s.Step() != 0 || len(s.Failures()) == 0 {
+	if s := openFile(t, path, SessionOptions{}); s.Live() || s.Step() != 0 || len(s.Failures()) == 0 {
 		t.Errorf("it opens on step %d, with %d failures", s.Step(), len(s.Failures()))
 	}
 }
@@ -320,7 +318,7 @@ func TestEachRoomHasItsOwnBoardAndEvents(t *testing.T) {
 	}
 	_, err = server.Play(t.Context(), cfg, bots...)
 	must(t, err)
-	s := openFile(t, path, Options{At: "end"})
+	s := openFile(t, path, SessionOptions{At: "end"})
 	s.Filter = Filter{}
 	for _, c := range [][3]string{{"north", "ada", "bob"}, {"south", "bob", "ada"}} {
 		s.SetRoom(c[0])
@@ -346,19 +344,12 @@ func (wanderer) Hear(msg []byte, link game.Link) {
 }
 
 func TestWhatCannotBeShownIsNamed(t *testing.T) {
-	for want, o := range map[string]Options{"is not a moment": {At: "soon"}, "not in the recording": {At: "5000"}, "has no rooms": {Room: "hall"}} {
+	for want, o := range map[string]SessionOptions{"is not a moment": {At: "soon"}, "not in the recording": {At: "5000"}, "has no rooms": {Room: "hall"}} {
 		src, err := OpenFile(zappytest.Robbery(t), games.Catalog())
 		must(t, err)
 		o.Wake = func() {}
-		if _, err := New(src, o); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := NewSession(src, o); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v, want %q", o, err, want)
-		}
-	}
-	for want, seat := range map[string]Seat{
-		"write HOST:PORT": {Address: "localhost"}, "unknown game": {Address: ":1", Game: "chess"}, "can only be watched": {Address: ":1", Player: "ada"},
-	} {
-		if _, err := Connect(context.Background(), seat, games.Catalog()); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%+v: got %v, want %q", seat, err, want)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package session
+package viewer
 
 import (
 	"context"
@@ -9,9 +9,7 @@ import (
 
 	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/gui/internal/prefs"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/viewer"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 )
@@ -49,7 +47,7 @@ func startIndexer(src *Source, room string, wake func()) *indexer {
 	ctx, stop := context.WithCancel(context.Background())
 	x := &indexer{
 		stop: stop, stopped: make(chan struct{}), src: src, room: room, wake: wake,
-		board: boardOf(src.Rec.Game()), cursor: src.Rec.Cursor(), sampleGap: 1, weightFloor: -1,
+		board: BoardOf(src.Rec.Game()), cursor: src.Rec.Cursor(), sampleGap: 1, weightFloor: -1,
 		outline: Outline{Last: -1, Width: 1, Tally: map[Cause]int64{}},
 	}
 	if explainer, ok := src.Rec.Game().(inspect.Explainer); ok {
@@ -142,7 +140,7 @@ func (x *indexer) poll() bool {
 }
 
 func (x *indexer) see() {
-	o, step, moment := &x.outline, x.cursor.Step(), viewer.Moment(x.cursor)
+	o, step, moment := &x.outline, x.cursor.Step(), Moment(x.cursor)
 	if moment > o.End && moment >= x.nextSample {
 		x.sample(moment)
 	}
@@ -155,7 +153,7 @@ func (x *indexer) see() {
 		if e.Kind == "malformed" || e.Kind == "odd-line" { // As the observers name them.
 			x.oddLine(*e)
 		}
-		if pin := board.PinOf(x.board, *e); pin != board.NoPin && viewer.InRoom(x.cursor.Machine(), x.room, e.Room) {
+		if pin := board.PinOf(x.board, *e); pin != board.NoPin && InRoom(x.cursor.Machine(), x.room, e.Room) {
 			if len(o.Markers) >= maxMarkers {
 				o.thinMarkers()
 			}
@@ -164,7 +162,7 @@ func (x *indexer) see() {
 	}
 	for _, note := range step.Notes {
 		if note.Kind == record.NoteBookmark && len(o.Bookmarks) < maxMarkers {
-			o.Bookmarks = append(o.Bookmarks, prefs.Bookmark{Step: step.Number, Moment: moment, Text: note.Text})
+			o.Bookmarks = append(o.Bookmarks, Bookmark{Step: step.Number, Moment: moment, Text: note.Text})
 		}
 	}
 	if x.inquiry != nil {

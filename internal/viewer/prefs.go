@@ -1,5 +1,4 @@
-// Package prefs keeps what the window remembers from one run to the next.
-package prefs
+package viewer
 
 import (
 	"encoding/json"

@@ -1,4 +1,4 @@
-package session
+package launch
 
 import (
 	"bufio"
@@ -17,18 +17,19 @@ import (
 	"example.com/rewind/games"
 	"example.com/rewind/gui/internal/live"
 	"example.com/rewind/internal/testkit/zappytest"
+	"example.com/rewind/internal/viewer"
 	"example.com/rewind/replay"
 	"example.com/rewind/server"
 )
 
-func watch(tb testing.TB, address string) *Session {
+func watch(tb testing.TB, address string) *viewer.Session {
 	tb.Helper()
 	src, err := Connect(tb.Context(), Seat{Address: address, Game: "zappy"}, games.Catalog())
 	must(tb, err)
-	return start(tb, src, Options{})
+	return start(tb, src, viewer.SessionOptions{})
 }
 
-func valueAt(s *Session, path string) game.Value {
+func valueAt(s *viewer.Session, path string) game.Value {
 	if node := game.Resolve(s.Cursor().Machine().State(), path); node != nil {
 		return node.Value()
 	}
@@ -118,7 +119,7 @@ func TestAnOddServerIsPolledCountedAndRejoined(t *testing.T) {
 		return valueAt(s, "players.0.x") == game.Int(1) && asked("mct") && asked("sgt") && asked("ppo #0")
 	})
 	if o := s.Outline(); o.Odd != 3 || len(o.OddLines) != 3 || !strings.Contains(o.OddLines[0].Text, "hello there") || strings.Contains(o.OddLines[2].Text, "\x1b") {
-		t.Errorf("%d odd lines: %q", o.Odd, texts(o.OddLines))
+		t.Errorf("%d odd lines: %+v", o.Odd, o.OddLines)
 	}
 	first := s.Step()
 	must(t, s.SetServerSpeed(1))
@@ -138,7 +139,7 @@ func TestAnOddServerIsPolledCountedAndRejoined(t *testing.T) {
 func TestPlayingGal4XyByClicks(t *testing.T) {
 	src, err := PlayLocal(t.Context(), games.Catalog(), LocalGame{Game: "gal4xy", Player: "ada", Bots: "1"})
 	must(t, err)
-	s := start(t, src, Options{})
+	s := start(t, src, viewer.SessionOptions{})
 	await(t, s, "the first turn", func() bool { return s.Cursor().Turn() == 1 })
 	home, ok := s.Where("sectors." + valueAt(s, "players.1.home").Text)
 	if !ok {
@@ -161,12 +162,12 @@ func TestAGal4XyPlayerReturnsToItsSeat(t *testing.T) {
 	e, err := server.New(server.Config{Game: g, Settings: settings})
 	must(t, err)
 	address, _ := zappytest.Serve(t, e, "127.0.0.1:0")
-	join := func(name string) *Session {
+	join := func(name string) *viewer.Session {
 		src, err := Connect(t.Context(), Seat{Address: address, Game: "gal4xy", Player: name}, games.Catalog())
 		must(t, err)
-		return start(t, src, Options{})
+		return start(t, src, viewer.SessionOptions{})
 	}
-	canMove := func(s *Session) func() bool {
+	canMove := func(s *viewer.Session) func() bool {
 		return func() bool {
 			_, actions := s.Controls.Prompt(s.Scene())
 			return s.Playing() && len(actions) > 0
@@ -192,7 +193,7 @@ func TestPlayingGammaAgainstABot(t *testing.T) {
 	src, err := PlayLocal(t.Context(), games.Catalog(), LocalGame{Game: "gamma", Player: "ada", Bots: "1", Record: path})
 	must(t, err)
 	t.Run("play", func(t *testing.T) {
-		s := start(t, src, Options{})
+		s := start(t, src, viewer.SessionOptions{})
 		for turn := int64(0); turn < 4; turn += 2 {
 			await(t, s, "our turn", func() bool {
 				_, actions := s.Controls.Prompt(s.Scene())
@@ -209,7 +210,7 @@ func TestPlayingGammaAgainstABot(t *testing.T) {
 			t.Error("a key is a move while the past is shown")
 		}
 	})
-	s := openFile(t, path, Options{At: "end"})
+	s := openFile(t, path, viewer.SessionOptions{At: "end"})
 	if rows := s.Board().(board.Summarizer).Standings(s.Cursor().Machine()).Rows; !s.Rec.Complete() || rows[1].Score > 2 || !strings.Contains(rows[0].Name, "ada") {
 		t.Errorf("the recording has %+v", rows)
 	}

@@ -21,8 +21,8 @@ const (
 	untimedPace = 60
 )
 
-// A Reel is a moment of a recording. It is for one goroutine at a time.
-type Reel struct {
+// A Playhead is a moment of a recording. It is for one goroutine at a time.
+type Playhead struct {
 	// Hint, if not nil, returns a step that is known to lie shortly before
 	// a moment, which spares a search.
 	Hint func(moment float64) (step int64, ok bool)
@@ -31,23 +31,23 @@ type Reel struct {
 	board board.Board
 	room  string
 	shown *replay.Cursor
-	// A cursor cannot tell when its next step is without making it. So the scout
+	// A cursor cannot tell when its next step is without making it. So the ahead
 	// runs ahead, and stands on the step shown or on the one after it.
-	scout  *replay.Cursor
+	ahead  *replay.Cursor
 	events []board.Past
 	now    float64
 	still  bool
 	lost   bool // The last move failed, so the next starts afresh.
 }
 
-// New returns a reel before the first step. Room is that of the recording's
+// NewPlayhead returns a playhead before the first step. Room is that of the recording's
 // focus, or "".
-func New(rec *replay.Recording, room string) (*Reel, error) {
+func NewPlayhead(rec *replay.Recording, room string) (*Playhead, error) {
 	drawable, ok := rec.Game().(board.Drawable)
 	if !ok {
 		return nil, fmt.Errorf("%s has no board to draw", rec.Header().Game)
 	}
-	return &Reel{rec: rec, board: drawable.Board(), room: room, shown: rec.Cursor(), scout: rec.Cursor(), still: true}, nil
+	return &Playhead{rec: rec, board: drawable.Board(), room: room, shown: rec.Cursor(), ahead: rec.Cursor(), still: true}, nil
 }
 
 // Moment returns when a cursor's step happened, in turns; in a log that has no
@@ -93,22 +93,22 @@ func InRoom(m game.Machine, room, eventRoom string) bool {
 }
 
 // Board returns the game's board.
-func (r *Reel) Board() board.Board { return r.board }
+func (r *Playhead) Board() board.Board { return r.board }
 
 // Cursor returns the cursor on the step shown, to be read and not moved.
-func (r *Reel) Cursor() *replay.Cursor { return r.shown }
+func (r *Playhead) Cursor() *replay.Cursor { return r.shown }
 
 // Now returns the moment shown.
-func (r *Reel) Now() float64 { return r.now }
+func (r *Playhead) Now() float64 { return r.now }
 
 // Still reports whether the moment is exactly one step.
-func (r *Reel) Still() bool { return r.still }
+func (r *Playhead) Still() bool { return r.still }
 
 // AtEnd reports whether the step shown is the last so far.
-func (r *Reel) AtEnd() bool { return r.shown.At() >= r.rec.Last() }
+func (r *Playhead) AtEnd() bool { return r.shown.At() >= r.rec.Last() }
 
 // Pace returns the turns a second of normal speed.
-func (r *Reel) Pace() float64 {
+func (r *Playhead) Pace() float64 {
 	if r.rec.Header().Untimed {
 		return untimedPace
 	}
@@ -123,15 +123,15 @@ func (r *Reel) Pace() float64 {
 }
 
 // Played returns the turns a second at which the game was being played, or 0.
-func (r *Reel) Played() float64 {
+func (r *Playhead) Played() float64 {
 	if controller, ok := r.board.(board.ServerController); ok {
 		return float64(controller.Speed(r.shown.Machine()))
 	}
 	return 0
 }
 
-// Scene returns the moment as a board draws it. It is good until the reel moves.
-func (r *Reel) Scene(theme *board.Theme) *board.Scene {
+// Scene returns the moment as a board draws it. It is good until the playhead moves.
+func (r *Playhead) Scene(theme *board.Theme) *board.Scene {
 	return &board.Scene{
 		Machine: r.shown.Machine(), Now: r.now, Still: r.still, Events: r.events, Theme: theme, Viewer: game.Nobody,
 		Untimed: r.rec.Header().Untimed,
@@ -139,7 +139,7 @@ func (r *Reel) Scene(theme *board.Theme) *board.Scene {
 }
 
 // Go shows a moment as people write it: exactly one step.
-func (r *Reel) Go(m replay.Moment) error {
+func (r *Playhead) Go(m replay.Moment) error {
 	from := r.shown.At()
 	if err := r.shown.Go(m); err != nil {
 		return errors.Join(err, r.shown.SeekStep(from))
@@ -151,7 +151,7 @@ func (r *Reel) Go(m replay.Moment) error {
 }
 
 // Step shows the step after or before this one, and reports whether there is one.
-func (r *Reel) Step(forward bool) (bool, error) {
+func (r *Playhead) Step(forward bool) (bool, error) {
 	from, move := r.shown.At(), r.shown.Back
 	if forward {
 		move = r.shown.Next
@@ -165,7 +165,7 @@ func (r *Reel) Step(forward bool) (bool, error) {
 
 // Freeze makes the moment exactly that of the step shown, or the start of this
 // turn if nothing has happened in it yet.
-func (r *Reel) Freeze() error {
+func (r *Playhead) Freeze() error {
 	if r.AtEnd() {
 		return r.settle(r.shown.At(), 0)
 	}
@@ -174,7 +174,7 @@ func (r *Reel) Freeze() error {
 
 // settle gathers the events up to the shown cursor, which was on step from. The
 // moment is that step's, but not before the earliest.
-func (r *Reel) settle(from int64, earliest float64) error {
+func (r *Playhead) settle(from int64, earliest float64) error {
 	now, step := max(Moment(r.shown), earliest), r.shown.At()
 	err := r.gather(from, now, step, step < from || now < r.now)
 	r.now, r.still = now, true
@@ -183,7 +183,7 @@ func (r *Reel) settle(from int64, earliest float64) error {
 
 // Seek shows the last step at or before a moment, with its effects as they are
 // at that moment.
-func (r *Reel) Seek(now float64) error {
+func (r *Playhead) Seek(now float64) error {
 	from := r.shown.At()
 	if err := r.gather(from, now, math.MaxInt64, now < r.now); err != nil {
 		return err
@@ -192,62 +192,62 @@ func (r *Reel) Seek(now float64) error {
 	return nil
 }
 
-// gather runs the scout up to a moment or a step, whichever comes first, and
+// gather runs the ahead up to a moment or a step, whichever comes first, and
 // brings the shown cursor and the events there.
-func (r *Reel) gather(reached int64, now float64, last int64, back bool) error {
+func (r *Playhead) gather(reached int64, now float64, last int64, back bool) error {
 	clock, oldest := clockOf(r.rec), now-r.board.Traits().Memory
 	if back || r.lost || oldest > r.now+1 {
 		if err := r.rewind(oldest); err != nil {
 			return err
 		}
-		reached, r.events = r.scout.At(), r.events[:0]
-		r.take(clock.moment(r.scout))
+		reached, r.events = r.ahead.At(), r.events[:0]
+		r.take(clock.moment(r.ahead))
 	}
 	r.lost = true
-	for reached < last && (r.scout.At() > reached || r.scout.Next()) {
-		at := clock.moment(r.scout)
+	for reached < last && (r.ahead.At() > reached || r.ahead.Next()) {
+		at := clock.moment(r.ahead)
 		if at > now && reached >= 0 {
 			break
 		}
-		if reached = r.scout.At(); at >= oldest {
+		if reached = r.ahead.At(); at >= oldest {
 			r.take(at)
 		}
 	}
 	stale := sort.Search(len(r.events), func(i int) bool { return r.events[i].At >= oldest })
 	r.events = r.events[max(stale, len(r.events)-maxEvents):]
-	if err := errors.Join(r.scout.Err(), r.shown.SeekStep(reached)); err != nil {
+	if err := errors.Join(r.ahead.Err(), r.shown.SeekStep(reached)); err != nil {
 		return err
 	}
 	r.lost = false
 	return nil
 }
 
-// rewind puts the scout on a step before a moment.
-func (r *Reel) rewind(moment float64) error {
+// rewind puts the ahead on a step before a moment.
+func (r *Playhead) rewind(moment float64) error {
 	turn := int64(math.Ceil(moment)) - 1
 	if turn < 0 {
-		return r.scout.SeekStep(-1)
+		return r.ahead.SeekStep(-1)
 	}
 	if r.Hint != nil {
 		if step, ok := r.Hint(moment); ok {
-			return r.scout.SeekStep(step)
+			return r.ahead.SeekStep(step)
 		}
 	}
 	target := replay.AtTurn(turn)
 	if r.rec.Header().Untimed {
 		target = replay.AtStep(min(turn, r.rec.Last()))
 	}
-	if err := r.scout.Go(target); err != nil && !errors.Is(err, replay.ErrRange) {
+	if err := r.ahead.Go(target); err != nil && !errors.Is(err, replay.ErrRange) {
 		return err
 	}
-	return r.scout.SeekStep(r.scout.At()) // It may have stopped at an end, or before damage.
+	return r.ahead.SeekStep(r.ahead.At()) // It may have stopped at an end, or before damage.
 }
 
-// take keeps the events of the scout's step.
-func (r *Reel) take(at float64) {
-	step := r.scout.Step()
+// take keeps the events of the ahead's step.
+func (r *Playhead) take(at float64) {
+	step := r.ahead.Step()
 	for _, e := range step.Output.Events {
-		if InRoom(r.scout.Machine(), r.room, e.Room) {
+		if InRoom(r.ahead.Machine(), r.room, e.Room) {
 			r.events = append(r.events, board.Past{Event: e, Step: step.Number, At: at})
 		}
 	}

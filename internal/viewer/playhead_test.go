@@ -15,8 +15,8 @@ import (
 	"example.com/rewind/replay"
 )
 
-func open(t rapid.TB, rec *replay.Recording) *viewer.Reel {
-	r, err := viewer.New(rec, "")
+func open(t rapid.TB, rec *replay.Recording) *viewer.Playhead {
+	r, err := viewer.NewPlayhead(rec, "")
 	must(t, err)
 	return r
 }
@@ -28,7 +28,7 @@ func must(t rapid.TB, err error) {
 	}
 }
 
-func picture(r *viewer.Reel, renderer *board.Renderer) []byte {
+func picture(r *viewer.Playhead, renderer *board.Renderer) []byte {
 	img := image.NewRGBA(image.Rect(0, 0, 260, 260))
 	renderer.Render(img, 1, r.Board(), r.Scene(board.Dark), board.Camera{})
 	return img.Pix
@@ -41,7 +41,7 @@ func TestAnyWayToAMomentDrawsTheSamePicture(t *testing.T) {
 		"journal": journal, "capture": zappytest.Capture(t, lines), "untimed": zappytest.Text(t, zappytest.GUILog(lines, 1)),
 	} {
 		t.Run(name, func(t *testing.T) {
-			// One reel wanders through all the cases, and each is compared with a fresh one.
+			// One playhead wanders through all the cases, and each is compared with a fresh one.
 			wanderer, used := open(t, rec), new(board.Renderer)
 			must(t, wanderer.Go(replay.End()))
 			end := wanderer.Now()
@@ -93,7 +93,7 @@ func TestSeekShowsTheLastStepNotAfterTheMoment(t *testing.T) {
 	}
 }
 
-func TestAFailedMoveLeavesTheReelWhereItWas(t *testing.T) {
+func TestAFailedMoveLeavesThePlayheadWhereItWas(t *testing.T) {
 	r := open(t, zappytest.Hostile(t, 2, 100))
 	must(t, r.Go(replay.AtTurn(40)))
 	step := r.Cursor().At()

@@ -1,20 +1,18 @@
-// Package timeline is the scrubber: an activity graph under markers and a
-// playhead. It knows no widgets: it draws on a canvas and is told of the pointer.
-package timeline
+package panels
 
 import (
 	"math"
 	"strconv"
 
 	"example.com/rewind/board"
-	"example.com/rewind/gui/internal/session"
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/safetext"
+	"example.com/rewind/internal/viewer"
 	"example.com/rewind/replay"
 )
 
-// Height is the timeline's height, in points.
-const Height = 84
+// TimelineHeight is the timeline's height, in points.
+const TimelineHeight = 84
 
 const (
 	side        = 18 // Points left free at each end.
@@ -36,7 +34,7 @@ type Timeline struct {
 }
 
 // Range returns the first and last moments in sight.
-func (t *Timeline) Range(s *session.Session) (from, to float64) {
+func (t *Timeline) Range(s *viewer.Session) (from, to float64) {
 	end := max(s.End(), 1)
 	if t.span == 0 || t.span >= end {
 		return 0, end
@@ -46,18 +44,18 @@ func (t *Timeline) Range(s *session.Session) (from, to float64) {
 }
 
 // X returns where a moment lies.
-func (t *Timeline) X(s *session.Session, moment float64) float64 {
+func (t *Timeline) X(s *viewer.Session, moment float64) float64 {
 	from, to := t.Range(s)
 	return side + (t.width-2*side)*(moment-from)/(to-from)
 }
 
-func (t *Timeline) moment(s *session.Session, x float64) float64 {
+func (t *Timeline) moment(s *viewer.Session, x float64) float64 {
 	from, to := t.Range(s)
 	return from + (to-from)*(x-side)/max(t.width-2*side, 1)
 }
 
 // Zoom zooms by a factor, with the moment at x staying there.
-func (t *Timeline) Zoom(s *session.Session, factor, x float64) {
+func (t *Timeline) Zoom(s *viewer.Session, factor, x float64) {
 	from, to := t.Range(s)
 	at, span := t.moment(s, x), max((to-from)/factor, narrowest)
 	t.playhead = s.Now()
@@ -67,19 +65,19 @@ func (t *Timeline) Zoom(s *session.Session, factor, x float64) {
 }
 
 // Shift slides a zoomed timeline by so many points.
-func (t *Timeline) Shift(s *session.Session, by float64) { t.from = t.moment(s, side-by) }
+func (t *Timeline) Shift(s *viewer.Session, by float64) { t.from = t.moment(s, side-by) }
 
 // Hover tells where the pointer is.
 func (t *Timeline) Hover(p board.Point, over bool) { t.pointer, t.over = p, over }
 
-// Drag shows the moment under the pointer, until [session.Session.Drop].
-func (t *Timeline) Drag(s *session.Session, p board.Point) {
+// Drag shows the moment under the pointer, until [viewer.Session.Drop].
+func (t *Timeline) Drag(s *viewer.Session, p board.Point) {
 	t.over = false
 	s.Scrub(t.moment(s, p.X))
 }
 
 // Click goes to the marker or the moment under the pointer.
-func (t *Timeline) Click(s *session.Session, p board.Point) {
+func (t *Timeline) Click(s *viewer.Session, p board.Point) {
 	if mark, ok := t.markAt(s, p); ok {
 		mark.show()
 		return
@@ -96,7 +94,7 @@ type mark struct {
 }
 
 // markAt returns the most important mark within reach of p, and of those the nearest.
-func (t *Timeline) markAt(s *session.Session, p board.Point) (mark, bool) {
+func (t *Timeline) markAt(s *viewer.Session, p board.Point) (mark, bool) {
 	if p.Y > graphTop {
 		return mark{}, false
 	}
@@ -105,7 +103,7 @@ func (t *Timeline) markAt(s *session.Session, p board.Point) (mark, bool) {
 			return mark{b.Moment, "bookmark " + b.Text, func() { s.Go(replay.AtStep(b.Step)) }}, true
 		}
 	}
-	best, distance := session.Marker{}, 0.0
+	best, distance := viewer.Marker{}, 0.0
 	for _, m := range s.Outline().Markers {
 		if d := math.Abs(t.X(s, m.Moment) - p.X); d <= grip && (m.Pin > best.Pin || m.Pin == best.Pin && d < distance) {
 			best, distance = m, d
@@ -118,7 +116,7 @@ func (t *Timeline) markAt(s *session.Session, p board.Point) (mark, bool) {
 }
 
 // Draw draws the timeline over the whole canvas. A zoomed one keeps a moving playhead in sight.
-func (t *Timeline) Draw(c *board.Canvas, s *session.Session) {
+func (t *Timeline) Draw(c *board.Canvas, s *viewer.Session) {
 	t.width = c.Visible().Size().X
 	if from, to := t.Range(s); s.Now() != t.playhead && (s.Now() < from || s.Now() > to) {
 		t.from = s.Now() - t.span*0.3
@@ -129,7 +127,7 @@ func (t *Timeline) Draw(c *board.Canvas, s *session.Session) {
 	c.Round(track.Inset(-2), 5, s.Theme.Background)
 	t.activity(c, s)
 	t.ruler(c, s)
-	inside := c.Clip(board.Box(side-8, 0, t.width-2*side+16, Height))
+	inside := c.Clip(board.Box(side-8, 0, t.width-2*side+16, TimelineHeight))
 	t.pins(inside, s)
 	t.markers(inside, s)
 	x := t.X(s, s.Now())
@@ -141,7 +139,7 @@ func (t *Timeline) Draw(c *board.Canvas, s *session.Session) {
 	}
 }
 
-func (t *Timeline) activity(c *board.Canvas, s *session.Session) {
+func (t *Timeline) activity(c *board.Canvas, s *viewer.Session) {
 	bars, most := make([]float64, max(0, int((t.width-2*side)/barWidth))), 0.0
 	from, to := t.Range(s)
 	// Each bar averages over at least a turn, or the graph would be a comb.
@@ -164,7 +162,7 @@ func (t *Timeline) activity(c *board.Canvas, s *session.Session) {
 	}
 }
 
-func (t *Timeline) ruler(c *board.Canvas, s *session.Session) {
+func (t *Timeline) ruler(c *board.Canvas, s *viewer.Session) {
 	from, to := t.Range(s)
 	wanted := max((to-from)*90/max(t.width, 90), 1)
 	every := math.Pow(10, math.Floor(math.Log10(wanted)))
@@ -183,11 +181,11 @@ func (t *Timeline) ruler(c *board.Canvas, s *session.Session) {
 	}
 	if end := s.End(); to-from < end { // Which part of the whole is in sight.
 		length := t.width - 2*side
-		c.Round(board.Box(side+length*from/end, Height-2.5, max(length*(to-from)/end, 4), 2.5), 1, s.Theme.Accent)
+		c.Round(board.Box(side+length*from/end, TimelineHeight-2.5, max(length*(to-from)/end, 4), 2.5), 1, s.Theme.Accent)
 	}
 }
 
-func (t *Timeline) pins(c *board.Canvas, s *session.Session) {
+func (t *Timeline) pins(c *board.Canvas, s *viewer.Session) {
 	pins := s.Pins()
 	if len(pins) == 0 {
 		return
@@ -205,7 +203,7 @@ func (t *Timeline) pins(c *board.Canvas, s *session.Session) {
 }
 
 // markers draws each kind in a shape of its own, the more important on top.
-func (t *Timeline) markers(c *board.Canvas, s *session.Session) {
+func (t *Timeline) markers(c *board.Canvas, s *viewer.Session) {
 	theme := s.Theme
 	for pin := board.Note; pin <= board.Failure; pin++ {
 		last := math.Inf(-1)
@@ -248,7 +246,7 @@ func marker(c *board.Canvas, theme *board.Theme, pin board.Pin) {
 }
 
 // tip tells what a click would go to.
-func (t *Timeline) tip(c *board.Canvas, s *session.Session) {
+func (t *Timeline) tip(c *board.Canvas, s *viewer.Session) {
 	from, to := t.Range(s)
 	at := board.Clamp(t.moment(s, t.pointer.X), from, to)
 	text := strconv.FormatInt(int64(at), 10)

@@ -1,4 +1,4 @@
-package session
+package viewer
 
 import (
 	"cmp"
@@ -6,15 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	"example.com/rewind/board"
 	"example.com/rewind/game"
-	"example.com/rewind/gui/internal/live"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 )
@@ -24,18 +21,25 @@ type Source struct {
 	Name     string // The file's name, or the server's address.
 	Path     string // "" for a connection.
 	Rec      *replay.Recording
-	Link     *live.Link     // Nil for a file.
-	Seat     Seat           // How the connection was made.
+	Link     Link           // Nil for a file.
+	Address  string         // The server's address; "" for a file.
 	Controls board.Controls // Nil unless a person is playing.
 	// Release, if not nil, frees what the source stands on, such as a local server.
 	Release func() error
 }
 
-// A Seat says where to connect, and as what.
-type Seat struct {
-	Address string
-	Game    string // "" goes by the port, and is otherwise Zappy.
-	Player  string // The name to play under; "" watches.
+// A Link is a connection to a server, which writes all its traffic to the source's recording.
+type Link interface {
+	// Grown receives a value when the recording has grown or the connection has ended.
+	Grown() <-chan struct{}
+	// Err returns why the connection ended, or nil while it is open.
+	Err() error
+	// Send sends messages to the server.
+	Send(messages ...string)
+	// Redial connects again, and sends hello first.
+	Redial(ctx context.Context, hello []string) error
+	// Close ends the connection.
+	Close() error
 }
 
 // OpenFile opens a recording, a transcript or a spectator's log.
@@ -50,32 +54,6 @@ func OpenFile(path string, catalog game.Catalog) (*Source, error) {
 	return &Source{Name: filepath.Base(path), Path: path, Rec: rec}, nil
 }
 
-// Connect joins a server.
-func Connect(ctx context.Context, seat Seat, catalog game.Catalog) (*Source, error) {
-	g, err := seat.resolve(catalog)
-	if err != nil {
-		return nil, err
-	}
-	src, hello := &Source{Name: seat.Address, Seat: seat}, []string{g.Info().Spectate}
-	if seat.Player != "" {
-		playable, ok := boardOf(g).(board.Controllable)
-		if !ok {
-			return nil, fmt.Errorf("%s is played by programs, and can only be watched here", seat.Game)
-		}
-		src.Controls = playable.Controls(seat.Player)
-		hello = src.Controls.Hello()
-	} else if hello[0] == "" {
-		return nil, fmt.Errorf("a %s server streams nothing to spectators: open the recording that `rewind serve` or `rewind tap` is writing, and the window follows it", seat.Game)
-	}
-	if src.Link, err = live.Dial(ctx, g, seat.Address, hello); err != nil {
-		return nil, err
-	}
-	if src.Rec, err = replay.New(src.Link.Capture(), catalog); err != nil {
-		return nil, errors.Join(err, src.Link.Close())
-	}
-	return src, nil
-}
-
 // Reconnect returns the work, for any goroutine, of joining the server again
 // after the connection was lost. What follows goes into the same history.
 func (s *Source) Reconnect() func(context.Context) error {
@@ -86,37 +64,12 @@ func (s *Source) Reconnect() func(context.Context) error {
 	return func(ctx context.Context) error { return s.Link.Redial(ctx, hello) }
 }
 
-// resolve fills in what the seat leaves out, and returns its game.
-func (s *Seat) resolve(catalog game.Catalog) (game.Game, error) {
-	host, port, err := net.SplitHostPort(s.Address)
-	if n, _ := strconv.Atoi(port); err != nil || n < 1 || n > 65535 {
-		return nil, fmt.Errorf("%q is not an address: write HOST:PORT, such as localhost:4242", s.Address)
-	}
-	s.Address = net.JoinHostPort(cmp.Or(host, "localhost"), port)
-	for _, g := range catalog {
-		if s.Game == "" && strconv.Itoa(g.Info().Port) == port {
-			s.Game = g.Info().Name
-		}
-	}
-	s.Game = cmp.Or(s.Game, "zappy")
-	return catalog.Find(s.Game)
-}
-
-func boardOf(g game.Game) board.Board {
+// BoardOf returns a new board for the game, or nil if the game has none.
+func BoardOf(g game.Game) board.Board {
 	if drawable, ok := g.(board.Drawable); ok {
 		return drawable.Board()
 	}
 	return nil
-}
-
-// Playable lists the games that a person can play in the window.
-func Playable(catalog game.Catalog) (names []string) {
-	for _, g := range catalog {
-		if _, ok := boardOf(g).(board.Controllable); ok {
-			names = append(names, g.Info().Name)
-		}
-	}
-	return names
 }
 
 // alive reports whether somebody seems to be writing the source still. An

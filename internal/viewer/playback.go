@@ -1,4 +1,4 @@
-package session
+package viewer
 
 import (
 	"fmt"
@@ -66,11 +66,11 @@ func (s *Session) Tick(now time.Time) bool {
 }
 
 func (s *Session) advance(turns float64) bool {
-	switch next, o := s.reel.Now()+turns, s.outline; {
+	switch next, o := s.playhead.Now()+turns, s.outline; {
 	case next < 0:
 		s.Go(replay.Start())
 	case next <= o.End+turnEnd || turns < 0:
-		return s.check(s.reel.Seek(next))
+		return s.check(s.playhead.Seek(next))
 	case o.Caught && s.Growing():
 		s.motion = chasing
 		return true
@@ -84,35 +84,35 @@ func (s *Session) advance(turns float64) bool {
 
 // chase keeps to the end. While no step comes, it lets effects run their course.
 func (s *Session) chase(now time.Time, elapsed time.Duration) bool {
-	o, at := s.outline, s.reel.Now()
+	o, at := s.outline, s.playhead.Now()
 	switch {
 	case !s.Growing():
 		// A lost connection's last lines may be on their way, and it may come back.
-		if s.check(s.reel.Go(replay.End())) && s.Link == nil {
+		if s.check(s.playhead.Go(replay.End())) && s.Link == nil {
 			s.motion = paused
 		}
 		return false
 	case !o.Caught || o.Last < 0:
 		return false
 	}
-	idle, clocked := now.Sub(s.grew).Seconds(), s.Rec.Game().Info().Resolution > 0 && s.reel.Played() > 0
+	idle, clocked := now.Sub(s.grew).Seconds(), s.Rec.Game().Info().Resolution > 0 && s.playhead.Played() > 0
 	if !clocked {
-		within := min(idle*s.reel.Pace(), turnEnd)
-		return s.check(s.reel.Seek(o.End+within)) && within < turnEnd
+		within := min(idle*s.playhead.Pace(), turnEnd)
+		return s.check(s.playhead.Seek(o.End+within)) && within < turnEnd
 	}
 	lag := socketLag
 	if s.Link == nil {
 		lag = fileLag
 	}
-	pace, memory := s.reel.Played(), s.Board().Traits().Memory
+	pace, memory := s.playhead.Played(), s.Board().Traits().Memory
 	target := o.End + min(idle*pace, memory)
 	next := at + (target-at)*board.Clamp(elapsed.Seconds()/lag.Seconds(), 0, 1)
 	next = max(next, target-max(2*lag.Seconds()*pace, 1), at)
 	if resting := idle*pace >= memory; resting && target-next < 1 {
-		s.check(s.reel.Seek(max(target, at)))
+		s.check(s.playhead.Seek(max(target, at)))
 		return false
 	}
-	return s.check(s.reel.Seek(next))
+	return s.check(s.playhead.Seek(next))
 }
 
 // Moving reports whether the game is playing, either way or live.
@@ -134,7 +134,7 @@ func (s *Session) move(m motion) { s.motion, s.ticked, s.notice, s.awaited = m, 
 // Pause stops on the step shown.
 func (s *Session) Pause() {
 	s.move(paused)
-	s.check(s.reel.Freeze())
+	s.check(s.playhead.Freeze())
 }
 
 // Toggle pauses or plays. At the end of a finished game it plays from the start.
@@ -143,7 +143,7 @@ func (s *Session) Toggle() {
 		s.Pause()
 		return
 	}
-	if s.reel.AtEnd() && !s.Growing() {
+	if s.playhead.AtEnd() && !s.Growing() {
 		s.Go(replay.Start())
 	}
 	s.move(forwards)
@@ -153,7 +153,7 @@ func (s *Session) Toggle() {
 func (s *Session) Reverse() {
 	if s.Reversing() {
 		s.Pause()
-	} else if s.check(s.reel.Seek(s.Now())) {
+	} else if s.check(s.playhead.Seek(s.Now())) {
 		s.move(backwards)
 	}
 }
@@ -169,7 +169,7 @@ func (s *Session) GoLive() {
 // Go pauses on a moment.
 func (s *Session) Go(m replay.Moment) {
 	s.move(paused)
-	s.check(s.reel.Go(m))
+	s.check(s.playhead.Go(m))
 }
 
 // GoTo pauses on a moment as the user typed it.
@@ -179,13 +179,13 @@ func (s *Session) GoTo(text string) error {
 		return err
 	}
 	s.move(paused)
-	return s.reel.Go(m)
+	return s.playhead.Go(m)
 }
 
 // StepBy pauses one step forward or back.
 func (s *Session) StepBy(forward bool) {
 	s.move(paused)
-	_, err := s.reel.Step(forward)
+	_, err := s.playhead.Step(forward)
 	s.check(err)
 }
 
@@ -194,7 +194,7 @@ func (s *Session) TurnBy(turns int) {
 	target := math.Floor(s.Now()) + float64(turns)
 	if target < 0 {
 		s.Go(replay.Start())
-	} else if s.check(s.reel.Seek(target + turnEnd)) {
+	} else if s.check(s.playhead.Seek(target + turnEnd)) {
 		s.Pause()
 	}
 }
@@ -205,16 +205,16 @@ func (s *Session) Scrub(moment float64) {
 	if s.motion == chasing {
 		s.motion = paused
 	}
-	s.check(s.reel.Seek(board.Clamp(moment, 0, s.End()+turnEnd)))
+	s.check(s.playhead.Seek(board.Clamp(moment, 0, s.End()+turnEnd)))
 }
 
 // Drop lets go of the timeline. At the end of a growing recording, that is live.
 func (s *Session) Drop() {
 	switch s.scrubbing = false; {
-	case s.reel.Now() >= s.outline.End && s.Growing():
+	case s.playhead.Now() >= s.outline.End && s.Growing():
 		s.GoLive()
 	case s.motion == paused:
-		s.check(s.reel.Freeze())
+		s.check(s.playhead.Freeze())
 	}
 }
 
@@ -235,7 +235,7 @@ func (s *Session) SetSpeed(speed float64) {
 func (s *Session) Speed() float64 { return speeds[s.speed] }
 
 // Pace returns the turns that are played in a second.
-func (s *Session) Pace() float64 { return s.Speed() * s.reel.Pace() }
+func (s *Session) Pace() float64 { return s.Speed() * s.playhead.Pace() }
 
 // CanThrottle reports whether the server's own speed can be set.
 func (s *Session) CanThrottle() bool {
@@ -244,7 +244,7 @@ func (s *Session) CanThrottle() bool {
 }
 
 // ServerSpeed returns the turns a second that the server told, or 0.
-func (s *Session) ServerSpeed() int { return int(s.reel.Played()) }
+func (s *Session) ServerSpeed() int { return int(s.playhead.Played()) }
 
 // SetServerSpeed asks the server to run at so many turns a second.
 func (s *Session) SetServerSpeed(turns int) error {
