@@ -1,25 +1,32 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
-	"example.com/rewind/internal/games/zappy/cast"
-	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/internal/cast"
 	"example.com/rewind/replay"
 )
 
 func init() { register(groupTake, program.newCastCommand) }
 
 func (p program) newCastCommand() *cobra.Command {
+	first, anyCastable := cast.Info{Title: "game", SpeedRequest: "a request"}, false
+	for _, g := range p.catalog {
+		if castable, ok := g.(cast.Castable); ok {
+			first, anyCastable = castable.CastInfo(), true
+			break
+		}
+	}
 	cmd := &cobra.Command{
 		Use:   "cast FILE",
-		Short: "Serve a Zappy recording to anyone's own GUI",
-		Long: `Cast acts as a Zappy server that replays a recording. Each GUI that connects
-gets a showing of its own, may make the usual requests, and sets its speed with
-sst. Cast runs until Ctrl-C.`,
+		Short: "Serve a " + first.Title + " recording to anyone's own GUI",
+		Long: `Cast acts as a ` + first.Title + ` server that replays a recording. Each GUI that connects
+gets its own playback, may make the usual requests, and sets its speed with
+` + first.SpeedRequest + `. Cast runs until Ctrl-C.`,
 		Example: "  rewind cast game.rwd -p 4242 --from 4300 -f 20",
 		Args:    needs("FILE"),
 	}
@@ -27,11 +34,15 @@ sst. Cast runs until Ctrl-C.`,
 	cmd.Flags().IntVarP(&opts.Frequency, "frequency", "f", 0, "show `N` time units a second (default: as recorded)")
 	span, listen := addSpanFlags(cmd), addListenFlags(cmd)
 	cmd.RunE = p.reading(func(cmd *cobra.Command, rec *replay.Recording, _ []string, _ io.Writer) (err error) {
-		if opts.Frequency < 0 || opts.Frequency > wire.MaxFrequency {
-			return fmt.Errorf("-f must be from 1 to %d", wire.MaxFrequency)
+		castable, ok := rec.Game().(cast.Castable)
+		switch {
+		case !anyCastable:
+			return errors.New("no game in this program has a GUI protocol that cast can speak: watch the recording with 'rewind view'")
+		case !ok:
+			return fmt.Errorf("cast speaks %s's GUI protocol, and this is a recording of %s: watch it with 'rewind view'", first.Title, rec.Header().Game)
 		}
-		if err := cast.Check(rec); err != nil {
-			return err
+		if limit := castable.CastInfo().MaxFrequency; opts.Frequency < 0 || opts.Frequency > limit {
+			return fmt.Errorf("-f must be from 1 to %d", limit)
 		}
 		if opts.From, opts.To, err = span.steps(rec); err != nil {
 			return err
@@ -41,7 +52,7 @@ sst. Cast runs until Ctrl-C.`,
 		if err != nil {
 			return err
 		}
-		return cast.Serve(cmd.Context(), rec, listener, opts)
+		return cast.Serve(cmd.Context(), castable, rec, listener, opts)
 	})
 	return cmd
 }

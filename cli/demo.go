@@ -44,26 +44,26 @@ the window at that moment.`,
 		if !cmd.Flags().Changed("seed") {
 			*seed = 1 + rand.Uint64N(99_999)
 		}
-		take, err := demo.Play(cmd.Context(), g, *seed)
+		played, err := demo.Play(cmd.Context(), g, *seed)
 		if err != nil {
 			return err
 		}
-		path, err := saveDemo(take.Journal, *output, fmt.Sprintf("%s-demo-%d", g.Info().Name, *seed))
+		path, err := saveDemo(played.Journal, *output, fmt.Sprintf("%s-demo-%d", g.Info().Name, *seed))
 		if err != nil {
 			return err
 		}
-		if err := p.presentDemo(cmd, path, take.Failure); err != nil || *noGUI {
+		if err := p.presentDemo(cmd, path, played.Failure); err != nil || *noGUI {
 			return err
 		}
-		if err := process.StartWindow(windowArgs(path, take.Failure)...); err != nil {
-			warnf(cmd, "the window stays shut: %v", err)
+		if err := process.StartWindow(windowArgs(path, played.Failure)...); err != nil {
+			warnf(cmd, "cannot open the window: %v", err)
 		}
 		return nil
 	}
 	return cmd
 }
 
-// saveDemo writes a new file at path or, if that is "", under the first free name made of stem.
+// saveDemo writes a new file at path or, if that is "", under the first free name that starts with stem.
 func saveDemo(journal []byte, path, stem string) (string, error) {
 	name := path
 	if path == "" {
@@ -84,7 +84,7 @@ func saveDemo(journal []byte, path, stem string) (string, error) {
 	}
 }
 
-// presentDemo reads the saved file back, so that what it prints is true of that file.
+// presentDemo reads the saved file back, so that what it prints describes that file.
 func (p program) presentDemo(cmd *cobra.Command, path string, failure *report.Case) error {
 	rec, err := p.openRecording(cmd, path)
 	if err != nil {

@@ -1,4 +1,4 @@
-// Package demo has the built-in bots play a game worth looking at.
+// Package demo has the built-in bots play a game that shows what the tools can do.
 package demo
 
 import (
@@ -16,80 +16,73 @@ import (
 )
 
 const (
-	maxTakes = 20 // Games played in search of one that has the wanted failure.
-	maxClues = 7
+	maxAttempts = 20 // Games played in search of one that has the wanted failure.
+	maxClues    = 7
 )
 
-// A script says who plays a game's demo, and what it should show.
-type script struct {
-	flags []string
-	teams []team
-	// wanted, if it names kinds, selects the failures of which the game must have one.
-	wanted report.WhyQuery
+// A Planner is a game that chooses the teams and settings of its demo. In the demo
+// of any other game, two teams of default bots play with the usual settings.
+type Planner interface {
+	DemoPlan() Plan
 }
 
-// A team is a name and the style of each of its bots. With no styles, it has
+// A Plan says who plays a game's demo, and what it should show.
+type Plan struct {
+	// Flags are added to those that the game gives for these teams.
+	Flags []string
+	Teams []Team
+	// Wanted, if it names kinds, selects the failures of which the game must have one.
+	Wanted report.WhyQuery
+}
+
+// A Team is a name and the style of each of its bots. With no styles, it has
 // the game's usual number of default bots.
-type team struct {
-	name   string
-	styles []string
+type Team struct {
+	Name   string
+	Styles []string
 }
 
-var plainScript = script{teams: []team{{name: "red"}, {name: "blue"}}}
-
-var scripts = map[string]script{
-	"zappy": {
-		flags: []string{"-x", "16", "-y", "12", "-c", "7"},
-		teams: []team{
-			{"red", slices.Repeat([]string{"colony"}, 7)},
-			{"blue", append(slices.Repeat([]string{"solo"}, 6), "raider")},
-		},
-		wanted: report.WhyQuery{Kinds: []string{"ritual-failed"}, Causes: []string{"stone-taken"}},
-	},
-	"zerozeroseven": {teams: []team{{name: "red"}, {name: "blue"}, {name: "green"}, {name: "gold"}}},
-}
-
-// A Take is one recorded game.
-type Take struct {
+// A Result is one recorded game.
+type Result struct {
 	Journal []byte
-	// Failure is the one most worth explaining; nil if the game had none.
+	// Failure is the best one to explain; nil if the game had none.
 	Failure *report.Case
 }
 
 // Play plays a game in this process. The seed fixes the world and the bots. If
 // the game lacks the failure that its demo is meant to show, the bots play the
-// same world again with other seeds of their own: nothing is staged.
-func Play(ctx context.Context, g game.Game, seed uint64) (Take, error) {
-	s, ok := scripts[g.Info().Name]
-	if !ok {
-		s = plainScript
+// same world again with other bot seeds. The failure is never forced.
+func Play(ctx context.Context, g game.Game, seed uint64) (Result, error) {
+	p := Plan{Teams: []Team{{Name: "red"}, {Name: "blue"}}}
+	if planner, ok := g.(Planner); ok {
+		p = planner.DemoPlan()
 	}
-	var best Take
-	bestMerit := -1
-	for n := range uint64(maxTakes) {
-		journal, result, err := s.perform(ctx, g, seed, seed<<16^n<<8)
+	var best Result
+	bestScore := -1
+	for n := range uint64(maxAttempts) {
+		journal, result, err := p.record(ctx, g, seed, seed<<16^n<<8)
 		if err != nil {
-			return Take{}, err
+			return Result{}, err
 		}
-		failure, merit, err := s.pick(ctx, g, journal)
+		failure, score, err := p.bestFailure(ctx, g, journal)
 		if err != nil {
-			return Take{}, err
+			return Result{}, err
 		}
 		if result.Winner != "" {
-			merit += won
+			score += hasWinner
 		}
-		if merit > bestMerit {
-			best, bestMerit = Take{Journal: journal, Failure: failure}, merit
+		if score > bestScore {
+			best, bestScore = Result{Journal: journal, Failure: failure}, score
 		}
-		if len(s.wanted.Kinds) == 0 || merit == won+explained+foul+brief {
+		if len(p.Wanted.Kinds) == 0 || score == hasWinner+hasFailure+causedByRival+shortStory {
 			break
 		}
 	}
 	return best, nil
 }
 
-func (s script) perform(ctx context.Context, g game.Game, seed, botSeed uint64) ([]byte, server.Result, error) {
-	cfg, bots, err := s.cast(g, botSeed)
+func (p Plan) record(ctx context.Context, g game.Game, seed, botSeed uint64) ([]byte, server.Result, error) {
+	cfg, bots, err := p.setUp(g, botSeed)
 	if err != nil {
 		return nil, server.Result{}, err
 	}
@@ -100,16 +93,16 @@ func (s script) perform(ctx context.Context, g game.Game, seed, botSeed uint64) 
 	return journal.Bytes(), result, err
 }
 
-func (s script) cast(g game.Game, seed uint64) (cfg server.Config, bots []game.Bot, err error) {
+func (p Plan) setUp(g game.Game, seed uint64) (cfg server.Config, bots []game.Bot, err error) {
 	contest, ok := g.(game.Contest)
 	if !ok {
 		return cfg, nil, fmt.Errorf("%s cannot be set up for bots", g.Info().Name)
 	}
 	var names []string
-	for _, t := range s.teams {
-		names = append(names, t.name)
+	for _, t := range p.Teams {
+		names = append(names, t.Name)
 	}
-	settings, err := game.Configure(g, slices.Concat(contest.TeamFlags(names), s.flags)...)
+	settings, err := game.Configure(g, slices.Concat(contest.TeamFlags(names), p.Flags)...)
 	if err != nil {
 		return cfg, nil, err
 	}
@@ -120,13 +113,13 @@ func (s script) cast(g game.Game, seed uint64) (cfg server.Config, bots []game.B
 	if hello := g.Info().Spectate; hello != "" {
 		bots = append(bots, spectator{hello: hello})
 	}
-	for _, t := range s.teams {
-		if t.styles == nil {
-			t.styles = make([]string, seating.PerTeam)
+	for _, t := range p.Teams {
+		if t.Styles == nil {
+			t.Styles = make([]string, seating.PerTeam)
 		}
-		for _, style := range t.styles {
+		for _, style := range t.Styles {
 			bot, err := game.NewBot(g, game.BotOptions{
-				Name: t.name, Style: style, Seed: seed + uint64(len(bots)), Players: len(names), Dialect: seating.Dialect,
+				Name: t.Name, Style: style, Seed: seed + uint64(len(bots)), Players: len(names), Dialect: seating.Dialect,
 			})
 			if err != nil {
 				return cfg, nil, err
@@ -137,16 +130,16 @@ func (s script) cast(g game.Game, seed uint64) (cfg server.Config, bots []game.B
 	return server.Config{Game: g, Settings: settings, Limit: seating.Limit}, bots, nil
 }
 
-// The merits of a take, which add up.
+// The score of an attempt is the sum of these points.
 const (
-	brief     = 1 << iota // Its failure has a story of at most maxClues lines.
-	foul                  // That has one culprit, of another team.
-	explained             // It has a wanted failure at all.
-	won
+	shortStory    = 1 << iota // The failure's explanation has at most maxClues lines.
+	causedByRival             // One player of another team caused the failure.
+	hasFailure                // The game has a wanted failure.
+	hasWinner
 )
 
-// pick returns the wanted failure with the most merit, and of those the weightiest.
-func (s script) pick(ctx context.Context, g game.Game, journal []byte) (best *report.Case, bestMerit int, err error) {
+// bestFailure returns the wanted failure with the highest score. The greater weight breaks a tie.
+func (p Plan) bestFailure(ctx context.Context, g game.Game, journal []byte) (best *report.Case, bestScore int, err error) {
 	if _, ok := g.(inspect.Explainer); !ok {
 		return nil, 0, nil
 	}
@@ -155,21 +148,21 @@ func (s script) pick(ctx context.Context, g game.Game, journal []byte) (best *re
 		return nil, 0, err
 	}
 	defer rec.Close()
-	found, err := report.FindFailures(ctx, rec, s.wanted)
+	found, err := report.FindFailures(ctx, rec, p.Wanted)
 	cursor := rec.Cursor()
 	for _, c := range found.Cases {
-		merit := explained
+		score := hasFailure
 		if len(c.Culprits) == 1 && teamOf(cursor, c.CauseStep, c.Culprits[0]) != teamOf(cursor, c.Step, c.Player) {
-			merit += foul
+			score += causedByRival
 		}
 		if len(c.Clues) <= maxClues {
-			merit += brief
+			score += shortStory
 		}
-		if merit > bestMerit || merit == bestMerit && c.Weight > best.Weight {
-			best, bestMerit = &c, merit
+		if score > bestScore || score == bestScore && c.Weight > best.Weight {
+			best, bestScore = &c, score
 		}
 	}
-	return best, bestMerit, err
+	return best, bestScore, err
 }
 
 // teamOf returns the team of a player who acts in that step, or "".

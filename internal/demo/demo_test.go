@@ -1,4 +1,4 @@
-package demo
+package demo_test
 
 import (
 	"bytes"
@@ -6,12 +6,13 @@ import (
 	"testing"
 
 	"example.com/rewind/games"
+	"example.com/rewind/internal/demo"
 	"example.com/rewind/replay"
 )
 
-func replayed(t *testing.T, take Take) *replay.Cursor {
+func replayed(t *testing.T, result demo.Result) *replay.Cursor {
 	t.Helper()
-	rec, err := replay.New(bytes.NewReader(take.Journal), games.Catalog())
+	rec, err := replay.New(bytes.NewReader(result.Journal), games.Catalog())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -26,11 +27,11 @@ func replayed(t *testing.T, take Take) *replay.Cursor {
 func TestEveryGameIsPlayedToItsEnd(t *testing.T) {
 	for _, g := range games.Catalog() {
 		t.Run(g.Info().Name, func(t *testing.T) {
-			take, err := Play(t.Context(), g, 1)
+			result, err := demo.Play(t.Context(), g, 1)
 			if err != nil {
 				t.Fatal(err)
 			}
-			if status := replayed(t, take).Machine().Status(); !status.Over {
+			if status := replayed(t, result).Machine().Status(); !status.Over {
 				t.Errorf("the game stops undecided at turn %d", status.Turn)
 			}
 		})
@@ -47,14 +48,14 @@ func TestZappyIsWonAndHasARobbedRitualSoak(t *testing.T) {
 		seeds = 300
 	}
 	for seed := range seeds {
-		take, err := Play(t.Context(), g, seed)
+		result, err := demo.Play(t.Context(), g, seed)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if f := take.Failure; f == nil || f.Kind != "ritual-failed" || len(f.Culprits) == 0 {
+		if f := result.Failure; f == nil || f.Kind != "ritual-failed" || len(f.Culprits) == 0 {
 			t.Errorf("seed %d: the failure is %+v", seed, f)
 		}
-		if replayed(t, take).Machine().Status().Winner == "" {
+		if replayed(t, result).Machine().Status().Winner == "" {
 			t.Errorf("seed %d: nobody won", seed)
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"example.com/rewind/board"
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/cast"
+	"example.com/rewind/internal/demo"
 	"example.com/rewind/internal/games/zappy/draw"
 	"example.com/rewind/internal/grade"
 	"example.com/rewind/internal/report"
@@ -26,6 +28,8 @@ var (
 	_ inspect.ReplyPairer     = Game{}
 	_ report.BugLister        = Game{}
 	_ grade.Gradable          = Game{}
+	_ demo.Planner            = Game{}
+	_ cast.Castable           = Game{}
 
 	_ board.Summarizer         = (*draw.Board)(nil)
 	_ board.EventMarker        = (*draw.Board)(nil)

@@ -4,6 +4,7 @@ import (
 	"example.com/rewind/board"
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/demo"
 	"example.com/rewind/internal/games/zerozeroseven/draw"
 	"example.com/rewind/internal/term/screen"
 )
@@ -20,6 +21,7 @@ var (
 	_ board.Drawable         = Game{}
 	_ inspect.ReplyPairer    = Game{}
 	_ screen.TerminalGame    = Game{}
+	_ demo.Planner           = Game{}
 
 	_ board.Summarizer   = (*draw.Board)(nil)
 	_ board.Controllable = (*draw.Board)(nil)

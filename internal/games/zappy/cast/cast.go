@@ -1,77 +1,37 @@
-// Package cast serves a Zappy recording to GUIs as if it were a live game.
-//
-// Each GUI gets a showing of its own, which begins when it says GRAPHIC, so a
-// slow one holds up nobody else.
+// Package cast replays a Zappy recording to a GUI as if it were a live game.
+// The playback begins when the GUI sends GRAPHIC.
 package cast
 
 import (
 	"bufio"
 	"bytes"
 	"context"
-	"fmt"
 	"net"
 	"sync"
 	"time"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/cast"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
 	"example.com/rewind/replay"
 )
 
 const (
-	maxViewers      = 64
-	maxRequestBytes = 4096
-	writeTimeout    = 30 * time.Second // A GUI that reads nothing for this long is dropped.
-	usualFrequency  = 100              // For a capture that does not tell its own.
+	maxRequestBytes  = 4096
+	writeTimeout     = 30 * time.Second // A GUI that reads nothing for this long is dropped.
+	defaultFrequency = 100              // For a capture that does not tell its own.
 )
 
-// Options choose what is shown.
-type Options struct {
-	From, To  int64 // Steps. The greeting shows the world after From.
-	Frequency int   // Time units a second; 0 for the recording's own.
+// Play replays the recording to one GUI, until the GUI disconnects or ctx ends. It closes conn.
+func Play(ctx context.Context, rec *replay.Recording, conn net.Conn, opts cast.Options) {
+	s := playback{Options: opts, conn: conn, cursor: rec.Cursor()}
+	s.run(ctx)
 }
 
-// Check reports whether a recording can be cast.
-func Check(rec *replay.Recording) error {
-	if _, ok := rec.Cursor().Machine().(view.World); !ok {
-		return fmt.Errorf("cast speaks Zappy's GUI protocol, and this is a recording of %s: watch it with 'rewind view'", rec.Header().Game)
-	}
-	return nil
-}
-
-// Serve shows the recording to each GUI that connects, until ctx ends. It closes the listener.
-func Serve(ctx context.Context, rec *replay.Recording, listener net.Listener, opts Options) error {
-	var viewers sync.WaitGroup
-	defer viewers.Wait()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	context.AfterFunc(ctx, func() { listener.Close() })
-	seats := make(chan struct{}, maxViewers)
-	for {
-		conn, err := listener.Accept()
-		if err != nil {
-			if ctx.Err() != nil {
-				return nil
-			}
-			return err
-		}
-		select {
-		case seats <- struct{}{}:
-			viewers.Go(func() {
-				s := showing{Options: opts, conn: conn, cursor: rec.Cursor()}
-				s.run(ctx)
-				<-seats
-			})
-		default:
-			conn.Close()
-		}
-	}
-}
-
-// A showing is one GUI's run through the recording.
-type showing struct {
-	Options
+// A playback is one GUI's position in the recording.
+type playback struct {
+	cast.Options
 	conn     net.Conn
 	cursor   *replay.Cursor
 	requests chan []byte
@@ -81,7 +41,7 @@ type showing struct {
 	shownAt  time.Time // and when that was due.
 }
 
-func (s *showing) run(ctx context.Context) {
+func (s *playback) run(ctx context.Context) {
 	var reader sync.WaitGroup
 	defer reader.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -92,19 +52,19 @@ func (s *showing) run(ctx context.Context) {
 	if s.cursor.SeekStep(s.From) != nil || !s.greet() {
 		return
 	}
-	// The scout is one step ahead, since only making a step tells when it is.
-	scout := s.cursor.Recording().Cursor()
-	scout.Mute(true)
-	for ok := scout.SeekStep(s.From) == nil; ok && scout.At() < s.To && scout.Next(); {
-		if !s.wait(s.timeOf(scout)) || !s.cursor.Next() {
+	// A second cursor stays one step ahead, because the time of a step is known only after it is made.
+	ahead := s.cursor.Recording().Cursor()
+	ahead.Mute(true)
+	for ok := ahead.SeekStep(s.From) == nil; ok && ahead.At() < s.To && ahead.Next(); {
+		if !s.wait(s.timeOf(ahead)) || !s.cursor.Next() {
 			return
 		}
-		s.tell()
+		s.sendStep()
 	}
 	s.wait(game.Never)
 }
 
-func (s *showing) read(ctx context.Context) {
+func (s *playback) read(ctx context.Context) {
 	defer close(s.requests)
 	scanner := bufio.NewScanner(s.conn)
 	scanner.Buffer(nil, maxRequestBytes)
@@ -117,13 +77,13 @@ func (s *showing) read(ctx context.Context) {
 	}
 }
 
-func (s *showing) world() view.World {
+func (s *playback) world() view.World {
 	w, _ := s.cursor.Machine().(view.World)
 	return w
 }
 
 // timeOf returns a cursor's game time. A log with no times is shown at a step a time unit.
-func (s *showing) timeOf(c *replay.Cursor) game.Time {
+func (s *playback) timeOf(c *replay.Cursor) game.Time {
 	if c.Recording().Header().Untimed {
 		return game.Time(c.At()) * wire.Unit
 	}
@@ -131,17 +91,17 @@ func (s *showing) timeOf(c *replay.Cursor) game.Time {
 	return w.Now()
 }
 
-func (s *showing) frequency() int {
+func (s *playback) frequency() int {
 	if s.Frequency > 0 {
 		return s.Frequency
 	}
 	if f := s.world().Setup().Frequency; f > 0 {
 		return f
 	}
-	return usualFrequency
+	return defaultFrequency
 }
 
-func (s *showing) flush() bool {
+func (s *playback) flush() bool {
 	if len(s.out) == 0 {
 		return true
 	}
@@ -153,7 +113,7 @@ func (s *showing) flush() bool {
 	return err == nil
 }
 
-func (s *showing) greet() bool {
+func (s *playback) greet() bool {
 	s.out.add(wire.Welcome)
 	for s.flush() {
 		line, ok := <-s.requests
@@ -171,7 +131,7 @@ func (s *showing) greet() bool {
 }
 
 // wait answers requests until the game time has come. It returns false if the GUI has gone.
-func (s *showing) wait(until game.Time) bool {
+func (s *playback) wait(until game.Time) bool {
 	for {
 		due := s.shownAt.Add(time.Hour)
 		if until != game.Never {
@@ -198,21 +158,21 @@ func (s *showing) wait(until game.Time) bool {
 	}
 }
 
-func (s *showing) answer(line []byte) {
+func (s *playback) answer(line []byte) {
 	var request wire.GUILine
 	switch request.ParseRequest(line); {
 	case request.Tag == wire.NoTag:
 		s.out.add("suc")
 	case request.Tag == wire.Sst && request.Exact() && request.Number >= 1 && request.Number <= wire.MaxFrequency:
 		s.Frequency, s.shownAt = request.Number, time.Now()
-		s.out.add("sst %d", s.Frequency)
+		s.out = wire.AppendFrequencyLine(s.out, wire.Sst, s.Frequency)
 	case !request.Exact() || !s.out.describe(s.world(), &request, s.frequency()):
 		s.out.add("sbp")
 	}
 }
 
-// tell announces the cursor's step. A capture's own GUI lines are passed on as they are.
-func (s *showing) tell() {
+// sendStep announces the cursor's step. A capture's own GUI lines are passed on as they are.
+func (s *playback) sendStep() {
 	step := s.cursor.Step()
 	in := step.Input
 	if step.Lost {
@@ -232,8 +192,8 @@ func (s *showing) tell() {
 	switch line.Parse(in.Data); line.Tag {
 	case wire.NoTag, wire.Suc, wire.Sbp:
 	case wire.Sgt, wire.Sst:
-		s.out.add("%v %d", line.Tag, s.frequency())
+		s.out = wire.AppendFrequencyLine(s.out, line.Tag, s.frequency())
 	default:
-		s.out.add("%s", in.Data)
+		s.out.add(string(in.Data))
 	}
 }

@@ -13,7 +13,8 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/games/zappy/cast"
+	"example.com/rewind/internal/cast"
+	"example.com/rewind/internal/games/zappy"
 	"example.com/rewind/internal/testkit/zappytest"
 	"example.com/rewind/replay"
 	"example.com/rewind/server"
@@ -35,7 +36,7 @@ func watch(t *testing.T, rec *replay.Recording, from int64) (net.Conn, *bufio.Sc
 	ctx, stop := context.WithCancel(t.Context())
 	served := make(chan error)
 	go func() {
-		served <- cast.Serve(ctx, rec, listener, cast.Options{From: from, To: rec.Last(), Frequency: 1_000_000})
+		served <- cast.Serve(ctx, zappy.Game{}, rec, listener, cast.Options{From: from, To: rec.Last(), Frequency: 1_000_000})
 	}()
 	conn, err := net.Dial("tcp", listener.Addr().String())
 	check(t, err)

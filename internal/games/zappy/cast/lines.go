@@ -1,8 +1,6 @@
 package cast
 
 import (
-	"fmt"
-
 	"example.com/rewind/game"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
@@ -12,7 +10,7 @@ import (
 // left out, or shown as none.
 type lines []byte
 
-func (l *lines) add(format string, args ...any) { *l = append(fmt.Appendf(*l, format, args...), '\n') }
+func (l *lines) add(line string) { *l = append(append(*l, line...), '\n') }
 
 func (l *lines) greeting(w view.World, frequency int) {
 	if w.Size().Area() == 0 {
@@ -27,7 +25,7 @@ func (l *lines) greeting(w view.World, frequency int) {
 		l.player(w, wire.Plv, p.ID)
 	}
 	for egg := range w.Eggs() {
-		l.add("enw #%d #%d %d %d", egg.ID, egg.Parent, egg.At.X, egg.At.Y)
+		*l = wire.AppendEnw(*l, egg.ID, egg.Parent, egg.At)
 	}
 	for _, r := range w.Rituals() {
 		l.pic(r)
@@ -39,12 +37,12 @@ func (l *lines) describe(w view.World, request *wire.GUILine, frequency int) boo
 	size := w.Size()
 	switch request.Tag {
 	case wire.Msz:
-		l.add("msz %d %d", size.Width, size.Height)
+		*l = wire.AppendMsz(*l, size)
 	case wire.Sgt:
-		l.add("sgt %d", frequency)
+		*l = wire.AppendFrequencyLine(*l, wire.Sgt, frequency)
 	case wire.Tna:
 		for _, team := range w.Teams() {
-			l.add("tna %s", team)
+			*l = wire.AppendTextLine(*l, wire.Tna, team)
 		}
 	case wire.Mct:
 		for i := range size.Area() {
@@ -60,18 +58,19 @@ func (l *lines) describe(w view.World, request *wire.GUILine, frequency int) boo
 	return true
 }
 
-func counts(stock wire.Stock) (text []byte) {
-	for _, n := range stock {
-		text = fmt.Appendf(text, " %d", max(n, 0))
+// knownCounts replaces each unknown count with 0.
+func knownCounts(stock wire.Stock) *wire.Stock {
+	for r, n := range stock {
+		stock[r] = max(n, 0)
 	}
-	return text
+	return &stock
 }
 
 func (l *lines) bct(w view.World, at wire.Point) bool {
 	if !w.Size().Contains(at) {
 		return false
 	}
-	l.add("bct %d %d%s", at.X, at.Y, counts(w.Tile(at).Stock))
+	*l = wire.AppendBct(*l, at, knownCounts(w.Tile(at).Stock))
 	return true
 }
 
@@ -81,28 +80,22 @@ func (l *lines) player(w view.World, tag wire.Tag, id game.Player) bool {
 	case !ok || !w.Size().Contains(p.At):
 		return false
 	case tag == wire.Ppo:
-		l.add("ppo #%d %d %d %d", id, p.At.X, p.At.Y, max(p.Facing, wire.North))
+		*l = wire.AppendPpo(*l, id, p.At, max(p.Facing, wire.North))
 	case tag == wire.Plv:
-		l.add("plv #%d %d", id, max(p.Level, 1))
+		*l = wire.AppendPlv(*l, id, max(p.Level, 1))
 	default:
-		l.add("pin #%d %d %d%s", id, p.At.X, p.At.Y, counts(p.Inventory))
+		*l = wire.AppendPin(*l, id, p.At, knownCounts(p.Inventory))
 	}
 	return true
 }
 
 func (l *lines) pnw(w view.World, id game.Player) {
 	if p, ok := w.Player(id); ok && p.Team >= 0 && w.Size().Contains(p.At) {
-		l.add("pnw #%d %d %d %d %d %s", id, p.At.X, p.At.Y, max(p.Facing, wire.North), max(p.Level, 1), w.Teams()[p.Team])
+		*l = wire.AppendPnw(*l, id, p.At, max(p.Facing, wire.North), max(p.Level, 1), w.Teams()[p.Team])
 	}
 }
 
-func (l *lines) pic(r view.Ritual) {
-	var members []byte
-	for _, id := range r.Members {
-		members = fmt.Appendf(members, " #%d", id)
-	}
-	l.add("pic %d %d %d%s", r.At.X, r.At.Y, r.Level, members)
-}
+func (l *lines) pic(r view.Ritual) { *l = wire.AppendPic(*l, r.At, r.Level, r.Members) }
 
 // events announces a step, given the world after it.
 func (l *lines) events(w view.World, events []game.Event) {
@@ -118,7 +111,7 @@ func (l *lines) playerEvent(w view.World, e game.Event) bool {
 	case view.Join:
 		l.pnw(w, e.Player)
 		l.player(w, wire.Pin, e.Player)
-		l.add("ebo #%d", e.Args[1])
+		*l = wire.AppendIDLine(*l, wire.Ebo, int(e.Args[1]))
 	case view.Move, view.Turn, view.Teleport:
 		l.player(w, wire.Ppo, e.Player)
 	case view.Pushed:
@@ -128,19 +121,19 @@ func (l *lines) playerEvent(w view.World, e game.Event) bool {
 	case view.Level:
 		l.player(w, wire.Plv, e.Player)
 	case view.Take, view.Set:
-		l.add("%v #%d %d", map[string]wire.Tag{view.Take: wire.Pgt, view.Set: wire.Pdr}[e.Kind], e.Player, e.Args[0])
+		*l = wire.AppendItemLine(*l, map[string]wire.Tag{view.Take: wire.Pgt, view.Set: wire.Pdr}[e.Kind], e.Player, int(e.Args[0]))
 		l.player(w, wire.Pin, e.Player)
 		l.bct(w, view.PointOf(e.Place))
 	case view.Broadcast:
 		if e.Player != game.Nobody {
-			l.add("pbc #%d %s", e.Player, e.Text)
+			*l = wire.AppendPbc(*l, e.Player, []byte(e.Text))
 		}
 	case view.Eject:
-		l.add("pex #%d", e.Player)
+		*l = wire.AppendIDLine(*l, wire.Pex, int(e.Player))
 	case view.Fork:
-		l.add("pfk #%d", e.Player)
+		*l = wire.AppendIDLine(*l, wire.Pfk, int(e.Player))
 	case view.Starved, view.Death:
-		l.add("pdi #%d", e.Player)
+		*l = wire.AppendIDLine(*l, wire.Pdi, int(e.Player))
 	default:
 		return false
 	}
@@ -153,9 +146,9 @@ func (l *lines) worldEvent(w view.World, e game.Event) {
 	case view.Refill, view.Consume, view.TileSet:
 		l.bct(w, at)
 	case view.EggLaid:
-		l.add("enw #%d #%d %d %d", e.Args[0], e.Player, at.X, at.Y)
+		*l = wire.AppendEnw(*l, int(e.Args[0]), e.Player, at)
 	case view.EggDestroyed:
-		l.add("edi #%d", e.Args[0])
+		*l = wire.AppendIDLine(*l, wire.Edi, int(e.Args[0]))
 	case view.RitualStart:
 		for _, r := range w.Rituals() {
 			if r.ID == int(e.Args[0]) {
@@ -163,14 +156,14 @@ func (l *lines) worldEvent(w view.World, e game.Event) {
 			}
 		}
 	case view.RitualEnd:
-		l.add("pie %d %d 1", at.X, at.Y)
+		*l = wire.AppendPie(*l, at, 1)
 	case view.RitualFailed:
-		l.add("pie %d %d 0", at.X, at.Y)
+		*l = wire.AppendPie(*l, at, 0)
 	case view.Message:
-		l.add("smg %s", e.Text)
+		*l = wire.AppendTextLine(*l, wire.Smg, e.Text)
 	case view.Win:
 		if e.Team != "" {
-			l.add("seg %s", e.Team)
+			*l = wire.AppendTextLine(*l, wire.Seg, e.Team)
 		}
 	}
 }

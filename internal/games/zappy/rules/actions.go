@@ -40,7 +40,7 @@ func (w *World) perform(p *player, o *order) view.Reason {
 		w.out.End(inventory(w.out.Begin(p.conn), &p.inventory))
 		w.report(view.Inventory, p, int(p.inventory[wire.Food]), 0, 0, 0)
 	case wire.ConnectNbr:
-		w.out.End(append(digits(w.out.Begin(p.conn), len(w.nests[p.team])), '\n'))
+		w.out.End(append(wire.AppendInt(w.out.Begin(p.conn), len(w.nests[p.team])), '\n'))
 		w.report(view.Slots, p, len(w.nests[p.team]), 0, 0, 0)
 	case wire.Broadcast:
 		w.broadcast(p, o.text)
@@ -92,7 +92,7 @@ func (w *World) take(p *player, r wire.Resource) view.Reason {
 	}
 	p.inventory[r]++
 	w.report(view.Take, p, int(r), w.change(p.at, r, -1), -1, int(p.inventory[r]))
-	w.handled(p, "pgt #", r)
+	w.handled(p, wire.Pgt, r)
 	return view.NoReason
 }
 
@@ -105,14 +105,14 @@ func (w *World) set(p *player, r wire.Resource) view.Reason {
 	}
 	p.inventory[r]--
 	w.report(view.Set, p, int(r), w.change(p.at, r, 1), 1, int(p.inventory[r]))
-	w.handled(p, "pdr #", r)
+	w.handled(p, wire.Pdr, r)
 	return view.NoReason
 }
 
 // handled tells everybody of a Take or a Set.
-func (w *World) handled(p *player, tag string, r wire.Resource) {
+func (w *World) handled(p *player, tag wire.Tag, r wire.Resource) {
 	if w.watched() {
-		b := append(digits(append(w.announce(), tag...), int(p.id)), ' ', '0'+byte(r), '\n')
+		b := wire.AppendItemLine(w.announce(), tag, p.id, int(r))
 		w.announced(w.bct(pin(b, p), p.at))
 	}
 	w.ok(p)
@@ -121,7 +121,7 @@ func (w *World) handled(p *player, tag string, r wire.Resource) {
 func (w *World) beginFork(p *player) {
 	w.report(view.Fork, p, 0, 0, 0, 0)
 	if w.watched() {
-		w.announced(notice(w.announce(), "pfk #", int(p.id)))
+		w.announced(wire.AppendIDLine(w.announce(), wire.Pfk, int(p.id)))
 	}
 }
 
@@ -132,7 +132,7 @@ func (w *World) broadcast(p *player, text []byte) {
 		w.emit(e)
 	}
 	if w.watched() {
-		w.announced(pbc(w.announce(), p.id, text))
+		w.announced(wire.AppendPbc(w.announce(), p.id, text))
 	}
 	w.sound(p, text)
 	w.ok(p)
@@ -174,9 +174,9 @@ func (w *World) eject(p *player) view.Reason {
 			b = ppo(b, victim)
 		}
 		for _, id := range slices.Backward(eggs) {
-			b = notice(b, "edi #", int(id))
+			b = wire.AppendIDLine(b, wire.Edi, int(id))
 		}
-		w.announced(notice(b, "pex #", int(p.id)))
+		w.announced(wire.AppendIDLine(b, wire.Pex, int(p.id)))
 	}
 	w.ok(p)
 	return view.NoReason

@@ -38,7 +38,7 @@ func (w *World) addGUI(c *client) {
 func (w *World) spectate(c *client) {
 	w.addGUI(c)
 	w.emit(nobodys(view.Spectator, view.Nowhere, args(int(c.conn), 0, 0, 0)))
-	b := w.tna(w.mct(notice(w.msz(w.out.Begin(c.conn)), "sgt ", w.frequency)))
+	b := w.tna(w.mct(wire.AppendFrequencyLine(wire.AppendMsz(w.out.Begin(c.conn), w.size), wire.Sgt, w.frequency)))
 	if !w.over { // Once it is, nobody is connected.
 		for _, p := range slices.Backward(w.players) {
 			b = plv(pin(pnw(b, p, w.settings.Teams[p.team]), p), p)
@@ -60,11 +60,11 @@ func (w *World) answer(conn game.Conn, line []byte) {
 		w.out.Send(conn, "sbp\n")
 	case request.Tag == wire.Sst:
 		w.setFrequency(request.Number, conn)
-		tag := "sst "
+		tag := wire.Sst
 		if w.settings.Quirks {
-			tag = "sgt "
+			tag = wire.Sgt
 		}
-		w.announced(notice(w.announce(), tag, w.frequency))
+		w.announced(wire.AppendFrequencyLine(w.announce(), tag, w.frequency))
 	default:
 		w.out.End(w.describe(w.out.Begin(conn), &request))
 	}
@@ -87,7 +87,7 @@ func (w *World) grants(request *wire.GUILine) bool {
 func (w *World) describe(b []byte, request *wire.GUILine) []byte {
 	switch request.Tag {
 	case wire.Msz:
-		return w.msz(b)
+		return wire.AppendMsz(b, w.size)
 	case wire.Bct:
 		return w.bct(b, request.At)
 	case wire.Mct:
@@ -101,6 +101,6 @@ func (w *World) describe(b []byte, request *wire.GUILine) []byte {
 	case wire.Pin:
 		return pin(b, w.living(request.Player))
 	default:
-		return notice(b, "sgt ", w.frequency)
+		return wire.AppendFrequencyLine(b, wire.Sgt, w.frequency)
 	}
 }

@@ -1,74 +1,22 @@
 package rules
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"slices"
-	"strconv"
 
-	"example.com/rewind/game"
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
 // The functions of this file append lines of the protocol, each with its
-// newline. Those for GUIs are named after their first word.
+// newline. Those for GUIs are named after their first word, and package wire formats them.
 
-// numerals holds the digits of each number below 10,000 as four bytes, in
-// little-endian order and padded with zeros.
-var numerals = func() (table [10_000]uint32) {
-	for n := range table {
-		var text [4]byte
-		strconv.AppendInt(text[:0], int64(n), 10)
-		table[n] = binary.LittleEndian.Uint32(text[:])
-	}
-	return table
-}()
-
-// digits appends a number. It writes four bytes and keeps those that count, since
-// a branch on the length would be mispredicted all the time.
-func digits(b []byte, n int) []byte {
-	if uint(n) >= uint(len(numerals)) {
-		return strconv.AppendInt(b, int64(n), 10)
-	}
-	return binary.LittleEndian.AppendUint32(b, numerals[n])[:len(b)+width(numerals[n])]
-}
-
-// width counts a numeral's digits, the top bits of each of which are 0011.
-func width(numeral uint32) int { return (bits.Len32(numeral|1) + 2) / 8 }
-
-func field(b []byte, n int) []byte { return digits(append(b, ' '), n) }
-
-// notice appends a line that ends in its only number.
-func notice(b []byte, head string, n int) []byte { return append(digits(append(b, head...), n), '\n') }
-
-// counts appends the seven counts of a stock, and ends the line.
-func counts(b []byte, s *wire.Stock) []byte {
-	b = field(field(b, int(s[wire.Food])), int(s[wire.Linemate]))
-	if s[2]|s[3]|s[4]|s[5]|s[6] < 8 { // Then each is one digit.
-		const zeros = 0x3020302030203020 // " 0 0 0 0"
-		b = binary.LittleEndian.AppendUint64(b, zeros|uint64(s[2])<<8|uint64(s[3])<<24|uint64(s[4])<<40|uint64(s[5])<<56)
-		return append(b, ' ', '0'+byte(s[6]), '\n')
-	}
-	for _, n := range s[wire.Deraumere:] {
-		b = field(b, int(n))
-	}
-	return append(b, '\n')
-}
-
-// position appends a tile, whose coordinates have at most three digits.
-func position(b []byte, at wire.Point) []byte {
-	x, y := numerals[at.X], numerals[at.Y]
-	first := 1 + width(x)
-	both := uint64(' '|x<<8) | uint64(' '|y<<8)<<(8*first&63)
-	return binary.LittleEndian.AppendUint64(b, both)[:len(b)+first+1+width(y)]
-}
-
-func (w *World) msz(b []byte) []byte {
-	return append(field(field(append(b, "msz"...), w.size.Width), w.size.Height), '\n')
+// notice appends a reply that ends in its only number.
+func notice(b []byte, head string, n int) []byte {
+	return append(wire.AppendInt(append(b, head...), n), '\n')
 }
 
 func (w *World) bct(b []byte, at wire.Point) []byte {
-	return counts(position(append(b, "bct"...), at), &w.tileAt(at).stock)
+	return wire.AppendBct(b, at, &w.tileAt(at).stock)
 }
 
 // mct has x as the outer loop, like the reference server.
@@ -84,37 +32,23 @@ func (w *World) mct(b []byte) []byte {
 // tna has the teams in the reverse of their order, like the reference server.
 func (w *World) tna(b []byte) []byte {
 	for _, team := range slices.Backward(w.settings.Teams) {
-		b = append(append(append(b, "tna "...), team...), '\n')
+		b = wire.AppendTextLine(b, wire.Tna, team)
 	}
 	return b
 }
 
 func pnw(b []byte, p *player, team string) []byte {
-	b = position(digits(append(b, "pnw #"...), int(p.id)), p.at)
-	b = append(field(field(b, int(p.facing)), p.level), ' ')
-	return append(append(b, team...), '\n')
+	return wire.AppendPnw(b, p.id, p.at, p.facing, p.level, team)
 }
 
-func ppo(b []byte, p *player) []byte {
-	return append(position(digits(append(b, "ppo #"...), int(p.id)), p.at), ' ', '0'+byte(p.facing), '\n')
-}
+func ppo(b []byte, p *player) []byte { return wire.AppendPpo(b, p.id, p.at, p.facing) }
 
-func plv(b []byte, p *player) []byte {
-	return append(field(digits(append(b, "plv #"...), int(p.id)), p.level), '\n')
-}
+func plv(b []byte, p *player) []byte { return wire.AppendPlv(b, p.id, p.level) }
 
-func pin(b []byte, p *player) []byte {
-	return counts(position(digits(append(b, "pin #"...), int(p.id)), p.at), &p.inventory)
-}
-
-func pbc(b []byte, id game.Player, text []byte) []byte {
-	b = append(digits(append(b, "pbc #"...), int(id)), ' ')
-	return append(append(b, text...), '\n')
-}
+func pin(b []byte, p *player) []byte { return wire.AppendPin(b, p.id, p.at, &p.inventory) }
 
 func (w *World) enw(b []byte, e egg) []byte {
-	b = digits(append(digits(append(b, "enw #"...), int(e.id)), " #"...), int(e.parent))
-	return append(position(b, w.size.Point(int(e.tile))), '\n')
+	return wire.AppendEnw(b, int(e.id), e.parent, w.size.Point(int(e.tile)))
 }
 
 func (w *World) pic(b []byte, r *ritual) []byte {
@@ -122,15 +56,7 @@ func (w *World) pic(b []byte, r *ritual) []byte {
 	if w.settings.Quirks {
 		members = slices.Sorted(slices.Values(members))
 	}
-	b = field(position(append(b, "pic"...), r.at), r.level)
-	for _, id := range members {
-		b = digits(append(b, " #"...), int(id))
-	}
-	return append(b, '\n')
-}
-
-func pie(b []byte, at wire.Point, result int) []byte {
-	return append(field(position(append(b, "pie"...), at), result), '\n')
+	return wire.AppendPic(b, r.at, r.level, members)
 }
 
 type paddedWord struct {
@@ -177,12 +103,12 @@ func (w *World) sight(b []byte, t *tile) []byte {
 }
 
 func inventory(b []byte, s *wire.Stock) []byte {
-	b = digits(append(b, "[ food "...), int(s[wire.Food]))
-	b = digits(append(b, ", linemate "...), int(s[wire.Linemate]))
-	b = digits(append(b, ", deraumere "...), int(s[wire.Deraumere]))
-	b = digits(append(b, ", sibur "...), int(s[wire.Sibur]))
-	b = digits(append(b, ", mendiane "...), int(s[wire.Mendiane]))
-	b = digits(append(b, ", phiras "...), int(s[wire.Phiras]))
-	b = digits(append(b, ", thystame "...), int(s[wire.Thystame]))
+	b = wire.AppendInt(append(b, "[ food "...), int(s[wire.Food]))
+	b = wire.AppendInt(append(b, ", linemate "...), int(s[wire.Linemate]))
+	b = wire.AppendInt(append(b, ", deraumere "...), int(s[wire.Deraumere]))
+	b = wire.AppendInt(append(b, ", sibur "...), int(s[wire.Sibur]))
+	b = wire.AppendInt(append(b, ", mendiane "...), int(s[wire.Mendiane]))
+	b = wire.AppendInt(append(b, ", phiras "...), int(s[wire.Phiras]))
+	b = wire.AppendInt(append(b, ", thystame "...), int(s[wire.Thystame]))
 	return append(b, " ]\n"...)
 }

@@ -64,10 +64,10 @@ func (w *World) hatch(c *client, team int) {
 	c.role, c.player = game.Playing, p
 
 	w.report(view.Join, p, int(p.conn), int(e.id), int(p.facing), p.level)
-	b := append(digits(w.out.Begin(p.conn), len(w.nests[team])), '\n')
-	w.out.End(append(field(digits(b, w.size.Width), w.size.Height), '\n'))
+	b := append(wire.AppendInt(w.out.Begin(p.conn), len(w.nests[team])), '\n')
+	w.out.End(append(wire.AppendField(wire.AppendInt(b, w.size.Width), w.size.Height), '\n'))
 	if w.watched() {
-		w.announced(notice(pin(pnw(w.announce(), p, w.settings.Teams[team]), p), "ebo #", int(e.id)))
+		w.announced(wire.AppendIDLine(pin(pnw(w.announce(), p, w.settings.Teams[team]), p), wire.Ebo, int(e.id)))
 	}
 }
 
@@ -116,7 +116,7 @@ func (w *World) die(p *player, reason view.Reason, detail string) {
 		w.out.Close(p.conn)
 	}
 	if w.watched() {
-		w.announced(notice(w.announce(), "pdi #", int(p.id)))
+		w.announced(wire.AppendIDLine(w.announce(), wire.Pdi, int(p.id)))
 	}
 }
 
@@ -158,9 +158,9 @@ func (w *World) end(winner string, reason view.Reason) {
 	e.Team = winner
 	w.emit(e)
 	if winner != "" {
-		w.tellGUIs("seg " + winner + "\n")
+		w.tellGUIs(string(wire.AppendTextLine(nil, wire.Seg, winner)))
 	} else {
-		w.tellGUIs("smg the game ended with no winner\n")
+		w.tellGUIs(string(wire.AppendTextLine(nil, wire.Smg, "the game ended with no winner")))
 	}
 	for _, p := range w.players {
 		p.queued, p.started, p.ritual = 0, false, nil

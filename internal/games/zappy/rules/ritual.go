@@ -97,7 +97,7 @@ func (w *World) endRitual(r *ritual) {
 	} else {
 		w.emit(w.ritualEvent(view.RitualFailed, r, args(int(r.id), r.level, len(present), int(reason))))
 		if present = nil; w.watched() {
-			w.announced(pie(w.announce(), r.at, 0))
+			w.announced(wire.AppendPie(w.announce(), r.at, 0))
 		}
 	}
 	for _, p := range living {
@@ -137,7 +137,7 @@ func (w *World) elevate(r *ritual, present []*player) {
 		for _, p := range present {
 			b = plv(b, p)
 		}
-		w.announced(w.bct(pie(b, r.at, 1), r.at))
+		w.announced(w.bct(wire.AppendPie(b, r.at, 1), r.at))
 	}
 }
 

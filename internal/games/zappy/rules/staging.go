@@ -89,7 +89,7 @@ func (w *World) makeSound(p params) {
 	e := nobodys(view.Broadcast, p.at, args(len(w.players), 0, 0, 0))
 	e.Text = p.text
 	w.emit(e)
-	w.tellGUIs(string(notice(pbc(pnw(nil, passer, "server"), passer.id, []byte(p.text)), "pdi #", int(passer.id))))
+	w.tellGUIs(string(wire.AppendIDLine(wire.AppendPbc(pnw(nil, passer, "server"), passer.id, []byte(p.text)), wire.Pdi, int(passer.id))))
 	w.sound(passer, []byte(p.text))
 }
 
@@ -103,5 +103,5 @@ func (w *World) sendGUIs(p params) {
 	e := nobodys(view.Message, view.Nowhere, [4]int32{})
 	e.Text = p.text
 	w.emit(e)
-	w.tellGUIs("smg " + p.text + "\n")
+	w.tellGUIs(string(wire.AppendTextLine(nil, wire.Smg, p.text)))
 }

@@ -32,7 +32,7 @@ const (
 	atFork        = "\t\tif !w.lay(p.team, p.id, p.at) {"
 	atForward     = "\tw.report(view.Move, p,"
 	atWin         = "\tif !w.over && p.level == wire.MaxLevel"
-	atHandled     = "\tif w.watched() {\n\t\tb := append(digits(append(w.announce(), tag...)"
+	atHandled     = "\tif w.watched() {\n\t\tb := wire.AppendItemLine("
 	atEjectReport = "\tw.report(view.Eject, p,"
 )
 
@@ -47,7 +47,7 @@ var faults = []fault{
 	{"spin-on-an-unknown-request", "stays-up", "gui-requests", "rules/gui.go", "\t\tw.out.Send(conn, \"suc\\n\")", "for {}"},
 	{"says-hello", "welcome", "handshake", "rules/client.go", "\t\tw.out.Send(conn, wire.Welcome+\"\\n\")\n\t}\n}", `w.out.Send(conn, "Welcome\n"); return`},
 	{
-		"position-in-the-handshake", "join-reply", "handshake", "rules/player.go", "\tw.out.End(append(field(digits(b, w.size.Width)",
+		"position-in-the-handshake", "join-reply", "handshake", "rules/player.go", "\tw.out.End(append(wire.AppendField(wire.AppendInt(b, w.size.Width)",
 		"size := w.size; w.size = wire.Size{Width: p.at.X, Height: p.at.Y}; defer func() { w.size = size }()",
 	},
 	{"any-team-will-do", "join-reply", "handshake", "rules/client.go", "\tvar refusal view.Reason", "team = max(team, 0)"},
@@ -81,7 +81,7 @@ var faults = []fault{
 	{"take-leaves-the-item", "take", "objects", "rules/actions.go", "\tp.inventory[r]++\n", "w.change(p.at, r, 1)"},
 	{"take-of-nothing", "take", "objects", "rules/actions.go", atTakeCheck, "if w.tileAt(p.at).stock[r] == 0 { w.change(p.at, r, 1) }"},
 	{"set-of-nothing", "set", "objects", "rules/actions.go", atSetCheck, "p.inventory[r] = max(1, p.inventory[r])"},
-	{"set-loses-the-item", "set", "objects", "rules/actions.go", "\tw.handled(p, \"pdr #\", r)", "w.change(p.at, r, -1)"},
+	{"set-loses-the-item", "set", "objects", "rules/actions.go", "\tw.handled(p, wire.Pdr, r)", "w.change(p.at, r, -1)"},
 	{"too-much-thystame", "resource-density", "objects", "rules/world.go", "\tw.clear()\n\treturn w, nil", "w.share[wire.Thystame] *= 4"},
 	{"never-refills", "refill-period", "objects", "rules/world.go", "\tif seconds := w.settings.Duration", "w.noRefill = true"},
 	{
@@ -92,7 +92,7 @@ var faults = []fault{
 	{"look-omits-the-viewer", "look-content", "walk", "rules/lines.go", atSight, "if ahead == 0 { alone := *t; alone.players--; t = &alone }"},
 	{"look-shows-one-of-each", "look-content", "walk", "rules/lines.go", atSight, "thin := *t; for r := range thin.stock { thin.stock[r] = min(thin.stock[r], 1) }; t = &thin"},
 	{
-		"inventory-swaps-two-stones", "inventory-content", "objects", "rules/lines.go", "\tb = digits(append(b, \"[ food \"...)",
+		"inventory-swaps-two-stones", "inventory-content", "objects", "rules/lines.go", "\tb = wire.AppendInt(append(b, \"[ food \"...)",
 		"turned := *s; turned[1], turned[2], turned[3], turned[4], turned[5], turned[6] = s[2], s[3], s[4], s[5], s[6], s[1]; s = &turned",
 	},
 	{"meals-come-early", "food-life", "starvation", "rules/player.go", "\tp.inventory[wire.Food]--\n", "w.timers.cancel(&p.meal); w.timers.set(&p.meal, w.now+mealTime*2/3, noLane)"},
@@ -108,13 +108,13 @@ var faults = []fault{
 	{"eggs-survive", "eject-eggs", "eject", "rules/ground.go", "\tw.tiles[index].eggs = 0\n", "return nil"},
 	{"fork-lays-nothing", "fork-egg", "fork", "rules/actions.go", atFork, "w.ok(p); return view.NoReason"},
 	{
-		"connect-nbr-is-constant", "connect-nbr", "fork", "rules/actions.go", "\t\tw.out.End(append(digits(w.out.Begin(p.conn), len(w.nests[p.team]))",
+		"connect-nbr-is-constant", "connect-nbr", "fork", "rules/actions.go", "\t\tw.out.End(append(wire.AppendInt(w.out.Begin(p.conn), len(w.nests[p.team]))",
 		`w.out.End(notice(w.out.Begin(p.conn), "", w.settings.Slots+2)); return view.NoReason`,
 	},
 	{"ritual-without-stones", "ritual-start", "rituals", "rules/ritual.go", atStartCheck, "if caller.level == 1 { w.startRitual(caller.id, members, length); return }"},
 	{"ritual-without-partners", "ritual-start", "rituals", "rules/ritual.go", "\tswitch recipe, exists := wire.RecipeFrom", "players += 9"},
 	{"ritual-begins-unsaid", "ritual-notice", "rituals", "rules/ritual.go", "\t\tw.out.Send(p.conn, wire.Underway", "continue"},
-	{"pic-names-the-wrong-tile", "ritual-notice", "rituals", "rules/lines.go", "\tb = field(position(append(b, \"pic\"...)", "moved := *r; moved.at = w.size.Move(r.at, 2, 1); r = &moved"},
+	{"pic-names-the-wrong-tile", "ritual-notice", "rituals", "rules/lines.go", "\treturn wire.AppendPic(", "moved := *r; moved.at = w.size.Move(r.at, 2, 1); r = &moved"},
 	{"members-keep-moving", "ritual-frozen", "rituals", "rules/queue.go", "\tfor p.queued > 0 && !p.started && p.ritual == nil", "if r := p.ritual; r != nil { p.ritual = nil; defer func() { p.ritual = r }() }"},
 	{
 		"only-the-caller-rises", "ritual-end", "rituals", "rules/ritual.go", "\t\tw.elevate(r, present)",
@@ -132,8 +132,8 @@ var faults = []fault{
 	},
 	{"nobody-wins", "end-win", "climb", "rules/player.go", atWin, "return"},
 	{"five-are-enough", "end-win", "summit", "rules/player.go", atWin, "if !w.over && w.heads(p.team)[0] == 5 { w.end(w.settings.Teams[p.team], view.SixAtTop) }"},
-	{"ppo-lacks-the-facing", "gui-format", "late-gui", "rules/lines.go", "\treturn append(position(digits(append(b, \"ppo #\"...)", `return append(position(digits(append(b, "ppo #"...), int(p.id)), p.at), '\n')`},
-	{"pfk-lacks-the-hash", "gui-hash", "late-gui", "rules/actions.go", "\t\tw.announced(notice(w.announce(), \"pfk #\"", `w.announced(notice(w.announce(), "pfk ", int(p.id))); return`},
+	{"ppo-lacks-the-facing", "gui-format", "late-gui", "wire/write.go", "\treturn append(appendPoint(AppendInt(append(b, \"ppo #\"...)", `return append(appendPoint(AppendInt(append(b, "ppo #"...), int(id)), at), '\n')`},
+	{"pfk-lacks-the-hash", "gui-hash", "late-gui", "rules/actions.go", "\t\tw.announced(wire.AppendIDLine(w.announce(), wire.Pfk", `w.announced(notice(w.announce(), "pfk ", int(p.id))); return`},
 	{"ppo-with-hash-is-refused", "gui-answers", "gui-requests", "rules/gui.go", atRequest, `if slices.Contains(line, '#') { w.out.Send(conn, "sbp\n"); return }`},
 	{"bct-swaps-x-and-y", "gui-answers", "gui-requests", "rules/gui.go", "\t\treturn w.bct(b, request.At)", "request.At = w.size.Move(wire.Point{}, request.At.Y, request.At.X)"},
 	{"sst-sets-f-to-0", "gui-answers", "speed", "rules/gui.go", "\t\tw.setFrequency(request.Number, conn)", `w.frequency = 0; w.tellGUIs("sst 0\n"); return`},
@@ -148,7 +148,7 @@ var accomplices = []fault{
 		name: "queue-without-limit", file: "rules/world.go", anchor: "\t\tw.advance(t.player)",
 		code: "for p := t.player; len(overflow[p]) > 0 && p.queued < wire.QueueLimit; overflow[p] = overflow[p][1:] { w.receive(p, []byte(overflow[p][0])) }",
 	},
-	{name: "sst-changes-nothing", file: "rules/gui.go", anchor: "\t\treturn notice(b, \"sgt \", w.frequency)", code: `if claimed > 0 { return notice(b, "sgt ", claimed) }`},
+	{name: "sst-changes-nothing", file: "rules/gui.go", anchor: "\t\treturn wire.AppendFrequencyLine(b, wire.Sgt, w.frequency)", code: `if claimed > 0 { return notice(b, "sgt ", claimed) }`},
 }
 
 // toolboxes are the files that the faults' code relies on.
@@ -162,6 +162,12 @@ var program, overflow, claimed = filepath.Base(os.Args[0]), map[*player][]string
 func hang() { time.Sleep(time.Hour) }
 
 func crash() { os.Stderr.WriteString("<b>oops</b>\n"); syscall.Kill(os.Getpid(), syscall.SIGKILL); hang() }
+`,
+	"wire/planted.go": `package wire
+
+import ("os"; "path/filepath")
+
+var program = filepath.Base(os.Args[0])
 `,
 	"planted.go": `package zappy
 
