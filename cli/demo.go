@@ -95,7 +95,7 @@ func (p program) presentDemo(cmd *cobra.Command, path string, failure *report.Ca
 	if err != nil {
 		return err
 	}
-	proof, err := report.Prove(cmd.Context(), rec)
+	proof, err := report.Verify(cmd.Context(), rec)
 	if err != nil {
 		return err
 	}

@@ -64,17 +64,17 @@ func (d *diffCommand) run(cmd *cobra.Command, rec *replay.Recording, args []stri
 	case given("at") || given("path"):
 		return d.states(out, rec, *d.at, other, *d.at)
 	}
-	parting, err := report.Part(cmd.Context(), rec, other)
+	comparison, err := report.Compare(cmd.Context(), rec, other)
 	if err != nil {
 		return err
 	}
-	parting.Sides[0].File, parting.Sides[1].File = args[0], args[1]
+	comparison.Sides[0].File, comparison.Sides[1].File = args[0], args[1]
 	if *d.asJSON {
-		err = printJSON(out, parting)
+		err = printJSON(out, comparison)
 	} else {
-		parting.Print(out)
+		comparison.Print(out)
 	}
-	if err == nil && !parting.Same {
+	if err == nil && !comparison.Same {
 		return errFound
 	}
 	return err

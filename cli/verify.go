@@ -26,16 +26,16 @@ It exits 1 if the replay differs, or the file is damaged or incomplete.`,
 	}
 	asJSON := addJSONFlag(cmd)
 	cmd.RunE = p.reading(func(cmd *cobra.Command, rec *replay.Recording, _ []string, out io.Writer) error {
-		proof, err := report.Prove(cmd.Context(), rec)
+		result, err := report.Verify(cmd.Context(), rec)
 		if err != nil {
 			return err
 		}
 		if *asJSON {
-			err = printJSON(out, proof)
+			err = printJSON(out, result)
 		} else {
-			proof.Print(out)
+			result.Print(out)
 		}
-		if err == nil && !proof.OK {
+		if err == nil && !result.OK {
 			return errFound
 		}
 		return err

@@ -223,13 +223,13 @@ func (b *Branch) handToBots(engine *server.Engine, seats []report.Seat) error {
 		if err != nil {
 			return err
 		}
-		heirs[seat.Conn], last = &heir{Bot: bot, talk: report.NewTalk(b.rec.Game(), seat)}, max(last, min(seat.Greeted, b.step))
+		heirs[seat.Conn], last = &heir{Bot: bot, talk: report.NewConversation(b.rec.Game(), seat)}, max(last, min(seat.Greeted, b.step))
 	}
 	c := b.rec.Cursor()
 	for c.At() < last && c.Next() {
 		for line := range c.Lines() {
 			heir := heirs[line.Conn]
-			if heir != nil && line.Note == nil && heir.talk.InHandshake(c.At(), line, heir.talk.Hear(c, line)) {
+			if heir != nil && line.Note == nil && heir.talk.InHandshake(c.At(), line, heir.talk.AddLine(c, line)) {
 				heir.handshake = append(heir.handshake, game.Input{Kind: line.Kind, Data: slices.Clone(line.Data)})
 			}
 		}
@@ -259,7 +259,7 @@ func (b *Branch) overhear(_ game.Time, in game.Input, out *game.Output) {
 // An heir is a bot that starts on a connection whose handshake is long past.
 type heir struct {
 	game.Bot
-	talk      *report.Talk
+	talk      *report.Conversation
 	handshake []game.Input
 }
 

@@ -79,7 +79,7 @@ func fork(t *testing.T, rec *replay.Recording, at replay.Moment, opts branch.Opt
 	client.Wait()
 	check(t, err)
 	child := open(t, &file)
-	if proof, err := report.Prove(t.Context(), child); err != nil || !proof.OK || child.Header().Parent.File != "parent.rwd" {
+	if proof, err := report.Verify(t.Context(), child); err != nil || !proof.OK || child.Header().Parent.File != "parent.rwd" {
 		t.Fatalf("the branch does not verify, or name its parent: %+v, %v", proof, err)
 	}
 	return child, result
@@ -90,7 +90,7 @@ func TestLeftAloneEveryGameRepeatsItself(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			_, rec := parent(t, name, "", 200)
 			child, _ := fork(t, rec, replay.AtStep(rec.Last()/2), branch.Options{}, nil)
-			parting, err := report.Part(t.Context(), rec, child)
+			parting, err := report.Compare(t.Context(), rec, child)
 			if check(t, err); parting.Step < rec.Last() && !parting.Same && parting.Sides[1].Duration != parting.Sides[0].Duration {
 				t.Errorf("of %d steps, the futures part at %+v", rec.Last()+1, parting)
 			}

@@ -43,7 +43,7 @@ type Client struct {
 	// Unanswered holds the commands that were matched and have had no reply.
 	Unanswered [][]byte
 
-	talk  *report.Talk
+	talk  *report.Conversation
 	asked []int64 // The steps of Unanswered.
 }
 
@@ -77,7 +77,7 @@ type Session struct {
 func New(rec *replay.Recording, seats []report.Seat, listener net.Listener, progress io.Writer) *Session {
 	s := &Session{rec: rec, listener: listener, progress: progress, recent: map[game.Conn][]string{}}
 	for _, seat := range seats {
-		s.Clients = append(s.Clients, &Client{Seat: seat, talk: report.NewTalk(rec.Game(), seat)})
+		s.Clients = append(s.Clients, &Client{Seat: seat, talk: report.NewConversation(rec.Game(), seat)})
 	}
 	return s
 }
@@ -122,7 +122,7 @@ func (s *Session) play(ctx context.Context, c *replay.Cursor, client *Client, li
 	}
 	conn := client.Conn
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	answered := client.talk.Hear(c, line)
+	answered := client.talk.AddLine(c, line)
 	switch line.Kind {
 	case game.Message:
 		s.expect(c, client, line.Data)

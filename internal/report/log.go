@@ -79,8 +79,8 @@ type Query struct {
 
 // Log calls yield for each entry that the query selects, until it returns false.
 func Log(ctx context.Context, rec *replay.Recording, q Query, yield func(Entry) bool) error {
-	l := logger{Query: q, c: rec.Cursor(), talks: map[game.Conn]*Talk{}}
-	l.talking = len(q.Players) > 0 && !q.Events && len(q.Kinds) == 0 && !q.Place.Known
+	l := logger{Query: q, c: rec.Cursor(), conversations: map[game.Conn]*Conversation{}}
+	l.inConversation = len(q.Players) > 0 && !q.Events && len(q.Kinds) == 0 && !q.Place.Known
 	l.Draws = q.Draws || slices.Contains(q.Kinds, kindDraw)
 	if len(q.Players) > 0 || q.Team != "" {
 		seats, err := Seats(ctx, rec, q.Players, q.Team)
@@ -88,10 +88,10 @@ func Log(ctx context.Context, rec *replay.Recording, q Query, yield func(Entry) 
 			return err
 		}
 		for _, seat := range seats {
-			l.talks[seat.Conn] = NewTalk(rec.Game(), seat)
+			l.conversations[seat.Conn] = NewConversation(rec.Game(), seat)
 		}
 	}
-	if !l.talking { // A conversation is followed from its start.
+	if !l.inConversation { // A conversation is followed from its start.
 		if err := l.c.Retreat(q.From - 1); err != nil {
 			return err
 		}
@@ -132,11 +132,11 @@ func StepEntries(c *replay.Cursor) []Entry {
 
 type logger struct {
 	Query
-	c         *replay.Cursor
-	talking   bool
-	skipInput bool
-	talks     map[game.Conn]*Talk // The connections of the players or the team asked for.
-	entries   []Entry             // Of the current step.
+	c              *replay.Cursor
+	inConversation bool
+	skipInput      bool
+	conversations  map[game.Conn]*Conversation // The connections of the players or the team asked for.
+	entries        []Entry                     // Of the current step.
 }
 
 func (l *logger) add(e Entry) {
@@ -146,12 +146,12 @@ func (l *logger) add(e Entry) {
 
 // wants reports whether the query selects what is not an event.
 func (l *logger) wants(kind string, conn game.Conn, team string) bool {
-	ours := len(l.Players) == 0 && l.Team == "" || l.talks[conn] != nil || conn == 0 && l.sameTeam(team)
+	ours := len(l.Players) == 0 && l.Team == "" || l.conversations[conn] != nil || conn == 0 && l.sameTeam(team)
 	return ours && !l.Place.Known && (len(l.Kinds) == 0 || slices.Contains(l.Kinds, kind))
 }
 
 func (l *logger) sameTeam(team string) bool {
-	for _, talk := range l.talks {
+	for _, talk := range l.conversations {
 		if talk.Team == team {
 			return true
 		}
@@ -165,7 +165,7 @@ func (l *logger) step() {
 	if s.Lost && !l.skipInput {
 		l.add(Entry{Kind: kindLost, Text: inspect.Trigger(l.c)})
 	}
-	if l.Wire || l.talking {
+	if l.Wire || l.inConversation {
 		l.lines()
 	} else if kind := s.Input.Kind; kind != game.Timer && kind != game.Reply && !l.skipInput &&
 		len(s.Output.Events) == 0 && l.wants(kind.String(), s.Input.Conn, "") {
@@ -178,7 +178,7 @@ func (l *logger) step() {
 	}
 	for i := range s.Output.Events {
 		e := &s.Output.Events[i]
-		if !l.Wire && l.Match(e) && (!l.talking || e.Mark != game.Routine) {
+		if !l.Wire && l.Match(e) && (!l.inConversation || e.Mark != game.Routine) {
 			l.add(EventEntry(g, *e))
 		}
 	}
@@ -195,7 +195,7 @@ func (l *logger) step() {
 func (l *logger) lines() {
 	g := l.c.Recording().Game()
 	for line := range l.c.Lines() {
-		talk := l.talks[line.Conn]
+		talk := l.conversations[line.Conn]
 		if line.Note != nil || talk == nil && len(l.Players)+len(l.Team) > 0 {
 			continue
 		}
@@ -209,8 +209,8 @@ func (l *logger) lines() {
 		if talk != nil {
 			e.Player, e.Team = &talk.Player, talk.Team
 		}
-		if l.talking {
-			e.Answers = talk.Hear(l.c, line)
+		if l.inConversation {
+			e.Answers = talk.AddLine(l.c, line)
 			e.Unasked = line.Kind == game.Reply && e.Answers == nil
 		}
 		if len(l.Kinds) == 0 || slices.Contains(l.Kinds, e.Kind) {

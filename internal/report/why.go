@@ -236,7 +236,7 @@ func Why(ctx context.Context, out io.Writer, rec *replay.Recording, q WhyQuery, 
 	partial := q.Limit >= 0 && found.Total > int64(len(found.Cases))
 	if partial {
 		printCounts(out, found)
-		fmt.Fprintf(out, "\nThe %s most:\n", mattering(len(found.Cases)))
+		fmt.Fprintf(out, "\nThe %s most:\n", mostImportant(len(found.Cases)))
 	}
 	for _, c := range found.Cases {
 		PrintCase(out, rec, c)
@@ -255,7 +255,7 @@ func Why(ctx context.Context, out io.Writer, rec *replay.Recording, q WhyQuery, 
 	return err
 }
 
-func mattering(n int) string {
+func mostImportant(n int) string {
 	if n == 1 {
 		return "one that matters"
 	}

@@ -83,8 +83,8 @@ func Seats(ctx context.Context, rec *replay.Recording, players []game.Player, te
 	return seats, c.Err()
 }
 
-// A Talk follows one connection, and matches its replies with its commands.
-type Talk struct {
+// A Conversation follows one connection, and matches its replies with its commands.
+type Conversation struct {
 	Seat
 	game    game.Game
 	pairing inspect.Pairing // Nil where each reply answers the oldest command.
@@ -96,18 +96,18 @@ type pending struct {
 	msg        []byte
 }
 
-// NewTalk begins to follow a connection from its start.
-func NewTalk(g game.Game, seat Seat) *Talk {
-	t := &Talk{Seat: seat, game: g}
+// NewConversation begins to follow a connection from its start.
+func NewConversation(g game.Game, seat Seat) *Conversation {
+	t := &Conversation{Seat: seat, game: g}
 	if pairer, ok := g.(inspect.ReplyPairer); ok {
 		t.pairing = pairer.Pairing()
 	}
 	return t
 }
 
-// Hear is told each line of the connection, with the cursor on its step. For a
+// AddLine is told each line of the connection, with the cursor on its step. For a
 // reply it returns the command that it answers, or nil if it came unasked.
-func (t *Talk) Hear(c *replay.Cursor, line record.Line) *Command {
+func (t *Conversation) AddLine(c *replay.Cursor, line record.Line) *Command {
 	switch line.Kind {
 	case game.Message:
 		if t.pairing != nil {

@@ -10,8 +10,8 @@ import (
 	"example.com/rewind/replay"
 )
 
-// A Proof is the result of verifying a recording.
-type Proof struct {
+// A Verification is the result of verifying a recording.
+type Verification struct {
 	OK         bool        `json:"ok"` // Complete, undamaged, and replayed exactly to a proper end.
 	Complete   bool        `json:"complete"`
 	Steps      int64       `json:"steps"` // Those that were replayed and matched.
@@ -34,13 +34,13 @@ type Divergence struct {
 	Changes []inspect.Change `json:"changes,omitempty"`
 }
 
-// Prove verifies a recording.
-func Prove(ctx context.Context, rec *replay.Recording) (Proof, error) {
+// Verify verifies a recording.
+func Verify(ctx context.Context, rec *replay.Recording) (Verification, error) {
 	v, err := rec.Verify(ctx)
 	if err != nil {
-		return Proof{}, err
+		return Verification{}, err
 	}
-	p := Proof{
+	p := Verification{
 		Complete: rec.Complete(), Steps: v.Steps, Draws: v.Draws, Keyframes: v.Keyframes,
 		Damage: rec.Damage(), capture: rec.Header().Capture,
 	}
@@ -62,7 +62,7 @@ func Prove(ctx context.Context, rec *replay.Recording) (Proof, error) {
 }
 
 // Print writes the proof in words.
-func (p Proof) Print(out io.Writer) {
+func (p Verification) Print(out io.Writer) {
 	done := fmt.Sprintf("the replay matches: %s, %s, %s", Count(p.Steps, "step"), Count(p.Draws, "draw"), Count(p.Keyframes, "keyframe"))
 	if p.capture {
 		done = fmt.Sprintf("%s of the capture can be read", Count(p.Steps, "step"))

@@ -17,8 +17,8 @@ import (
 	"example.com/rewind/replay"
 )
 
-// A Parting is where two games first differ.
-type Parting struct {
+// A Comparison is where two games first differ.
+type Comparison struct {
 	Same  bool     `json:"same"`
 	Step  int64    `json:"step"` // In the first game.
 	Time  int64    `json:"time"`
@@ -28,7 +28,7 @@ type Parting struct {
 	// Changes lead from the first game's state to the second's, just after that step.
 	Changes []inspect.Change `json:"changes"`
 	// Choice is set for journals in which a client later, or there, sends another command.
-	Choice *Choice `json:"choice,omitempty"`
+	Choice *CommandDifference `json:"choice,omitempty"`
 }
 
 // A Side is what one of two games did where they part, and how it ended.
@@ -42,17 +42,17 @@ type Side struct {
 	outcome string
 }
 
-// Part finds the first step where two recordings of one game part. Journals are
+// Compare finds the first step where two recordings of one game part. Journals are
 // compared step by step. If either is a capture, the messages are, and not their times.
-func Part(ctx context.Context, a, b *replay.Recording) (Parting, error) {
+func Compare(ctx context.Context, a, b *replay.Recording) (Comparison, error) {
 	ha, hb := a.Header(), b.Header()
 	if ha.Game != hb.Game {
-		return Parting{}, fmt.Errorf("one recording is of %s and the other of %s", ha.Game, hb.Game)
+		return Comparison{}, fmt.Errorf("one recording is of %s and the other of %s", ha.Game, hb.Game)
 	}
 	cursors := [2]*replay.Cursor{a.Cursor(), b.Cursor()}
-	p, part := Parting{Changes: []inspect.Change{}}, partLines
+	p, part := Comparison{Changes: []inspect.Change{}}, compareLines
 	if !ha.Capture && !hb.Capture {
-		p.Setup, part = setupDifferences(ha, hb), partSteps
+		p.Setup, part = setupDifferences(ha, hb), compareSteps
 	}
 	how, more := part(ctx, cursors)
 	if err := cmp.Or(ctx.Err(), cursors[0].Err(), cursors[1].Err()); err != nil {
@@ -68,7 +68,7 @@ func Part(ctx context.Context, a, b *replay.Recording) (Parting, error) {
 		}
 	}
 	if more[0] && more[1] && !ha.Capture && !hb.Capture {
-		p.Choice = firstChoice(ctx, cursors)
+		p.Choice = firstCommandDifference(ctx, cursors)
 	}
 	for i, c := range cursors {
 		if err := cmp.Or(ctx.Err(), c.Go(replay.End())); err != nil {
@@ -97,8 +97,8 @@ func sameInput(a, b game.Input) bool {
 
 const howEnds = "one of them ends"
 
-// partSteps leaves the cursors where they part. It says how, and which of them had a step there.
-func partSteps(ctx context.Context, c [2]*replay.Cursor) (how string, more [2]bool) {
+// compareSteps leaves the cursors where they part. It says how, and which of them had a step there.
+func compareSteps(ctx context.Context, c [2]*replay.Cursor) (how string, more [2]bool) {
 	for ctx.Err() == nil {
 		more = [2]bool{c[0].Next(), c[1].Next()}
 		switch a, b := c[0].Step(), c[1].Step(); {
@@ -121,7 +121,7 @@ func partSteps(ctx context.Context, c [2]*replay.Cursor) (how string, more [2]bo
 	return "", more
 }
 
-func partLines(ctx context.Context, c [2]*replay.Cursor) (how string, more [2]bool) {
+func compareLines(ctx context.Context, c [2]*replay.Cursor) (how string, more [2]bool) {
 	var next [2]func() (game.Input, bool)
 	for i := range c {
 		var stop func()
@@ -186,7 +186,7 @@ func Step(out io.Writer, c *replay.Cursor) {
 }
 
 // Print writes the parting in words.
-func (p Parting) Print(out io.Writer) {
+func (p Comparison) Print(out io.Writer) {
 	for _, line := range p.Setup {
 		fmt.Fprintln(out, line)
 	}

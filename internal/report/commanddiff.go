@@ -14,16 +14,16 @@ import (
 // maxLead bounds the commands that one game may have had and the other not yet.
 const maxLead = 1 << 16
 
-// A Choice is the first command that a client sent otherwise in two games. On the
+// A CommandDifference is the first command that a client sent otherwise in two games. On the
 // real clock, games part much sooner, as soon as a command comes a moment later.
-type Choice struct {
+type CommandDifference struct {
 	Who      string     `json:"who"`
 	Commands [2]Command `json:"commands"`
 }
 
-// firstChoice compares each connection's commands in order, whatever their times,
+// firstCommandDifference compares each connection's commands in order, whatever their times,
 // from the steps that the cursors are on. It moves them, and may find nothing.
-func firstChoice(ctx context.Context, c [2]*replay.Cursor) *Choice {
+func firstCommandDifference(ctx context.Context, c [2]*replay.Cursor) *CommandDifference {
 	type lead struct {
 		side     int
 		commands []pending
@@ -42,7 +42,7 @@ func firstChoice(ctx context.Context, c [2]*replay.Cursor) *Choice {
 			case string(l.commands[0].msg) == string(sent.msg):
 				leads[in.Conn], held = lead{l.side, l.commands[1:]}, held-1
 			default:
-				choice, g := &Choice{Who: speaker(c[side], in.Conn)}, c[side].Recording().Game()
+				choice, g := &CommandDifference{Who: speaker(c[side], in.Conn)}, c[side].Recording().Game()
 				for i, p := range map[int]pending{side: sent, l.side: l.commands[0]} {
 					choice.Commands[i] = Command{p.step, p.turn, inspect.Quote(g, game.FromClient, p.msg)}
 				}
@@ -70,7 +70,7 @@ func playerOf(c *replay.Cursor, conn game.Conn) (game.Player, bool) {
 	return client.Player, client.Role == game.Playing && client.Player != game.Nobody
 }
 
-func (c *Choice) print(out io.Writer, sides [2]Side) {
+func (c *CommandDifference) print(out io.Writer, sides [2]Side) {
 	fmt.Fprintf(out, "\nthe first command that differs is from %s\n", c.Who)
 	for i, command := range c.Commands {
 		fmt.Fprintf(out, "    %s, time %d, step:%d: %s\n", safetext.Line(sides[i].File), command.Time, command.Step, command.Text)
