@@ -106,7 +106,7 @@ func (p program) runBots(cmd *cobra.Command, name string, f botFlags) error {
 		case !teams && f.count > 1:
 			visit.Options.Name += strconv.Itoa(i + 1)
 		}
-		visit.Refused = func(err error) { warnf(cmd, "%v; trying again for %v", err, client.Patience) }
+		visit.Refused = func(err error) { warnf(cmd, "%v; trying again for %v", err, client.RetryFor) }
 		bots.Go(func() error { return visit.Play(cmd.Context()) })
 	}
 	return bots.Wait()

@@ -5,6 +5,7 @@ import (
 	"net"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/capture"
 )
 
 // A client is one connection with a bot or a socket behind it.
@@ -140,13 +141,10 @@ func (e *Engine) input(c *client, kind game.InputKind, data []byte) {
 // leave reports a client's last bytes and its going; reason is "" if it hung up itself.
 func (e *Engine) leave(c *client, rest []byte, reason string) {
 	if len(rest) > 0 {
-		e.receive(c, game.Partial, rest[:min(len(rest), maxPartial)])
+		e.receive(c, game.Partial, rest[:min(len(rest), capture.MaxPartial)])
 	}
 	e.receive(c, game.Disconnect, []byte(reason))
 }
-
-// maxPartial is how much is kept of last bytes that made no message.
-const maxPartial = 64 << 10
 
 // hasPlayers reports whether anybody plays, or is about to.
 func (e *Engine) hasPlayers() bool {

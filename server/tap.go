@@ -9,17 +9,16 @@ import (
 	"sync"
 	"time"
 
-	"example.com/rewind/game"
+	netclient "example.com/rewind/internal/client"
 )
 
 const (
-	dialTimeout = 10 * time.Second
 	// greetingWait is how long the spectator lets the server speak first, and
 	// then how long it waits for the world, before clients are let through.
 	greetingWait = time.Second
 	// retryPause follows a failure to accept, and the loss of the spectator.
 	retryPause   = 200 * time.Millisecond
-	maxSpectates = 4 // A server that keeps dropping its spectator is left in peace.
+	maxSpectates = 4 // How many times the spectator joins a server that keeps dropping it.
 )
 
 // A Tap is a proxy that records all that passes between clients and somebody
@@ -32,7 +31,7 @@ type Tap struct {
 	Spectate string
 	// Ready, if not nil, is called once clients are let through.
 	Ready func()
-	// Warn, if not nil, is told of trouble that the tap survives, on any goroutine.
+	// Warn, if not nil, is called, on any goroutine, with errors that do not stop the tap.
 	Warn func(error)
 }
 
@@ -43,8 +42,8 @@ func (t Tap) Serve(ctx context.Context, listener net.Listener) error {
 	defer listener.Close()
 	// The capture is closed first, so that it shows no hang-up that was only ours.
 	open, hangUp := context.WithCancel(context.WithoutCancel(ctx))
-	var clients, helpers sync.WaitGroup
-	defer helpers.Wait()
+	var clients, background sync.WaitGroup
+	defer background.Wait()
 	defer hangUp()
 	finish := func(reason string) error {
 		defer hangUp()
@@ -60,26 +59,26 @@ func (t Tap) Serve(ctx context.Context, listener net.Listener) error {
 		if err != nil {
 			return errors.Join(err, finish("the server could not be reached"))
 		}
-		helpers.Go(func() {
+		background.Go(func() {
 			if gone := t.follow(open, conn); gone {
 				listener.Close()
 			}
 		})
 	}
-	helpers.Go(func() { t.mindDisk(open) })
+	background.Go(func() { t.watchDisk(open) })
 	if t.Ready != nil {
 		t.Ready()
 	}
 	for {
-		client, err := listener.Accept()
+		incoming, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
 			break
 		} else if err != nil {
 			t.warn(open, fmt.Errorf("new clients must wait: %w", err))
-			pause(open, greetingWait)
+			netclient.Sleep(open, greetingWait)
 			continue
 		}
-		clients.Go(func() { t.relay(open, client) })
+		clients.Go(func() { t.relay(open, incoming) })
 	}
 	clients.Wait()
 	return finish("the server went away")
@@ -91,20 +90,8 @@ func (t Tap) warn(ctx context.Context, err error) {
 	}
 }
 
-// pause reports whether ctx lasted that long.
-func pause(ctx context.Context, d time.Duration) bool {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-ctx.Done():
-		return false
-	case <-timer.C:
-		return true
-	}
-}
-
-func (t Tap) mindDisk(ctx context.Context) {
-	for pause(ctx, greetingWait) {
+func (t Tap) watchDisk(ctx context.Context) {
+	for netclient.Sleep(ctx, greetingWait) {
 		if err := t.Capture.Err(); err != nil {
 			t.warn(ctx, recordingStopped(err))
 			return
@@ -117,12 +104,9 @@ func recordingStopped(cause error) error {
 }
 
 func (t Tap) dial(ctx context.Context) (*Captured, error) {
-	conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, "tcp", t.Server)
-	if op, ok := errors.AsType[*net.OpError](err); ok {
-		err = op.Err // The rest only repeats the address.
-	}
+	conn, err := netclient.Dial(ctx, t.Server)
 	if err != nil {
-		return nil, fmt.Errorf("cannot connect to %s: %w", t.Server, err)
+		return nil, err
 	}
 	return t.Capture.Wrap(conn), nil
 }
@@ -140,7 +124,7 @@ func (t Tap) spectate(ctx context.Context) (*Captured, error) {
 		_ = conn.SetReadDeadline(time.Time{})
 	}
 	listen()
-	_, _ = conn.Write(game.Frame(t.Capture.wire, nil, []byte(t.Spectate)))
+	_ = netclient.NewConn(conn, t.Capture.wire).Send([]byte(t.Spectate))
 	listen()
 	return conn, nil
 }
@@ -149,10 +133,10 @@ func (t Tap) spectate(ctx context.Context) (*Captured, error) {
 func (t Tap) follow(ctx context.Context, conn *Captured) (gone bool) {
 	for range maxSpectates {
 		stop := context.AfterFunc(ctx, func() { conn.Close() })
-		_, _ = io.Copy(io.Discard, conn) // However it ends, it has ended.
+		_, _ = io.Copy(io.Discard, conn) // The capture records the bytes. After any error, we join again.
 		stop()
 		conn.Close()
-		if !pause(ctx, retryPause) {
+		if !netclient.Sleep(ctx, retryPause) {
 			return false
 		}
 		var err error
@@ -167,38 +151,38 @@ func (t Tap) follow(ctx context.Context, conn *Captured) (gone bool) {
 }
 
 // relay copies both ways. When one side stops sending, the other is told so and may go on.
-func (t Tap) relay(ctx context.Context, client net.Conn) {
-	defer client.Close()
+func (t Tap) relay(ctx context.Context, incoming net.Conn) {
+	defer incoming.Close()
 	server, err := t.dial(ctx)
 	if err != nil {
 		t.warn(ctx, fmt.Errorf("a client was turned away: %w", err))
 		return
 	}
 	closeBoth := func() {
-		client.Close()
+		incoming.Close()
 		server.Close()
 	}
 	defer closeBoth()
 	defer context.AfterFunc(ctx, closeBoth)()
 	var up sync.WaitGroup
 	up.Go(func() {
-		// After a failed write, the server's last words may still be on their way
-		// down, and the recording must not say that the client hung up first.
-		if _, err := io.Copy(server, client); !isWriteError(err) {
+		// After a failed write, the server's last bytes may still be on their way
+		// to the client, and the recording must not say that the client hung up first.
+		if _, err := io.Copy(server, incoming); !isWriteError(err) {
 			_ = server.CloseWrite()
 		}
 	})
-	if _, err := io.Copy(client, server); err != nil {
+	if _, err := io.Copy(incoming, server); err != nil {
 		closeBoth()
 	} else {
-		_ = closeWrite(client) // If it fails, so does the read above.
+		_ = closeWrite(incoming) // If it fails, so does the read above.
 	}
 	up.Wait()
 }
 
 func isWriteError(err error) bool {
 	for ; err != nil; err = errors.Unwrap(err) {
-		if op, ok := err.(*net.OpError); ok && op.Op == "write" { //nolint:errorlint // Each link of the chain is looked at.
+		if op, ok := err.(*net.OpError); ok && op.Op == "write" { //nolint:errorlint // The loop checks each error of the chain.
 			return true
 		}
 	}

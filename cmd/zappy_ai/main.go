@@ -58,7 +58,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return exitError
 	}
 	visit.Refused = func(err error) {
-		fmt.Fprintf(stderr, "zappy_ai: %s; trying again for %v\n", safetext.Line(err.Error()), client.Patience)
+		fmt.Fprintf(stderr, "zappy_ai: %s; trying again for %v\n", safetext.Line(err.Error()), client.RetryFor)
 	}
 	if err := visit.Play(ctx); err != nil {
 		fmt.Fprintln(stderr, "zappy_ai:", safetext.Line(err.Error()))

@@ -16,6 +16,7 @@ import (
 	"example.com/rewind/game"
 	"example.com/rewind/internal/feed"
 	"example.com/rewind/internal/report"
+	"example.com/rewind/internal/safetext"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 	"example.com/rewind/server"
@@ -42,12 +43,14 @@ type Branch struct {
 	seats []report.Seat // Every connection that plays at that moment.
 	// answers holds what each connection was sent at the takeovers.
 	answers map[game.Conn][]byte
+	// readErr is why the parent's later inputs could not be read, or nil.
+	readErr error
 }
 
 // Plan checks that the recording can be played on from that moment.
 func Plan(ctx context.Context, rec *replay.Recording, at replay.Moment, opts Options) (*Branch, error) {
 	if rec.Header().Capture {
-		return nil, errors.New("a capture cannot be branched: it holds what somebody else's server said, and not that server's state")
+		return nil, errors.New("a capture cannot be branched: it holds what somebody else's server lastSent, and not that server's state")
 	}
 	c := rec.Cursor()
 	if err := c.Go(at); err != nil {
@@ -72,7 +75,7 @@ func Plan(ctx context.Context, rec *replay.Recording, at replay.Moment, opts Opt
 			return nil, fmt.Errorf("player %d is not connected at %s; these are: %v", p, report.Where(c), playing)
 		}
 	}
-	return &Branch{opts, rec, c.At(), seats, map[game.Conn][]byte{}}, nil
+	return &Branch{opts: opts, rec: rec, step: c.At(), seats: seats, answers: map[game.Conn][]byte{}}, nil
 }
 
 // Header returns the header for the branch of the recording at that path.
@@ -85,23 +88,25 @@ func (b *Branch) Header(parent string) record.Header {
 }
 
 // Run waits for the live programs on listener, and then serves the game until
-// it is decided or ctx ends. It closes the journal and the listener.
+// it is decided or ctx ends. It closes the journal and the listener. If the rest
+// of the parent cannot be read, Run says so at once on Progress, lets the live
+// programs play on, and returns that error at the end.
 func (b *Branch) Run(ctx context.Context, listener net.Listener, journal *record.Writer) (result server.Result, err error) {
 	defer listener.Close()
 	start, err := b.copyPast(journal)
 	if err != nil {
 		return result, errors.Join(err, journal.Close(nil, "failed"))
 	}
-	start.Script = b.future(start.Machine)
+	start.Script = b.recordedInputs(start.Machine)
 	h := b.rec.Header()
 	engine, err := server.New(server.Config{
 		Game: b.rec.Game(), Settings: h.Settings, Seed: h.Seed, Journal: journal, Limit: b.opts.Limit, From: start,
-		Watch: b.overhear,
+		Watch: b.keepAnswers,
 	})
 	if err != nil {
 		return result, err
 	}
-	defer func() { err = errors.Join(err, engine.Close()) }()
+	defer func() { err = errors.Join(err, engine.Close(), b.readErr) }()
 	var named, others []report.Seat
 	for _, seat := range b.seats {
 		if slices.Contains(b.opts.Players, seat.Player) {
@@ -146,17 +151,21 @@ func (b *Branch) copyPast(journal *record.Writer) (*server.Start, error) {
 	return start, errors.Join(c.Err(), journal.Sync())
 }
 
-// future yields the inputs that followed in the parent. Where bots play on,
+// recordedInputs yields the inputs that followed in the parent. Where bots play on,
 // nobody joins from the recording.
-func (b *Branch) future(live game.Machine) iter.Seq2[game.Time, game.Input] {
+func (b *Branch) recordedInputs(live game.Machine) iter.Seq2[game.Time, game.Input] {
 	return func(yield func(game.Time, game.Input) bool) {
 		c := b.rec.Cursor()
 		c.Mute(true)
-		if b.opts.Bots || c.SeekStep(b.step) != nil {
+		if b.opts.Bots {
+			return
+		}
+		if err := c.SeekStep(b.step); err != nil {
+			b.failRead(b.step, err)
 			return
 		}
 		for turn := c.Turn(); c.Next() && !c.Step().Lost && !c.Machine().Status().Quit; turn = c.Turn() {
-			for b.behind(live, turn) {
+			for b.waitsForLiveMove(live, turn) {
 				if !yield(game.Never, game.Input{}) {
 					return
 				}
@@ -165,13 +174,23 @@ func (b *Branch) future(live game.Machine) iter.Seq2[game.Time, game.Input] {
 				return
 			}
 		}
-		yield(c.Step().Time, game.Input{}) // The last commands still take their time.
+		if err := c.Err(); err != nil {
+			b.failRead(c.At(), err)
+		} else if c.Step().Lost {
+			fmt.Fprintf(b.opts.Progress, "the recording is damaged before step %d, so the recorded players send nothing from there on\n", c.At())
+		}
+		yield(c.Step().Time, game.Input{}) // The last commands still need time to finish.
 	}
 }
 
-// behind reports whether the live game is short of a turn because a live
-// program has yet to move. Where the clock alone makes the turns, it never is.
-func (b *Branch) behind(live game.Machine, turn int64) bool {
+func (b *Branch) failRead(step int64, cause error) {
+	b.readErr = fmt.Errorf("the recorded players stop after step %d, because the recording cannot be read further: %w", step, cause)
+	fmt.Fprintln(b.opts.Progress, safetext.Line(b.readErr.Error()))
+}
+
+// waitsForLiveMove reports whether the live game has not reached a turn because a
+// live program has not moved yet. That never happens in a game whose turns follow the clock.
+func (b *Branch) waitsForLiveMove(live game.Machine, turn int64) bool {
 	return b.rec.Header().Resolution == 0 && live.Status().Turn < turn && slices.ContainsFunc(b.seats, func(s report.Seat) bool {
 		client := live.Client(s.Conn)
 		return slices.Contains(b.opts.Players, s.Player) && client.Role == game.Playing && !client.Waiting
@@ -217,20 +236,20 @@ func (b *Branch) handToBots(engine *server.Engine, seats []report.Seat) error {
 			return err
 		}
 	}
-	heirs, last := map[game.Conn]*heir{}, int64(-1)
+	bots, last := map[game.Conn]*replacementBot{}, int64(-1)
 	for _, seat := range seats {
 		bot, err := game.NewBot(b.rec.Game(), game.BotOptions{Name: seat.Team, Seed: h.Seed + uint64(seat.Conn), Key: b.opts.Key, Dialect: seating.Dialect})
 		if err != nil {
 			return err
 		}
-		heirs[seat.Conn], last = &heir{Bot: bot, talk: report.NewConversation(b.rec.Game(), seat)}, max(last, min(seat.Greeted, b.step))
+		bots[seat.Conn], last = &replacementBot{Bot: bot, talk: report.NewConversation(b.rec.Game(), seat)}, max(last, min(seat.Greeted, b.step))
 	}
 	c := b.rec.Cursor()
 	for c.At() < last && c.Next() {
 		for line := range c.Lines() {
-			heir := heirs[line.Conn]
-			if heir != nil && line.Note == nil && heir.talk.InHandshake(c.At(), line, heir.talk.AddLine(c, line)) {
-				heir.handshake = append(heir.handshake, game.Input{Kind: line.Kind, Data: slices.Clone(line.Data)})
+			bot := bots[line.Conn]
+			if bot != nil && line.Note == nil && bot.talk.InHandshake(c.At(), line, bot.talk.AddLine(c, line)) {
+				bot.handshake = append(bot.handshake, game.Input{Kind: line.Kind, Data: slices.Clone(line.Data)})
 			}
 		}
 	}
@@ -240,15 +259,15 @@ func (b *Branch) handToBots(engine *server.Engine, seats []report.Seat) error {
 		}
 	}
 	for _, seat := range seats {
-		heirs[seat.Conn].learn(b.rec.Wire(), b.answers[seat.Conn])
-		engine.Adopt(seat.Conn, heirs[seat.Conn])
+		bots[seat.Conn].addReplies(b.rec.Wire(), b.answers[seat.Conn])
+		engine.Adopt(seat.Conn, bots[seat.Conn])
 	}
 	return c.Err()
 }
 
-// overhear keeps what the rules answer to a takeover, for whoever is about to
-// get that connection. Had it come first, the takeover would drop its first commands.
-func (b *Branch) overhear(_ game.Time, in game.Input, out *game.Output) {
+// keepAnswers keeps what the rules answer to a takeover, for the program that gets that
+// connection next. If it were attached first, the takeover would drop its first commands.
+func (b *Branch) keepAnswers(_ game.Time, in game.Input, out *game.Output) {
 	for send := range out.Sends() {
 		if in.Kind == game.Takeover {
 			b.answers[send.To] = append(b.answers[send.To], send.Wire...)
@@ -256,15 +275,15 @@ func (b *Branch) overhear(_ game.Time, in game.Input, out *game.Output) {
 	}
 }
 
-// An heir is a bot that starts on a connection whose handshake is long past.
-type heir struct {
+// A replacementBot is a bot that takes over a connection after its handshake.
+type replacementBot struct {
 	game.Bot
 	talk      *report.Conversation
 	handshake []game.Input
 }
 
-// learn adds what the server sent to the end of the handshake.
-func (h *heir) learn(wire game.Wire, sent []byte) {
+// addReplies adds what the server sent to the end of the handshake.
+func (h *replacementBot) addReplies(wire game.Wire, sent []byte) {
 	for len(sent) > 0 {
 		msg, size, _ := wire.Split(game.FromServer, sent)
 		if size == 0 {
@@ -274,19 +293,19 @@ func (h *heir) learn(wire game.Wire, sent []byte) {
 	}
 }
 
-// Start plays the handshake to the bot. What the bot says before the server's
-// last answer is its own side of it, which the game has had already.
-func (h *heir) Start(link game.Link) {
-	said := -1
+// Start plays the handshake to the bot. What the bot sends before the server's
+// last answer is dropped, because the game has already received a handshake.
+func (h *replacementBot) Start(link game.Link) {
+	lastSent := -1
 	for i, in := range h.handshake {
 		if in.Kind == game.Message {
-			said = i
+			lastSent = i
 		}
 	}
 	h.Bot.Start(muted{link})
 	for i, in := range h.handshake {
 		switch {
-		case in.Kind == game.Reply && i < said:
+		case in.Kind == game.Reply && i < lastSent:
 			h.Hear(in.Data, muted{link})
 		case in.Kind == game.Reply:
 			h.Hear(in.Data, link)

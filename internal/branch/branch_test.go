@@ -3,12 +3,15 @@ package branch_test
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"go.uber.org/goleak"
@@ -242,5 +245,54 @@ func TestPlanSaysWhatIsWrong(t *testing.T) {
 	_, err := branch.Plan(t.Context(), rec, replay.End(), branch.Options{Players: []game.Player{77}})
 	if err == nil || !strings.Contains(err.Error(), "player 77 is not connected") {
 		t.Errorf("Plan gives %v", err)
+	}
+}
+
+// A failingDisk fails every read after the first few.
+type failingDisk struct {
+	io.ReaderAt
+	reads, allowed int
+}
+
+var errDisk = errors.New("the disk failed")
+
+func (d *failingDisk) ReadAt(p []byte, offset int64) (int, error) {
+	if d.reads++; d.reads > d.allowed {
+		return 0, errDisk
+	}
+	return d.ReaderAt.ReadAt(p, offset)
+}
+
+// Whichever read of the parent fails, Run must say so.
+func TestAnUnreadableParentIsReported(t *testing.T) {
+	g, err := games.Catalog().Find("zappy")
+	check(t, err)
+	setup, err := host.Configure(g, strings.Fields("-x 10 -y 10 -c 1 -n red blue"))
+	check(t, err)
+	var file bytes.Buffer
+	cfg := setup.Config(4)
+	cfg.Journal = record.NewWriter(&file, setup.Header(4))
+	engine, err := server.New(cfg)
+	check(t, err)
+	for conn := range game.Conn(4) { // One block for each step.
+		check(t, engine.Apply(0, game.Input{Kind: game.Connect, Conn: conn + 1}))
+		check(t, cfg.Journal.Sync())
+	}
+	check(t, engine.Close())
+
+	for allowed, failed := 0, true; failed; allowed++ {
+		disk := &failingDisk{ReaderAt: bytes.NewReader(file.Bytes()), allowed: math.MaxInt}
+		rec, err := replay.New(disk, games.Catalog())
+		check(t, err)
+		opts := branch.Options{Progress: io.Discard, Serve: server.ServeOptions{Lockstep: true, Patience: time.Millisecond, Finish: true}}
+		b, err := branch.Plan(t.Context(), rec, replay.AtStep(1), opts)
+		check(t, err)
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		check(t, err)
+		disk.reads, disk.allowed = 0, allowed
+		_, err = b.Run(t.Context(), listener, record.NewWriter(io.Discard, b.Header("parent.rwd")))
+		if failed = disk.reads > allowed; failed != errors.Is(err, errDisk) {
+			t.Errorf("%d of %d reads were allowed, and Run returned %v", allowed, disk.reads, err)
+		}
 	}
 }

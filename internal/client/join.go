@@ -1,4 +1,3 @@
-// Package client sends a built-in bot to a server.
 package client
 
 import (
@@ -6,29 +5,35 @@ import (
 	"errors"
 	"time"
 
-	"example.com/rewind/ai"
 	"example.com/rewind/game"
 )
 
 const (
-	// Patience is how long a refused bot tries again. Teammates that came first
-	// may have filled the slots, and be laying eggs for those who come later.
-	Patience = 4 * time.Second
-	retry    = 100 * time.Millisecond
+	// RetryFor is how long a refused bot keeps trying. Teammates that came first
+	// may have filled the slots, and may be about to add more.
+	RetryFor   = 4 * time.Second
+	retryEvery = 100 * time.Millisecond
 )
 
-// A Visit is one bot's stay on a server.
+// A TemporaryRefusal is the error of a bot that the server did not let in, but may let in later.
+type TemporaryRefusal interface {
+	error
+	// SeatMayOpen reports whether it is worth trying again.
+	SeatMayOpen() bool
+}
+
+// A Visit says which built-in bot joins which server.
 type Visit struct {
 	Game    game.Game
 	Wire    game.Wire
 	Address string
 	Options game.BotOptions
-	// Refused is told of the first refusal that is worth another try.
+	// Refused is called with the first [TemporaryRefusal].
 	Refused func(error)
 }
 
-// Play returns once the bot, and all that it spawned, have left the game. The
-// end of ctx is a way to leave, and no error.
+// Play returns once the bot, and all that it spawned, have left the game. If
+// ctx ends, they leave, and that is not an error.
 func (v Visit) Play(ctx context.Context) error {
 	var giveUp time.Time
 	for {
@@ -36,22 +41,20 @@ func (v Visit) Play(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		err = ai.Run(ctx, v.Address, v.Wire, bot)
-		var refusal interface{ SeatMayOpen() bool }
+		err = RunBot(ctx, v.Address, v.Wire, bot)
+		refusal, refused := errors.AsType[TemporaryRefusal](err)
 		switch {
 		case ctx.Err() != nil:
 			return nil
-		case !errors.As(err, &refusal) || !refusal.SeatMayOpen():
+		case !refused || !refusal.SeatMayOpen():
 			return err
 		case giveUp.IsZero():
-			giveUp = time.Now().Add(Patience)
+			giveUp = time.Now().Add(RetryFor)
 			v.Refused(err)
 		case time.Now().After(giveUp):
 			return err
 		}
-		select {
-		case <-time.After(retry):
-		case <-ctx.Done():
+		if !Sleep(ctx, retryEvery) {
 			return nil
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"example.com/rewind/internal/client"
 	"example.com/rewind/internal/process"
 )
 
@@ -68,8 +69,9 @@ func Loopback(port string) string { return net.JoinHostPort("127.0.0.1", port) }
 
 // Dial connects to a server over TCP, with a time limit.
 func Dial(ctx context.Context, address string) (net.Conn, error) {
-	dialer := net.Dialer{Timeout: dialTimeout}
-	return dialer.DialContext(ctx, "tcp", address)
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	return client.Dial(ctx, address)
 }
 
 // A Program is a running process in a temporary folder, watched by a [Gauge].

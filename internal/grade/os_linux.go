@@ -2,11 +2,8 @@ package grade
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 // longestCPUWait returns the longest that a thread of the process has waited for a
@@ -24,14 +21,4 @@ func longestCPUWait(pid int, waits map[string]time.Duration) (longest time.Durat
 		}
 	}
 	return longest
-}
-
-// QuickAck has the kernel acknowledge data at once. Otherwise a server that
-// leaves Nagle's algorithm on would seem 40 ms late whenever it writes twice.
-func QuickAck(conn *net.TCPConn) {
-	if raw, err := conn.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) { // Without it, timing is only coarser.
-			_ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_QUICKACK, 1)
-		})
-	}
 }

@@ -1,5 +1,5 @@
-// Package live spools one connection to a server into a capture, which a cursor
-// follows like any other growing recording.
+// Package live records a connection to a server in a temporary file, which a
+// cursor follows like any other growing recording.
 package live
 
 import (
@@ -13,46 +13,44 @@ import (
 	"time"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/client"
 	"example.com/rewind/record"
+	"example.com/rewind/server"
 )
 
 const (
-	dialTimeout  = 8 * time.Second
 	writeTimeout = 10 * time.Second
 	// greetingWait is how long a server may take to speak first, before we do.
 	greetingWait = 400 * time.Millisecond
-	// syncEvery paces the blocks of the capture, and so bounds the picture's delay.
-	syncEvery = 40 * time.Millisecond
-	maxQueued = 256     // Messages that wait to be sent.
-	maxSpool  = 4 << 30 // Bytes.
-	// maxOddBytes is what is kept of a line that has no end.
-	maxOddBytes = 1024
+	// syncEvery is the shortest time between two writes of the file. The picture is late by about that much.
+	syncEvery    = 40 * time.Millisecond
+	maxQueued    = 256     // Messages that wait to be sent.
+	maxFileBytes = 4 << 30 // Bytes.
 )
 
 // ErrHungUp is why a link ended if the server closed it.
 var ErrHungUp = errors.New("the server closed the connection")
 
-// A Link is a connection, those before it, and their one capture. It is safe for concurrent use.
+// A Link is a connection to a server, which can be made again after it ends. All
+// its connections go into one capture. It is safe for concurrent use.
 type Link struct {
 	address string
 	wire    game.Wire
-	spool   *os.File
-	start   time.Time
+	file    *os.File
+	capture *server.Capture
 	dirty   chan struct{}
 	grown   chan struct{}
 	closed  chan struct{}
 	running sync.WaitGroup
 
-	mu     sync.Mutex
-	writer *record.Writer
-	call   *call
+	mu        sync.Mutex
+	discarded bool // Close has been called.
+	current   *connection
 }
 
-// A call is one connection.
-type call struct {
-	net.Conn
+type connection struct {
+	*client.Conn
 
-	number game.Conn
 	outbox chan string
 	heard  chan struct{} // Closed at the server's first bytes, or at its end.
 	ended  chan struct{}
@@ -65,18 +63,18 @@ func Dial(ctx context.Context, g game.Game, address string, hello []string) (*Li
 	if err != nil {
 		return nil, err
 	}
-	spool, err := os.CreateTemp("", "rewind-live-*.rwd")
+	file, err := os.CreateTemp("", "rewind-live-*.rwd")
 	if err == nil {
-		err = os.Remove(spool.Name()) // So it goes with the program, however that ends.
+		err = os.Remove(file.Name()) // The system then frees it when the program ends, even after a crash.
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot keep the game's history: %w", err)
 	}
 	l := &Link{
-		address: address, wire: wire, spool: spool, start: time.Now(),
+		address: address, wire: wire, file: file,
 		dirty: make(chan struct{}, 1), grown: make(chan struct{}, 1), closed: make(chan struct{}),
-		writer: record.NewWriter(spool, record.Header{Game: g.Info().Name, Capture: true}),
-		call:   &call{err: net.ErrClosed},
+		capture: server.NewCapture(record.NewWriter(file, record.Header{Game: g.Info().Name, Capture: true}), wire),
+		current: &connection{err: net.ErrClosed},
 	}
 	l.running.Go(l.publish)
 	if err := l.Redial(ctx, hello); err != nil {
@@ -87,21 +85,25 @@ func Dial(ctx context.Context, g game.Game, address string, hello []string) (*Li
 
 // Redial makes a new connection, if the last one has ended.
 func (l *Link) Redial(ctx context.Context, hello []string) error {
-	conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, "tcp", l.address)
+	socket, err := client.Dial(ctx, l.address)
 	if err != nil {
-		return fmt.Errorf("cannot connect to %s: %w", l.address, cause(err))
+		return fmt.Errorf("cannot connect to %s: %w", l.address, cause(errors.Unwrap(err)))
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.call.err == nil || l.writer == nil {
-		return conn.Close()
+	if l.current.err == nil || l.discarded {
+		return socket.Close()
 	}
-	c := &call{Conn: conn, number: l.call.number + 1, outbox: make(chan string, maxQueued), heard: make(chan struct{}), ended: make(chan struct{})}
+	c := &connection{
+		Conn:   client.NewConn(l.capture.Wrap(socket), l.wire),
+		outbox: make(chan string, maxQueued), heard: make(chan struct{}), ended: make(chan struct{}),
+	}
+	c.WriteTimeout = writeTimeout
 	for _, msg := range hello {
 		c.outbox <- msg
 	}
-	l.call = c
-	l.record(c, game.Connect, nil)
+	l.current = c
+	signal(l.dirty)
 	l.running.Go(func() { l.write(c) })
 	l.running.Go(func() { l.end(c, l.read(c)) })
 	return nil
@@ -119,7 +121,7 @@ func cause(err error) error {
 }
 
 // Capture returns the growing recording, which stays readable until Close.
-func (l *Link) Capture() io.ReaderAt { return l.spool }
+func (l *Link) Capture() io.ReaderAt { return l.file }
 
 // Grown signals that the capture has grown, as it does when a connection begins or ends.
 func (l *Link) Grown() <-chan struct{} { return l.grown }
@@ -128,7 +130,7 @@ func (l *Link) Grown() <-chan struct{} { return l.grown }
 func (l *Link) Err() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.call.err
+	return l.current.err
 }
 
 // Send queues messages, and drops them if the server is gone or has long stopped reading.
@@ -137,7 +139,7 @@ func (l *Link) Send(messages ...string) {
 	defer l.mu.Unlock()
 	for _, msg := range messages {
 		select {
-		case l.call.outbox <- msg:
+		case l.current.outbox <- msg:
 		default:
 		}
 	}
@@ -146,37 +148,27 @@ func (l *Link) Send(messages ...string) {
 // Close ends the connection and discards the capture.
 func (l *Link) Close() error {
 	l.mu.Lock()
-	writer, c := l.writer, l.call
-	l.writer = nil
+	c := l.current
+	l.discarded = true
 	l.mu.Unlock()
 	l.end(c, net.ErrClosed)
 	close(l.closed)
 	l.running.Wait()
-	_ = writer.Close(nil, "") // Nobody will read it again.
-	return l.spool.Close()
+	_ = l.capture.Close("") // Nobody will read it again.
+	return l.file.Close()
 }
 
 // end ends a connection, unless it has ended already.
-func (l *Link) end(c *call, why error) {
+func (l *Link) end(c *connection, why error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if c.err == nil {
 		c.err = why
 		_ = c.Close() // It has failed, or is not wanted.
 		close(c.ended)
-		l.record(c, game.Hangup, nil)
-	}
-}
-
-// record adds a step to the capture. The caller holds the mutex.
-func (l *Link) record(c *call, kind game.InputKind, data []byte) {
-	if l.writer != nil {
-		l.writer.Input(l.now(), game.Input{Kind: kind, Conn: c.number, Data: data})
 		signal(l.dirty)
 	}
 }
-
-func (l *Link) now() game.Time { return game.Time(time.Since(l.start).Microseconds()) }
 
 func signal(c chan struct{}) {
 	select {
@@ -185,14 +177,14 @@ func signal(c chan struct{}) {
 	}
 }
 
-func (l *Link) read(c *call) error {
+// read reads until the connection ends, and returns why it did. The capture
+// cuts the bytes into messages, and goes on after a line that is too long.
+func (l *Link) read(c *connection) error {
 	greeted := sync.OnceFunc(func() { close(c.heard) })
-	var pending []byte
 	for chunk := make([]byte, 64<<10); ; {
-		n, err := c.Read(chunk)
-		pending = append(pending, chunk[:n]...)
-		if rest := l.split(c, pending, err != nil); len(rest) < len(pending) {
-			pending = append(pending[:0], rest...)
+		_, err := c.Read(chunk)
+		if err == nil { // Otherwise end signals, once Err has the reason.
+			signal(l.dirty)
 		}
 		if greeted(); errors.Is(err, io.EOF) {
 			return ErrHungUp
@@ -202,32 +194,7 @@ func (l *Link) read(c *call) error {
 	}
 }
 
-// split records the whole messages in buf, and returns the rest.
-func (l *Link) split(c *call, buf []byte, last bool) []byte {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.writer == nil || c.err != nil {
-		return nil
-	}
-	defer signal(l.dirty)
-	for now := l.now(); len(buf) > 0; {
-		kind := game.Reply
-		msg, size, err := l.wire.Split(game.FromServer, buf)
-		switch {
-		case err != nil: // An endless line is one more odd line, and its start stands for it.
-			msg, size = buf[:min(len(buf), maxOddBytes)], len(buf)
-		case size == 0 && last:
-			kind, msg, size = game.ReplyPartial, buf[:min(len(buf), maxOddBytes)], len(buf)
-		case size == 0:
-			return buf
-		}
-		l.writer.Input(now, game.Input{Kind: kind, Conn: c.number, Data: msg})
-		buf = buf[size:]
-	}
-	return nil
-}
-
-func (l *Link) write(c *call) {
+func (l *Link) write(c *connection) {
 	select {
 	case <-c.heard:
 	case <-time.After(greetingWait):
@@ -237,20 +204,15 @@ func (l *Link) write(c *call) {
 		case <-c.ended:
 			return
 		case msg := <-c.outbox:
-			l.mu.Lock()
-			if c.err == nil {
-				l.record(c, game.Message, []byte(msg))
-			}
-			l.mu.Unlock()
-			_ = c.SetWriteDeadline(time.Now().Add(writeTimeout)) // A closed socket fails the write too.
-			if _, err := c.Write(game.Frame(l.wire, nil, []byte(msg))); err != nil {
-				return // The server may still have more to say, and reading finds out how it ends.
+			err := c.Send([]byte(msg))
+			if signal(l.dirty); err != nil {
+				return // The server may still send more, and read finds out how the connection ends.
 			}
 		}
 	}
 }
 
-// publish makes what was recorded readable, at once after a quiet spell.
+// publish writes what was recorded to the file, and then waits for syncEvery before it does so again.
 func (l *Link) publish() {
 	for {
 		select {
@@ -266,14 +228,11 @@ func (l *Link) publish() {
 	}
 }
 
-func (l *Link) sync() (*call, error) {
+func (l *Link) sync() (*connection, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.writer == nil {
-		return l.call, nil
+	if info, err := l.file.Stat(); err == nil && info.Size() > maxFileBytes {
+		return l.current, fmt.Errorf("it has reached the limit of %d GiB", maxFileBytes>>30)
 	}
-	if info, err := l.spool.Stat(); err == nil && info.Size() > maxSpool {
-		return l.call, fmt.Errorf("it has reached the limit of %d GiB", maxSpool>>30)
-	}
-	return l.call, l.writer.Sync()
+	return l.current, l.capture.Sync()
 }

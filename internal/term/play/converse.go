@@ -23,27 +23,27 @@ type typed struct {
 	err  error
 }
 
-func (h *host) Converse(t screen.Table, in io.Reader, c screen.Console) error {
-	table, err := h.sit(t, c)
+func (h *runner) Converse(t screen.Table, in io.Reader, c screen.Console) error {
+	link, err := h.join(t, c)
 	if err != nil {
 		return err
 	}
 	lines, stop := make(chan typed, 256), make(chan struct{})
 	defer close(stop)
 	go readLines(in, lines, stop)
-	return errors.Join(h.converse(table, lines, c), table.leave())
+	return errors.Join(h.converse(link, lines, c), link.Leave())
 }
 
-func (h *host) converse(table table, lines <-chan typed, c screen.Console) error {
-	ticker := time.NewTicker(pulse)
+func (h *runner) converse(link gameLink, lines <-chan typed, c screen.Console) error {
+	ticker := time.NewTicker(updateEvery)
 	defer ticker.Stop()
 	for ended := false; ; {
-		open, err := table.settle()
+		open, err := link.Update()
 		switch {
 		case err != nil || c.Done() || ended && c.Ready():
 			return err
 		case !open:
-			return hungUp(c)
+			return closedEarly(c)
 		}
 		next := lines
 		if ended || !c.Ready() {
@@ -57,11 +57,11 @@ func (h *host) converse(table table, lines <-chan typed, c screen.Console) error
 		select {
 		case line := <-next:
 			if ended = line.err != nil; !ended {
-				c.Line(line.text, table)
-			} else if c.End(table); !errors.Is(line.err, io.EOF) {
+				c.Line(line.text, link)
+			} else if c.End(link); !errors.Is(line.err, io.EOF) {
 				return line.err
 			}
-		case <-table.news():
+		case <-h.arrived:
 		case <-ticker.C:
 		case <-h.ctx.Done():
 			return h.ctx.Err()
@@ -69,9 +69,9 @@ func (h *host) converse(table table, lines <-chan typed, c screen.Console) error
 	}
 }
 
-// hungUp returns the error of a client whose connection closed before it was
-// done: what it says itself, through a method Err, or else just that.
-func hungUp(client game.Bot) error {
+// closedEarly returns the error of a client whose connection closed before it was
+// done. A [game.Quitter] can give its own reason.
+func closedEarly(client game.Bot) error {
 	if c, ok := client.(game.Quitter); ok && c.Err() != nil {
 		return c.Err()
 	}

@@ -1,6 +1,6 @@
 // Package play lets a person play any game in a terminal, against a server or
 // in a local game, which needs no socket. The game supplies the program and its
-// screen or console (see package screen); this package is their host.
+// screen or console (see package screen); this package runs them.
 package play
 
 import (
@@ -13,12 +13,14 @@ import (
 	"golang.org/x/term"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/host"
 	"example.com/rewind/internal/term/screen"
 	"example.com/rewind/record"
+	"example.com/rewind/server"
 )
 
-// pulse is how often timers, the server's lines and the picture are looked at.
-const pulse = 40 * time.Millisecond
+// updateEvery is how often timers, the server's lines and the picture are updated.
+const updateEvery = 40 * time.Millisecond
 
 // Options say what to play, and where.
 type Options struct {
@@ -39,7 +41,7 @@ type Options struct {
 func Run(ctx context.Context, o Options, program func(screen.Host) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	h := &host{ctx: ctx, options: o, output: newOutput(o.Out, o.Err)}
+	h := &runner{ctx: ctx, options: o, output: newOutput(o.Out, o.Err), arrived: make(chan struct{}, 1)}
 	h.setup = screen.Setup{
 		Name: o.Name, Remote: o.Address != "", Recording: o.Record != nil,
 		In: &input{ctx: ctx, from: o.In, output: h.output}, Out: stream{h.output, stdout}, Err: stream{h.output, stderr},
@@ -60,16 +62,18 @@ func terminal[T any](stream T) int {
 	return -1
 }
 
-type host struct {
-	ctx     context.Context // A host lasts for one Run.
+// A runner is the [screen.Host] of one Run.
+type runner struct {
+	ctx     context.Context
 	options Options
 	setup   screen.Setup
 	output  *output
+	arrived chan struct{} // Signals that a server has sent something, or has closed the connection.
 }
 
-func (h *host) Setup() screen.Setup { return h.setup }
+func (h *runner) Setup() screen.Setup { return h.setup }
 
-func (h *host) Size() (width, height int) {
+func (h *runner) Size() (width, height int) {
 	for _, fd := range []int{terminal(h.options.Out), terminal(h.options.In)} {
 		if width, height, err := term.GetSize(fd); err == nil && width > 0 && height > 0 {
 			return width, height
@@ -81,21 +85,25 @@ func (h *host) Size() (width, height int) {
 	return 0, 0
 }
 
-// A table is the person's connection to a game. It calls their client only from settle.
-type table interface {
+// A gameLink is the person's connection to a game. Their client gets messages only during Update.
+type gameLink interface {
 	game.Link
-	// settle passes on what the client has sent, and has it hear what has come.
-	// It reports whether the connection is still open.
-	settle() (bool, error)
-	// news signals that there may be something to settle before the next pulse.
-	news() <-chan struct{}
-	// leave hangs up, and finishes the recording.
-	leave() error
+	// Update passes on what the client has sent, and gives it the messages that
+	// have arrived. It reports whether the connection is still open.
+	Update() (bool, error)
+	// Leave closes the connection, and finishes the recording.
+	Leave() error
 }
 
-func (h *host) sit(t screen.Table, client game.Bot) (table, error) {
-	if h.options.Address != "" {
-		return dial(h.ctx, h.options, client)
+// join connects the person's program to the server, or to a new local game.
+func (h *runner) join(t screen.Table, program game.Bot) (gameLink, error) {
+	o := h.options
+	if o.Address != "" {
+		return dial(h.ctx, o, program, h.arrived)
 	}
-	return hostLocally(h.options, t, client)
+	local := host.LocalGame{Config: server.Config{Game: o.Game, Settings: t.Settings, Seed: o.Seed}, Record: o.Record}
+	for _, opponent := range t.Opponents {
+		local.Opponents = append(local.Opponents, game.BotOptions{Name: opponent.Name, Style: opponent.Style})
+	}
+	return local.Join(program)
 }

@@ -45,7 +45,7 @@ func program(t *testing.T, name string, flags ...string) (game.Game, func(screen
 
 // A puppeteer is a host with a terminal of 80x24, whose screen a test drives.
 type puppeteer struct {
-	*host
+	*runner
 
 	drive func(*model)
 }
@@ -53,15 +53,15 @@ type puppeteer struct {
 func (puppeteer) Size() (width, height int) { return 80, 24 }
 
 func (p puppeteer) Show(t screen.Table, s screen.Screen) error {
-	table, err := p.sit(t, s)
+	link, err := p.join(t, s)
 	if err != nil {
 		return err
 	}
-	m := &model{host: p.host, table: table, screen: s, width: 80, height: 24}
-	m.settle()
+	m := &model{host: p.runner, link: link, screen: s, width: 80, height: 24}
+	m.updateGame()
 	p.drive(m)
 	defer s.Farewell(p.setup.Out)
-	return errors.Join(m.err, table.leave())
+	return errors.Join(m.err, link.Leave())
 }
 
 // perform plays a game's screen, and returns what stays on the terminal.
@@ -70,7 +70,7 @@ func perform(t *testing.T, name, typed string, flags []string, drive func(*model
 	g, run := program(t, name, flags...)
 	var out strings.Builder
 	must(t, Run(t.Context(), Options{Game: g, Name: "ada", In: strings.NewReader(typed), Out: &out, Err: &out}, func(h screen.Host) error {
-		own, _ := h.(*host)
+		own, _ := h.(*runner)
 		own.setup.Keyboard = true
 		return run(puppeteer{own, drive})
 	}))
@@ -118,7 +118,7 @@ func TestGammaAgainstABotToTheEnd(t *testing.T) {
 
 func TestPlayEndsWhenTheTerminalIsGone(t *testing.T) {
 	perform(t, "gamma", "I 2 2 2 1\n", nil, func(m *model) {
-		if m.Update(beat{}); !m.over { // The puppeteer's input is no terminal.
+		if m.Update(tick{}); !m.over { // The puppeteer's input is no terminal.
 			t.Error("play goes on")
 		}
 	})

@@ -11,44 +11,44 @@ import (
 	"example.com/rewind/internal/term/screen"
 )
 
-func (h *host) Show(t screen.Table, s screen.Screen) error {
+func (h *runner) Show(t screen.Table, s screen.Screen) error {
 	if !h.setup.Keyboard {
 		return screen.ErrNoTerminal
 	}
 	if err := h.output.flush(); err != nil {
 		return err
 	}
-	table, err := h.sit(t, s)
+	link, err := h.join(t, s)
 	if err != nil {
 		return err
 	}
-	m := &model{host: h, table: table, screen: s}
+	m := &model{host: h, link: link, screen: s}
 	m.width, m.height = h.Size()
 	program := tea.NewProgram(m, tea.WithInput(h.options.In), tea.WithOutput(h.options.Out),
 		tea.WithWindowSize(m.width, m.height), tea.WithoutSignalHandler())
-	if m.settle() == nil { // A game that is over at once never takes the screen.
+	if m.updateGame() == nil { // A game that is over at once never takes the screen.
 		_, err = program.Run()
 	}
-	err = errors.Join(err, m.err, table.leave())
+	err = errors.Join(err, m.err, link.Leave())
 	s.Farewell(h.setup.Out)
 	return err
 }
 
 // A model is a screen as Bubble Tea sees it.
 type model struct {
-	host          *host
-	table         table
+	host          *runner
+	link          gameLink
 	screen        screen.Screen
 	width, height int
 	over          bool
 	err           error
 }
 
-type beat struct{}
+type tick struct{}
 
-func nextBeat() tea.Cmd { return tea.Tick(pulse, func(time.Time) tea.Msg { return beat{} }) }
+func nextTick() tea.Cmd { return tea.Tick(updateEvery, func(time.Time) tea.Msg { return tick{} }) }
 
-func (m *model) Init() tea.Cmd { return nextBeat() }
+func (m *model) Init() tea.Cmd { return nextTick() }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	if m.over {
@@ -63,28 +63,28 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		if m.over = msg.String() == "ctrl+c"; m.over {
 			return m, tea.Quit
 		}
-		m.screen.Key(msg.String(), m.table)
-		return m, m.settle()
-	case beat:
-		if m.over = terminal(m.host.options.In) < 0; m.over { // It has hung up, and no key will ever come.
+		m.screen.Key(msg.String(), m.link)
+		return m, m.updateGame()
+	case tick:
+		if m.over = terminal(m.host.options.In) < 0; m.over { // The terminal was closed, so no key will ever come.
 			return m, tea.Quit
 		}
-		if quit := m.settle(); quit != nil {
+		if quit := m.updateGame(); quit != nil {
 			return m, quit
 		}
-		return m, nextBeat()
+		return m, nextTick()
 	}
 	return m, nil
 }
 
-// settle returns the command to quit once play is over.
-func (m *model) settle() tea.Cmd {
-	open, err := m.table.settle()
+// updateGame updates the link, and returns the command to quit once play is over.
+func (m *model) updateGame() tea.Cmd {
+	open, err := m.link.Update()
 	switch {
 	case err != nil || m.screen.Done():
 		m.err = err
 	case !open:
-		m.err = hungUp(m.screen)
+		m.err = closedEarly(m.screen)
 	case m.host.ctx.Err() != nil:
 		m.err = m.host.ctx.Err()
 	default:

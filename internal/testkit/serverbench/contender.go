@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
+	"example.com/rewind/internal/client"
 	"example.com/rewind/internal/host"
 	"example.com/rewind/internal/process"
 )
@@ -49,25 +49,15 @@ func (b bench) start(ctx context.Context, c contender, gameArgs []string) (*runn
 		return nil, err
 	}
 	for range 500 {
-		if conn, err := net.Dial("tcp", address); err == nil {
+		if conn, err := client.Dial(ctx, address); err == nil {
 			return s, conn.Close()
 		}
-		if !sleep(ctx, 20*time.Millisecond) {
+		if !client.Sleep(ctx, 20*time.Millisecond) {
 			break
 		}
 	}
 	exit := s.Stop(0)
 	return nil, fmt.Errorf("it did not listen (%v): %q", exit, s.LastWords())
-}
-
-// sleep reports whether ctx lasted that long.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }
 
 // cpuTime is how long the server's threads have run.

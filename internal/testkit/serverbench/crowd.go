@@ -15,6 +15,7 @@ import (
 
 	"example.com/rewind/ai"
 	"example.com/rewind/game"
+	"example.com/rewind/internal/client"
 	"example.com/rewind/internal/games/zappy"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
@@ -89,7 +90,7 @@ func (b bench) playCrowd(ctx context.Context, server *running, players int) erro
 	}
 	// Those on their way when the server stops never reach it.
 	for sent.Load() < b.commands+int64(players*queueDepth) {
-		if !sleep(playing, 50*time.Millisecond) {
+		if !client.Sleep(playing, 50*time.Millisecond) {
 			return context.Cause(playing)
 		}
 	}

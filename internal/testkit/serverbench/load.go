@@ -1,13 +1,11 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"example.com/rewind/game"
+	"example.com/rewind/internal/client"
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
@@ -109,7 +109,7 @@ func median(runs []figures) figures {
 type trial struct {
 	load
 	address   string
-	door      sync.Mutex // One joins at a time: some servers have a very short backlog.
+	joining   sync.Mutex // One joins at a time: some servers have a very short backlog.
 	joins     int
 	playing   atomic.Int64 // Players that have joined at least once.
 	measuring atomic.Bool
@@ -128,17 +128,17 @@ func (b bench) measure(ctx context.Context, c contender, l load) (f figures, err
 	defer stop()
 	lateness := t.begin(clients, &group)
 	for deadline := time.Now().Add(joinTime); t.playing.Load() < int64(l.players); {
-		if !sleep(ctx, 10*time.Millisecond) || time.Now().After(deadline) {
+		if !client.Sleep(ctx, 10*time.Millisecond) || time.Now().After(deadline) {
 			return f, fmt.Errorf("only %d players could join: see ulimit -n", t.playing.Load())
 		}
 	}
-	// A player's first command must have come round before the flow is steady.
-	sleep(ctx, settleTime+14*time.Second/time.Duration(l.f))
+	// The load is steady only after each player's first command has been answered.
+	client.Sleep(ctx, settleTime+14*time.Second/time.Duration(l.f))
 
 	before, err := server.cpuTime()
 	began := time.Now()
 	t.measuring.Store(true)
-	sleep(ctx, max(b.duration, 100*time.Second/time.Duration(l.f))) // Long enough for a cycle of commands.
+	client.Sleep(ctx, max(b.duration, 100*time.Second/time.Duration(l.f))) // Long enough for a cycle of commands.
 	t.measuring.Store(false)
 	seconds := time.Since(began).Seconds()
 	after, gone := server.cpuTime()
@@ -159,46 +159,46 @@ func (b bench) measure(ctx context.Context, c contender, l load) (f figures, err
 // begin starts the clients. Each player lists how late its measured replies were.
 func (t *trial) begin(ctx context.Context, group *sync.WaitGroup) [][]time.Duration {
 	group.Go(func() {
-		t.visit(ctx, wire.Graphic, func(_ net.Conn, lines *bufio.Reader) { _, _ = io.Copy(io.Discard, lines) })
+		t.join(ctx, wire.Graphic, func(conn *client.Conn) { _, _ = io.Copy(io.Discard, conn) })
 	})
 	lateness := make([][]time.Duration, t.players)
 	for i := range lateness {
 		group.Go(func() {
 			for p := (player{trial: t, sent: i, late: &lateness[i]}); ctx.Err() == nil; {
-				t.visit(ctx, "", p.live)
+				t.join(ctx, "", p.live)
 			}
 		})
 	}
 	for i := 0; t.hostile && i < len(attacks)*attackers; i++ {
 		group.Go(func() {
-			for sleep(ctx, settleTime/2) {
-				t.visit(ctx, wire.Graphic, func(conn net.Conn, lines *bufio.Reader) { attacks[i%len(attacks)].run(ctx, conn, lines) })
+			for client.Sleep(ctx, settleTime/2) {
+				t.join(ctx, wire.Graphic, func(conn *client.Conn) { attacks[i%len(attacks)].run(ctx, conn) })
 			}
 		})
 	}
 	return lateness
 }
 
-// visit joins under that name, or for the next team if it is "", and has stay use the connection.
-func (t *trial) visit(ctx context.Context, name string, stay func(net.Conn, *bufio.Reader)) {
-	t.door.Lock()
+// join joins under that name, or for the next team if it is "", and then calls use.
+func (t *trial) join(ctx context.Context, name string, use func(*client.Conn)) {
+	t.joining.Lock()
 	t.joins++
 	name = cmp.Or(name, teamName(t.joins%teamCount))
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", t.address)
+	socket, err := client.Dial(ctx, t.address)
 	if err != nil {
-		t.door.Unlock()
-		sleep(ctx, 100*time.Millisecond)
+		t.joining.Unlock()
+		client.Sleep(ctx, 100*time.Millisecond)
 		return
 	}
+	conn := client.NewConn(socket, game.Lines{MaxServer: wire.MaxServerLine})
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	lines := bufio.NewReaderSize(conn, 8<<10)
-	if _, err = lines.ReadSlice('\n'); err == nil {
-		_, err = io.WriteString(conn, name+"\n")
+	if _, err = conn.Next(); err == nil {
+		err = conn.Send([]byte(name))
 	}
-	t.door.Unlock()
+	t.joining.Unlock()
 	if err == nil {
-		stay(conn, lines)
+		use(conn)
 	}
 }
 
@@ -211,12 +211,12 @@ type player struct {
 }
 
 // live keeps the queue full until the player dies.
-func (p *player) live(conn net.Conn, lines *bufio.Reader) {
-	if slots, _ := lines.ReadString('\n'); slots == "ko\n" {
+func (p *player) live(conn *client.Conn) {
+	if slots, _ := conn.Next(); string(slots) == "ko" {
 		time.Sleep(100 * time.Millisecond)
 		return
 	}
-	if _, err := lines.ReadSlice('\n'); err != nil {
+	if _, err := conn.Next(); err != nil {
 		return
 	}
 	if !p.joined {
@@ -226,16 +226,20 @@ func (p *player) live(conn net.Conn, lines *bufio.Reader) {
 	var batch []byte
 	var sentAt [queueDepth]time.Time
 	var last time.Time
-	for answered := p.sent; ; {
-		if lines.Buffered() == 0 && p.sent < answered+queueDepth {
-			now := time.Now()
-			for batch = batch[:0]; p.sent < answered+queueDepth; p.sent++ {
-				batch, sentAt[p.sent%queueDepth] = append(append(batch, forage[p.sent%len(forage)]...), '\n'), now
-			}
+	answered := p.sent
+	conn.BeforeRead = func() error {
+		now := time.Now()
+		for batch = batch[:0]; p.sent < answered+queueDepth; p.sent++ {
+			batch, sentAt[p.sent%queueDepth] = append(append(batch, forage[p.sent%len(forage)]...), '\n'), now
+		}
+		if len(batch) > 0 {
 			_, _ = conn.Write(batch) // If it fails, so does the read.
 		}
-		line, err := lines.ReadSlice('\n')
-		if err != nil || string(line) == "dead\n" {
+		return nil
+	}
+	for {
+		line, err := conn.Next()
+		if err != nil || string(line) == "dead" {
 			return
 		}
 		now, start := time.Now(), sentAt[answered%queueDepth]
@@ -259,14 +263,14 @@ const attackers = 3 // Of each kind.
 
 var attacks = []attack{{"mct\n", true}, {"mct\n", false}, {"\n", true}, {"endless", true}, {"", false}}
 
-func (a attack) run(ctx context.Context, conn net.Conn, lines *bufio.Reader) {
+func (a attack) run(ctx context.Context, conn *client.Conn) {
 	if a.text == "" {
 		<-ctx.Done()
 		return
 	}
 	var reading sync.WaitGroup
 	if a.reads {
-		reading.Go(func() { _, _ = lines.WriteTo(io.Discard) })
+		reading.Go(func() { _, _ = io.Copy(io.Discard, conn) })
 	}
 	for flood, err := []byte(strings.Repeat(a.text, 4096)), error(nil); err == nil; {
 		_, err = conn.Write(flood)

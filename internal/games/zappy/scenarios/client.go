@@ -1,13 +1,15 @@
 package scenarios
 
 import (
-	"bufio"
+	"bytes"
 	"net"
 	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
 
+	"example.com/rewind/game"
+	netclient "example.com/rewind/internal/client"
 	"example.com/rewind/internal/games/zappy/check"
 	"example.com/rewind/internal/games/zappy/wire"
 	"example.com/rewind/internal/grade"
@@ -23,12 +25,13 @@ const (
 // A client is one recorded connection. A goroutine of its own reads it, so that
 // lines are timed as they come, whatever the scenario is doing.
 type client struct {
-	s     *session
-	tcp   *net.TCPConn     // Nil if the server could not be reached.
-	conn  *server.Captured // Likewise.
-	lines chan string      // Closed with the connection.
-	deaf  atomic.Bool      // Stop reading after the next line.
-	wrote time.Time
+	s      *session
+	tcp    *net.TCPConn     // Nil if the server could not be reached.
+	conn   *server.Captured // Likewise.
+	framed *netclient.Conn  // Likewise. It reads and writes conn.
+	lines  chan string      // Closed with the connection.
+	deaf   atomic.Bool      // Stop reading after the next line.
+	wrote  time.Time
 }
 
 // open connects. If see is not nil, it is shown each line on the reader's goroutine.
@@ -45,17 +48,24 @@ func (s *session) open(see func(line []byte)) *client {
 		return c
 	}
 	c.conn = s.capture.Wrap(c.tcp)
+	c.framed = netclient.NewConn(countedConn{c.conn, c}, game.Lines{MaxServer: wire.MaxServerLine})
+	c.framed.WriteTimeout = patience
 	s.clients = append(s.clients, c)
 	s.tasks.Go(func() { c.listen(see) })
 	return c
 }
 
-// Read implements [io.Reader] for the reader's goroutine.
-func (c *client) Read(p []byte) (int, error) {
-	grade.QuickAck(c.tcp)
-	n, err := c.conn.Read(p)
-	if c.s.traffic.Add(int64(n)) > maxTraffic {
-		c.s.stop()
+// A countedConn stops the scenario once the server has sent more than maxTraffic.
+type countedConn struct {
+	net.Conn
+	client *client
+}
+
+func (c countedConn) Read(p []byte) (int, error) {
+	netclient.Acknowledge(c.client.tcp)
+	n, err := c.Conn.Read(p)
+	if s := c.client.s; s.traffic.Add(int64(n)) > maxTraffic {
+		s.stop()
 		return n, net.ErrClosed
 	}
 	return n, err
@@ -63,16 +73,18 @@ func (c *client) Read(p []byte) (int, error) {
 
 func (c *client) listen(see func(line []byte)) {
 	defer close(c.lines)
-	scanner := bufio.NewScanner(c)
-	scanner.Buffer(make([]byte, 16<<10), wire.MaxServerLine)
-	for scanner.Scan() {
-		if see != nil {
-			see(scanner.Bytes())
+	for {
+		line, err := c.framed.Next()
+		if err != nil && len(line) == 0 {
+			return
+		}
+		if line = bytes.TrimSuffix(line, []byte("\r")); see != nil {
+			see(line)
 		}
 		if len(c.lines) < backlog {
-			c.lines <- scanner.Text()
+			c.lines <- string(line)
 		}
-		if c.deaf.Load() {
+		if err != nil || c.deaf.Load() {
 			return
 		}
 	}
@@ -96,8 +108,7 @@ func (c *client) write(text string) {
 	}
 	time.Sleep(gap - time.Since(c.wrote))
 	// The reader notices a closed connection, and the checker a server that does not read.
-	_ = c.conn.SetWriteDeadline(time.Now().Add(patience))
-	_, _ = c.conn.Write([]byte(text))
+	_, _ = c.framed.Write([]byte(text))
 	c.wrote = time.Now()
 }
 

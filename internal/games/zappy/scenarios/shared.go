@@ -24,7 +24,7 @@ func (c *candidate) attemptShared(ctx context.Context, sc scenario, o *outcome) 
 	first, err := grade.Dial(ctx, c.Address)
 	if err != nil {
 		if c.silent.Add(1); !c.spoke.Load() {
-			return fmt.Errorf("cannot connect: %w", err)
+			return err
 		}
 		o.mishap("stays-up", "the server no longer takes connections", nil)
 		return nil

@@ -1,14 +1,14 @@
-package ai
+package client
 
 import (
 	"net"
 	"syscall"
 )
 
-// acknowledge tells the server at once that its last bytes arrived. Linux would
+// Acknowledge tells the server at once that its last bytes arrived. Linux would
 // wait 40 ms for something to send with that, and a server that leaves Nagle's
 // algorithm on, as most do, holds back its next reply meanwhile.
-func acknowledge(conn net.Conn) {
+func Acknowledge(conn net.Conn) {
 	socket, ok := conn.(syscall.Conn)
 	if !ok {
 		return

@@ -1,8 +1,0 @@
-//go:build !linux
-
-package ai
-
-import "net"
-
-// acknowledge does nothing where a delayed acknowledgement cannot be hurried.
-func acknowledge(net.Conn) {}
