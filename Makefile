@@ -34,7 +34,7 @@ test:
 	@if scripts/deps.sh window; then \
 		scripts/deps.sh display || echo "The test that drives a real window will be skipped." >&2; \
 		echo go test ./...; go test ./...; \
-	else echo "The window's tests are left out." >&2; CGO_ENABLED=0 go test $(HEADLESS); fi
+	else echo "The window's tests are left out." >&2; CGO_ENABLED=0 go test $(HEADLESS) ./examples/pig; fi
 	@# The fixtures were recorded on amd64, and must verify where an int has 32 bits.
 	if [ "$$(go env GOOS GOARCH | xargs)" = "linux amd64" ]; then GOARCH=386 CGO_ENABLED=0 go test ./fixtures; fi
 

@@ -1,15 +1,18 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"example.com/rewind/game"
 	"example.com/rewind/internal/version"
 )
 
 // renameProgram makes the help use the name of the running program, if that is not rewind.
-func renameProgram(root *cobra.Command) {
+// It also removes the examples that name a game which is not in the catalog.
+func renameProgram(root *cobra.Command, catalog game.Catalog) {
 	if version.Program() == version.Toolkit {
 		return
 	}
@@ -17,6 +20,12 @@ func renameProgram(root *cobra.Command) {
 	var rename func(cmd *cobra.Command)
 	rename = func(cmd *cobra.Command) {
 		cmd.Long, cmd.Example = withProgramName(root, cmd.Long), withProgramName(root, cmd.Example)
+		if use := strings.Fields(cmd.Use); len(use) > 1 && strings.Trim(use[1], "[]") == "GAME" {
+			cmd.Example = strings.Join(slices.DeleteFunc(strings.Split(cmd.Example, "\n"), func(line string) bool {
+				words := strings.Fields(line)
+				return len(words) > 2 && !slices.Contains(catalog.Names(), words[2])
+			}), "\n")
+		}
 		for _, sub := range cmd.Commands() {
 			rename(sub)
 		}

@@ -96,7 +96,7 @@ func Main(catalog game.Catalog, args []string) int {
 	defer stop()
 	context.AfterFunc(ctx, stop)
 	root := program{catalog}.root()
-	renameProgram(root)
+	renameProgram(root, catalog)
 	root.SetArgs(args)
 	switch err := root.ExecuteContext(ctx); {
 	case err == nil:
