@@ -52,11 +52,11 @@ when the game is over for it. The styles are, with the default first:
 	flags.BoolVar(&f.solo, "solo", false, "short for --style solo")
 	flags.IntVar(&f.count, "count", 1, "start `N` bots")
 	flags.StringVar(&f.options.Key, "key", "", "the `SECRET` that a team signs its messages with, or the password")
-	flags.Uint64Var(&f.options.Seed, "seed", 0, "fix the bot's own choices with seed `N` (default: random)")
+	flags.Uint64Var(&f.options.Seed, "seed", 0, "use seed `N` for the bot's random choices (default: random)")
 	flags.StringVar(&f.options.Room, "room", "", "join the room of this `NAME`, in a game that has rooms")
 	flags.IntVar(&f.options.Players, "players", 0, "make a new room wait for `N` players")
 	flags.IntVar(&f.options.Turns, "turns", 0, "leave after `N` turns, in a game that has no end")
-	flags.StringVar(&f.options.Dialect, "dialect", "", "speak the wire of this `NAME`, in a game that has several")
+	flags.StringVar(&f.options.Dialect, "dialect", "", "use the protocol dialect of this `NAME`, in a game that has several")
 	cmd.MarkFlagsMutuallyExclusive("solo", "style")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return p.runBots(cmd, args[0], f) }
 	return cmd

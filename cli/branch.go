@@ -22,16 +22,17 @@ func (p program) newBranchCommand() *cobra.Command {
 		Use:   "branch FILE --at MOMENT",
 		Short: "Play on from a moment, as a live game",
 		Long: `Branch restores a moment of a journal as a live game, and records it to a new
-file that names its parent. 'rewind diff FILE NEW' then compares the two futures.
+file that names the original. 'rewind diff FILE NEW' then compares the two games.
 
 Your programs take over the players named with --player, in the order in which
-those connected. Each is first fed its recorded past, so that it knows where it
-stands, and then goes live. One that departs from its past goes live with an
-empty queue; with --fresh, all get only the handshake and an empty queue.
+those players connected. Each program first receives the recorded messages of its
+player, so that it knows the state of the game, and then plays live. If it sends
+other commands than the recorded ones, it starts with an empty command queue. With
+--fresh, every program gets only the handshake and an empty command queue.
 
-The other players repeat their recorded commands, each in its turn, or are
-handed to the built-in bot. The game stops when it is decided, when no player is
-left, at --limit, or on Ctrl-C.`,
+The other players repeat their recorded commands, each in its turn. With
+--others bot, the built-in bot plays them. The game stops when it is decided, when
+no player is left, at --limit, or on Ctrl-C.`,
 		Example: `  rewind branch game.rwd --at 4300 --player 4 -p 4242 -o fixed.rwd
   rewind branch game.rwd --at 4300 --others bot --clock lockstep -o bots.rwd`,
 		Args: needs("FILE"),
@@ -41,7 +42,7 @@ left, at --limit, or on Ctrl-C.`,
 	flags := cmd.Flags()
 	at := addMomentFlag(cmd, "at", replay.End(), "the moment to play on from")
 	players := addPlayersFlag(cmd, "a player that your program takes over (repeatable)")
-	flags.BoolVar(&opts.Fresh, "fresh", false, "give your programs only the handshake, not their past")
+	flags.BoolVar(&opts.Fresh, "fresh", false, "give your programs only the handshake, not the other recorded messages")
 	others := flags.String("others", "repeat", "what the other players do: `repeat|bot`")
 	flags.StringVar(&opts.Key, "key", "", "the `SECRET` that the bots sign their messages with")
 	flags.Int64Var(&opts.Limit, "limit", 0, "stop at this `TIME`")

@@ -43,7 +43,7 @@ func (p program) newFeedCommand() *cobra.Command {
 		Use:   "feed FILE --player N",
 		Short: "Play the server's side of one connection to your own program",
 		Long: `Feed tells your AI exactly what the recorded server told that player, and waits
-for each of its commands for as long as it takes, so the AI can sit in your own
+for each of its commands for as long as it takes, so you can pause the AI in your
 debugger. It stops at the first command that differs from the recording, shows
 both, and exits 1.
 

@@ -28,10 +28,10 @@ func (p program) newTapCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "tap --server HOST:PORT",
 		Short: "Record somebody else's server, through a proxy",
-		Long: `Stand between clients and somebody else's server, pass every byte on unchanged,
-and record both sides. Point the clients at the tap's port. The tap also joins as
-a spectator, so that the recording shows the world. It stops at Ctrl-C, or once
-the server has gone.`,
+		Long: `Tap is a proxy between clients and somebody else's server. It passes every byte
+on unchanged, and records both sides. Connect your clients to the tap's port. The
+tap also joins as a spectator, so that the recording shows the world. It stops on
+Ctrl-C, or when the server has stopped.`,
 		Example: `  rewind tap -p 4243 --server localhost:4242 -o game.rwd
   rewind tap --game rails --server localhost:2000`,
 		Args: needs(),
@@ -43,8 +43,8 @@ the server has gone.`,
 	flags.StringVar(&f.bind, "bind", host.Loopback, "listen on this `ADDRESS`; 0.0.0.0 is every interface")
 	flags.StringVarP(&f.output, "output", "o", "", "record to this new `FILE` (default: GAME-DATE-TIME.rwd)")
 	flags.StringVar(&f.game, "game", p.catalog.Default(), "the `GAME` that the server hosts")
-	flags.StringVar(&f.args, "args", "", "the `FLAGS` that the server was started with, for check to hold it to")
-	flags.BoolVar(&f.noSpectator, "no-spectator", false, "open no connection of the tap's own")
+	flags.StringVar(&f.args, "args", "", "the `FLAGS` that the server was started with; check compares the game with them")
+	flags.BoolVar(&f.noSpectator, "no-spectator", false, "do not join the server as a spectator")
 	return cmd
 }
 

@@ -10,8 +10,8 @@ import (
 
 const (
 	maxClients = 1 << 14 // Beyond this many connections, a Spawn is ignored.
-	// fullAllowance is how often bots may speak at one instant and in one turn
-	// before time moves on regardless. It stops a bot that answers each free
+	// fullAllowance is how often bots may send at one instant and in one turn
+	// before time moves on anyway. It stops a bot that answers each free
 	// command with another from freezing the game.
 	fullAllowance = 1 << 15
 	// stallRounds is how many allowances bots may use up when time cannot move on.
@@ -31,7 +31,7 @@ func Play(ctx context.Context, cfg Config, bots ...game.Bot) (Result, error) {
 	return result, errors.Join(err, e.Close())
 }
 
-// Join connects a bot, which then answers each message in no time at all.
+// Join connects a bot, which then answers each message without any delay in game time.
 func (e *Engine) Join(bot game.Bot) game.Conn {
 	c := e.open(0)
 	c.bot = bot
@@ -47,8 +47,8 @@ func (e *Engine) Adopt(conn game.Conn, bot game.Bot) {
 	bot.Start(c)
 }
 
-// Run plays with no sockets and no waiting: whenever the bots have said all they
-// have to say, time jumps to the next timer. Equal seeds and bots give equal
+// Run plays with no sockets and no waiting: whenever the bots have nothing more
+// to send, time jumps to the next timer. Equal seeds and bots give equal
 // games. It returns at any [End], with the context's error if that ended it.
 func (e *Engine) Run(ctx context.Context) (result Result, err error) {
 	if e.closed {
@@ -56,8 +56,8 @@ func (e *Engine) Run(ctx context.Context) (result Result, err error) {
 	}
 	e.running = true
 	defer func() { e.running, result = false, e.result() }()
-	defer e.rescue(&err)
-	defer context.AfterFunc(ctx, e.mail.ring)()
+	defer e.recoverPanic(&err)
+	defer context.AfterFunc(ctx, e.mail.notify)()
 	e.mail.alert.Store(true)
 	e.clients.changed = true
 	if e.end = e.run(ctx); e.end == Interrupted {
@@ -100,7 +100,7 @@ func (c *client) hear(wire []byte) {
 	for len(wire) > 0 && !c.hungUp {
 		msg, size, err := c.engine.wire.Split(game.FromServer, wire)
 		if err != nil || size == 0 {
-			c.Close() // As a bot on a socket would, when it cannot follow.
+			c.Close() // A bot on a socket also closes it when it cannot read a message.
 			return
 		}
 		c.bot.Hear(msg, c)
@@ -164,9 +164,9 @@ func (q *inbox) pop() (conn game.Conn, kind game.InputKind, data []byte) {
 	return game.Conn(binary.LittleEndian.Uint32(entry[1:])), game.InputKind(entry[0]), entry[entryHeader:end]
 }
 
-// replenish is called when time moves on. Bots that never fall silent get only
-// one message each until they do.
-func (q *inbox) replenish(bots int) {
+// refillAllowance is called when time moves on. Bots that never stop sending get only
+// one message each until they stop.
+func (q *inbox) refillAllowance(bots int) {
 	if q.empty() {
 		q.allowance = fullAllowance
 	} else {

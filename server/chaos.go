@@ -9,16 +9,16 @@ import (
 )
 
 const (
-	chaosOdds       = 4  // One message in so many is delayed, and one write in so many split.
+	chaosOdds       = 4  // One message in this many is delayed, and one write in this many is split.
 	delaysPerSecond = 50 // The longest delay is 20 ms of game time.
 	maxDelayed      = 64 // With this many held back, a client's input waits in its socket.
 )
 
 // chaos is a bad network between the clients and the journal. Delays are in
-// machine time, so they tell on any clock. Each direction of a connection keeps
-// its order, and messages that a delay has bunched up arrive as one.
+// machine time, so they have an effect with any clock. Each direction of a connection keeps
+// its order, and messages that a delay has brought together arrive in one piece.
 type chaos struct {
-	dice game.SeededDice // Its own: the game's draws stay as they would be.
+	dice game.SeededDice // Separate from the game's dice, so that the game's draws do not change.
 	held []delayed       // In order of release.
 }
 
@@ -47,7 +47,7 @@ func (c *chaos) next() game.Time {
 	return c.held[0].time
 }
 
-func (c *chaos) strikes() bool { return c.dice.Draw("", chaosOdds) == 0 }
+func (c *chaos) happens() bool { return c.dice.Draw("", chaosOdds) == 0 }
 
 func (e *Engine) delayInput(c *client, kind game.InputKind, data []byte) bool {
 	return e.delay(game.FromClient, delayed{client: c, kind: kind, data: data})
@@ -66,8 +66,8 @@ func (e *Engine) delay(from game.Side, d delayed) bool {
 	lane := &d.client.delays.lanes[from]
 	if lane.count == 0 {
 		longest := min(e.status.Rate/delaysPerSecond, 1<<30)
-		// The lockstep clock may be standing until this very client has joined.
-		if longest == 0 || e.machine.Client(d.client.conn).Role == game.Joining || !e.chaos.strikes() {
+		// The lockstep clock may be stopped until this client has joined.
+		if longest == 0 || e.machine.Client(d.client.conn).Role == game.Joining || !e.chaos.happens() {
 			return false
 		}
 		lane.until = e.now + 1 + game.Time(e.chaos.dice.Draw("", int(longest)))

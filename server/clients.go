@@ -32,7 +32,7 @@ type outlet interface {
 const pageSize = 256
 
 // clients finds a client by its number. Numbers are never reused, so they are
-// kept in pages that go when their last client does.
+// kept in pages, and a page is freed when its last client leaves.
 type clients struct {
 	pages    []*page
 	live     []*client
@@ -54,7 +54,7 @@ func (t *clients) find(conn game.Conn) *client {
 }
 
 // open makes a client for a connection, or for a new one if conn is 0. It
-// replaces whoever spoke there before.
+// replaces the client that had this connection before.
 func (e *Engine) open(conn game.Conn) *client {
 	t := &e.clients
 	if conn <= 0 {
@@ -138,7 +138,7 @@ func (e *Engine) input(c *client, kind game.InputKind, data []byte) {
 	}
 }
 
-// leave reports a client's last bytes and its going; reason is "" if it hung up itself.
+// leave reports a client's last bytes, and that it has left; reason is "" if it hung up itself.
 func (e *Engine) leave(c *client, rest []byte, reason string) {
 	if len(rest) > 0 {
 		e.receive(c, game.Partial, rest[:min(len(rest), capture.MaxPartial)])
@@ -163,15 +163,15 @@ type Socket struct {
 	Conn net.Conn
 	// As is the open connection of the game that it takes over, or 0 for a new one.
 	As game.Conn
-	// Read holds bytes already read from it, which the game has yet to see.
+	// Read holds bytes already read from it, which the game has not seen yet.
 	Read []byte
 	// Before, if not nil, is called before the game sees input from it. Notes
 	// made during the call precede that input.
 	Before func(conn game.Conn)
 }
 
-// Attach gives a socket to [Engine.Serve], which may be under way or yet to
-// begin. To tell the rules of a takeover, apply a [game.Takeover] input too.
+// Attach gives a socket to [Engine.Serve], which may be running or may start
+// later. To tell the rules of a takeover, apply a [game.Takeover] input too.
 func (e *Engine) Attach(s Socket) {
 	if e.closed {
 		s.Conn.Close()

@@ -22,17 +22,17 @@ type Diverter interface {
 	Divert(settings game.Settings, recording string) func(game.Client, []byte) func(net.Conn)
 }
 
-const maxGuests = 64
+const maxDiverted = 64
 
-// guests are the connections that [ServeOptions.Divert] has taken out of the game.
-type guests struct {
+// diverted holds the connections that [ServeOptions.Divert] has taken out of the game.
+type diverted struct {
 	count   atomic.Int32
 	running sync.WaitGroup
 	stops   context.CancelFunc
 	stopped context.Context //nolint:containedctx // It is made and ended here, to close many connections at once.
 }
 
-func (g *guests) close() {
+func (g *diverted) close() {
 	if g.stops != nil {
 		g.stops()
 	}
@@ -48,24 +48,24 @@ func (l *loop) divert(s *socket, msg []byte) bool {
 	if host == nil {
 		return false
 	}
-	if l.guests.count.Load() >= maxGuests {
-		l.part(s, nil, fmt.Sprintf("%d connections are being answered outside the game already", maxGuests))
+	if l.diverted.count.Load() >= maxDiverted {
+		l.reportGone(s, nil, fmt.Sprintf("%d connections are being answered outside the game already", maxDiverted))
 		return true
 	}
 	conn, err := asConn(s.fd)
 	if err != nil {
-		l.part(s, nil, "it could not be handed over: "+err.Error())
+		l.reportGone(s, nil, "it could not be handed over: "+err.Error())
 		return true
 	}
 	unsent, unread := s.out[s.sent:], s.in[s.fed:]
 	l.release(s)
-	l.part(s, nil, "it is answered outside the game")
-	l.host(host, guestConn{conn, io.MultiReader(bytes.NewReader(unread), conn), l}, unsent)
+	l.reportGone(s, nil, "it is answered outside the game")
+	l.host(host, divertedConn{conn, io.MultiReader(bytes.NewReader(unread), conn), l}, unsent)
 	return true
 }
 
 func (l *loop) host(host func(net.Conn), conn net.Conn, unsent []byte) {
-	g := &l.guests
+	g := &l.diverted
 	if g.stops == nil {
 		g.stopped, g.stops = context.WithCancel(context.Background())
 	}
@@ -95,24 +95,24 @@ func asConn(fd int) (net.Conn, error) {
 	return net.FileConn(file)
 }
 
-// A guestConn reads again what the server had read and not used.
-type guestConn struct {
+// A divertedConn reads again what the server had read and not used.
+type divertedConn struct {
 	net.Conn
 	reader io.Reader
 	loop   *loop
 }
 
-func (c guestConn) Read(p []byte) (int, error) {
+func (c divertedConn) Read(p []byte) (int, error) {
 	n, err := c.reader.Read(p)
 	if l := c.loop; n > 0 && l.cfg.Journal != nil {
 		synced := make(chan struct{})
 		l.Do(func() {
-			_ = l.cfg.Journal.Sync() // keepJournal reports the error.
+			_ = l.cfg.Journal.Sync() // flushJournal reports the error.
 			close(synced)
 		})
 		select {
 		case <-synced:
-		case <-l.guests.stopped.Done():
+		case <-l.diverted.stopped.Done():
 		}
 	}
 	return n, err

@@ -2,7 +2,7 @@
 // knows no game.
 //
 // [Play] runs a whole game between bots in this process, with no sockets and
-// no waiting. An [Engine] does the same by hand, and [Engine.Serve] opens it to
+// no waiting. An [Engine] does the same step by step, and [Engine.Serve] opens it to
 // clients on sockets. [Tap] and [Capture] record somebody else's server.
 //
 // One goroutine owns an engine. While Run or Serve is under way, others reach
@@ -28,7 +28,7 @@ type Config struct {
 	// Journal, if not nil, records the game; make it with [Config.Header].
 	// Closing the engine closes it.
 	Journal *record.Writer
-	// Limit, if more than 0, is the turn at which the game is given up.
+	// Limit, if more than 0, is the turn at which the game is stopped.
 	Limit int64
 	// Watch, if not nil, sees each step once it is made, with its events. Its
 	// arguments are valid only during the call, and it must not call Apply.
@@ -48,15 +48,15 @@ func (c Config) Header() record.Header {
 	}
 }
 
-// A Start is a game under way. Its open connections are silent until
-// [Engine.Adopt], [Engine.Attach] or the script gives them a voice.
+// A Start is a game under way. Its open connections send nothing until
+// [Engine.Adopt], [Engine.Attach] or the script takes them over.
 type Start struct {
 	Machine  game.Machine
 	Time     game.Time // That of the last step.
 	NextDraw int64
 	NextConn game.Conn // Above every connection that the machine has seen.
 	// Script, if not nil, yields inputs to apply at their times, which must not
-	// fall. One that connects gets the next free number in place of its own.
+	// decrease. One that connects gets the next free number in place of its own.
 	// Inputs of a connection that has since been adopted or attached are dropped.
 	// To wait for the game's next step, it yields the time [game.Never].
 	Script iter.Seq2[game.Time, game.Input]
@@ -73,7 +73,7 @@ const (
 	Stalled     End = "stalled"     // No timer is due and no bot makes a move.
 	Quit        End = "quit"        // The rules asked the server to stop.
 	Interrupted End = "interrupted" // The context ended.
-	Failed      End = "failed"      // The error tells.
+	Failed      End = "failed"      // The returned error says why.
 )
 
 // A Result sums up what an engine has run so far.
@@ -115,7 +115,7 @@ type Engine struct {
 	holds    int
 }
 
-// dice journal each draw.
+// dice records each draw in the journal.
 type dice struct {
 	seeded  game.SeededDice
 	journal *record.Writer
@@ -171,7 +171,7 @@ func (e *Engine) build() (err error) {
 	return nil
 }
 
-// Machine returns the machine, to be looked at and not stepped.
+// Machine returns the machine, which the caller may read but must not step.
 func (e *Engine) Machine() game.Machine { return e.machine }
 
 // Now returns the machine time.
@@ -184,7 +184,7 @@ func (e *Engine) Apply(now game.Time, in game.Input) (err error) {
 		return errClosed
 	}
 	if !e.running { // Else a panic is for Run or Serve to report.
-		defer e.rescue(&err)
+		defer e.recoverPanic(&err)
 	}
 	for e.tick(now) {
 	}
@@ -210,7 +210,7 @@ func (e *Engine) redact(in game.Input) game.Input {
 }
 
 // tick does the next thing that is due by until, and reports whether there
-// was one. Never means as far as the game will go, which a pause stops.
+// was one. With Never, there is no limit on time, unless the game is paused.
 func (e *Engine) tick(until game.Time) bool {
 	if e.due <= e.now {
 		e.step(game.Input{})
@@ -225,7 +225,7 @@ func (e *Engine) tick(until game.Time) bool {
 		return false
 	}
 	e.now = max(e.now, next)
-	e.inbox.replenish(len(e.clients.live))
+	e.inbox.refillAllowance(len(e.clients.live))
 	switch {
 	case e.due <= e.now:
 		e.step(game.Input{})
@@ -246,7 +246,7 @@ func (e *Engine) next() game.Time {
 	return next
 }
 
-// step is the one door to the machine.
+// step is the only function that calls the machine's Step.
 func (e *Engine) step(in game.Input) {
 	journal, turn := e.cfg.Journal, e.status.Turn
 	e.out.Reset()
@@ -301,9 +301,9 @@ func (e *Engine) result() Result {
 	return Result{Status: e.status, End: e.end, Time: e.now, Steps: e.steps, Commands: e.commands}
 }
 
-// rescue turns a panic into an error, and finishes the journal, which by then
+// recoverPanic turns a panic into an error, and finishes the journal, which by then
 // holds the input that caused it.
-func (e *Engine) rescue(err *error) {
+func (e *Engine) recoverPanic(err *error) {
 	cause := recover()
 	if cause == nil {
 		return

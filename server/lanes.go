@@ -10,16 +10,16 @@ import (
 
 const (
 	// A socket that sends more than visitMessages at once, or whose messages cost
-	// more than visitWork, uses the slow lane until it has been modest for slowSpell.
+	// more than visitWork, uses the slow lane until it has stayed below both for slowLaneTime.
 	visitMessages = 64
 	visitWork     = 1024
-	slowSpell     = time.Second
+	slowLaneTime  = time.Second
 	// slowCost is how long one unit of work closes the slow lane. All who use it
 	// share 500,000 messages, or 32 MB of answers, a second.
 	slowCost = 2 * time.Microsecond
 )
 
-// lanes hold the sockets whose input the game has yet to see. Floods wait in
+// lanes hold the sockets whose input the game has not seen yet. Those that send too much wait in
 // the slow lane, from which one socket at a time joins the main one.
 type lanes struct {
 	main, slow queue
@@ -49,7 +49,7 @@ func (q *queue) pop() *socket {
 	return s
 }
 
-// enqueue lines up a socket that has news for the game, which gets its time in admit.
+// enqueue queues a socket that has input for the game. admit gives that input its time.
 func (l *loop) enqueue(s *socket) {
 	if !s.queued {
 		s.queued = true
@@ -57,7 +57,7 @@ func (l *loop) enqueue(s *socket) {
 	}
 }
 
-// admit times all that has been read. The clock is read after the sockets, so
+// admit gives a time to all that has been read. The clock is read after the sockets, so
 // nothing seems to have come sooner than it did.
 func (l *loop) admit() {
 	q := &l.lanes
@@ -95,7 +95,7 @@ func (l *loop) visit(s *socket) {
 		s.slowTurn, q.slowAt = false, l.wall+time.Duration(q.work)*slowCost
 	}
 	if q.messages, q.work = 0, 0; spent {
-		s.slowUntil = l.wall + slowSpell
+		s.slowUntil = l.wall + slowLaneTime
 	}
 	if more {
 		q.slow.push(s)
@@ -120,7 +120,7 @@ func (l *loop) feed(s *socket) (more bool) {
 		l.takeNotes()
 	}
 	if s.cutOff != "" {
-		l.part(s, nil, s.cutOff)
+		l.reportGone(s, nil, s.cutOff)
 		return false
 	}
 	if s.blocked = s.congested(); s.blocked {
@@ -131,9 +131,9 @@ func (l *loop) feed(s *socket) (more bool) {
 	msg, size, err := l.split(rest)
 	switch {
 	case err != nil:
-		l.part(s, rest, err.Error())
+		l.reportGone(s, rest, err.Error())
 	case size == 0 && s.eof:
-		l.part(s, rest, "")
+		l.reportGone(s, rest, "")
 	case size > 0 && !l.divert(s, msg):
 		s.fed, s.spoke = s.fed+size, true
 		l.receive(s.client, game.Message, msg)
@@ -159,13 +159,13 @@ func (l *loop) connect(s *socket) {
 	l.input(s.client, game.Connect, nil)
 }
 
-// part tells the game that a socket has gone, and stops listening to it.
-func (l *loop) part(s *socket, rest []byte, reason string) {
-	s.parted = true
+// reportGone tells the game that a socket has gone, and stops listening to it.
+func (l *loop) reportGone(s *socket, rest []byte, reason string) {
+	s.reportedGone = true
 	l.leave(s.client, rest, reason)
 }
 
-// unblock lines up again the sockets whose answers have drained.
+// unblock queues again the sockets whose answers have been written.
 func (l *loop) unblock() {
 	still := l.blocked[:0]
 	for _, s := range l.blocked {

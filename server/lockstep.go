@@ -11,42 +11,42 @@ import (
 // DefaultPatience is how long the lockstep clock waits for a player, unless told otherwise.
 const DefaultPatience = 250 * time.Millisecond
 
-// seatGrace is how long the game keeps to its real speed for a new seat's
-// taker, once its patience has run out: a process can be slow to start.
+// seatGrace is how long the game keeps to its real speed for a player to take
+// a new seat, after the patience has run out: a process can be slow to start.
 const seatGrace = 2 * time.Second
 
-// A player that has resigned gets one part in resignedShare of the patience. AIs
-// leave such players behind by the dozen, connected and silent.
+// A player that has resigned gets the patience divided by resignedShare. AIs
+// often leave many such players connected and silent.
 const resignedShare = 10
 
-// A pace is what the lockstep clock does now. The slowest that anybody needs wins.
+// A pace is what the lockstep clock does now. The clock uses the slowest pace that any client needs.
 type pace uint8
 
 const (
-	leap  pace = iota // To the next timer.
-	walk              // At the game's real speed, since a player is idle.
-	stand             // Somebody is thinking, or on the way.
+	skipAhead  pace = iota // To the next timer.
+	realSpeed              // At the game's real speed, since a player is idle.
+	standStill             // A player is thinking, or is about to connect.
 )
 
 type lockstep struct {
 	running bool // The wall clock moves the game; always so on the real clock.
 	quorate bool
 
-	vacancies  int
-	fresh      int           // Vacancies that somebody may be about to take.
-	seatsAt    time.Duration // When one last came or went.
-	seatsBegun bool          // The seats that the game began with are no longer awaited.
-	unwanted   bool          // The last new seat was awaited in vain.
+	vacancies       int
+	fresh           int           // Vacancies that somebody may be about to take.
+	seatsAt         time.Duration // When one last came or went.
+	seatsBegun      bool          // We no longer wait for the seats that the game began with.
+	lastSeatUntaken bool          // We waited for the last new seat, and nobody took it.
 }
 
-// jump leaps from timer to timer for as long as everybody is waiting.
+// jump goes from timer to timer for as long as everybody is waiting.
 func (l *loop) jump() {
 	for stop := l.work + roundWork; l.end == ""; {
 		settled := !l.tick(l.now)
 		if settled {
 			pace := l.pace()
-			l.lockstep.running = pace == walk
-			if pace != leap || l.status.Rate == 0 || !l.tick(l.next()) {
+			l.lockstep.running = pace == realSpeed
+			if pace != skipAhead || l.status.Rate == 0 || !l.tick(l.next()) {
 				l.keepRate()
 				return
 			}
@@ -61,9 +61,9 @@ func (l *loop) jump() {
 
 func (l *loop) pace() pace {
 	if l.status.Over {
-		return walk
+		return realSpeed
 	}
-	pace, players, remote := leap, 0, false
+	pace, players, remote := skipAhead, 0, false
 	for _, c := range l.clients.live {
 		client := l.machine.Client(c.conn)
 		if client.Role == game.Playing {
@@ -80,7 +80,7 @@ func (l *loop) pace() pace {
 	}
 	nobody := players == 0 && l.script.time == game.Never && (l.chaos == nil || len(l.chaos.held) == 0)
 	if nobody || l.holds > 0 || !l.lockstep.quorate || l.lanes.head() != nil {
-		return stand
+		return standStill
 	}
 	return pace
 }
@@ -90,7 +90,7 @@ func (l *loop) pace() pace {
 func (l *loop) paceFor(s *socket, client game.Client) pace {
 	if client.Waiting || s.client.delays.count > 0 || client.Role != game.Playing && client.Role != game.Joining {
 		s.moveAt = never
-		return leap
+		return skipAhead
 	}
 	if s.role != client.Role {
 		s.role, s.moveAt = client.Role, never
@@ -98,18 +98,18 @@ func (l *loop) paceFor(s *socket, client game.Client) pace {
 	s.moveAt = min(s.moveAt, l.wall)
 	switch {
 	case l.opts.Patience < 0 && (client.Role == game.Playing || !s.spoke):
-		return stand
+		return standStill
 	case client.Resigned && l.passed(s.moveAt+l.opts.Patience/resignedShare):
-		return leap
+		return skipAhead
 	case !l.passed(s.moveAt + l.boundedPatience()):
-		return stand
+		return standStill
 	case client.Role == game.Playing:
-		return walk
+		return realSpeed
 	}
-	return leap // It has nothing at stake.
+	return skipAhead // It loses nothing if time jumps.
 }
 
-// boundedPatience is the patience for those who may never come.
+// boundedPatience is the patience, but never unlimited. It is for players that may never connect.
 func (l *loop) boundedPatience() time.Duration {
 	if l.opts.Patience < 0 {
 		return DefaultPatience
@@ -118,31 +118,31 @@ func (l *loop) boundedPatience() time.Duration {
 }
 
 // paceForSeats returns the fastest pace that is fair to whoever may be starting
-// up to take a seat. Once a new seat has gone untaken, none is awaited until one is taken.
+// up to take a seat. If nobody took the last new seat, we do not wait for new seats until one is taken.
 func (l *loop) paceForSeats() pace {
 	nursery, ok := l.machine.(game.Nursery)
 	if !ok {
-		return leap
+		return skipAhead
 	}
 	k := &l.lockstep
 	if change := nursery.Vacancies("") - k.vacancies; change != 0 {
 		k.vacancies += change
-		k.unwanted = k.unwanted && change > 0
+		k.lastSeatUntaken = k.lastSeatUntaken && change > 0
 		k.fresh, k.seatsAt = max(k.fresh+change, 0), l.wall
 	}
 	switch patient := k.seatsAt + l.boundedPatience(); {
-	case k.fresh == 0 || k.unwanted:
+	case k.fresh == 0 || k.lastSeatUntaken:
 	case !l.passed(patient):
-		return stand
+		return standStill
 	case k.seatsBegun && !l.passed(patient+seatGrace):
-		return walk
+		return realSpeed
 	}
 	if l.now > 0 {
-		k.unwanted = k.unwanted || k.fresh > 0 && k.seatsBegun
+		k.lastSeatUntaken = k.lastSeatUntaken || k.fresh > 0 && k.seatsBegun
 		k.seatsBegun = true
 	}
 	if k.seatsBegun {
 		k.fresh = 0
 	}
-	return leap
+	return skipAhead
 }

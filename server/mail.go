@@ -17,7 +17,7 @@ type mailbox struct {
 	wake  func() // Ends Serve's wait, while it runs.
 }
 
-func (m *mailbox) ring() {
+func (m *mailbox) notify() {
 	if m.alert.Swap(true) {
 		return
 	}
@@ -35,7 +35,7 @@ func (e *Engine) Do(f func()) {
 	e.mail.mu.Lock()
 	e.mail.jobs = append(e.mail.jobs, f)
 	e.mail.mu.Unlock()
-	e.mail.ring()
+	e.mail.notify()
 }
 
 // Note adds a note to the journal, after the latest step. It is safe for concurrent use.
@@ -46,12 +46,12 @@ func (e *Engine) Note(n record.Note) {
 	e.mail.mu.Lock()
 	e.mail.notes = append(e.mail.notes, n)
 	e.mail.mu.Unlock()
-	e.mail.ring()
+	e.mail.notify()
 }
 
 // Hold stops the lockstep clock, and keeps the game from counting as deserted,
-// until release is called. It is for a player that is known to be on its way.
-// Both belong to the engine's own goroutine.
+// until release is called. It is for a player that is about to connect.
+// Call both only on the engine's own goroutine.
 func (e *Engine) Hold() (release func()) {
 	e.holds++
 	return sync.OnceFunc(func() { e.holds-- })

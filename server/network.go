@@ -17,18 +17,18 @@ import (
 
 const (
 	acceptsPerRound = 64
-	// acceptPause is how long newcomers wait when descriptors have run out. Then
+	// acceptPause is how long new clients wait when descriptors have run out. Then
 	// one that has not joined for joinTime is cut off, to make room.
-	acceptPause = 100 * time.Millisecond
-	joinTime    = 2 * time.Second
-	warnEvery   = time.Minute
-	farewell    = 500 * time.Millisecond // For last words, when the server stops.
+	acceptPause   = 100 * time.Millisecond
+	joinTime      = 2 * time.Second
+	warnEvery     = time.Minute
+	lastWriteTime = 500 * time.Millisecond // For writing the last bytes, when the server stops.
 )
 
 // network is a loop's file descriptors.
 type network struct {
 	poller   poller
-	bell     [2]int // A pipe, by which other goroutines end a wait.
+	wakePipe [2]int // A pipe, by which other goroutines end a wait.
 	listener int    // Or -1.
 	acceptAt time.Duration
 	warnAt   time.Duration
@@ -45,13 +45,13 @@ type network struct {
 }
 
 func (l *loop) openNetwork(listener net.Listener) (err error) {
-	l.bell, l.listener, l.acceptAt = [2]int{-1, -1}, -1, never
+	l.wakePipe, l.listener, l.acceptAt = [2]int{-1, -1}, -1, never
 	l.splitter.Seed = l.cfg.Seed
 	if l.poller, err = newPoller(!l.opts.Lockstep); err != nil {
 		return err
 	}
-	if l.bell, err = pipe(); err == nil {
-		err = l.poller.watch(l.bell[0], 0, readable)
+	if l.wakePipe, err = pipe(); err == nil {
+		err = l.poller.watch(l.wakePipe[0], 0, readable)
 	}
 	if err == nil && listener != nil {
 		if l.listener, err = duplicate(listener); err == nil {
@@ -64,7 +64,7 @@ func (l *loop) openNetwork(listener net.Listener) (err error) {
 	}
 	l.mail.mu.Lock()
 	defer l.mail.mu.Unlock()
-	l.mail.wake = func() { _, _ = unix.Write(l.bell[1], []byte{0}) } // A full pipe rings already.
+	l.mail.wake = func() { _, _ = unix.Write(l.wakePipe[1], []byte{0}) } // If the pipe is full, the wait ends anyway.
 	return nil
 }
 
@@ -72,7 +72,7 @@ func (l *loop) closeNetwork() {
 	l.mail.mu.Lock()
 	l.mail.wake = nil
 	l.mail.mu.Unlock()
-	for _, fd := range []int{l.bell[0], l.bell[1], l.listener} {
+	for _, fd := range []int{l.wakePipe[0], l.wakePipe[1], l.listener} {
 		if fd >= 0 {
 			unix.Close(fd)
 		}
@@ -103,8 +103,8 @@ func (l *loop) handle(events []event) {
 		switch {
 		case ev.fd == l.listener:
 			accept = true // Last, so that no descriptor is reused within these events.
-		case ev.fd == l.bell[0]:
-			_, _ = unix.Read(ev.fd, l.chunk[:]) // The ring says nothing more.
+		case ev.fd == l.wakePipe[0]:
+			_, _ = unix.Read(ev.fd, l.chunk[:]) // The bytes mean nothing: they only end the wait.
 		case l.sockets[ev.fd] != nil:
 			s := l.sockets[ev.fd]
 			if ev.ready&writable != 0 && s.full {
@@ -190,8 +190,8 @@ func (l *loop) takeAttached() {
 	l.attached = nil
 }
 
-// tidy does what was put off until a time or a drained buffer.
-func (l *loop) tidy() {
+// runDeferred does what was put off until a time or a drained buffer.
+func (l *loop) runDeferred() {
 	for len(l.lingering) > 0 && (l.lingering[0].fd < 0 || l.passed(l.lingering[0].closeBy)) {
 		l.release(l.lingering[0])
 		l.lingering[0] = nil
@@ -212,7 +212,7 @@ func (l *loop) tidy() {
 	}
 }
 
-// close sends what is left to say, for a moment at most, and closes everything.
+// close writes the unsent bytes, for at most lastWriteTime, and closes everything.
 func (l *loop) close() {
 	if journal := l.cfg.Journal; journal != nil && !l.closed {
 		journal.Flush()
@@ -223,7 +223,7 @@ func (l *loop) close() {
 		}
 	}
 	l.readWall()
-	for deadline := l.wall + farewell; ; l.readWall() {
+	for deadline := l.wall + lastWriteTime; ; l.readWall() {
 		for _, s := range l.sockets {
 			if s != nil {
 				s.full, s.resumeAt = false, 0
@@ -243,7 +243,7 @@ func (l *loop) close() {
 		}
 	}
 	l.closeNetwork()
-	l.guests.close()
+	l.diverted.close()
 	l.clients.terminal = nil
 }
 

@@ -29,8 +29,8 @@ type poller interface {
 	watch(fd int, was, want interest) error
 	// wait returns what is ready, valid until the next call. A negative timeout is none.
 	wait(timeout time.Duration) ([]event, error)
-	// nap sleeps briefly, whatever is ready.
-	nap(d time.Duration)
+	// sleep sleeps briefly, whatever is ready.
+	sleep(d time.Duration)
 	close()
 
 	// These never block.
@@ -48,7 +48,7 @@ type portablePoller struct {
 }
 
 // newPoller returns the best poller of this system. One that is alone in its
-// process may keep a processor to itself.
+// process may block a processor while it waits.
 var newPoller = newPortablePoller
 
 func newPortablePoller(bool) (poller, error) { return &portablePoller{places: map[int]int{}}, nil }
@@ -85,7 +85,7 @@ func (p *portablePoller) wait(timeout time.Duration) ([]event, error) {
 	return p.events, nil
 }
 
-func (*portablePoller) nap(d time.Duration) { time.Sleep(d) }
+func (*portablePoller) sleep(d time.Duration) { time.Sleep(d) }
 
 func (*portablePoller) close() {}
 

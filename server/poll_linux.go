@@ -14,11 +14,11 @@ import (
 const briefWait = 5 * time.Millisecond
 
 type epoller struct {
-	fd     int
-	hog    bool // Brief waits may keep the processor from other goroutines.
-	coarse bool // The kernel has no epoll_pwait2.
-	ready  [1024]unix.EpollEvent
-	events []event
+	fd       int
+	mayBlock bool // Brief waits may keep the processor from other goroutines.
+	coarse   bool // The kernel has no epoll_pwait2.
+	ready    [1024]unix.EpollEvent
+	events   []event
 }
 
 func init() { newPoller = newEpoller }
@@ -28,7 +28,7 @@ func newEpoller(alone bool) (poller, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &epoller{fd: fd, hog: alone && runtime.GOMAXPROCS(0) > 1}, nil
+	return &epoller{fd: fd, mayBlock: alone && runtime.GOMAXPROCS(0) > 1}, nil
 }
 
 func (p *epoller) watch(fd int, was, want interest) error {
@@ -62,7 +62,7 @@ func (p *epoller) call(timeout time.Duration) (int, error) {
 	limit := [2]int64{int64(timeout / time.Second), int64(timeout % time.Second)} // 64 bits each on every platform.
 	var n uintptr
 	var errno syscall.Errno
-	if timeout == 0 || p.hog && timeout <= briefWait {
+	if timeout == 0 || p.mayBlock && timeout <= briefWait {
 		n, _, errno = syscall.RawSyscall6(unix.SYS_EPOLL_PWAIT2, uintptr(p.fd),
 			uintptr(unsafe.Pointer(&p.ready)), uintptr(len(p.ready)), uintptr(unsafe.Pointer(&limit)), 0, 0)
 	} else {
@@ -76,10 +76,10 @@ func (p *epoller) call(timeout time.Duration) (int, error) {
 	return outcome(n, errno)
 }
 
-func (p *epoller) nap(d time.Duration) {
+func (p *epoller) sleep(d time.Duration) {
 	limit := unix.NsecToTimespec(int64(d))
 	// Waking early does no harm.
-	if p.hog {
+	if p.mayBlock {
 		_, _, _ = syscall.RawSyscall(unix.SYS_NANOSLEEP, uintptr(unsafe.Pointer(&limit)), 0, 0)
 	} else {
 		_ = unix.Nanosleep(&limit, nil)

@@ -33,7 +33,7 @@ func (s *script) advance() {
 	s.held = more && s.time == game.Never
 }
 
-// silence drops what the script has yet to say on a connection.
+// silence drops what the script has not sent yet on a connection.
 func (s *script) silence(conn game.Conn) {
 	if (s.held || s.time != game.Never) && conn != game.Terminal {
 		s.silenced[conn] = true

@@ -17,11 +17,11 @@ const (
 	// roundWork is how much the game may do before sockets get their turn again.
 	roundWork = 8192
 	// maxLag is how far the game may fall behind its clock and still catch up.
-	// Beyond that the clock slips, so that inputs are not kept waiting for ever.
+	// Beyond that the clock is set back, so that inputs are not kept waiting for ever.
 	maxLag = time.Second
 	// batchWindow is how long timers may be kept so that one wake-up serves many.
 	batchWindow = time.Millisecond
-	// unseenWindow is the same while no socket is open, and nobody can tell.
+	// unseenWindow is the same while no socket is open, since no client can notice the delay.
 	unseenWindow = 100 * time.Millisecond
 
 	never = time.Duration(math.MaxInt64)
@@ -45,7 +45,7 @@ type ServeOptions struct {
 	// Terminal receives what the rules print. Like the functions below, it is
 	// called on the game's goroutine and must not block.
 	Terminal io.Writer
-	// Warn is told of trouble that the game survives, such as a full disk.
+	// Warn is called with errors that do not stop the game, such as a full disk.
 	Warn func(error)
 	// Divert is shown each message from a socket. If it returns a function, the
 	// connection leaves the game and is handed to that function, on a goroutine
@@ -76,8 +76,8 @@ func (e *Engine) Serve(ctx context.Context, listener net.Listener, opts ServeOpt
 		return result, fmt.Errorf("cannot serve: %w", err)
 	}
 	defer l.close()
-	defer e.rescue(&err)
-	defer context.AfterFunc(ctx, e.mail.ring)()
+	defer e.recoverPanic(&err)
+	defer context.AfterFunc(ctx, e.mail.notify)()
 	e.mail.alert.Store(true)
 	l.takeAttached()
 	for e.end = ""; e.end == ""; {
@@ -98,7 +98,7 @@ type loop struct {
 	lanes    lanes
 	clock    clock
 	lockstep lockstep
-	guests   guests
+	diverted diverted
 
 	epoch   time.Time
 	wall    time.Duration // Since epoch, as last read.
@@ -114,7 +114,7 @@ type loop struct {
 	turnBegan time.Duration
 	emptyAt   time.Duration // Since when no player has been seen.
 	diskFull  bool
-	botsHog   bool // Bots used up the last advance, and sit out the next.
+	botsBusy  bool // Bots used up the last advance, so they are skipped in the next one.
 }
 
 func newLoop(e *Engine, listener net.Listener, opts ServeOptions) (*loop, error) {
@@ -153,7 +153,7 @@ func (l *loop) round(ctx context.Context) error {
 	}
 	l.readWall()
 	l.woke, l.alarm = l.wall, never
-	l.inbox.replenish(len(l.clients.live))
+	l.inbox.refillAllowance(len(l.clients.live))
 	l.advance() // Empties the sockets that were waiting for the clock, so that they can be read.
 	l.handle(events)
 	l.admit()
@@ -171,9 +171,9 @@ func (l *loop) round(ctx context.Context) error {
 		l.jump()
 	}
 	l.flushSockets()
-	l.keepJournal()
-	l.tidy()
-	l.judge()
+	l.flushJournal()
+	l.runDeferred()
+	l.checkStopOptions()
 	return nil
 }
 
@@ -191,7 +191,7 @@ func (l *loop) wait() ([]event, error) {
 		timer = max(timer, l.woke+unseenWindow)
 	}
 	if batch := l.woke + l.window(); timer < batch && batch <= l.alarm && batch > l.wall {
-		l.poller.nap(batch - l.wall)
+		l.poller.sleep(batch - l.wall)
 		return l.poller.wait(0)
 	}
 	until := min(timer, l.alarm)
@@ -201,9 +201,9 @@ func (l *loop) wait() ([]event, error) {
 	return l.poller.wait(max(until-l.wall, 0))
 }
 
-// window says how long after one round began the next may be put off, deaf to
-// the sockets, when timers come thick. That costs a player with commands in
-// its queue nothing, and any other at most an eighth of a turn.
+// window says how long the loop may wait between two rounds without reading the
+// sockets, when many timers are due. This does not delay a player with commands
+// in its queue, and delays any other player by at most an eighth of a turn.
 func (l *loop) window() time.Duration {
 	switch {
 	case l.clock.rate == 0:
@@ -217,9 +217,9 @@ func (l *loop) window() time.Duration {
 // advance runs timers and inputs in order of time, up to the present.
 func (l *loop) advance() {
 	stop := l.work + roundWork
-	// Bots that move the game on by themselves may never fall silent.
-	l.inbox.shut = l.botsHog
-	defer func() { l.botsHog, l.inbox.shut = !l.inbox.shut && l.work >= stop && !l.inbox.empty(), false }()
+	// Bots that move the game on by themselves may never stop sending.
+	l.inbox.shut = l.botsBusy
+	defer func() { l.botsBusy, l.inbox.shut = !l.inbox.shut && l.work >= stop && !l.inbox.empty(), false }()
 	if l.wall-l.clock.when(l.next()) > maxLag {
 		l.clock.set(l.wall, max(l.now, l.next()), l.clock.rate)
 	}
@@ -234,7 +234,7 @@ func (l *loop) advance() {
 			l.now = max(l.now, min(until, l.next()))
 			return
 		case l.next() <= l.stamp(s):
-			return // It comes after a timer that the wall clock has yet to reach.
+			return // It comes after a timer that the wall clock has not reached yet.
 		default:
 			l.now = l.stamp(s)
 			l.visit(s)
@@ -279,8 +279,8 @@ func (l *loop) checkEnd() {
 	}
 }
 
-// judge ends the game if the options say that it is over.
-func (l *loop) judge() {
+// checkStopOptions ends the game if the options say that it is over.
+func (l *loop) checkStopOptions() {
 	if l.end != "" {
 		return
 	}
@@ -291,7 +291,7 @@ func (l *loop) judge() {
 		l.end = Stalled
 	}
 	if l.opts.Finish {
-		// The last player may have started an heir, which needs a moment to connect.
+		// The last player may have started another player, which needs a moment to connect.
 		if l.holds > 0 || l.hasPlayers() {
 			l.emptyAt = never
 		} else if l.emptyAt = min(l.emptyAt, l.wall); l.passed(l.emptyAt + l.boundedPatience()) {
@@ -309,7 +309,7 @@ func (l *loop) passed(wall time.Duration) bool {
 	return l.wall >= wall
 }
 
-func (l *loop) keepJournal() {
+func (l *loop) flushJournal() {
 	journal := l.cfg.Journal
 	if journal == nil {
 		return

@@ -16,18 +16,18 @@ import (
 const (
 	readChunk  = 16 << 10
 	keptBuffer = 32 << 10 // A larger buffer is freed once it is empty.
-	// With maxUnread bytes of answers waiting for it, a client is not listened to.
+	// With maxUnread bytes of answers waiting for it, a client's input is not read.
 	maxUnread = 1 << 20
 	// With maxUnsent it is cut off, as is the worst one when all together have maxBacklog.
 	maxUnsent  = 32 << 20
 	maxBacklog = 128 << 20
 	// linger is how long a closed connection gets to take its last bytes.
 	linger = 5 * time.Second
-	// It forfeits that time by sending maxIgnored bytes more.
+	// It is closed at once if it sends maxIgnored more bytes.
 	maxIgnored = 256 << 10
 	// splitPause keeps the halves of a write that chaos has split apart.
 	splitPause = 300 * time.Microsecond
-	// thinkingTime is how long a player that has the move is listened for closely.
+	// thinkingTime is how long a player that has the move is read without any batching delay.
 	thinkingTime = 10 * time.Millisecond
 )
 
@@ -40,29 +40,29 @@ type socket struct {
 	opened   time.Duration
 	watching interest
 
-	in      []byte
-	fed     int // How much of in the game has seen.
-	arrived time.Duration
-	behind  *socket
-	queued  bool // It is in a lane.
-	blocked bool // It has input, which waits until it has read its answers.
-	spoke   bool
-	eof     bool
-	cutOff  string // Why the server is about to drop it.
-	parted  bool   // The game has been told that it has gone.
+	in           []byte
+	fed          int // How much of in the game has seen.
+	arrived      time.Duration
+	behind       *socket
+	queued       bool // It is in a lane.
+	blocked      bool // It has input, which waits until it has read its answers.
+	spoke        bool
+	eof          bool
+	cutOff       string // Why the server is about to drop it.
+	reportedGone bool   // The game has been told that it has gone.
 
 	slowUntil time.Duration
 	slowTurn  bool // It came to the main lane from the slow one.
 
-	out      []byte
-	sent     int
-	dirty    bool // It is listed for the next flush.
-	full     bool // The kernel takes no more for now.
-	deaf     bool // Writing has failed or is over.
-	resumeAt time.Duration
-	closing  bool // The game is done with it.
-	closeBy  time.Duration
-	ignored  int // Bytes read since then.
+	out        []byte
+	sent       int
+	dirty      bool // It is listed for the next flush.
+	full       bool // The kernel takes no more for now.
+	writeEnded bool // Writing has failed or is over.
+	resumeAt   time.Duration
+	closing    bool // The game is done with it.
+	closeBy    time.Duration
+	ignored    int // Bytes read since then.
 
 	role   game.Role
 	moveAt time.Duration // Since when it has had the move, or never.
@@ -77,7 +77,7 @@ func (s *socket) congested() bool {
 
 // write implements outlet.
 func (s *socket) write(wire []byte) {
-	if s.deaf {
+	if s.writeEnded {
 		return
 	}
 	if s.sent > len(s.out)/2 {
@@ -112,14 +112,14 @@ func (s *socket) compact() {
 	}
 }
 
-// deafen drops all that is and will be addressed to a socket.
-func (s *socket) deafen() {
+// dropOutput drops all that is and will be addressed to a socket.
+func (s *socket) dropOutput() {
 	s.loop.backlog -= s.unsent()
-	s.out, s.sent, s.deaf, s.full = nil, 0, true, false
+	s.out, s.sent, s.writeEnded, s.full = nil, 0, true, false
 }
 
 // busy reports whether the socket's input has to wait in the kernel.
-func (s *socket) busy() bool { return !s.closing && (s.queued || s.blocked || s.parted) }
+func (s *socket) busy() bool { return !s.closing && (s.queued || s.blocked || s.reportedGone) }
 
 // watch tells the poller what a socket is waiting for.
 func (l *loop) watch(s *socket) {
@@ -170,16 +170,16 @@ func wouldBlock(err error) bool {
 
 // cut drops a client, and has the journal say why.
 func (l *loop) cut(s *socket, reason string) {
-	s.deafen()
+	s.dropOutput()
 	if s.closing {
 		s.list()
-	} else if s.cutOff == "" && !s.parted {
+	} else if s.cutOff == "" && !s.reportedGone {
 		s.cutOff, s.blocked = reason, false
 		l.enqueue(s)
 	}
 }
 
-// flushSockets writes once to each socket that has something to say.
+// flushSockets writes once to each socket that has unsent bytes.
 func (l *loop) flushSockets() {
 	later := 0
 	for i := 0; i < len(l.dirty); i++ { // The list may grow meanwhile.
@@ -199,7 +199,7 @@ func (l *loop) flushSockets() {
 	}
 }
 
-// flush reports whether the socket must be flushed again without news.
+// flush reports whether the socket must be flushed again even if nothing new happens.
 func (l *loop) flush(s *socket) (again bool) {
 	if s.unsent() > 0 && !s.full {
 		if !l.passed(s.resumeAt) || l.push(s) {
@@ -219,8 +219,8 @@ func (l *loop) flush(s *socket) (again bool) {
 			l.release(s)
 			return false
 		}
-		// Closing with bytes unread would reset the connection, and lose our last words.
-		s.deafen()
+		// Closing with bytes unread would reset the connection, and lose our last bytes.
+		s.dropOutput()
 		_ = unix.Shutdown(s.fd, unix.SHUT_WR) // If it fails, the next read does too.
 	}
 	if s.full || s.closing || s.watching&writable != 0 {
@@ -237,7 +237,7 @@ func (l *loop) push(s *socket) (split bool) {
 	}
 	n, err := l.poller.send(s.fd, data)
 	if err != nil && !wouldBlock(err) {
-		s.deafen() // What it sent before it went is still to be read.
+		s.dropOutput() // What it sent before it went is still to be read.
 		return false
 	}
 	n = max(n, 0)
@@ -261,10 +261,10 @@ func (l *loop) release(s *socket) {
 		return
 	}
 	if s.watching != 0 {
-		_ = l.poller.watch(s.fd, s.watching, 0) // Closing would do it too, but for a forked child's copy.
+		_ = l.poller.watch(s.fd, s.watching, 0) // Closing is not enough if a forked child has a copy of the descriptor.
 	}
 	unix.Close(s.fd)
-	s.deafen()
+	s.dropOutput()
 	l.sockets[s.fd] = nil
 	s.fd, s.closing, s.in, s.fed = -1, true, nil, 0
 	l.count--

@@ -24,7 +24,7 @@ import (
 )
 
 const (
-	// quiet is how long a wait lasts before the user is told what it is for.
+	// quiet is how long we wait for a program before we tell the user what we are waiting for.
 	quiet = 2 * time.Second
 	// linger is how long a closing connection is read, so that unread commands
 	// do not make the system discard our last replies.
@@ -38,7 +38,7 @@ type Client struct {
 	Matched int      // Commands that came as recorded.
 	// Departure is where it first did something else, or nil.
 	Departure *Departure
-	// Unread holds what it sent that was not matched, the departing message first.
+	// Unread holds what it sent that was not matched, starting with the message that differed.
 	Unread []byte
 	// Unanswered holds the commands that were matched and have had no reply.
 	Unanswered [][]byte
@@ -63,7 +63,8 @@ type Session struct {
 	Clients []*Client
 	// Handshakes limits each connection to what came up to its joining.
 	Handshakes bool
-	// KeepOn goes on with the others, and with its own handshake, when one departs.
+	// KeepOn continues after a client differs from the recording: with the other
+	// clients, and with that client's handshake.
 	KeepOn bool
 
 	rec      *replay.Recording
@@ -82,7 +83,7 @@ func New(rec *replay.Recording, seats []report.Seat, listener net.Listener, prog
 	return s
 }
 
-// Run feeds all up to a step, or until a client departs. It leaves the connections open.
+// Run feeds the recording up to a step, or until a client differs from it. It leaves the connections open.
 func (s *Session) Run(ctx context.Context, last int64) error {
 	c := s.rec.Cursor()
 	for c.At() < last && c.Next() {
@@ -238,7 +239,7 @@ func (c *Client) hangUp() {
 	c.Conn = nil
 }
 
-// Print tells the departure in words.
+// Print describes the difference for the user.
 func (d *Departure) Print(out io.Writer) {
 	fmt.Fprintf(out, "#%d departs from the recording at time %d, step:%d\n", d.Player, d.Time, d.Step)
 	for _, line := range d.Before {

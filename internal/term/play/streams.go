@@ -51,7 +51,7 @@ func (s stream) Write(p []byte) (int, error) {
 // input shows all output before it waits, and gives up waiting when its context
 // ends. It never reads ahead, so a screen can take the terminal over from it.
 type input struct {
-	ctx    context.Context // Read has no other way to be told.
+	ctx    context.Context // Read takes no context argument.
 	from   io.Reader
 	output *output
 	buf    []byte

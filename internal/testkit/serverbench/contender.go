@@ -62,7 +62,7 @@ func (b bench) start(ctx context.Context, c contender, gameArgs []string) (*runn
 
 // cpuTime is how long the server's threads have run.
 func (s *running) cpuTime() (total time.Duration, err error) {
-	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", s.Pid())) // The pattern is sound.
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", s.Pid())) // The pattern is valid.
 	for _, path := range threads {
 		text, _ := os.ReadFile(path) // A thread may just have ended.
 		first, _, _ := strings.Cut(string(text), " ")
