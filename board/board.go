@@ -1,12 +1,13 @@
-// Package board draws games into an [image.RGBA], with no window toolkit, and
-// says what a game supplies to be shown: a [Board], and whichever of the small
-// optional interfaces beside it suit the game.
+// Package board is what a game uses to draw itself. It draws into an [image.RGBA], and needs no
+// window toolkit. A game implements [Drawable] and [Board]. The other interfaces are optional.
+// Games do not need [Renderer], [Camera] or [Lens]: the window and the export command use those to
+// call a board.
 //
-// A picture is a function of its [Scene] and [Camera] alone. A board keeps no
-// memory of earlier frames, so seeking and playing draw the same picture.
+// A picture depends only on its [Scene] and [Camera]. A board must not remember earlier frames, so
+// that jumping to a moment and playing up to it draw the same picture.
 //
-// Things on a board are named by their state paths, such as "players.7". That
-// is how selection, following, changed values and culprits work for every game.
+// Each thing on a board is named by its state path, such as "players.7". The toolkit uses these
+// paths to select and follow things, and to mark changed values and culprits.
 package board
 
 import "example.com/rewind/game"
@@ -20,9 +21,9 @@ type Drawable interface {
 // A Board draws one game. Its machine may be the game's own or its observer,
 // and may be before its first step.
 type Board interface {
-	// Traits are constant.
+	// Traits must always return the same values.
 	Traits() Traits
-	// Bounds is the whole board, in units of the game's choice. While it is
+	// Bounds returns the area of the whole board, in units that the game chooses. If the area is
 	// empty, nothing is drawn.
 	Bounds(s *Scene) Rect
 	// Draw draws what lies in c.Visible(), over the theme's background.
@@ -30,33 +31,35 @@ type Board interface {
 	Draw(c *Canvas, s *Scene)
 	// Pick returns the state path of the thing at a point within the bounds, or "".
 	Pick(s *Scene, at Point) string
-	// Locate returns where the thing with exactly that state path is drawn.
-	// Longer paths are tried again without their last key, so it is enough to
-	// know "players.7" for "players.7.level" to light up.
+	// Locate returns where the thing with exactly that state path is drawn. If it returns false,
+	// the toolkit removes the last key of the path and asks again. So a board that knows
+	// "players.7" also highlights "players.7.level".
 	Locate(s *Scene, path string) (Rect, bool)
 }
 
 // Traits are the constants of a board.
 type Traits struct {
-	// Pace is the turns shown in a second at normal speed. A game that was
-	// played more slowly by the clock is shown at its own speed.
+	// Pace is the number of turns shown in one second at normal speed. A game that was played more
+	// slowly than that is shown at its real speed.
 	Pace float64
-	// Memory is the turns for which an event stays in [Scene.Events].
+	// Memory is the number of turns for which an event stays in [Scene.Events].
 	Memory float64
-	// Wrap says that the board is a torus. Its canvas then shows at most one
-	// period, at any offset: see [Scene.Copies].
+	// Wrap says that the board's opposite edges are joined. The canvas then shows at most one copy
+	// of the board, which may start anywhere: see [Scene.Copies].
 	Wrap bool
-	// CloseUp, if not 0, is the least points to a unit at which a failure is shown.
+	// CloseUp, if not 0, makes the window zoom in to show a failure, until one unit is at least
+	// this many points wide.
 	CloseUp float64
-	// Players is the branch that holds players by number; "" means "players".
+	// Players is the branch of the state tree that holds the players by number. "" means
+	// "players".
 	Players string
 	// Footer is the height, in points, of a strip at the bottom of the picture
 	// that the board keeps for itself, for example for a legend.
 	Footer float64
 }
 
-// A Summarizer is a board that can say how the game stands. The window lists
-// the standings, charts each score over time, and shows the caption.
+// A Summarizer is a board that can give the scores. The window lists them, draws a chart of them
+// over time, and shows the caption above the board.
 type Summarizer interface {
 	// Standings is called for a few hundred moments of a recording.
 	Standings(m game.Machine) Standings
@@ -74,7 +77,7 @@ type Standings struct {
 
 // A Standing is one team's or player's row.
 type Standing struct {
-	Name  string // Tells rows apart from moment to moment.
+	Name  string // Identifies the row, so it must be unique and must not change.
 	Color int    // For [Theme.Team].
 	Score int64
 	Text  string // A few words beside the name: "3 planets, 12 ships".
@@ -99,11 +102,11 @@ type Fact struct {
 	Label, Value string
 	Path         string  // A state path: a click selects a branch, or finds a value's last change.
 	Gauge        float64 // If above 0, a bar filled to that share.
-	Alarm        bool    // Shown in the colour of trouble.
+	Alarm        bool    // Shown in the error colour.
 }
 
-// A PlaceSelector is a board for a game whose players have no position. To show
-// a failure, the window selects the place where it happened instead of a player.
+// A PlaceSelector is a board for a game whose players have no position. To show a failure, the
+// window selects the place where it happened instead of a player.
 type PlaceSelector interface {
 	// PlacePath returns the state path of the place of an event.
 	PlacePath(p game.Place) string
@@ -115,7 +118,8 @@ type EventMarker interface {
 	Marker(e game.Event) Pin
 }
 
-// A Pin is the kind of a marker on the timeline. Greater pins cover lesser ones.
+// A Pin is the kind of a marker on the timeline. Where markers overlap, the one with the greater
+// value is drawn on top.
 type Pin uint8
 
 // The pins.
@@ -124,25 +128,8 @@ const (
 	Note        // Worth seeing.
 	Success     // Progress.
 	Loss        // A death.
-	Failure     // Stands out.
+	Failure     // The most visible marker.
 )
-
-// PinOf returns the marker that b gives to an event.
-func PinOf(b Board, e game.Event) Pin {
-	if marker, ok := b.(EventMarker); ok {
-		return marker.Marker(e)
-	}
-	switch e.Mark {
-	case game.Notable:
-		return Note
-	case game.Milestone:
-		return Success
-	case game.Setback:
-		return Failure
-	default:
-		return NoPin
-	}
-}
 
 // A ViewerLister is a board that can show what one player knows: see [Scene.Viewer].
 type ViewerLister interface {
@@ -156,38 +143,38 @@ type Viewer struct {
 	Name   string
 }
 
-// A ServerController is a board whose spectators can send requests to the server:
-// they ask for what the server does not send by itself, and they set its speed.
+// A ServerController is a board whose spectators can send requests to the server. They can ask for
+// data that the server does not send by itself, and set its speed.
 type ServerController interface {
 	// Poll returns the requests to send now. It is called a few times a second,
 	// with the number of earlier calls.
 	Poll(m game.Machine, round int) []string
-	// Speed returns the turns a second that the server last told, or 0.
+	// Speed returns the speed that the server last reported, in turns per second, or 0.
 	Speed(m game.Machine) int
 	// SetSpeed returns the request for that many turns a second.
 	SetSpeed(turns int) string
 }
 
-// Controllable is a board on which a person can play. The window connects as a
-// player, and its scenes hold the game's observer of that one connection.
+// Controllable is a board on which a person can play. The window connects as a player.
+// [Scene.Machine] is then the game's observer, which sees only that connection.
 type Controllable interface {
-	// Controls returns the bindings for one connection, which may keep state,
-	// such as a half-given order.
+	// Controls returns the controls for one connection. They may keep state, such as an order that
+	// is not complete yet.
 	Controls(name string) Controls
 }
 
 // Controls turn keys and clicks into messages for the server.
 type Controls interface {
-	// Hello returns the messages to send on connecting. It is asked again for
-	// each reconnection, so it can give a key that was learnt meanwhile.
+	// Hello returns the messages to send after connecting. It is called again for each
+	// reconnection, so it can include a key that the server has sent since.
 	Hello() []string
-	// Prompt says what the player can do now, in a line, and offers it as buttons.
+	// Prompt returns one line that says what the player can do now, and buttons for those actions.
 	Prompt(s *Scene) (string, []Action)
 	// Press handles a key: a character as typed, or one of the named keys. It
 	// returns false to leave the key to the window.
 	Press(s *Scene, key Key) (Order, bool)
-	// Click handles a click on what Pick found, which is already selected.
-	// Secondary is the right mouse button.
+	// Click handles a click on the thing that Pick returned, which is already selected. Secondary
+	// is true for the right mouse button.
 	Click(s *Scene, path string, secondary bool) Order
 }
 
@@ -212,7 +199,7 @@ type Action struct {
 	Label string
 }
 
-// An Order is what comes of a key or a click.
+// An Order is the result of a key press or a click.
 type Order struct {
 	Send   []string // Messages, without their newlines.
 	Select string   // If not "", the new selection, which serves as a cursor.

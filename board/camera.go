@@ -1,17 +1,17 @@
 package board
 
-// A Camera says which part of a board is shown. The zero value fits it all.
+// A Camera says which part of a board is shown. The zero value shows the whole board.
 type Camera struct {
 	Pan  Point   // From the middle of the board to the middle of the picture, in units.
-	Zoom float64 // How many times closer than fitting; below 1 means 1.
+	Zoom float64 // 1 shows the whole board, and 2 is twice as large. Below 1 means 1.
 }
 
 const (
 	margin   = 20  // Points between a fitted board and the picture's edge.
-	minCells = 2.5 // Units that stay in sight at the closest zoom.
+	minCells = 2.5 // Units that stay visible at the closest zoom.
 )
 
-// A Lens is a camera applied to one board and picture.
+// A Lens converts between the points of a picture and the units of a board, for one camera.
 type Lens struct {
 	Camera // Within its limits.
 
@@ -75,7 +75,7 @@ func (l Lens) At(at Point) (Point, bool) {
 }
 
 // Where returns the point of the picture that shows a point of the board, and
-// whether it is in sight.
+// whether it is visible.
 func (l Lens) Where(p Point) (Point, bool) {
 	offset := p.Sub(l.bounds.Center()).Sub(l.Pan)
 	if size := l.bounds.Size(); l.wrap {
@@ -85,7 +85,7 @@ func (l Lens) Where(p Point) (Point, bool) {
 	return at, l.shown().Contains(at)
 }
 
-// Dragged returns the camera after the board is dragged by so many points.
+// Dragged returns the camera after the board is dragged by that many points.
 func (l Lens) Dragged(by Point) Camera {
 	return l.with(Camera{l.Pan.Sub(by.Mul(1 / l.points)), l.Zoom}).Camera
 }

@@ -17,8 +17,8 @@ type Canvas struct {
 	cache  *cache
 }
 
-// Px returns a length in points, which zooming does not change, in the
-// canvas's units. A hairline is c.Px(1) wide.
+// Px converts a length in screen points to the canvas's units. Use it for sizes that must not
+// change with the zoom, such as a thin line of width c.Px(1).
 func (c *Canvas) Px(points float64) float64 { return points * c.scale / c.zoom }
 
 // Visible returns what can be seen of the canvas.
@@ -49,7 +49,8 @@ func (c *Canvas) snap(r Rect) image.Rectangle {
 	return image.Rectangle{image.Pt(round(a.X), round(a.Y)), image.Pt(round(b.X), round(b.Y))}.Intersect(c.clip)
 }
 
-// Aligned returns r with its edges on whole pixels, where shapes that overlap leave no darker edge.
+// Aligned moves the edges of r to whole pixels. Overlapping shapes then have no dark line at their
+// common edge.
 func (c *Canvas) Aligned(r Rect) Rect {
 	whole := func(p Point) Point {
 		p = c.pixel(p)
@@ -70,7 +71,8 @@ func (c *Canvas) row(y, x0, x1 int) []byte {
 	return c.img.Pix[at : at+4*(x1-x0)]
 }
 
-// Fill fills a rectangle, on whole pixels, so that neighbours leave no seam.
+// Fill fills a rectangle. It rounds to whole pixels, so there is no gap between neighbouring
+// rectangles.
 func (c *Canvas) Fill(r Rect, col Color) {
 	box := c.snap(r)
 	if box.Empty() || col.A == 0 {
@@ -90,8 +92,8 @@ func (c *Canvas) Fill(r Rect, col Color) {
 // A run is the pixels of a row that lie in one square of a grid.
 type run struct{ cell, pixels int }
 
-// Grid fills each unit square within r with its own opaque colour. Its cost
-// follows the pixels and not the squares, so it suits a million of them.
+// Grid fills each unit square within r with its own opaque colour. Its cost depends on the number
+// of pixels and not of squares, so it is fast even for a million squares.
 func (c *Canvas) Grid(r Rect, color func(x, y int) Color) {
 	box := c.snap(r)
 	if box.Empty() {

@@ -4,11 +4,11 @@ import (
 	"fmt"
 
 	"example.com/rewind/board"
-	"example.com/rewind/game"
 )
 
-// Without an [board.EventMarker], an event's own mark chooses its marker on the timeline.
-func ExamplePinOf() {
-	fmt.Println(board.PinOf(nil, game.Event{Mark: game.Setback}) == board.Failure)
+// A team that is named after a colour gets that colour, wherever it is in the list.
+func ExampleTeamColors() {
+	colors := board.TeamColors([]string{"wolves", "red"})
+	fmt.Println(board.Dark.Team(colors[1]) == board.RGB(0xd55e00))
 	// Output: true
 }

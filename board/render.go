@@ -27,7 +27,7 @@ func (r *Renderer) Canvas(img *image.RGBA, scale float64, theme *Theme) *Canvas 
 	return (&Canvas{img: img, scale: scale, cache: &r.cache}).Screen()
 }
 
-// Focus returns the lens for a picture of that size in points, and tells the scene of it.
+// Focus returns the lens for a picture of that size in points. It also sets the scene's zoom.
 func Focus(b Board, s *Scene, cam Camera, size Point) Lens {
 	lens := newLens(b, b.Bounds(s), cam, size)
 	s.Zoom, s.period = lens.points, Point{}
@@ -37,7 +37,7 @@ func Focus(b Board, s *Scene, cam Camera, size Point) Lens {
 	return lens
 }
 
-// Render draws a scene over the whole of img, at scale pixels to the point.
+// Render draws a scene over the whole of img. Scale is the number of pixels in one point.
 func (r *Renderer) Render(img *image.RGBA, scale float64, b Board, s *Scene, cam Camera) Lens {
 	screen := r.Canvas(img, scale, s.Theme)
 	whole := screen.Visible()
@@ -61,7 +61,7 @@ func (r *Renderer) Render(img *image.RGBA, scale float64, b Board, s *Scene, cam
 	return lens
 }
 
-// maxLit bounds the changed paths that light up in one picture.
+// maxLit is the most changed paths that are highlighted in one picture.
 const maxLit = 4000
 
 func (r *Renderer) highlight(c *Canvas, b Board, s *Scene) {
@@ -93,13 +93,13 @@ func (r *Renderer) highlight(c *Canvas, b Board, s *Scene) {
 	}
 	for _, path := range s.Accused {
 		if place, ok := Find(b, s, path); ok {
-			outline(place, 2, func(place Rect, _ float64) { accuse(c, s.Theme, place, PlayerOf(b, path)) })
+			outline(place, 2, func(place Rect, _ float64) { markCulprit(c, s.Theme, place, PlayerOf(b, path)) })
 		}
 	}
 }
 
-// accuse draws a sight around a culprit.
-func accuse(c *Canvas, theme *Theme, place Rect, culprit game.Player) {
+// markCulprit draws a red ring and a label around a culprit.
+func markCulprit(c *Canvas, theme *Theme, place Rect, culprit game.Player) {
 	center, radius := place.Center(), max(place.Size().X, place.Size().Y)/2+c.Px(0.5)
 	c.Ring(center, radius, c.Px(5), theme.Background.Alpha(0.6))
 	c.Ring(center, radius, c.Px(2.5), theme.Bad)
@@ -107,7 +107,7 @@ func accuse(c *Canvas, theme *Theme, place Rect, culprit game.Player) {
 		angle := (float64(i) + 0.5) / 4
 		c.Line(center.Add(Polar(radius, angle)), center.Add(Polar(radius+c.Px(6), angle)), c.Px(2.5), theme.Bad)
 	}
-	if !c.Visible().Contains(center) { // The tag would accuse whoever stands at this edge.
+	if !c.Visible().Contains(center) { // The tag would seem to belong to a player at this edge.
 		return
 	}
 	way := -1.0

@@ -10,9 +10,9 @@ import (
 // A Scene is one moment of a game, and what the user has chosen to see of it.
 type Scene struct {
 	Machine game.Machine // Read it; never step it.
-	// Now is the moment in turns, with a fraction while time runs. Where turns
-	// have no fixed length, the machine is at the last step of turn floor(Now)
-	// and the fraction is there to animate what happened in that turn.
+	// Now is the moment in turns. It has a fraction while the game is playing. If turns have no
+	// fixed length, the machine is at the last step of turn floor(Now), and a board can use the
+	// fraction to animate that turn.
 	Now float64
 	// Still is set when the moment is exactly one step, as it is while paused.
 	// Everything must then be drawn where the state says that it is.
@@ -23,14 +23,14 @@ type Scene struct {
 	Events []Past
 
 	Theme    *Theme
-	Viewer   game.Player // Whose knowledge to show; Nobody shows everything.
+	Viewer   game.Player // Show only what this player knows. Nobody shows everything.
 	Selected string      // A state path, or "".
-	Changed  []string    // State paths to light up.
+	Changed  []string    // State paths to highlight.
 	Accused  []string    // State paths of culprits.
 	Controls Controls    // The board's own, while a person plays; else nil.
 
-	// Zoom is the points that one unit takes on screen. The renderer sets it,
-	// so that Pick and Locate can agree with what Draw did.
+	// Zoom is the size of one unit on the screen, in points. The renderer sets it, so that Pick
+	// and Locate can use the same sizes as Draw.
 	Zoom float64
 
 	period Point // The size of a wrapping board.
@@ -44,13 +44,14 @@ type Past struct {
 	At   float64 // In turns, like Scene.Now.
 }
 
-// Age returns how far an effect that began with e and lasts so many turns has
-// got: from 0 up to 1, when it is over.
+// Age returns the progress of an animation that starts at the event e and lasts that many turns.
+// It is 0 at the start and 1 at the end.
 func (s *Scene) Age(e Past, turns float64) float64 {
 	return Clamp((s.Now-e.At)/turns, 0, 1)
 }
 
-// Glide is [Scene.Age] for movement: it is eased, and is 1 in a still scene.
+// Glide is [Scene.Age] for movement. It starts and ends slowly, and it is always 1 in a still
+// scene.
 func (s *Scene) Glide(e Past, turns float64) float64 {
 	if s.Still {
 		return 1
@@ -59,8 +60,8 @@ func (s *Scene) Glide(e Past, turns float64) float64 {
 	return t * t * (3 - 2*t)
 }
 
-// Copies yields the places where a thing at p that reaches so far is to be
-// drawn on c: none if it is out of sight, and several across a wrapped edge.
+// Copies yields the places on c where a thing at p, with a radius of reach, must be drawn. There
+// are none if it is not visible, and several if it crosses the edge of a wrapping board.
 func (s *Scene) Copies(c *Canvas, p Point, reach float64) iter.Seq[Point] {
 	return func(yield func(Point) bool) {
 		seen := c.Visible().Inset(-reach)

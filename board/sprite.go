@@ -9,7 +9,7 @@ import (
 
 const (
 	maxSpriteSide  = 256      // Larger sprites are drawn directly.
-	maxCachedBytes = 24 << 20 // Sprites and glyphs; beyond it the cache starts afresh.
+	maxCachedBytes = 24 << 20 // Sprites and glyphs; beyond it the cache starts from nothing.
 )
 
 // A cache holds what canvases reuse from frame to frame. No picture depends on it.
@@ -29,7 +29,8 @@ func (k *cache) clear() {
 	k.sprites, k.faces, k.bytes = map[spriteKey]*image.RGBA{}, map[faceKey]*face{}, 0
 }
 
-// A Sprite names a small picture. Equal names must mean equal pictures, within one theme.
+// A Sprite is the key under which a small picture is cached. Within one theme, equal keys must
+// mean equal pictures.
 type Sprite struct {
 	Name    string
 	Variant int
@@ -42,9 +43,9 @@ type spriteKey struct {
 	side int
 }
 
-// Stamp draws a square picture of that size, several times faster than its
-// shapes. The first time, paint draws it on a canvas that runs from -1 to 1
-// both ways. A stamp sits on whole pixels.
+// Stamp draws a square picture of that size from a cache, which is several times faster than
+// drawing its shapes. If the picture is not cached yet, paint draws it on a canvas whose x and y
+// go from -1 to 1. The position is rounded to whole pixels.
 func (c *Canvas) Stamp(name Sprite, center Point, size float64, paint func(c *Canvas)) {
 	side, at := round(size*c.zoom), c.pixel(center)
 	corner := image.Pt(round(at.X-float64(side)/2), round(at.Y-float64(side)/2))

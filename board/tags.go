@@ -2,10 +2,10 @@ package board
 
 import "slices"
 
-// maxPlates bounds the tags of one picture, and the labels that they keep clear of.
+// maxPlates is the most tags in one picture, and the most labels that they avoid.
 const maxPlates = 256
 
-// tags are the words of one picture that wait for a place. Their units are points.
+// tags holds the tags of one picture until they are placed. Their units are points.
 type tags struct {
 	open    bool // A picture is being rendered.
 	waiting []tag
@@ -18,12 +18,12 @@ type tag struct {
 	text  string
 	font  Font
 	plate Color
-	from  *Point // Where a stem leads to it from. Such a tag is never left out.
+	from  *Point // If set, a line joins this point to the tag, and the tag is never left out.
 }
 
-// Tag is a [Canvas.Label] that is drawn last, over all else, and in sight. Where
-// it would cover other words it moves up (way -1) or down (way 1), and in a
-// crowd it is left out. It is for a board's Draw.
+// Tag is a [Canvas.Label] that is drawn last, on top of everything, and inside the picture. If it
+// would cover other text, it moves up (way -1) or down (way 1). If there is no free place, it is
+// left out. Call it only from a board's Draw.
 func (c *Canvas) Tag(at Point, way float64, text string, f Font, plate Color) {
 	if t := &c.cache.tags; len(t.waiting) < maxPlates {
 		t.waiting = append(t.waiting, c.newTag(at, way, text, f, plate))
@@ -35,7 +35,7 @@ func (c *Canvas) newTag(at Point, way float64, text string, f Font, plate Color)
 	return tag{at: c.OnScreen(at), way: way, text: text, font: f, plate: plate}
 }
 
-// reserve keeps tags off a label's plate.
+// reserve stops tags from covering a label.
 func (c *Canvas) reserve(plate Rect) {
 	if t := &c.cache.tags; t.open && len(t.taken) < maxPlates && !plate.Intersect(c.Visible()).Empty() {
 		t.taken = append(t.taken, Rect{c.OnScreen(plate.Min), c.OnScreen(plate.Max)})
@@ -55,7 +55,7 @@ func (t *tags) draw(screen *Canvas, room Rect) {
 		if !free && next.from == nil {
 			continue
 		}
-		if next.from != nil && plate.Contains(next.at) { // From further off, it would strike other words out.
+		if next.from != nil && plate.Contains(next.at) { // A longer line would cross other text.
 			screen.Line(*next.from, next.at, 2, next.plate)
 		}
 		t.taken = append(t.taken, screen.Label(plate.Center(), next.text, next.font, next.plate))

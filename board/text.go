@@ -12,7 +12,7 @@ import (
 	"golang.org/x/image/math/fixed"
 )
 
-// A Font says how to set a line of text.
+// A Font says how to draw a line of text.
 type Font struct {
 	Size  float64 // In the canvas's units. Text under five pixels is left out.
 	Color Color
@@ -59,7 +59,7 @@ type face struct {
 	glyphs map[glyphKey]glyph
 }
 
-// phases is the places within a pixel at which a glyph can begin. With only one,
+// phases is the number of positions within a pixel at which a glyph can begin. With only one,
 // small text is spaced unevenly.
 const phases = 4
 
@@ -158,7 +158,8 @@ func (c *Canvas) Shorten(text string, width float64, f Font) string {
 	return text
 }
 
-// Label draws a line of text on a rounded plate, and returns the plate.
+// Label draws a line of text on a rounded rectangle of the colour plate, and returns that
+// rectangle.
 func (c *Canvas) Label(at Point, text string, f Font, plate Color) Rect {
 	r := c.plate(at, text, f)
 	if r.Empty() {

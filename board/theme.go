@@ -28,7 +28,7 @@ func (c Color) Mix(d Color, t float64) Color {
 	return Color{mix(c.R, d.R), mix(c.G, d.G), mix(c.B, d.B), mix(c.A, d.A)}
 }
 
-// Ink returns near black or white, whichever reads better on c.
+// Ink returns black or white, whichever is easier to read on c.
 func (c Color) Ink() Color {
 	if 299*int(c.R)+587*int(c.G)+114*int(c.B) > 125_000 {
 		return RGB(0x0b0f17)
@@ -46,7 +46,7 @@ type Theme struct {
 	Ground2    Color // The tile beside it.
 	Line       Color // Grids and borders.
 	Text       Color
-	Muted      Color // Lesser text.
+	Muted      Color // Less important text.
 
 	Accent  Color // The selection, and the moment shown.
 	Good    Color
@@ -69,8 +69,8 @@ var (
 	}
 )
 
-// teams begins with Okabe and Ito's palette, which stays distinct under the
-// three kinds of colour blindness. Each colour has the names that ask for it.
+// teams begins with Okabe and Ito's palette, whose colours differ under all three kinds of colour
+// blindness. A team with one of a colour's names gets that colour.
 var teams = [...]struct {
 	color Color
 	names []string
@@ -89,8 +89,8 @@ var teams = [...]struct {
 	{RGB(0x7a5c1e), []string{"brown"}},
 }
 
-// Team returns colour number i, from 0. After twelve they repeat in other
-// shades. A negative number is the colour of nobody.
+// Team returns colour number i, from 0. After twelve, the colours repeat in other shades. A
+// negative number gives grey, for things that have no owner.
 func (t *Theme) Team(i int) Color {
 	if i < 0 {
 		return t.Muted
@@ -99,14 +99,14 @@ func (t *Theme) Team(i int) Color {
 	if !t.Dark && c == RGB(0xdddddd) {
 		c = RGB(0x30343c)
 	}
-	if t.Dark && c == RGB(0x0072b2) { // It would sink into a dark ground.
+	if t.Dark && c == RGB(0x0072b2) { // It is hard to see on a dark background.
 		c = RGB(0x1a62d8)
 	}
 	return c.Mix(t.Text, float64(i/len(teams)%3)*0.3)
 }
 
-// TeamColors gives each name a different number for [Theme.Team]. A team that
-// is named after a colour gets it, since a blue team called red misleads.
+// TeamColors gives each name a different number for [Theme.Team]. A team that is named after a
+// colour gets that colour.
 func TeamColors(names []string) []int {
 	colors := make([]int, len(names))
 	var taken [len(teams)]bool

@@ -77,7 +77,7 @@ func newBars(sv *sessionView) *bars {
 }
 
 func (b *bars) makeTop(w *window, s *viewer.Session) {
-	b.odd = b.button("", nil, "Lines from the server that were unknown or malformed", w.showOddLines)
+	b.odd = b.button("", nil, "Lines from the server that were unknown or malformed", w.showBadLines)
 	b.room = b.button("", nil, "Choose the room to look at", b.chooseRoom)
 	b.viewer = b.button("", nil, "Show only what one player knows (V)", b.chooseViewer)
 	b.controller = b.button("", nil, "Set the server's speed (S)", w.askServerSpeed)
@@ -97,7 +97,7 @@ func (b *bars) makeTransport(w *window, s *viewer.Session) {
 	b.reverse = b.button("", reverseIcon, "Play backwards (R)", s.Reverse)
 	b.play = b.button("", playIcon, "Play or pause (Space)", s.Toggle)
 	b.speed = b.button("", nil, "Playback speed (Up, Down)", b.chooseSpeed)
-	b.live = b.button("", nil, "Keep to the end as the game goes on (L)", s.GoLive)
+	b.live = b.button("", nil, "Follow the game as it is played (L)", s.GoLive)
 	b.follow = b.button("Follow", nil, "Keep the selection in the middle (F)", s.ToggleFollow)
 	left := container.NewHBox(
 		b.button("", startIcon, "To the start (Home)", func() { s.Go(replay.Start()) }),
@@ -153,10 +153,10 @@ func (b *bars) refresh() {
 	}
 	resized := false
 	for _, changed := range []bool{
-		b.odd.set(s.Outline().Odd > 0, report.Count(s.Outline().Odd, "odd line"), nil, widget.WarningImportance),
+		b.odd.set(s.Outline().BadLineCount > 0, report.Count(s.Outline().BadLineCount, "odd line"), nil, widget.WarningImportance),
 		b.room.set(len(s.Outline().Rooms) > 1, "Room: "+safetext.Clip(s.Room(), 16), menu, widget.MediumImportance),
 		b.viewer.set(len(viewers) > 0, "View: "+viewer, menu, widget.MediumImportance),
-		b.controller.set(s.CanThrottle(), fmt.Sprintf("Server: %d/s", s.ServerSpeed()), nil, widget.MediumImportance),
+		b.controller.set(s.CanSetServerSpeed(), fmt.Sprintf("Server: %d/s", s.ServerSpeed()), nil, widget.MediumImportance),
 		b.reconnect.set(s.Link != nil && s.Link.Err() != nil && s.Release == nil, "Reconnect", theme.ViewRefreshIcon(), widget.HighImportance),
 	} {
 		resized = resized || changed

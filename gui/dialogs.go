@@ -52,7 +52,7 @@ func (w *window) showWaiting(title string, cancel func()) dialog.Dialog {
 	bar := widget.NewProgressBarInfinite()
 	d := dialog.NewCustom(safetext.Clip(title, 56)+"…", "Cancel", bar, w.win)
 	d.SetOnClosed(func() {
-		bar.Stop() // Or it would go on repainting the window, unseen.
+		bar.Stop() // A hidden bar would keep repainting the window.
 		cancel()
 	})
 	w.present(d, dialogWidth)
@@ -104,12 +104,12 @@ func (w *window) askMoment() {
 
 func (w *window) askServerSpeed() {
 	s := w.view.s
-	if !s.CanThrottle() {
+	if !s.CanSetServerSpeed() {
 		return
 	}
 	entry, item := field("Speed", strconv.Itoa(s.ServerSpeed()), s.Unit()+"s a second, for every player and spectator")
 	w.ask("Set the server's speed", "Set", []*widget.FormItem{item}, func() error {
-		speed, _ := strconv.Atoi(strings.TrimSpace(entry.Text)) // What is no number is out of range.
+		speed, _ := strconv.Atoi(strings.TrimSpace(entry.Text)) // Text that is not a number gives 0, which is refused.
 		return s.SetServerSpeed(speed)
 	})
 }
@@ -212,9 +212,9 @@ func (w *window) save(s *viewer.Session, file fyne.URIWriteCloser) {
 	})
 }
 
-func (w *window) showOddLines() {
+func (w *window) showBadLines() {
 	s := w.view.s
-	lines := w.newList(fyne.NewSize(300, 320), func() sheet.Page { return panels.OddLines(s) })
+	lines := w.newList(fyne.NewSize(300, 320), func() sheet.Page { return panels.BadLines(s) })
 	w.present(dialog.NewCustom("Lines that were unknown or malformed", "Close", lines.surface, w.win), 760)
 }
 

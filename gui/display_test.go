@@ -108,7 +108,7 @@ func (d *desk) open(name string, args ...string) (quit func()) {
 	}
 }
 
-// await waits until the screen has so many pixels of a colour.
+// await waits until the screen has that many pixels of a colour.
 func (d *desk) await(what string, color board.Color, pixels int) {
 	d.t.Helper()
 	zappytest.Await(d.t, what, func() bool {

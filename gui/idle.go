@@ -9,21 +9,22 @@ import (
 )
 
 const (
-	// idleAfter is the quiet that must pass first, in which Fyne's own animations end.
+	// idleAfter is how long nothing must happen before we wait, so that Fyne's own animations can
+	// end.
 	idleAfter = time.Second
-	// maxWait bounds how long Fyne's own work, such as quitting on a signal, is put off.
+	// maxWait is the longest that Fyne's own work, such as quitting on a signal, is delayed.
 	maxWait = time.Second / 2
 )
 
-// A idleWaiter spares an idle window the sixty times a second that Fyne looks for
-// input. It holds Fyne's goroutine in GLFW's wait for an event instead.
+// An idleWaiter saves CPU time while the window is idle. Fyne checks for input sixty times a
+// second. The waiter blocks Fyne's goroutine until GLFW has an event instead.
 type idleWaiter struct {
 	mu         sync.Mutex
 	waiting    bool
 	lastActive time.Time
 }
 
-// stir ends a nap, from any goroutine, and puts off the next.
+// interrupt ends the current wait and delays the next one. Any goroutine may call it.
 func (d *idleWaiter) interrupt() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -32,7 +33,8 @@ func (d *idleWaiter) interrupt() {
 	}
 }
 
-// set begins or ends a nap, and reports whether there is one. None begins soon after a stir.
+// set begins or ends a wait, and reports whether there is one. No wait begins soon after an
+// interrupt.
 func (d *idleWaiter) set(waiting bool) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -40,7 +42,7 @@ func (d *idleWaiter) set(waiting bool) bool {
 	return d.waiting
 }
 
-// nap runs on Fyne's goroutine, and reports whether nothing disturbed it.
+// wait runs on Fyne's goroutine, and reports whether it waited for the full time.
 func (d *idleWaiter) wait() bool {
 	if !d.set(true) {
 		return false
@@ -51,7 +53,7 @@ func (d *idleWaiter) wait() bool {
 	return time.Since(began) >= maxWait
 }
 
-// doze naps whenever nothing on the screen can move, until the window closes.
+// waitWhileIdle waits for events whenever nothing on the screen can move, until the window closes.
 func (w *window) waitWhileIdle() {
 	w.idleWaiter.interrupt()
 	for waited := make(chan bool, 1); ; {

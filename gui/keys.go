@@ -13,7 +13,7 @@ import (
 
 const (
 	keyZoom  = 1.5
-	pageLeap = 20 // A page is one of so many parts of the timeline.
+	pageLeap = 20 // A page is one of that many parts of the timeline.
 )
 
 // A binding is one line of the help sheet, and what its keys do. Do is given
@@ -145,8 +145,8 @@ func (w *window) bindKeys() {
 	}
 }
 
-// whilePlaying are the window's keys that work during a game. The others stay
-// still, since a move made a moment too early must not pause or rewind it.
+// whilePlaying are the window's keys that work during a game. The others are turned off, so that a
+// move typed too early does not pause or rewind the game.
 var whilePlaying = keys("Home", "PageUp", "Shift+Left", "+", "=", "-", "?", "F1", "F11", board.Escape)
 
 // press gives a key to a dialog, or else to the game being played, or else to its binding.

@@ -99,7 +99,7 @@ func (r row) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 	}
 }
 
-// A centred layout holds one object, which it cuts down to so many points high if it must.
+// A centred layout holds one object, which it cuts down to that many points high if it must.
 type centred float32
 
 // MinSize implements [fyne.Layout].

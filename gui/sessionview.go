@@ -26,7 +26,7 @@ const (
 )
 
 const (
-	// Text is redrawn at this pace while the game moves; faster could not be read.
+	// Text is redrawn this often during playback. Nobody could read it if it changed faster.
 	textEvery = 120 * time.Millisecond
 	// wheelZoom is the zoom for one point of scrolling.
 	wheelZoom = 1.009
@@ -215,7 +215,7 @@ func (sv *sessionView) refreshText() {
 	}
 	if sv.prompt != nil {
 		sv.prompt.Refresh()
-		// It only grows, lest the board jump about as the buttons come and go.
+		// It only grows, so that the board does not move when buttons appear and disappear.
 		if needed := float32(min(sv.prompt.sheet.Height(), 170)); needed > sv.prompt.least.Height {
 			sv.prompt.least.Height = needed
 			sv.root.Refresh()

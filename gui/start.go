@@ -29,7 +29,7 @@ func (w *window) showStart() {
 		left := middle - (c.Measure("Rewind", name)+84)/2
 		panels.Logo(c, board.Pt(left+34, 62), 32, t)
 		c.Text(board.Pt(left+84, 62), "Rewind", name)
-		c.Text(board.Pt(middle, 124), "Watch a network game, wind it back, and see what went wrong.", board.Font{Size: 16, Color: t.Muted})
+		c.Text(board.Pt(middle, 124), "Watch a network game, rewind it, and see what went wrong.", board.Font{Size: 16, Color: t.Muted})
 	})
 	demo := widget.NewButtonWithIcon("Run the demo", playIcon, w.runDemo)
 	demo.Importance = widget.HighImportance

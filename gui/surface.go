@@ -69,8 +69,8 @@ func (s *surface) picture(width, height int) image.Image {
 		s.img = image.NewRGBA(area)
 	}
 	if points := s.Size().Width; points >= 1 && width > 0 && height > 0 {
-		// A Retina screen has more pixels than the canvas's scale says. Their
-		// ratio is rounded, as the width was, lest resizing change it.
+		// A Retina screen has more pixels than the canvas's scale says. The ratio is rounded, like
+		// the width, so that resizing does not change it.
 		scale := float64(s.w.win.Canvas().Scale())
 		s.paint(s.img, scale*max(0.25, math.Round(4*float64(width)/(float64(points)*scale))/4))
 	}

@@ -15,7 +15,7 @@ import (
 	"example.com/rewind/gui/internal/panels"
 )
 
-// A fyneTheme gives Fyne's widgets the board's colours and typeface.
+// A fyneTheme gives Fyne's widgets the colours and the font of the board.
 type fyneTheme struct{ *board.Theme }
 
 var (
@@ -94,7 +94,7 @@ func icon() fyne.Resource {
 	return fyne.NewStaticResource("rewind.png", file.Bytes())
 }
 
-// glyph returns an icon of ours, from a path on a square of 24, in the colour of text.
+// glyph makes an icon in the text colour from an SVG path on a 24 by 24 square.
 func glyph(name, path string) fyne.Resource {
 	svg := `<svg xmlns="http://www.w3.org/2000/svg" width="24" height="24" viewBox="0 0 24 24"><path fill="#000000" d="` + path + `"/></svg>`
 	return theme.NewThemedResource(fyne.NewStaticResource(name+".svg", []byte(svg)))

@@ -14,7 +14,7 @@ import (
 	"example.com/rewind/internal/viewer"
 )
 
-// wakeEvery paces the frames that background work asks for.
+// wakeEvery is the shortest time between frames that background work asks for.
 const wakeEvery = 30 * time.Millisecond
 
 // A window shows the start screen or one session. Only wake, postFrames, waitWhileIdle and the work
@@ -25,7 +25,7 @@ type window struct {
 	win      fyne.Window
 	store    viewer.Store
 	theme    *board.Theme
-	logError func(error) // Is told of each error that a dialog shows.
+	logError func(error) // Receives each error that a dialog shows.
 
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -49,7 +49,8 @@ func newWindow(catalog game.Catalog, app fyne.App, store viewer.Store, request l
 	w.win.SetPadded(false)
 	w.win.SetOnClosed(w.cancel)
 	w.win.SetOnDropped(func(_ fyne.Position, files []fyne.URI) { w.dropped(files) })
-	// An animation ticks just before each frame is painted, so no frame is made in vain.
+	// An animation ticks just before each frame is painted, so we compute no frame that is not
+	// shown.
 	w.animation = &fyne.Animation{Duration: time.Hour, RepeatCount: fyne.AnimationRepeatForever, Tick: func(float32) { w.frame(false) }}
 	w.bindKeys()
 	w.showStart()
@@ -75,7 +76,7 @@ func (w *window) toggleTheme() {
 	}
 }
 
-// remember stores a convenience, whose loss is not worth a dialog.
+// remember saves a preference. An error is only logged, because it is not worth a dialog.
 func (w *window) remember(change func(p *viewer.Prefs)) {
 	if err := w.store.Update(change); err != nil {
 		w.logError(err)
@@ -91,7 +92,8 @@ func (w *window) wake() {
 	}
 }
 
-// postFrames turns wakes into frames, one at a time, since Fyne's queue has no bound.
+// postFrames draws a frame after each wake. It posts one at a time, because Fyne's queue has no
+// limit.
 func (w *window) postFrames() {
 	for made := make(chan struct{}, 1); ; time.Sleep(wakeEvery) {
 		select {

@@ -39,7 +39,7 @@ func newUser(t *testing.T, request launch.Request) *user {
 	u.logError = func(err error) { u.errors = append(u.errors, err.Error()) }
 	t.Cleanup(func() { must(t, u.close()) })
 	if u.open(request); request.File != "" || request.Seat.Address != "" {
-		u.await("the session", func() bool { return u.view != nil && u.view.s.Outline().Caught || len(u.errors) > 0 })
+		u.await("the session", func() bool { return u.view != nil && u.view.s.Outline().CaughtUp || len(u.errors) > 0 })
 	}
 	return u
 }

@@ -45,7 +45,7 @@ type differ struct {
 // Pins returns the pinned moments: none, one or two, in order.
 func (s *Session) Pins() []Pinned { return s.pins }
 
-// Pin pins the step shown. A third pin starts afresh.
+// Pin chooses the step shown as one end of a comparison. A third pin removes the first two.
 func (s *Session) Pin() {
 	if len(s.pins) == 2 {
 		s.pins = nil
@@ -59,8 +59,8 @@ func (s *Session) Pin() {
 // Unpin goes back to comparing each step with the one before.
 func (s *Session) Unpin() { s.pins = nil }
 
-// Diff returns the latest comparison, and whether it is the one that is due: of
-// the two pins, of the one pin and the step shown, or of that step and the last.
+// Diff returns the latest comparison, and whether it is up to date. It compares the two pins, or
+// the one pin and the step shown, or the step shown and the one before it.
 func (s *Session) Diff() (Diff, bool) {
 	span := [2]int64{max(s.Step()-1, -1), s.Step()}
 	switch len(s.pins) {
@@ -122,8 +122,8 @@ type blamer struct {
 	from   int64    // The step shown when it was asked for.
 }
 
-// Blame jumps to the step that last changed a path, up to a step. Asked on that
-// very step, it goes on to the change before. The jump comes with a later tick.
+// Blame jumps to the step that last changed a path, at or before the step last. If that step is
+// already shown, it jumps to the change before. The jump happens in a later Tick.
 func (s *Session) Blame(path string, last int64) {
 	b := &s.work.blame
 	if _, before, ok := b.latest(); ok && before.found && before.edit.Step == s.Step() && s.blamed == path {

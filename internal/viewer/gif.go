@@ -74,7 +74,7 @@ func GIF(ctx context.Context, out io.Writer, rec *replay.Recording, from, to rep
 	return gif.EncodeAll(out, &movie)
 }
 
-// frames returns how many follow the first, for a game that lasts so many seconds.
+// frames returns how many follow the first, for a game that lasts that many seconds.
 func (s *exporter) frames(seconds float64) (int, error) {
 	limit := float64(min(maxFrames, maxPixels/(s.img.Rect.Dx()*s.img.Rect.Dy())))
 	wanted, speed := seconds*100/frameDelay, s.options.Speed

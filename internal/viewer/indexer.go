@@ -17,10 +17,10 @@ import (
 const (
 	publishEvery = 100 * time.Millisecond // During a long pass.
 	pollEvery    = 250 * time.Millisecond // A server, for what it does not push.
-	// A file that is not finished is looked at often while it grows, and ever
-	// more seldom while it does not.
-	soonestLook = 50 * time.Millisecond
-	latestLook  = time.Second
+	// An unfinished file is checked often while it grows, and less and less often while it does
+	// not.
+	shortestCheckGap = 50 * time.Millisecond
+	longestCheckGap  = time.Second
 )
 
 // An indexer makes the outline of a source, and follows it as it grows.
@@ -69,7 +69,7 @@ func (x *indexer) run(ctx context.Context) {
 	for !o.Done && ctx.Err() == nil {
 		finished := x.src.Rec.End() != nil
 		x.scan(ctx)
-		o.Caught, o.Err = true, x.cursor.Err()
+		o.CaughtUp, o.Err = true, x.cursor.Err()
 		if !finished && o.Err == nil {
 			x.publish()
 			o.Err = x.await(ctx)
@@ -105,7 +105,7 @@ func (x *indexer) await(ctx context.Context) error {
 	if x.src.Link != nil {
 		grown = x.src.Link.Grown()
 	}
-	for wait := soonestLook; ; wait = min(wait*5/4, latestLook) {
+	for wait := shortestCheckGap; ; wait = min(wait*5/4, longestCheckGap) {
 		if x.poll() {
 			wait = pollEvery
 		}
@@ -123,8 +123,8 @@ func (x *indexer) await(ctx context.Context) error {
 	}
 }
 
-// poll asks the server for what it does not push, if it is time to, and reports
-// whether this is a connection that is polled.
+// poll asks the server for data that it does not send by itself, if it is time to ask. It reports
+// whether this connection needs polling at all.
 func (x *indexer) poll() bool {
 	poller, ok := x.board.(board.ServerController)
 	if !ok || x.src.Link == nil || x.src.Link.Err() != nil {
@@ -151,9 +151,9 @@ func (x *indexer) see() {
 			o.acts++
 		}
 		if e.Kind == "malformed" || e.Kind == "odd-line" { // As the observers name them.
-			x.oddLine(*e)
+			x.badLine(*e)
 		}
-		if pin := board.PinOf(x.board, *e); pin != board.NoPin && InRoom(x.cursor.Machine(), x.room, e.Room) {
+		if pin := pinOf(x.board, *e); pin != board.NoPin && InRoom(x.cursor.Machine(), x.room, e.Room) {
 			if len(o.Markers) >= maxMarkers {
 				o.thinMarkers()
 			}
@@ -170,10 +170,10 @@ func (x *indexer) see() {
 	}
 }
 
-func (x *indexer) oddLine(e game.Event) {
+func (x *indexer) badLine(e game.Event) {
 	o := &x.outline
-	if o.Odd++; len(o.OddLines) < maxOddLines {
-		o.OddLines = append(o.OddLines, Entry{Step: o.Last, Moment: o.End, Text: inspect.Describe(x.src.Rec.Game(), e), Tone: Trouble})
+	if o.BadLineCount++; len(o.BadLines) < maxBadLines {
+		o.BadLines = append(o.BadLines, Entry{Step: o.Last, Moment: o.End, Text: inspect.Describe(x.src.Rec.Game(), e), Tone: Trouble})
 	}
 }
 

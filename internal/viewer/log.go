@@ -20,9 +20,9 @@ const (
 	logSide      = 150 // Entries loaded on each side of the step shown.
 	maxStepLines = 50  // Entries of one step.
 	maxEntryText = 600 // Characters.
-	// talkReach is how far, in steps, a player's conversation is looked for.
-	talkReach = 400_000
-	nearSteps = 20_000
+	// conversationSteps is how far, in steps, a player's conversation is looked for.
+	conversationSteps = 400_000
+	nearSteps         = 20_000
 )
 
 // An Entry is one line of a list that follows the timeline.
@@ -34,7 +34,7 @@ type Entry struct {
 	Player game.Player
 }
 
-// A Tone says how an entry is set off.
+// A Tone says how an entry is styled.
 type Tone uint8
 
 // The tones.
@@ -63,7 +63,7 @@ type topic struct {
 	talker game.Player
 }
 
-// A stretch is the entries of the steps from one to another, both included.
+// A stretch holds the entries of a range of steps, including both ends.
 type stretch struct {
 	topic    topic
 	entries  []Entry
@@ -75,7 +75,8 @@ type logKey struct {
 	step, last int64
 }
 
-// A log keeps a stretch loaded around the step shown, so it costs the same for any length of game.
+// A log loads only the entries near the step shown, so its cost does not depend on the length of
+// the game.
 type log struct {
 	query[logKey, stretch]
 
@@ -90,7 +91,7 @@ func (s *Session) Events() ([]Entry, bool) {
 
 // Conversation returns what a player sent, was sent and printed around the step shown.
 func (s *Session) Conversation(player game.Player) ([]Entry, bool) {
-	return s.work.talk.around(s, topic{talker: player}, talkReach)
+	return s.work.talk.around(s, topic{talker: player}, conversationSteps)
 }
 
 func (l *log) around(s *Session, t topic, reach int64) ([]Entry, bool) {
@@ -210,13 +211,13 @@ func (t topic) conversation(c *replay.Cursor, entries []Entry) []Entry {
 	return entries
 }
 
-// A sieve is a filter's words, understood.
-type sieve struct {
+// A parsedFilter holds the words of a filter, sorted by their meaning.
+type parsedFilter struct {
 	players    []game.Player
 	want, shun []string
 }
 
-func newSieve(words string) (s sieve) {
+func parseFilter(words string) (s parsedFilter) {
 	for word := range strings.FieldsSeq(strings.ToLower(words)) {
 		if n, err := strconv.ParseInt(word[1:], 10, 32); word[0] == '#' && err == nil {
 			s.players = append(s.players, game.Player(n))
@@ -229,11 +230,11 @@ func newSieve(words string) (s sieve) {
 	return s
 }
 
-func (s sieve) concerns(a, b game.Player) bool {
+func (s parsedFilter) concerns(a, b game.Player) bool {
 	return len(s.players) == 0 || slices.Contains(s.players, a) || slices.Contains(s.players, b)
 }
 
-func (s sieve) passes(kind, team, text string) bool {
+func (s parsedFilter) passes(kind, team, text string) bool {
 	if len(s.want)+len(s.shun) == 0 {
 		return true
 	}
@@ -245,13 +246,13 @@ func (s sieve) passes(kind, team, text string) bool {
 var markTones = [...]Tone{game.Routine: Plain, game.Notable: Notable, game.Setback: Trouble, game.Milestone: Progress}
 
 func (t topic) events(room string) lister {
-	sieve := newSieve(t.Words)
+	parsedFilter := parseFilter(t.Words)
 	return func(c *replay.Cursor, entries []Entry) []Entry {
 		for _, e := range c.Step().Output.Events {
-			if t.Notable && e.Mark == game.Routine || !sieve.concerns(e.Player, e.Other) || !InRoom(c.Machine(), room, e.Room) {
+			if t.Notable && e.Mark == game.Routine || !parsedFilter.concerns(e.Player, e.Other) || !InRoom(c.Machine(), room, e.Room) {
 				continue
 			}
-			if text := inspect.Describe(c.Recording().Game(), e); sieve.passes(e.Kind, e.Team, text) {
+			if text := inspect.Describe(c.Recording().Game(), e); parsedFilter.passes(e.Kind, e.Team, text) {
 				entries = append(entries, Entry{Text: text, Tone: markTones[min(e.Mark, game.Milestone)], Player: e.Player})
 			}
 		}
@@ -260,7 +261,7 @@ func (t topic) events(room string) lister {
 			if player != game.Nobody {
 				who = fmt.Sprint("#", player)
 			}
-			if !t.Notable && sieve.concerns(player, player) && sieve.passes(note.Kind, note.Team, note.Text) {
+			if !t.Notable && parsedFilter.concerns(player, player) && parsedFilter.passes(note.Kind, note.Team, note.Text) {
 				entries = append(entries, Entry{Text: strings.TrimSpace(who + " " + note.Kind + ": " + note.Text), Tone: Output, Player: player})
 			}
 		}

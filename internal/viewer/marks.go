@@ -28,7 +28,7 @@ func (f *Failure) Same(g *Failure) bool {
 	return g != nil && f.Step == g.Step && f.Player == g.Player && f.Text == g.Text
 }
 
-// Inspect goes to the cause of a failure, marks its culprits and selects whom it befell.
+// Inspect goes to the cause of a failure, marks its culprits and selects the player who failed.
 func (s *Session) Inspect(f *Failure) { s.ShowClue(f, f.CauseStep) }
 
 // ShowClue is [Session.Inspect] for any step of the failure's story.
@@ -47,8 +47,8 @@ func (s *Session) ShowClue(f *Failure, step int64) {
 	}
 }
 
-// NextFailure goes to the failure after or before the step shown. Unless a cause
-// is chosen, it passes over those that weigh under half as much as the worst.
+// NextFailure goes to the failure after or before the step shown. Unless a cause is chosen, it
+// skips failures with less than half the weight of the worst one.
 func (s *Session) NextFailure(forward bool) {
 	failures, worst := s.Failures(), 0
 	for _, f := range failures {
@@ -80,7 +80,7 @@ func (s *Session) collectFailure() {
 	if show := s.awaited; show != nil {
 		if f := s.failureAt(s.Step()); f != nil {
 			show(f)
-		} else if s.outline.Caught {
+		} else if s.outline.CaughtUp {
 			s.awaited = nil
 		}
 	}
@@ -118,7 +118,7 @@ func (s *Session) ToggleBookmark() {
 		}
 	})
 	if err != nil {
-		s.notice = "The bookmark will not outlast this window: " + err.Error()
+		s.notice = "The bookmark cannot be saved, and will be lost when this window closes: " + err.Error()
 	}
 }
 
@@ -126,7 +126,7 @@ func (s *Session) ToggleBookmark() {
 func (s *Session) NextBookmark() {
 	all := s.Bookmarks()
 	if len(all) == 0 {
-		s.notice = "No bookmarks yet: B makes one."
+		s.notice = "There are no bookmarks yet. Press B to make one."
 		return
 	}
 	i := slices.IndexFunc(all, func(b Bookmark) bool { return b.Step > s.Step() })

@@ -9,13 +9,14 @@ import (
 	"example.com/rewind/inspect"
 )
 
-// An outline's size does not follow its recording's: each list is thinned at its bound.
+// An outline has a limited size for any recording: when a list is full, some of its items are
+// dropped.
 const (
 	maxBuckets  = 16384
 	maxMarkers  = 8192
 	maxSamples  = 512
 	maxFailures = 4096
-	maxOddLines = 100
+	maxBadLines = 100
 	maxRows     = 64 // Of one sample of the standings.
 	// maxHintSteps is the most steps in a bucket whose start is still a useful hint.
 	maxHintSteps = 4096
@@ -26,11 +27,11 @@ const (
 type Outline struct {
 	Last int64   // The last step seen.
 	End  float64 // Its moment.
-	// Caught is set once the pass has reached the end of what was written, and
-	// Done once nothing more will be.
-	Caught, Done bool
-	Err          error // Why the pass stopped early.
-	Over         bool  // The game is decided.
+	// CaughtUp is set once the pass has read all that was written so far. Done is set once nothing
+	// more will be written.
+	CaughtUp, Done bool
+	Err            error // Why the pass stopped early.
+	Over           bool  // The game is decided.
 
 	Width   float64 // The turns in a bucket.
 	before  []tally // For each bucket, what came before it.
@@ -38,13 +39,13 @@ type Outline struct {
 	Markers []Marker
 	Samples []Sample
 
-	Failures  []Failure       // In order of step.
-	Tally     map[Cause]int64 // Of all failures, listed or not.
-	Remarks   []string        // On what the recording cannot show.
-	Odd       int64           // Lines that were unknown or malformed,
-	OddLines  []Entry         // and the first of them.
-	Rooms     []string
-	Bookmarks []Bookmark // Those stored in the recording.
+	Failures     []Failure       // In order of step.
+	Tally        map[Cause]int64 // Of all failures, listed or not.
+	Remarks      []string        // On what the recording cannot show.
+	BadLineCount int64           // Lines that were unknown or malformed,
+	BadLines     []Entry         // and the first of them.
+	Rooms        []string
+	Bookmarks    []Bookmark // Those stored in the recording.
 }
 
 // A Marker is an event on the timeline.
@@ -61,7 +62,7 @@ type Sample struct {
 	Scores map[string]int64
 }
 
-// A Failure is one with its words.
+// A Failure is a failure together with its explanation.
 type Failure struct {
 	inspect.Failure
 	inspect.Story
@@ -122,7 +123,7 @@ func everyOther[T any](all []T) []T {
 	return kept
 }
 
-// thinMarkers keeps, of each pin, one marker in each stretch of the timeline.
+// thinMarkers keeps one marker of each kind in each section of the timeline.
 func (o *Outline) thinMarkers() {
 	const stretches = maxMarkers / 2 / int(board.Failure)
 	var last [board.Failure + 1]int
@@ -134,7 +135,8 @@ func (o *Outline) thinMarkers() {
 	})
 }
 
-// thinFailures keeps the weightier half, and returns the weight that a new one must exceed.
+// thinFailures keeps the half with the most weight, and returns the weight that a new failure must
+// exceed.
 func (o *Outline) thinFailures() int {
 	kept := slices.Clone(o.Failures)
 	slices.SortStableFunc(kept, func(a, b Failure) int { return b.Weight - a.Weight })
@@ -143,4 +145,21 @@ func (o *Outline) thinFailures() int {
 	slices.SortStableFunc(kept, func(a, b Failure) int { return cmp.Compare(a.Step, b.Step) })
 	o.Failures = kept
 	return floor
+}
+
+// pinOf returns the marker that b gives to an event.
+func pinOf(b board.Board, e game.Event) board.Pin {
+	if marker, ok := b.(board.EventMarker); ok {
+		return marker.Marker(e)
+	}
+	switch e.Mark {
+	case game.Notable:
+		return board.Note
+	case game.Milestone:
+		return board.Success
+	case game.Setback:
+		return board.Failure
+	default:
+		return board.NoPin
+	}
 }

@@ -44,7 +44,7 @@ type exporter struct {
 func newExporter(rec *replay.Recording, o PictureOptions, size image.Point) (*exporter, error) {
 	if o.Size != "" {
 		w, h, _ := strings.Cut(strings.ToLower(o.Size), "x")
-		size.X, _ = strconv.Atoi(w) // What is no number is out of range.
+		size.X, _ = strconv.Atoi(w) // Text that is not a number gives 0, which is refused.
 		size.Y, _ = strconv.Atoi(h)
 		if min(size.X, size.Y) < minSide || max(size.X, size.Y) > maxSide {
 			return nil, fmt.Errorf("the size %q is not WIDTHxHEIGHT with sides from %d to %d", safetext.Clip(o.Size, 40), minSide, maxSide)
@@ -91,7 +91,7 @@ func (s *exporter) viewer() (game.Player, error) {
 		}
 		names = append(names, fmt.Sprintf("%d (%s)", v.Player, safetext.Clip(v.Name, 30)))
 	}
-	return 0, fmt.Errorf("no player is %q: the viewers are %s", safetext.Clip(s.options.Viewer, 40), strings.Join(names, ", "))
+	return 0, fmt.Errorf("there is no player %q: the viewers are %s", safetext.Clip(s.options.Viewer, 40), strings.Join(names, ", "))
 }
 
 // draw paints the board under a line that gives the moment and the standings.

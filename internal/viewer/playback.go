@@ -16,25 +16,26 @@ const (
 	backwards motion = iota - 1
 	paused
 	forwards
-	chasing // Keeping to the end of a growing recording.
+	followingEnd // Keeping to the end of a growing recording.
 )
 
 var speeds = [...]float64{0.25, 0.5, 1, 2, 4, 8, 16, 32, 64}
 
 const (
 	normalSpeed = 2
-	// longestTick keeps a stall from skipping a part of the game.
+	// longestTick limits the time of one tick, so that a slow frame does not skip part of the
+	// game.
 	longestTick = 250 * time.Millisecond
-	// A live picture trails the last step by about this long, so that it can
-	// move evenly between deliveries, which come less often from a file.
+	// A live picture is about this far behind the last step, so that it can move smoothly between
+	// updates. A file is updated less often than a connection.
 	socketLag = 60 * time.Millisecond
 	fileLag   = 250 * time.Millisecond
 	// turnEnd is the last fraction of a turn.
 	turnEnd = 1 - 1.0/(1<<12)
 )
 
-// Tick takes in what was found since the last one and moves time on. It reports
-// whether the picture is moving, and so wants another tick at the next frame.
+// Tick collects the results of background work and advances the playback. It reports whether the
+// picture is moving, and so needs another tick at the next frame.
 func (s *Session) Tick(now time.Time) bool {
 	if o := s.indexer.published.Load(); o != s.outline {
 		if o.End > s.outline.End {
@@ -54,8 +55,8 @@ func (s *Session) Tick(now time.Time) bool {
 	moving := false
 	switch {
 	case s.scrubbing:
-	case s.motion == chasing:
-		moving = s.chase(now, elapsed)
+	case s.motion == followingEnd:
+		moving = s.followEnd(now, elapsed)
 	case s.motion != paused:
 		moving = s.advance(float64(s.motion) * elapsed.Seconds() * s.Pace())
 	}
@@ -71,8 +72,8 @@ func (s *Session) advance(turns float64) bool {
 		s.Go(replay.Start())
 	case next <= o.End+turnEnd || turns < 0:
 		return s.check(s.playhead.Seek(next))
-	case o.Caught && s.Growing():
-		s.motion = chasing
+	case o.CaughtUp && s.Growing():
+		s.motion = followingEnd
 		return true
 	case o.Last >= s.Rec.Last():
 		s.Go(replay.End())
@@ -82,8 +83,9 @@ func (s *Session) advance(turns float64) bool {
 	return false
 }
 
-// chase keeps to the end. While no step comes, it lets effects run their course.
-func (s *Session) chase(now time.Time, elapsed time.Duration) bool {
+// followEnd shows the end of a growing recording. While no step arrives, it lets animations
+// finish.
+func (s *Session) followEnd(now time.Time, elapsed time.Duration) bool {
 	o, at := s.outline, s.playhead.Now()
 	switch {
 	case !s.Growing():
@@ -92,7 +94,7 @@ func (s *Session) chase(now time.Time, elapsed time.Duration) bool {
 			s.motion = paused
 		}
 		return false
-	case !o.Caught || o.Last < 0:
+	case !o.CaughtUp || o.Last < 0:
 		return false
 	}
 	idle, clocked := now.Sub(s.grew).Seconds(), s.Rec.Game().Info().Resolution > 0 && s.playhead.Played() > 0
@@ -116,13 +118,15 @@ func (s *Session) chase(now time.Time, elapsed time.Duration) bool {
 }
 
 // Moving reports whether the game is playing, either way or live.
-func (s *Session) Moving() bool { return s.motion != paused && (s.motion != chasing || s.Growing()) }
+func (s *Session) Moving() bool {
+	return s.motion != paused && (s.motion != followingEnd || s.Growing())
+}
 
 // Reversing reports whether it is playing backwards.
 func (s *Session) Reversing() bool { return s.motion == backwards }
 
-// Live reports whether the picture keeps to the end of a growing recording.
-func (s *Session) Live() bool { return s.motion == chasing && s.Growing() }
+// Live reports whether the picture follows the end of a growing recording.
+func (s *Session) Live() bool { return s.motion == followingEnd && s.Growing() }
 
 // Growing reports whether the recording may still get more steps.
 func (s *Session) Growing() bool {
@@ -158,11 +162,11 @@ func (s *Session) Reverse() {
 	}
 }
 
-// GoLive goes to the end, and keeps to it if the recording is growing.
+// GoLive goes to the end, and follows it if the recording is growing.
 func (s *Session) GoLive() {
 	if s.Go(replay.End()); s.Growing() {
 		s.failure = nil
-		s.move(chasing)
+		s.move(followingEnd)
 	}
 }
 
@@ -189,7 +193,7 @@ func (s *Session) StepBy(forward bool) {
 	s.check(err)
 }
 
-// TurnBy pauses at the end of the turn that lies so many forward or back.
+// TurnBy pauses at the end of the turn that lies that many forward or back.
 func (s *Session) TurnBy(turns int) {
 	target := math.Floor(s.Now()) + float64(turns)
 	if target < 0 {
@@ -199,16 +203,16 @@ func (s *Session) TurnBy(turns int) {
 	}
 }
 
-// Scrub shows a moment while the timeline is held.
+// Scrub shows a moment while the user drags the timeline.
 func (s *Session) Scrub(moment float64) {
 	s.scrubbing, s.notice, s.awaited = true, "", nil
-	if s.motion == chasing {
+	if s.motion == followingEnd {
 		s.motion = paused
 	}
 	s.check(s.playhead.Seek(board.Clamp(moment, 0, s.End()+turnEnd)))
 }
 
-// Drop lets go of the timeline. At the end of a growing recording, that is live.
+// Drop ends a drag of the timeline. At the end of a growing recording, the session goes live.
 func (s *Session) Drop() {
 	switch s.scrubbing = false; {
 	case s.playhead.Now() >= s.outline.End && s.Growing():
@@ -218,7 +222,7 @@ func (s *Session) Drop() {
 	}
 }
 
-// Faster doubles the speed so many times, or halves it, within 0.25x and 64x.
+// Faster doubles the speed that many times, or halves it, within 0.25x and 64x.
 func (s *Session) Faster(times int) { s.speed = min(max(s.speed+times, 0), len(speeds)-1) }
 
 // Speeds lists the speeds, as multiples of the normal one.
@@ -237,20 +241,20 @@ func (s *Session) Speed() float64 { return speeds[s.speed] }
 // Pace returns the turns that are played in a second.
 func (s *Session) Pace() float64 { return s.Speed() * s.playhead.Pace() }
 
-// CanThrottle reports whether the server's own speed can be set.
-func (s *Session) CanThrottle() bool {
+// CanSetServerSpeed reports whether the server's own speed can be set.
+func (s *Session) CanSetServerSpeed() bool {
 	_, ok := s.Board().(board.ServerController)
 	return ok && s.Link != nil && s.Link.Err() == nil
 }
 
-// ServerSpeed returns the turns a second that the server told, or 0.
+// ServerSpeed returns the speed that the server reported, in turns per second, or 0.
 func (s *Session) ServerSpeed() int { return int(s.playhead.Played()) }
 
-// SetServerSpeed asks the server to run at so many turns a second.
+// SetServerSpeed asks the server to run at that many turns a second.
 func (s *Session) SetServerSpeed(turns int) error {
 	controller, ok := s.Board().(board.ServerController)
 	switch {
-	case !ok || !s.CanThrottle():
+	case !ok || !s.CanSetServerSpeed():
 		return fmt.Errorf("%s is not a live server whose speed can be set", s.Name)
 	case turns < 1:
 		return fmt.Errorf("the speed must be a whole number of %ss a second, from 1", s.Unit())

@@ -1,6 +1,7 @@
-// Package viewer turns a recording into scenes for its game's board. It stands on
-// a moment that may lie between two steps, and knows the recent events, alike
-// whether it was played or sought there.
+// Package viewer decides what is shown of a recording. It uses no widgets and no sockets, and the
+// window and the export command share it. A [Playhead] turns one moment into a scene for the
+// game's board. [PNG] and [GIF] write such scenes to files. A [Session] adds what the window
+// needs: playback, selection, failures and bookmarks.
 package viewer
 
 import (
@@ -21,23 +22,23 @@ const (
 	untimedPace = 60
 )
 
-// A Playhead is a moment of a recording. It is for one goroutine at a time.
+// A Playhead is the moment of a recording that is shown. It may lie between two steps. Its recent
+// events are the same whether it played or jumped there. Only one goroutine may use it at a time.
 type Playhead struct {
-	// Hint, if not nil, returns a step that is known to lie shortly before
-	// a moment, which spares a search.
+	// Hint, if not nil, returns a step shortly before a moment, so that no search is needed.
 	Hint func(moment float64) (step int64, ok bool)
 
 	rec   *replay.Recording
 	board board.Board
 	room  string
 	shown *replay.Cursor
-	// A cursor cannot tell when its next step is without making it. So the ahead
-	// runs ahead, and stands on the step shown or on the one after it.
+	// A cursor cannot know the time of its next step without making that step. So this second
+	// cursor is on the step shown or on the one after it.
 	ahead  *replay.Cursor
 	events []board.Past
 	now    float64
 	still  bool
-	lost   bool // The last move failed, so the next starts afresh.
+	lost   bool // The last move failed, so the next starts from nothing.
 }
 
 // NewPlayhead returns a playhead before the first step. Room is that of the recording's
@@ -130,7 +131,7 @@ func (r *Playhead) Played() float64 {
 	return 0
 }
 
-// Scene returns the moment as a board draws it. It is good until the playhead moves.
+// Scene returns the moment as a board draws it. It is valid until the playhead moves.
 func (r *Playhead) Scene(theme *board.Theme) *board.Scene {
 	return &board.Scene{
 		Machine: r.shown.Machine(), Now: r.now, Still: r.still, Events: r.events, Theme: theme, Viewer: game.Nobody,
@@ -192,8 +193,8 @@ func (r *Playhead) Seek(now float64) error {
 	return nil
 }
 
-// gather runs the ahead up to a moment or a step, whichever comes first, and
-// brings the shown cursor and the events there.
+// gather moves the ahead cursor up to a moment or a step, whichever comes first. It then updates
+// the shown cursor and the events.
 func (r *Playhead) gather(reached int64, now float64, last int64, back bool) error {
 	clock, oldest := clockOf(r.rec), now-r.board.Traits().Memory
 	if back || r.lost || oldest > r.now+1 {
@@ -222,7 +223,7 @@ func (r *Playhead) gather(reached int64, now float64, last int64, back bool) err
 	return nil
 }
 
-// rewind puts the ahead on a step before a moment.
+// rewind puts the ahead cursor on a step before a moment.
 func (r *Playhead) rewind(moment float64) error {
 	turn := int64(math.Ceil(moment)) - 1
 	if turn < 0 {
@@ -243,7 +244,7 @@ func (r *Playhead) rewind(moment float64) error {
 	return r.ahead.SeekStep(r.ahead.At()) // It may have stopped at an end, or before damage.
 }
 
-// take keeps the events of the ahead's step.
+// take keeps the events of the ahead cursor's step.
 func (r *Playhead) take(at float64) {
 	step := r.ahead.Step()
 	for _, e := range step.Output.Events {

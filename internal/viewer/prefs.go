@@ -18,7 +18,7 @@ type Bookmark struct {
 	Text   string  `json:"text,omitempty"`
 }
 
-// Prefs are the window's memory.
+// Prefs are what the window remembers from one run to the next.
 type Prefs struct {
 	Light     bool                  `json:"light,omitempty"`
 	Recent    []string              `json:"recent,omitempty"` // Files, newest first.
@@ -26,7 +26,7 @@ type Prefs struct {
 	Bookmarks map[string][]Bookmark `json:"bookmarks,omitempty"` // By recording.
 }
 
-// A Store is the file that holds them. "" keeps nothing.
+// A Store is the path of the file that holds the [Prefs]. With "", nothing is saved.
 type Store string
 
 // UserStore returns the store in the user's configuration folder.
@@ -55,8 +55,8 @@ func (s Store) read() (p Prefs, broken bool) {
 	return p, broken
 }
 
-// Update changes the file. It reads it anew, since other windows write it too,
-// and sets a broken one aside rather than lose its bookmarks.
+// Update changes the file. It reads the file again first, because other windows write it too. A
+// broken file is renamed, so that its bookmarks are not lost.
 func (s Store) Update(change func(p *Prefs)) error {
 	if s == "" {
 		return nil

@@ -5,8 +5,8 @@ import (
 	"sync"
 )
 
-// A query computes one thing at a time off the window's goroutine, and keeps
-// the latest answer. K says what was asked.
+// A query computes one result at a time in the background, and keeps the latest one. K identifies
+// the question.
 type query[K comparable, T any] struct {
 	mu      sync.Mutex
 	cancel  context.CancelFunc // Not nil while it is working,
@@ -16,10 +16,9 @@ type query[K comparable, T any] struct {
 	ok      bool
 }
 
-// ask returns the latest answer, and whether it is that to this key. If not, work
-// on the key begins as soon as the query is free, and the session wakes when it
-// is done. Work on another key is cancelled unless the game is playing, since
-// then no answer would ever be finished.
+// ask returns the latest answer, and whether it belongs to this key. If it does not, work on the
+// key begins as soon as the query is free, and wakes the session when it is done. Work on another
+// key is cancelled, except during playback, when no answer would ever be finished.
 func (q *query[K, T]) ask(s *Session, key K, work func(ctx context.Context) T) (T, bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -46,7 +45,7 @@ func (q *query[K, T]) ask(s *Session, key K, work func(ctx context.Context) T) (
 	return q.answer, false
 }
 
-// latest returns the last answer, and what it was to.
+// latest returns the last answer and its key.
 func (q *query[K, T]) latest() (K, T, bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()

@@ -13,20 +13,21 @@ import (
 	"example.com/rewind/replay"
 )
 
-// A Session is one source being looked at.
+// A Session is one source that is open in the window. Only one goroutine may use it. Slow work
+// runs in the background, and calls [SessionOptions.Wake] when it is done.
 type Session struct {
 	*Source
 
 	Theme  *board.Theme
 	Viewer game.Player
 	Filter Filter
-	// Cause, unless it is the zero value, narrows the failures to that one.
+	// Cause, unless it is the zero value, limits the list to failures with that cause.
 	Cause Cause
-	// Comparing lights up changed values, which costs a comparison at each step.
+	// Comparing highlights changed values, which costs a comparison at each step.
 	Comparing bool
-	// Talking shows a selected player's conversation instead of its state, and
+	// ShowConversation shows a selected player's conversation instead of its state, and
 	// AllCauses every cause of failure instead of the worst few.
-	Talking, AllCauses bool
+	ShowConversation, AllCauses bool
 
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -53,7 +54,7 @@ type Session struct {
 	renderer  board.Renderer
 	selected  string
 	following bool
-	reveal    string // A path to bring into sight in the next picture.
+	reveal    string // A path to bring into view in the next picture.
 	blamed    string // The path whose last change was found last.
 	failure   *Failure
 	awaited   func(*Failure) // What to do with a failure of the first step shown, once it is found.
@@ -61,7 +62,7 @@ type Session struct {
 	bookmarks []Bookmark
 }
 
-// work is the queries of one room, each with a cursor of its own.
+// work holds the background queries of one room. Each has its own cursor.
 type work struct {
 	events, talk log
 	diff         differ
@@ -71,16 +72,16 @@ type work struct {
 // SessionOptions say how a session starts.
 type SessionOptions struct {
 	At string // A moment; "" is the start of a finished game, and the live end of another.
-	// Cause goes on from a failure at that moment to its cause.
+	// Cause jumps from the failure at that moment to its cause.
 	Cause bool
 	Room  string
 	Theme *board.Theme
 	Store Store
-	// Wake is called, on any goroutine, when there is something new for Tick to take in.
+	// Wake is called, on any goroutine, when there are new results for Tick to show.
 	Wake func()
 }
 
-// NewSession starts to show a source, which it takes charge of closing.
+// NewSession starts to show a source. The session closes the source, even after an error.
 func NewSession(src *Source, o SessionOptions) (*Session, error) {
 	s := &Session{Source: src, Theme: o.Theme, Viewer: game.Nobody, Filter: Filter{Notable: true}, wake: o.Wake, store: o.Store, speed: normalSpeed}
 	s.bookmarks = o.Store.Load().Bookmarks[src.identity()]
@@ -105,7 +106,7 @@ func NewSession(src *Source, o SessionOptions) (*Session, error) {
 		s.awaited = s.Inspect
 	}
 	if o.At == "" && src.alive() {
-		s.motion = chasing
+		s.motion = followingEnd
 	}
 	if damage := append(src.Rec.Damage(), src.Rec.Warnings()...); len(damage) > 0 {
 		s.notice = damage[0]
@@ -129,7 +130,7 @@ func checkRoom(rec *replay.Recording, room string) error {
 	return fmt.Errorf("there is no room %q: the rooms are %q", room, house.Rooms())
 }
 
-// enter starts afresh in a room.
+// enter resets the session to show a room.
 func (s *Session) enter(room string) error {
 	s.Rec.Focus(room)
 	r, err := NewPlayhead(s.Rec, room)
@@ -210,10 +211,10 @@ func (s *Session) Unit() string {
 // Notice returns what the user should be told of the last command, or "".
 func (s *Session) Notice() string { return s.notice }
 
-// Saved tells of a file that was saved, and lists it among the recent ones.
+// Saved shows a notice that a file was saved, and adds it to the recent files.
 func (s *Session) Saved(path string) {
 	s.notice = "Saved as " + path
-	_ = s.store.Update(func(p *Prefs) { p.Opened(path) }) // The notice has given its name.
+	_ = s.store.Update(func(p *Prefs) { p.Opened(path) }) // The notice already shows the path.
 }
 
 // Dismiss forgets the notice and the failure being looked at, or else the selection.
@@ -224,7 +225,7 @@ func (s *Session) Dismiss() {
 	s.notice, s.failure = "", nil
 }
 
-// check stops at an error and tells of it. It reports whether there was none.
+// check pauses and shows a notice if err is not nil. It reports whether err is nil.
 func (s *Session) check(err error) bool {
 	if err != nil {
 		s.notice, s.motion = err.Error(), paused

@@ -36,7 +36,7 @@ func start(tb testing.TB, src *Source, o SessionOptions) *Session {
 	s, err := NewSession(src, o)
 	must(tb, err)
 	tb.Cleanup(func() { must(tb, s.Close()) })
-	await(tb, s, "the outline", func() bool { return s.Outline().Done || s.Outline().Caught && s.Rec.End() == nil })
+	await(tb, s, "the outline", func() bool { return s.Outline().Done || s.Outline().CaughtUp && s.Rec.End() == nil })
 	s.Draw(image.NewRGBA(image.Rect(0, 0, 600, 600)), 1)
 	return s
 }
@@ -135,7 +135,7 @@ func TestAFailureIsCentredThoughItsCulpritHasLeft(t *testing.T) {
 	}
 }
 
-func TestWherePlayersAreNoFiguresAFailureSelectsItsPlace(t *testing.T) {
+func TestWherePlayersHaveNoPositionAFailureSelectsItsPlace(t *testing.T) {
 	g, err := games.Catalog().Find("gal4xy")
 	must(t, err)
 	take, err := demo.Play(t.Context(), g, 3)
@@ -354,11 +354,11 @@ func TestWhatCannotBeShownIsNamed(t *testing.T) {
 	}
 }
 
-func FuzzSieve(f *testing.F) {
+func FuzzFilter(f *testing.F) {
 	f.Add("#7 -look took", "#7 took 1 food")
 	f.Add("# - #99999999999", "")
 	f.Fuzz(func(t *testing.T, words, text string) {
-		if s := newSieve(words); len(s.want) > 0 && s.passes("", "", text) && !strings.Contains(strings.ToLower(text), s.want[0]) {
+		if s := parseFilter(words); len(s.want) > 0 && s.passes("", "", text) && !strings.Contains(strings.ToLower(text), s.want[0]) {
 			t.Errorf("%q passes without %q", text, s.want[0])
 		}
 	})

@@ -24,7 +24,8 @@ type Source struct {
 	Link     Link           // Nil for a file.
 	Address  string         // The server's address; "" for a file.
 	Controls board.Controls // Nil unless a person is playing.
-	// Release, if not nil, frees what the source stands on, such as a local server.
+	// Release, if not nil, stops anything that was started for this source, such as a local
+	// server.
 	Release func() error
 }
 
@@ -72,8 +73,8 @@ func BoardOf(g game.Game) board.Board {
 	return nil
 }
 
-// alive reports whether somebody seems to be writing the source still. An
-// unfinished file that has long been quiet was more likely cut short.
+// alive reports whether the source seems to be still growing. An unfinished file that has not
+// changed for a long time was probably cut short.
 func (s *Source) alive() bool {
 	const quiet = 2 * time.Minute
 	if s.Link != nil || s.Rec.End() != nil {

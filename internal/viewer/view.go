@@ -8,13 +8,13 @@ import (
 	"example.com/rewind/game"
 )
 
-// A tiny thing that is brought into sight is zoomed up to revealSize points.
+// A tiny thing that is brought into view is zoomed up to revealSize points.
 const (
 	revealSize = 30
 	tinySize   = 9
 )
 
-// Scene returns what the board is to draw. It is good until the session moves.
+// Scene returns what the board is to draw. It is valid until the session moves.
 func (s *Session) Scene() *board.Scene {
 	scene := s.playhead.Scene(s.Theme)
 	scene.Viewer, scene.Selected, scene.Controls = s.Viewer, s.selected, s.Controls
@@ -66,7 +66,7 @@ func (s *Session) aim() {
 	}
 }
 
-// Pan drags the board by so many points.
+// Pan drags the board by that many points.
 func (s *Session) Pan(by board.Point) {
 	s.Scene()
 	s.camera, s.following = s.lens.Dragged(by), false
@@ -78,7 +78,7 @@ func (s *Session) Zoom(factor float64, at board.Point) {
 	s.camera = s.lens.Zoomed(factor, at)
 }
 
-// ZoomCentered zooms about the selection if it is in sight, and else about the middle.
+// ZoomCentered zooms about the selection if it is visible, and else about the middle.
 func (s *Session) ZoomCentered(factor float64) {
 	at := s.size.Mul(0.5)
 	if place, ok := board.Find(s.Board(), s.Scene(), s.selected); ok {
@@ -95,10 +95,10 @@ func (s *Session) Fit() { s.camera, s.following = board.Camera{}, false }
 // Camera returns the part of the board that is shown.
 func (s *Session) Camera() board.Camera { return s.camera }
 
-// Following reports whether the camera keeps to the selection.
+// Following reports whether the camera follows the selection.
 func (s *Session) Following() bool { return s.following }
 
-// ToggleFollow makes the camera keep to the selection, or lets it go.
+// ToggleFollow starts or stops following the selection with the camera.
 func (s *Session) ToggleFollow() {
 	if s.following = !s.following && s.selected != ""; s.selected == "" {
 		s.notice = "Click a player to follow first."
@@ -111,10 +111,10 @@ func (s *Session) ToggleFollow() {
 // Selected returns the state path of the selection, or "".
 func (s *Session) Selected() string { return s.selected }
 
-// Select selects a state path, and brings it into sight.
+// Select selects a state path, and brings it into view.
 func (s *Session) Select(path string) { s.selected, s.reveal = path, path }
 
-// Where returns the point of the picture at which a state path is drawn, if it is in sight.
+// Where returns the point of the picture at which a state path is drawn, if it is visible.
 func (s *Session) Where(path string) (board.Point, bool) {
 	place, ok := board.Find(s.Board(), s.Scene(), path)
 	at, seen := s.lens.Where(place.Center())
@@ -132,7 +132,7 @@ func (s *Session) Click(at board.Point, secondary bool) {
 		s.selected = s.Board().Pick(scene, p)
 	}
 	if scene.Selected = s.selected; s.Playing() && s.selected != "" {
-		s.obey(s.Controls.Click(scene, s.selected, secondary))
+		s.applyOrder(s.Controls.Click(scene, s.selected, secondary))
 	}
 }
 
@@ -146,11 +146,11 @@ func (s *Session) Press(key board.Key) bool {
 		return false
 	}
 	order, taken := s.Controls.Press(s.Scene(), key)
-	s.obey(order)
+	s.applyOrder(order)
 	return taken
 }
 
-func (s *Session) obey(order board.Order) {
+func (s *Session) applyOrder(order board.Order) {
 	if s.Link.Send(order.Send...); order.Select != "" {
 		s.Select(order.Select)
 	}

@@ -28,7 +28,7 @@ func start(tb testing.TB, src *viewer.Source, o viewer.SessionOptions) *viewer.S
 	s, err := viewer.NewSession(src, o)
 	must(tb, err)
 	tb.Cleanup(func() { must(tb, s.Close()) })
-	await(tb, s, "the outline", func() bool { return s.Outline().Done || s.Outline().Caught && s.Rec.End() == nil })
+	await(tb, s, "the outline", func() bool { return s.Outline().Done || s.Outline().CaughtUp && s.Rec.End() == nil })
 	s.Draw(image.NewRGBA(image.Rect(0, 0, 600, 600)), 1)
 	return s
 }

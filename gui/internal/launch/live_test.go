@@ -118,13 +118,13 @@ func TestAnOddServerIsPolledCountedAndRejoined(t *testing.T) {
 	await(t, s, "the lines, and our requests", func() bool {
 		return valueAt(s, "players.0.x") == game.Int(1) && asked("mct") && asked("sgt") && asked("ppo #0")
 	})
-	if o := s.Outline(); o.Odd != 3 || len(o.OddLines) != 3 || !strings.Contains(o.OddLines[0].Text, "hello there") || strings.Contains(o.OddLines[2].Text, "\x1b") {
-		t.Errorf("%d odd lines: %+v", o.Odd, o.OddLines)
+	if o := s.Outline(); o.BadLineCount != 3 || len(o.BadLines) != 3 || !strings.Contains(o.BadLines[0].Text, "hello there") || strings.Contains(o.BadLines[2].Text, "\x1b") {
+		t.Errorf("%d odd lines: %+v", o.BadLineCount, o.BadLines)
 	}
 	first := s.Step()
 	must(t, s.SetServerSpeed(1))
 	await(t, s, "the loss", func() bool { return s.Link.Err() != nil })
-	if s.CanThrottle() || errors.Is(s.Link.Err(), net.ErrClosed) {
+	if s.CanSetServerSpeed() || errors.Is(s.Link.Err(), net.ErrClosed) {
 		t.Errorf("the link ended with %v, want %v or a reset", s.Link.Err(), live.ErrHungUp)
 	}
 	must(t, s.Reconnect()(t.Context()))

@@ -31,7 +31,7 @@ func PlayLocal(ctx context.Context, catalog game.Catalog, l LocalGame) (*viewer.
 	}
 	o := host.LocalOptions{Player: strings.TrimSpace(l.Player), Style: l.Style, Record: strings.TrimSpace(l.Record)}
 	if o.Player == "" {
-		return nil, errors.New("give yourself a name")
+		return nil, errors.New("type your name")
 	}
 	if o.Bots, err = strconv.Atoi(strings.TrimSpace(l.Bots)); err != nil {
 		return nil, fmt.Errorf("%q is not a number of bots", l.Bots)

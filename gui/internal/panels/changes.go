@@ -58,7 +58,7 @@ func Changes(s *viewer.Session) sheet.Page {
 func tree(s *viewer.Session, diff viewer.Diff) (rows []sheet.Row) {
 	var above []string
 	last := diff.To
-	if diff.Trigger != "" && diff.To == s.Step() { // This step's own change is in sight already.
+	if diff.Trigger != "" && diff.To == s.Step() { // This step's own change is visible already.
 		last--
 	}
 	for _, change := range diff.Changes {

@@ -30,7 +30,7 @@ func Failures(s *viewer.Session) sheet.Page {
 	switch {
 	case len(o.Tally) > 0:
 		page.Rows = append(page.Rows, causes(s), sheet.Row{Heading: true, Text: "Worst first", Value: "a click goes to the cause"})
-	case o.Caught:
+	case o.CaughtUp:
 		page.Rows = append(page.Rows, hint(s, "No failure was found."))
 	default:
 		page.Rows = append(page.Rows, hint(s, "Looking for failures…"))

@@ -1,5 +1,5 @@
-// Package panels says what each panel lists, as rows of a sheet, and what a
-// click on a row does to the session.
+// Package panels makes the contents of the window's panels and its timeline, and says what a click
+// on them does to the session. It uses no widgets.
 package panels
 
 import (
@@ -36,8 +36,8 @@ func Events(s *viewer.Session) sheet.Page {
 	return page
 }
 
-// entryRows lights the entries of the step shown, or else the last before it,
-// and dims those still to come.
+// entryRows highlights the entries of the step shown, or else the last entry before it, and dims
+// the later ones.
 func entryRows(s *viewer.Session, entries []viewer.Entry) []sheet.Row {
 	t, past := s.Theme, viewer.Split(entries, s.Step())
 	colors := map[viewer.Tone]board.Color{viewer.Notable: t.Accent, viewer.Progress: t.Good, viewer.Trouble: t.Bad, viewer.Output: t.Changed}
@@ -66,14 +66,14 @@ func entryRows(s *viewer.Session, entries []viewer.Entry) []sheet.Row {
 	return rows
 }
 
-// OddLines lists what the server sent that could not be understood.
-func OddLines(s *viewer.Session) sheet.Page {
+// BadLines lists what the server sent that could not be understood.
+func BadLines(s *viewer.Session) sheet.Page {
 	o := s.Outline()
-	rows := entryRows(s, o.OddLines)
+	rows := entryRows(s, o.BadLines)
 	for i := range rows {
 		rows[i].Color, rows[i].Lit, rows[i].Anchor = board.Color{}, false, false
 	}
-	if more := o.Odd - int64(len(rows)); more > 0 {
+	if more := o.BadLineCount - int64(len(rows)); more > 0 {
 		rows = append(rows, hint(s, "and "+report.Number(more)+" more"))
 	}
 	return sheet.Page{Rows: rows}
@@ -86,7 +86,7 @@ func Prompt(s *viewer.Session) sheet.Page {
 			return sheet.Page{Rows: []sheet.Row{hint(s, "The connection has ended. The timeline replays the game as you saw it.")}}
 		}
 		return sheet.Page{Rows: []sheet.Row{
-			hint(s, "You are looking at the past, and the game goes on."),
+			hint(s, "You are looking at an earlier moment. The game is still running."),
 			{Chips: []sheet.Chip{{Label: "Back to the game (End)", On: true, Click: s.GoLive}}},
 		}}
 	}

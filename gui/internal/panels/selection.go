@@ -26,11 +26,11 @@ func Selection(s *viewer.Session) sheet.Page {
 		page.Rows = append([]sheet.Row{hint(s, "Click something on the board, or a branch of the state below.")}, stateRows(s, "")...)
 		return page
 	}
-	player, talking := s.SelectedPlayer(), s.Talking && s.SelectedPlayer() != game.Nobody
+	player, talking := s.SelectedPlayer(), s.ShowConversation && s.SelectedPlayer() != game.Nobody
 	if player != game.Nobody {
 		page.Rows = append(page.Rows, sheet.Row{Chips: []sheet.Chip{
-			{Label: "State", On: !talking, Click: func() { s.Talking = false }},
-			{Label: "Conversation", On: talking, Click: func() { s.Talking = true }},
+			{Label: "State", On: !talking, Click: func() { s.ShowConversation = false }},
+			{Label: "Conversation", On: talking, Click: func() { s.ShowConversation = true }},
 			{Label: "Follow", On: s.Following(), Click: s.ToggleFollow},
 		}})
 	}
@@ -62,7 +62,7 @@ func conversation(s *viewer.Session, player game.Player) []sheet.Row {
 	case len(entries) == 0 && !ready:
 		return []sheet.Row{title, hint(s, "Searching…")}
 	case len(entries) == 0:
-		return []sheet.Row{title, hint(s, "This recording has no line of this player near here. A spectator's connection shows none: the tap command records them.")}
+		return []sheet.Row{title, hint(s, "This player has no messages near this moment. A spectator never sees them; use the tap command to record them.")}
 	}
 	all, past := entryRows(s, entries), viewer.Split(entries, s.Step())
 	rows := []sheet.Row{title}

@@ -11,7 +11,7 @@ import (
 	"example.com/rewind/internal/viewer"
 )
 
-// State words the state of the source, for a badge of that colour.
+// State returns the text and the colour of the badge that shows the state of the source.
 func State(s *viewer.Session) (string, board.Color) {
 	t := s.Theme
 	switch {
@@ -33,7 +33,7 @@ func State(s *viewer.Session) (string, board.Color) {
 	return "RECORDING", t.Muted
 }
 
-// Headline says what most needs saying above the board.
+// Headline returns the most important message, to show above the board.
 func Headline(s *viewer.Session) (string, board.Color) {
 	t := s.Theme
 	switch f := s.Failure(); {
@@ -68,7 +68,7 @@ func DrawTitle(c *board.Canvas, s *viewer.Session) {
 	c.Text(board.Pt(40, y), text, name)
 	plate := c.Label(board.Pt(52+c.Measure(text, name), y), state, badge, color.Alpha(0.17))
 	about := s.Rec.Header().Game
-	if o := s.Outline(); !o.Caught && s.Rec.Last() > 0 {
+	if o := s.Outline(); !o.CaughtUp && s.Rec.Last() > 0 {
 		about += fmt.Sprintf(" · reading, %d%%", 100*(o.Last+1)/(s.Rec.Last()+1))
 	}
 	small := board.Font{Size: 13, Color: t.Muted, Align: board.Start}

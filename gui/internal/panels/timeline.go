@@ -20,20 +20,21 @@ const (
 	graphTop    = 26
 	graphBottom = 62
 	grip        = 7 // How near a marker the pointer must be.
-	narrowest   = 8 // Turns in sight at the closest zoom.
+	narrowest   = 8 // Turns visible at the closest zoom.
 	barWidth    = 3
 )
 
-// A Timeline remembers its zoom and the pointer. The zero value shows the whole recording.
+// A Timeline draws a graph of activity, the markers and the moment shown. It remembers its zoom
+// and the pointer. The zero value shows the whole recording.
 type Timeline struct {
-	from, span float64 // The moments in sight; a span of 0 is all.
+	from, span float64 // The moments visible; a span of 0 is all.
 	width      float64
 	playhead   float64
 	pointer    board.Point
 	over       bool
 }
 
-// Range returns the first and last moments in sight.
+// Range returns the first and last moments visible.
 func (t *Timeline) Range(s *viewer.Session) (from, to float64) {
 	end := max(s.End(), 1)
 	if t.span == 0 || t.span >= end {
@@ -64,7 +65,7 @@ func (t *Timeline) Zoom(s *viewer.Session, factor, x float64) {
 	}
 }
 
-// Shift slides a zoomed timeline by so many points.
+// Shift slides a zoomed timeline by that many points.
 func (t *Timeline) Shift(s *viewer.Session, by float64) { t.from = t.moment(s, side-by) }
 
 // Hover tells where the pointer is.
@@ -115,7 +116,7 @@ func (t *Timeline) markAt(s *viewer.Session, p board.Point) (mark, bool) {
 	return mark{best.Moment, inspect.Describe(s.Rec.Game(), best.Event), func() { s.ShowMarker(best) }}, true
 }
 
-// Draw draws the timeline over the whole canvas. A zoomed one keeps a moving playhead in sight.
+// Draw draws the timeline over the whole canvas. A zoomed one keeps a moving playhead visible.
 func (t *Timeline) Draw(c *board.Canvas, s *viewer.Session) {
 	t.width = c.Visible().Size().X
 	if from, to := t.Range(s); s.Now() != t.playhead && (s.Now() < from || s.Now() > to) {
@@ -142,7 +143,7 @@ func (t *Timeline) Draw(c *board.Canvas, s *viewer.Session) {
 func (t *Timeline) activity(c *board.Canvas, s *viewer.Session) {
 	bars, most := make([]float64, max(0, int((t.width-2*side)/barWidth))), 0.0
 	from, to := t.Range(s)
-	// Each bar averages over at least a turn, or the graph would be a comb.
+	// Each bar is an average over at least one turn. Otherwise the graph would have gaps.
 	half := max((to-from)/float64(len(bars)), 1) / 2
 	for i := range bars {
 		at := t.moment(s, side+(float64(i)+0.5)*barWidth)
@@ -179,7 +180,7 @@ func (t *Timeline) ruler(c *board.Canvas, s *viewer.Session) {
 		half := c.Measure(label, font)/2 + 2
 		c.Text(board.Pt(board.Clamp(x, half, t.width-half), graphBottom+14), label, font)
 	}
-	if end := s.End(); to-from < end { // Which part of the whole is in sight.
+	if end := s.End(); to-from < end { // Which part of the whole is visible.
 		length := t.width - 2*side
 		c.Round(board.Box(side+length*from/end, TimelineHeight-2.5, max(length*(to-from)/end, 4), 2.5), 1, s.Theme.Accent)
 	}

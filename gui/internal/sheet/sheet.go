@@ -21,7 +21,7 @@ const (
 	maxCached = 4096
 )
 
-// A Row is one item of a sheet. All its text may be anybody's.
+// A Row is one item of a sheet. Its text may come from a client, so it is escaped when drawn.
 type Row struct {
 	Lead  string // A narrow first column, for a moment.
 	Text  string
@@ -35,7 +35,7 @@ type Row struct {
 	Gauge   float64     // If above 0, a bar filled to that share.
 	Indent  int
 	Lit     bool // Has the selection's background.
-	Anchor  bool // Is scrolled into sight whenever the sheet's place changes.
+	Anchor  bool // Is scrolled into view whenever the sheet's place changes.
 	Click   func()
 
 	Chips []Chip // Instead of text, buttons.
@@ -58,7 +58,7 @@ type Chip struct {
 type Page struct {
 	Rows []Row
 	// Topic names what the rows are about; a new one starts at the top. Place
-	// changes when the anchor should be brought into sight.
+	// changes when the anchor should be brought into view.
 	Topic string
 	Place int64
 }
@@ -89,7 +89,7 @@ type wrapKey struct {
 	bold  bool
 }
 
-// Scroll moves the rows up by so many points.
+// Scroll moves the rows up by that many points.
 func (s *Sheet) Scroll(by float64) {
 	s.scroll = board.Clamp(s.scroll+by, 0, max(0, s.total-s.height))
 }

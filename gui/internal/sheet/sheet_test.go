@@ -33,7 +33,7 @@ func TestScrollingAndClicking(t *testing.T) {
 		return ok && clicked == row
 	}
 	if s.Draw(c, board.Dark, page("a", 70)); !sees(70) || sees(0) {
-		t.Error("the anchor was not brought into sight")
+		t.Error("the anchor was not brought into view")
 	}
 	s.Scroll(1e6)
 	if s.Draw(c, board.Dark, page("a", 70)); !sees(99) || sees(70) {
