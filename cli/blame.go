@@ -19,12 +19,13 @@ func (p program) newBlameCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "blame FILE PATH",
 		Short: "List who changed a value, newest first",
-		Long: `Blame lists each step that changed the value at PATH, or anything under it, with
-the command or the random draw behind it. 'rewind show' prints the paths.`,
+		Long: `Blame lists each step that changed the value at PATH, or any value under it. For
+each step, it shows the command or the random draw that caused the change.
+To see which paths exist, run 'rewind show FILE'.`,
 		Example: "  rewind blame game.rwd tiles.7,2.phiras --at 4612\n  rewind blame game.rwd players.4.level",
 		Args:    needs("FILE", "PATH"),
 	}
-	at := addMomentFlag(cmd, "at", replay.End(), "look back from this moment")
+	at := addMomentFlag(cmd, "at", replay.End(), "list the changes up to this moment")
 	limit := cmd.Flags().UintP("limit", "n", 0, "stop after `N` changes")
 	asJSON := addJSONFlag(cmd)
 	addRoomFlag(cmd)

@@ -20,23 +20,23 @@ func (p program) newDebugCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "debug FILE",
 		Short: "Step through a recording, forwards and backwards",
-		Long: `Debug opens a prompt in the manner of gdb, with history and completion. If
-standard input is not a terminal, it runs that as a script, and exits 2 if a
-command failed.
+		Long: `Debug opens a prompt like gdb's, with history and Tab completion. If standard
+input is not a terminal, debug reads its commands from there as a script. The
+exit code is then 2 if a command failed.
 
 ` + debug.Help(),
 		Example: `  rewind debug game.rwd --at 4612
   printf 'goto end\nwatch tiles.7,2.phiras\nreverse\n' | rewind debug game.rwd`,
 		Args: needs("FILE"),
 	}
-	at := addMomentFlag(cmd, "at", replay.Start(), "the moment to begin at")
+	at := addMomentFlag(cmd, "at", replay.Start(), "start at this moment")
 	addRoomFlag(cmd)
 	cmd.RunE = p.reading(func(cmd *cobra.Command, rec *replay.Recording, _ []string, _ io.Writer) error {
 		c, err := cursorAt(rec, *at)
 		if err != nil {
 			return err
 		}
-		signal.Reset(os.Interrupt, syscall.SIGTERM) // There is no file to finish.
+		signal.Reset(os.Interrupt, syscall.SIGTERM) // Nothing is being written, so a signal may end the process.
 		ctx, d := context.WithoutCancel(cmd.Context()), debug.New(c, cmd.OutOrStdout())
 		if term.IsTerminal(int(os.Stdin.Fd())) {
 			return d.Prompt(ctx)

@@ -25,12 +25,14 @@ type diffCommand struct {
 func (p program) newDiffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff FILE [FILE2]",
-		Short: "Show what changed between two moments, or where two games part",
+		Short: "Show what changed between two moments, or where two games differ",
 		Long: `With one file, diff prints a line for each path whose value differs between
---from and --to. With two, it finds the first step where the games part, and says
-how; with --at, it compares their states at that moment instead.
+--from and --to.
 
-It exits 1 if there is a difference.`,
+With two files, it finds the first step where the games differ, and shows the
+difference. If you add --at, it compares their states at that moment instead.
+
+The exit code is 1 if there is a difference.`,
 		Example: `  rewind diff game.rwd --from 4312 --to 4612 --path tiles.7,2
   rewind diff game.rwd branch.rwd
   rewind diff game.rwd branch.rwd --at end --path teams`,
@@ -49,7 +51,7 @@ func (d *diffCommand) run(cmd *cobra.Command, rec *replay.Recording, args []stri
 	given := cmd.Flags().Changed
 	if len(args) == 1 {
 		if given("at") {
-			return errors.New("--at compares two files; for one, give --from and --to")
+			return errors.New("--at needs two files; to compare two moments of one file, use --from and --to")
 		}
 		return d.states(out, rec, *d.span.from, rec, *d.span.to)
 	}
@@ -60,7 +62,7 @@ func (d *diffCommand) run(cmd *cobra.Command, rec *replay.Recording, args []stri
 	defer other.Close()
 	switch {
 	case given("from") || given("to"):
-		return errors.New("--from and --to compare two moments of one file; for two files, give --at")
+		return errors.New("--from and --to compare two moments of one file; to compare two files, use --at")
 	case given("at") || given("path"):
 		return d.states(out, rec, *d.at, other, *d.at)
 	}

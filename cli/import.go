@@ -22,15 +22,17 @@ func (p program) newImportCommand() *cobra.Command {
 		Use:   "import FILE",
 		Short: "Turn a transcript or a GUI log into a recording",
 		Long: `Import reads a transcript (.tsv or .tsv.zst), or a plain log of the lines that a
-GUI was sent, and writes it as a capture. FILE may be - for standard input.
+GUI received, and saves it as a capture (a .rwd file). Use - as FILE to read
+standard input.
 
-The other commands read such files directly too; a capture is smaller, and opens faster.`,
+The other commands can also read these text files directly, but a capture is
+smaller and opens faster.`,
 		Example: `  rewind import traffic.tsv -o game.rwd
   echo GRAPHIC | nc localhost 4242 > gui.log; rewind import gui.log`,
 		Args: needs("FILE"),
 	}
 	output := cmd.Flags().StringP("output", "o", "", "write this new `FILE` (default: the input's name, with .rwd)")
-	name := cmd.Flags().String("game", "", "the `GAME`, if the text does not tell (default "+p.catalog.Default()+")")
+	name := cmd.Flags().String("game", "", "the `GAME`, if it cannot be recognized from the text (default "+p.catalog.Default()+")")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		text := cmd.InOrStdin()
 		if args[0] != "-" {
@@ -44,7 +46,7 @@ The other commands read such files directly too; a capture is smaller, and opens
 			}
 			text = file
 		} else if *output == "" {
-			return errors.New("give -o FILE when reading standard input")
+			return errors.New("standard input has no file name, so name the recording with -o FILE")
 		}
 		if *output == "" {
 			base := strings.TrimSuffix(filepath.Base(args[0]), ".zst")
@@ -56,7 +58,7 @@ The other commands read such files directly too; a capture is smaller, and opens
 			return w, err
 		})
 		if err != nil {
-			if w != nil { // Half a capture would pass for a whole one.
+			if w != nil { // Remove the partial capture, which could be mistaken for a complete one.
 				err = errors.Join(err, os.Remove(*output))
 			}
 			return fmt.Errorf("%s: %w", args[0], err)

@@ -14,7 +14,7 @@ func init() { register(groupLook, program.newInfoCommand) }
 func (p program) newInfoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "info FILE",
-		Short:   "Sum up a recording",
+		Short:   "Show a summary of a recording",
 		Example: "  rewind info game.rwd\n  rewind info --json traffic.tsv",
 		Args:    needs("FILE"),
 	}

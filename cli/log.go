@@ -20,10 +20,13 @@ func (p program) newLogCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "log FILE",
 		Short: "List what happened",
-		Long: `Log lists a game's events, each with its time, step and kind, and what the AIs printed.
+		Long: `Log lists the events of a game, each with its time, step and kind. It also lists
+the lines that the AIs printed.
 
-With --player alone it shows that player's conversation: → is what it sent and
-← what it was told, each reply with the command that it answers, or marked as unasked.`,
+If --player is the only filter, log shows that player's conversation with the
+server. → marks a line that the player sent, and ← a line that it received. Each
+reply is shown with the command that it answers. A line that answers no command
+is marked "unasked".`,
 		Example: `  rewind log game.rwd --player 4 --from 4300 --to 4612
   rewind log game.rwd --tile 7,2 --kind take,set
   rewind log game.rwd --wire --from step:100 --to step:120`,
@@ -31,13 +34,13 @@ With --player alone it shows that player's conversation: → is what it sent and
 	}
 	var q report.Query
 	flags := cmd.Flags()
-	players := addPlayersFlag(cmd, "only this player (repeatable)")
-	flags.StringVar(&q.Team, "team", "", "only the team of this `NAME`")
+	players := addPlayersFlag(cmd, "only this player; you can repeat the flag")
+	flags.StringVar(&q.Team, "team", "", "only the team with this `NAME`")
 	tile := flags.String("tile", "", "only events on the tile `X,Y`")
-	flags.StringSliceVar(&q.Kinds, "kind", nil, "only these `KINDS` of event, as in the third column")
-	flags.BoolVar(&q.Events, "events", false, "with --player, list all its events in place of its conversation")
-	flags.BoolVar(&q.Wire, "wire", false, "list the messages in place of the events")
-	flags.BoolVar(&q.Draws, "draws", false, "list the random draws too")
+	flags.StringSliceVar(&q.Kinds, "kind", nil, "only these `KINDS` of event; the kind is the third column of the output")
+	flags.BoolVar(&q.Events, "events", false, "with --player, list all the player's events instead of its conversation")
+	flags.BoolVar(&q.Wire, "wire", false, "list the network messages instead of the events")
+	flags.BoolVar(&q.Draws, "draws", false, "also list the random draws")
 	span := addSpanFlags(cmd)
 	asJSON := addJSONFlag(cmd)
 	addRoomFlag(cmd)
@@ -73,7 +76,8 @@ With --player alone it shows that player's conversation: → is what it sent and
 	return cmd
 }
 
-// kindsHint names the recording's kinds of event, if it has none of those asked for.
+// kindsHint lists the kinds of event in the recording, if it has none of the kinds
+// that the user asked for. Otherwise it returns "".
 func kindsHint(ctx context.Context, rec *replay.Recording, asked []string) string {
 	if len(asked) == 0 {
 		return ""

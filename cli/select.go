@@ -48,8 +48,9 @@ func addSpanFlags(cmd *cobra.Command) spanFlags {
 	}
 }
 
-// steps returns the first and last steps of the span. A turn given as --from
-// counts whole, and a --to beyond the end is the end.
+// steps returns the first and last steps of the span. If --from is a turn, the span
+// includes all steps of that turn. If --to is after the end of the recording, the span
+// stops at the end.
 func (s spanFlags) steps(rec *replay.Recording) (from, to int64, err error) {
 	c := rec.Cursor()
 	if turn, ok := s.from.Turn(); ok && turn > 0 && !rec.Header().Untimed {
@@ -79,13 +80,14 @@ func (s spanFlags) steps(rec *replay.Recording) (from, to int64, err error) {
 	return from, to, nil
 }
 
-// cursorAt returns a cursor on a moment.
+// cursorAt returns a new cursor that is at the given moment.
 func cursorAt(rec *replay.Recording, m replay.Moment) (*replay.Cursor, error) {
 	c := rec.Cursor()
 	return c, c.Go(m)
 }
 
-// A jsonList prints a document that holds one list, without keeping the list in memory.
+// A jsonList prints a JSON object with one list in it. It prints each item when it is
+// added, so the list is never kept in memory.
 type jsonList[T any] struct {
 	out   io.Writer
 	key   string

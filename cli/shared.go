@@ -21,7 +21,8 @@ import (
 // needs accepts exactly the named arguments, and says which one is missing.
 func needs(names ...string) cobra.PositionalArgs { return needsUpTo(len(names), names...) }
 
-// needsUpTo accepts the named arguments, and optional ones up to most in all.
+// needsUpTo requires the named arguments and allows optional ones after them, up to a
+// total of most.
 func needsUpTo(most int, names ...string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		switch {
@@ -39,13 +40,13 @@ func warnf(cmd *cobra.Command, format string, args ...any) {
 	fmt.Fprintln(cmd.ErrOrStderr(), "rewind: warning:", safetext.Line(fmt.Sprintf(format, args...)))
 }
 
-// addRoomFlag adds --room, which openRecording obeys.
+// addRoomFlag adds --room, which openRecording reads.
 func addRoomFlag(cmd *cobra.Command) {
-	cmd.Flags().String("room", "", "look at the room of this `NAME`, in a game that has rooms (default: the first)")
+	cmd.Flags().String("room", "", "in a game that has rooms, use the room with this `NAME` (default: the first room)")
 }
 
-// openRecording opens a recording or a text file of traffic, and warns of
-// whatever is missing from it. The caller closes it.
+// openRecording opens a recording or a text file of traffic. It prints a warning if
+// the file is damaged or incomplete. The caller must close the recording.
 func (p program) openRecording(cmd *cobra.Command, path string) (*replay.Recording, error) {
 	rec, err := replay.Open(path, p.catalog)
 	if err != nil {
@@ -83,8 +84,8 @@ func focusRoom(rec *replay.Recording, room string) error {
 	return nil
 }
 
-// reading makes the RunE of a command whose first argument is a recording.
-// What run writes to out is buffered.
+// reading returns the RunE function for a command whose first argument is a recording.
+// It opens the recording and calls run with a buffered output.
 func (p program) reading(run func(cmd *cobra.Command, rec *replay.Recording, args []string, out io.Writer) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		rec, err := p.openRecording(cmd, args[0])

@@ -19,8 +19,11 @@ func (p program) newShowCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show FILE [PATH]",
 		Short: "Show the state at a moment",
-		Long: `Show prints the board and the state at a moment, or the part of the state at PATH.
-Paths are the keys that it prints, joined by dots; diff, blame and debug take them too.`,
+		Long: `Show prints the board and the game's state at a moment. With PATH, it prints only
+that part of the state.
+
+A path is a list of the keys that show prints, joined by dots, such as
+players.4.inventory. diff, blame and debug take the same paths.`,
 		Example: "  rewind show game.rwd --at 4312\n  rewind show game.rwd players.4.inventory --at step:90210",
 		Args:    needsUpTo(2, "FILE"),
 	}

@@ -14,13 +14,16 @@ func init() { register(groupJudge, program.newVerifyCommand) }
 func (p program) newVerifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify FILE",
-		Short: "Prove that a recording is whole and replays exactly",
-		Long: `Verify replays a whole journal. It checks all that the game sent against the
-journal's digests, each random draw against the seed, and the state against each
-keyframe. On a mismatch it names the steps and the fields that differ. For a
-capture, it checks that the file is whole.
+		Short: "Check that a recording is complete and replays exactly",
+		Long: `Verify replays a journal (a recording made by our server) from start to end. It
+compares the messages that the game sends with the checksums in the file, each
+random draw with the seed, and the state with each saved state (keyframe). If
+something differs, it names the steps and the fields.
 
-It exits 1 if the replay differs, or the file is damaged or incomplete.`,
+For a capture (a recording of another server), it checks only that the file is
+complete and not damaged.
+
+The exit code is 1 if the replay differs, or if the file is damaged or incomplete.`,
 		Example: "  rewind verify game.rwd",
 		Args:    needs("FILE"),
 	}

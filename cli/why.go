@@ -16,12 +16,12 @@ func init() { register(groupDebug, program.newWhyCommand) }
 func (p program) newWhyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "why FILE",
-		Short: "Give each failure its cause",
-		Long: `Why lists what went wrong for the players, each time with the cause, whoever
-brought it about, and the moments to jump to.
+		Short: "Explain the cause of each failure",
+		Long: `Why lists what went wrong for the players. For each failure, it shows the cause,
+the player who caused it, and the steps that you can open to see it.
 
-Where there are many failures it counts them by cause, and shows those that matter
-most. The JSON form always has all of them, in order of time.`,
+If there are many failures, it counts them by cause and shows the most important
+ones. With --json, it always prints all of them, in order of time.`,
 		Example: `  rewind why game.rwd
   rewind why game.rwd --player 4 --at 4612
   rewind why game.rwd --kind ritual-failed --all`,
@@ -29,9 +29,9 @@ most. The JSON form always has all of them, in order of time.`,
 	}
 	var q report.WhyQuery
 	flags := cmd.Flags()
-	players := addPlayersFlag(cmd, "only what befell this player (repeatable)")
-	flags.StringVar(&q.Team, "team", "", "only what befell the players of the team of this `NAME`")
-	at := addMomentFlag(cmd, "at", replay.Start(), "only the failures at this moment, or else the nearest")
+	players := addPlayersFlag(cmd, "only the failures of this player; you can repeat the flag")
+	flags.StringVar(&q.Team, "team", "", "only the failures of the team with this `NAME`")
+	at := addMomentFlag(cmd, "at", replay.Start(), "only the failures at this moment or, if there are none, the nearest ones")
 	flags.Lookup("at").DefValue = ""
 	flags.StringSliceVar(&q.Kinds, "kind", nil, "only these `KINDS` of failure, such as ritual-failed")
 	flags.StringSliceVar(&q.Causes, "cause", nil, "only these `CAUSES`, such as stone-taken")

@@ -9,35 +9,38 @@ import (
 
 // A TextMapper is a game that can draw its board as text.
 type TextMapper interface {
-	// TextMap returns lines for a terminal 80 columns wide. A board too large
-	// for that is shown around the focus, or around its origin if that is nowhere.
+	// TextMap returns lines for a terminal that is 80 columns wide. If the board is too
+	// large for that, it shows the part around focus or, if focus is not set, around the
+	// board's origin.
 	TextMap(m game.Machine, focus game.Place) string
 }
 
-// A PlayerDescriber is a game that can tell what one player knows and is doing.
+// A PlayerDescriber is a game that can describe what one player knows and is doing.
 type PlayerDescriber interface {
-	// DescribePlayer describes the player as of a step, using cursors of its own.
+	// DescribePlayer describes the player at the given step. It creates its own cursors.
 	DescribePlayer(ctx context.Context, rec *replay.Recording, step int64, player game.Player) (string, error)
 }
 
-// A ReplyPairer is a game in which not every message from the server answers the
-// oldest unanswered command.
+// A ReplyPairer is a game that matches replies to commands itself. A game needs it if
+// a message from the server does not always answer the oldest unanswered command.
 type ReplyPairer interface {
-	// Pairing begins to follow one connection.
+	// Pairing returns a new Pairing for one connection.
 	Pairing() Pairing
 }
 
 // A Pairing matches one connection's replies with its commands.
 type Pairing interface {
-	// Asked is told of a client's message, and of the step that it made.
+	// Asked is called with each message from the client, and the step in which it arrived.
 	Asked(msg []byte, step *replay.Step)
-	// Told is told of a server's message. It returns the number of the step of the
-	// command that this answers, or false for a message that came unasked.
+	// Told is called with each message from the server. It returns the step number of the
+	// command that the message answers, or false if it answers none.
 	Told(msg []byte, step *replay.Step) (command int64, ok bool)
 }
 
-// A CommandComparer is a game in which different bytes can be the same command.
+// A CommandComparer is a game in which the same command can be written in different
+// ways.
 type CommandComparer interface {
-	// SameCommand reports whether a live client's message does what a recorded one did.
+	// SameCommand reports whether a live client's message has the same effect as a
+	// recorded message.
 	SameCommand(recorded, live []byte) bool
 }

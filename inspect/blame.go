@@ -16,18 +16,20 @@ type Edit struct {
 	Step    int64    `json:"step"`
 	Time    int64    `json:"time"`
 	Changes []Change `json:"changes"`
-	// Trigger tells what set the step off, and Events what it did that bears on the path.
+	// Trigger describes what started the step. Events are the step's events that are
+	// relevant to the path.
 	Trigger string   `json:"trigger"`
-	Timer   bool     `json:"timer"` // Whether that was a timer.
+	Timer   bool     `json:"timer"` // Whether a timer started the step.
 	Events  []string `json:"events"`
-	// Players are those who acted in these events.
+	// Players are the players who acted in these events.
 	Players []game.Player `json:"players"`
-	// Draws are the step's random draws that bear on the path, in words.
+	// Draws describe the step's random draws that are relevant to the path.
 	Draws []string `json:"draws"`
 }
 
-// Blame calls yield for each step up to last that changed anything under path,
-// the newest first, until it returns false. It moves the cursor.
+// Blame calls yield for each step up to last that changed anything under path. It
+// starts with the newest step, and stops when yield returns false. It moves the
+// cursor.
 func Blame(ctx context.Context, c *replay.Cursor, path string, last int64, yield func(Edit) bool) error {
 	node, err := Lookup(c.Machine(), path)
 	if err != nil {
@@ -55,14 +57,14 @@ func Blame(ctx context.Context, c *replay.Cursor, path string, last int64, yield
 }
 
 func newEdit(c *replay.Cursor, changes []Change) Edit {
-	const shown = 8 // A step that lays out a map has thousands of events and draws.
+	const shown = 8 // A step that generates a map has thousands of events and draws.
 	s := c.Step()
 	edit := Edit{
 		Step: s.Number, Time: c.Turn(), Changes: changes, Trigger: Trigger(c), Timer: s.Input.Kind == game.Timer && !s.Lost,
 		Events: []string{}, Players: []game.Player{}, Draws: []string{},
 	}
 	events := s.Output.Events
-	bearing := bearingOn(c.Recording().Game(), events, changes)
+	bearing := relevantEvents(c.Recording().Game(), events, changes)
 	for _, i := range bearing[:min(len(bearing), shown)] {
 		edit.Events = append(edit.Events, Describe(c.Recording().Game(), events[i]))
 		if p := events[i].Player; p != game.Nobody && !slices.Contains(edit.Players, p) {
@@ -70,7 +72,7 @@ func newEdit(c *replay.Cursor, changes []Change) Edit {
 		}
 	}
 	for i, d := range s.Draws {
-		// Of many draws, those count that came just before one of these events.
+		// If there are many draws, keep only those made just before one of these events.
 		if _, led := slices.BinarySearch(bearing, s.DrawnAt[i]); (led || len(events) <= 1) && len(edit.Draws) < shown {
 			edit.Draws = append(edit.Draws, DescribeDraw(d))
 		}
@@ -78,14 +80,15 @@ func newEdit(c *replay.Cursor, changes []Change) Edit {
 	return edit
 }
 
-// DescribeDraw tells a draw in a few words.
+// DescribeDraw describes a random draw in a few words.
 func DescribeDraw(d record.Draw) string {
 	return fmt.Sprintf("drew %d of 0 to %d for %q", d.Value, d.Bound-1, d.Purpose)
 }
 
-// bearingOn returns the indexes of the events that have most to do with the
-// changed paths: those whose place, players or words are among the paths' keys.
-func bearingOn(g game.Game, events []game.Event, changes []Change) []int {
+// relevantEvents returns the indexes of the events that are most relevant to the
+// changed paths. An event is relevant if its place, its players or its words appear
+// among the keys of the paths.
+func relevantEvents(g game.Game, events []game.Event, changes []Change) []int {
 	keys := map[string]bool{}
 	for _, change := range changes {
 		for key := range strings.SplitSeq(change.Path, ".") {

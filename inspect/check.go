@@ -9,13 +9,13 @@ import (
 	"example.com/rewind/replay"
 )
 
-// An Authority says who laid a rule down.
+// An Authority says where a rule comes from.
 type Authority string
 
 // The authorities.
 const (
-	Must      Authority = "must"      // The specification. Breaking it is a fault.
-	Reference Authority = "reference" // Only the reference server. Others may differ.
+	Must      Authority = "must"      // The rule is in the specification, so breaking it is a fault.
+	Reference Authority = "reference" // The rule is only what the reference server does. Other servers may differ.
 )
 
 // A Verdict is the judgement on one rule.
@@ -26,21 +26,21 @@ const (
 	Pass     Verdict = "pass"
 	Fail     Verdict = "fail"     // A Must was broken.
 	Differs  Verdict = "differs"  // A Reference rule was not followed.
-	Untested Verdict = "untested" // The traffic never exercised it, or cannot decide.
+	Untested Verdict = "untested" // The traffic never used the rule, or is not enough to decide.
 )
 
-// A Rule is one rule of a protocol, with what the traffic showed of it.
+// A Rule is one rule of a protocol, together with the result of checking it.
 type Rule struct {
 	ID        string    `json:"id"`
 	Authority Authority `json:"authority"`
 	Text      string    `json:"text"` // The rule in words.
 	Verdict   Verdict   `json:"verdict"`
-	Checked   int64     `json:"checked"` // The cases that were really judged.
+	Checked   int64     `json:"checked"` // The number of cases that were checked.
 	Findings  []Finding `json:"findings"`
-	Waived    bool      `json:"waived,omitempty"` // Set aside by the grader.
+	Waived    bool      `json:"waived,omitempty"` // The grader chose to ignore this rule.
 }
 
-// Settle derives the verdict from the findings and the number of cases.
+// Settle computes the verdict from the findings and the number of checked cases.
 func (r *Rule) Settle() {
 	switch {
 	case len(r.Findings) > 0 && r.Authority == Must:
@@ -57,21 +57,22 @@ func (r *Rule) Settle() {
 	}
 }
 
-// A Finding is the evidence of one departure from a rule. Its texts may quote
-// the traffic, unescaped.
+// A Finding describes one case in which a rule was not followed. Its texts may quote
+// the traffic without escaping it.
 type Finding struct {
 	Step     int64  `json:"step"`
-	Line     int    `json:"line,omitempty"` // In the text file, if the input was one.
+	Line     int    `json:"line,omitempty"` // The line number, if the input was a text file.
 	Text     string `json:"text"`
 	Expected string `json:"expected,omitempty"`
 	Found    string `json:"found,omitempty"`
-	// Group is equal for repeats of one fault, which reports show together.
+	// Group has the same value in all findings that repeat one fault. Reports show them
+	// together.
 	Group string `json:"group,omitempty"`
 	// Shared names the bug of the reference server that has the same effect.
 	Shared string `json:"shared_with_reference,omitempty"`
-	// Recording is the file that Step is in, where a judgement spans several.
+	// Recording is the file that contains Step, if the judgement covers several files.
 	Recording string `json:"recording,omitempty"`
-	// Evidence is the lines that make the case, in order.
+	// Evidence holds the lines of traffic that show the fault, in order.
 	Evidence []Exhibit `json:"evidence,omitempty"`
 }
 
@@ -85,10 +86,10 @@ type Exhibit struct {
 	Text   string    `json:"text"`
 }
 
-// A Judgement is all that a check found.
+// A Judgement is the complete result of a check.
 type Judgement struct {
-	Dialect []string `json:"dialect,omitempty"` // The accepted variations that were inferred, in words.
-	Remarks []string `json:"remarks,omitempty"` // What limited the check.
+	Dialect []string `json:"dialect,omitempty"` // Descriptions of the allowed variations that the server uses.
+	Remarks []string `json:"remarks,omitempty"` // Notes about what could not be checked.
 	Rules   []Rule   `json:"rules"`
 }
 
@@ -99,12 +100,14 @@ type CheckOptions struct {
 
 // A Checker is a game that can judge traffic against its protocol.
 type Checker interface {
-	// Check judges the traffic of the recording that has this header. It may
-	// range over the traffic more than once. With no traffic it lists its rules, untested.
+	// Check judges the traffic of the recording that has this header. It may iterate over
+	// the traffic more than once. If there is no traffic, it returns all its rules as
+	// untested.
 	Check(h record.Header, traffic func(yield func(record.Line) bool), options CheckOptions) (Judgement, error)
 }
 
-// Check judges a recording. It stops at damage, since a gap would look like a fault.
+// Check judges a recording. It stops where the file is damaged, because missing
+// messages would look like a fault of the server.
 func Check(ctx context.Context, rec *replay.Recording, options CheckOptions) (Judgement, error) {
 	checker, ok := rec.Game().(Checker)
 	if !ok {

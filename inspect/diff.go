@@ -19,12 +19,12 @@ type Tree struct {
 	Value    game.Value
 	Children []Tree
 
-	sum uint64 // Of the value and all below it.
+	sum uint64 // A hash of the value and everything under it.
 }
 
 var treeSeed = maphash.MakeSeed()
 
-// Copy copies all that is under a node now.
+// Copy copies a node and everything under it.
 func Copy(node game.Node) Tree {
 	var t Tree
 	if node != nil {
@@ -69,13 +69,13 @@ func Diff(prefix string, before, after Tree) []Change {
 	return r.changes
 }
 
-// An opened tree is what cmp looks into.
+// An opened value is a tree in the form that package cmp compares key by key.
 type opened struct {
 	Leaf     leaf
 	Children map[string]Tree
 }
 
-// A leaf is a value that cmp takes as a whole. A branch has none.
+// A leaf is a value that package cmp compares as a whole. A branch has no leaf.
 type leaf game.Value
 
 func (l leaf) Equal(other leaf) bool { return l == other }
@@ -91,7 +91,7 @@ func (t Tree) open() opened {
 	return o
 }
 
-// A reporter turns what cmp finds into changes.
+// A reporter converts the differences that package cmp finds into Changes.
 type reporter struct {
 	steps   []cmp.PathStep
 	path    []string // The state path at each depth.
@@ -127,7 +127,8 @@ func (r *reporter) Report(result cmp.Result) {
 	}
 }
 
-// Leaves calls visit for each value in the tree, whose own path is given.
+// Leaves calls visit for each value in the tree. The given path is the path of the
+// tree itself.
 func (t Tree) Leaves(path string, visit func(path string, v game.Value)) {
 	if t.Value.Kind != game.Branch {
 		visit(path, t.Value)
@@ -160,7 +161,8 @@ func comparePaths(a, b string) int {
 	return stdcmp.Compare(len(a), len(b))
 }
 
-// Lookup resolves a path in a machine's state. Its error names the keys that would do.
+// Lookup finds a path in a machine's state. If the path is wrong, the error lists the
+// valid keys.
 func Lookup(m game.Machine, path string) (game.Node, error) {
 	node, walked := m.State(), ""
 	if path == "" {

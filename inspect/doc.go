@@ -1,7 +1,7 @@
-// Package inspect asks questions of a recording: what changed, who changed it,
-// when a condition came true, why something failed, and which rules were kept.
+// Package inspect answers questions about a recording: what changed, who changed it,
+// when a condition became true, why something failed, and which rules were followed.
 //
-// [Diff], [Blame] and [Watch] work on state paths and know no game. The rest is
-// what a cause and a finding are; a game supplies them by implementing
-// [Explainer], [Checker] and the other small interfaces here.
+// [Diff], [Blame] and [Watch] use state paths, so they work for any game. For failures
+// and rules, this package defines only the types. A game provides the content by
+// implementing [Explainer], [Checker] and the other small interfaces here.
 package inspect

@@ -8,7 +8,8 @@ import (
 	"example.com/rewind/replay"
 )
 
-// A Quoter is a game whose messages are not readable as they are.
+// A Quoter is a game that converts its messages to readable text, for example because
+// they are binary.
 type Quoter interface {
 	// Quote shows a message as one line of text.
 	Quote(from game.Side, msg []byte) string
@@ -22,7 +23,7 @@ func Quote(g game.Game, from game.Side, msg []byte) string {
 	return safetext.Line(msg)
 }
 
-// Describe tells an event in one line that is safe on a terminal.
+// Describe describes an event in one line that is safe to print on a terminal.
 func Describe(g game.Game, e game.Event) string {
 	if d, ok := g.(game.Describer); ok {
 		return safetext.Line(d.Describe(e))
@@ -33,7 +34,8 @@ func Describe(g game.Game, e game.Event) string {
 	return safetext.Line(e.Text)
 }
 
-// Trigger tells what set off the cursor's step, in one line that is safe on a terminal.
+// Trigger describes the input or timer that started the cursor's step, in one line
+// that is safe to print on a terminal.
 func Trigger(c *replay.Cursor) string {
 	s, g := c.Step(), c.Recording().Game()
 	in, who := s.Input, fmt.Sprint("connection ", s.Input.Conn)

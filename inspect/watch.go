@@ -15,17 +15,19 @@ import (
 	"example.com/rewind/replay"
 )
 
-// A Stop picks out steps: it is a breakpoint or a watchpoint.
+// A Stop is a breakpoint or a watchpoint. It hits on the steps where a search should
+// stop.
 type Stop interface {
-	// Arm returns a test to be called once after each further step of the cursor.
+	// Arm returns a function that reports whether the Stop hits on the cursor's current
+	// step. Call it once after each step forward.
 	Arm(c *replay.Cursor) (hit func() bool, err error)
 }
 
-// A Filter selects events. An empty field selects all. As a Stop, it hits on
-// the steps that have such an event.
+// A Filter selects events. An empty field matches every event. As a Stop, it hits on
+// each step that has a matching event.
 type Filter struct {
 	Kinds   []string
-	Players []game.Player // Acting or acted on.
+	Players []game.Player // Matches an event's Player or its Other.
 	Team    string
 	Room    string
 	Place   game.Place
@@ -52,8 +54,9 @@ func (f *Filter) Arm(c *replay.Cursor) (func() bool, error) {
 	}, nil
 }
 
-// A Watch is a Stop on a state path. Without an operator it hits on each step
-// that changes anything there; with one, on each step that makes the comparison true.
+// A Watch is a Stop on a state path. Without an operator, it hits on each step that
+// changes anything under the path. With an operator, it hits on each step in which the
+// comparison becomes true.
 type Watch struct {
 	Path  string
 	Op    string // "", "==", "!=", "<", "<=", ">" or ">=".
@@ -131,7 +134,7 @@ func (w Watch) holds(v game.Value) bool {
 		(order < 0 && w.Op[0] == '<' || order > 0 && w.Op[0] == '>' || order == 0 && len(w.Op) == 2)
 }
 
-// A probe notices changes under a node. It resolves each child once.
+// A probe detects changes under a node. It looks up each child only once.
 type probe struct {
 	node     game.Node
 	value    game.Value
@@ -170,7 +173,7 @@ func (p *probe) changed() bool {
 // tree returns what the probe saw last.
 func (p *probe) tree() Tree { return Copy(seen{p}) }
 
-// seen is a node that reads a probe's memory.
+// seen is a node that returns the values that a probe last saw.
 type seen struct{ *probe }
 
 func (s seen) Value() game.Value { return s.value }
@@ -179,7 +182,8 @@ func (s seen) Child(key string) game.Node {
 	return seen{s.children[slices.Index(s.keys, key)]}
 }
 
-// arm arms all the stops. Its test returns the index of the first that hit, or -1.
+// arm calls Arm on all the stops. The function that it returns gives the index of the
+// first stop that hits, or -1.
 func arm(c *replay.Cursor, stops []Stop) (func() int, error) {
 	tests := make([]func() bool, len(stops))
 	for i, stop := range stops {
@@ -237,9 +241,10 @@ func Backward(ctx context.Context, c *replay.Cursor, stops ...Stop) (int, error)
 	return hit, errors.Join(err, c.SeekStep(found))
 }
 
-// backwards covers the steps up to last in stretches, the latest first, so that
-// each step is run once. It calls scan with the cursor just before a stretch,
-// and that stretch's last step, for as long as scan asks for more.
+// backwards searches the steps up to last in ranges, starting with the latest range,
+// so that each step is run only once. For each range, it puts the cursor just before
+// the range and calls scan with the range's last step. It continues while scan asks
+// for more.
 func backwards(ctx context.Context, c *replay.Cursor, last int64, scan func(last int64) (more bool, err error)) error {
 	for more := true; more && last >= 0; {
 		if err := cmp.Or(ctx.Err(), c.Retreat(last-1)); err != nil {

@@ -14,24 +14,27 @@ type Failure struct {
 	Time  int64  // The turn.
 	Step  int64
 	Cause string // Such as "stone-taken"; the first of Causes.
-	// Causes lists every condition that broke, if there were several.
+	// Causes lists every condition that was not met, if there were several.
 	Causes []string
-	// Player is whom it befell, or game.Nobody; Others shared it, as a ritual's members do.
+	// Player is the player who failed, or game.Nobody. Others are the players who failed
+	// with it, such as the other members of a ritual.
 	Player game.Player
 	Others []game.Player
-	// Culprits are those whose act brought it about.
+	// Culprits are the players whose actions caused the failure.
 	Culprits []game.Player
-	// CauseStep is the step to look at: the culprit's act, or else Step.
+	// CauseStep is the step of the culprit's action. If there is none, it is Step.
 	CauseStep int64
 	Place     game.Place
-	// Weight says how much it matters, from 0 (noise) to 100 (may have lost the game).
+	// Weight says how important the failure is, from 0 (harmless) to 100 (it may have lost
+	// the game).
 	Weight int
 }
 
-// A Story tells a failure in words. It may quote what clients sent, unescaped.
+// A Story explains a failure in words. It may quote what clients sent without escaping
+// it.
 type Story struct {
 	Text  string // One line: "ritual 3→4 at (7,2) failed: needed 2 phiras, found 1".
-	Clues []Clue // What led to it, in order of time.
+	Clues []Clue // The events that led to the failure, in order of time.
 }
 
 // A Clue is one line of a story, with a moment to jump to.
@@ -40,24 +43,26 @@ type Clue struct {
 	Text       string
 }
 
-// A Report receives a failure. Words cost more than most failures are worth,
-// so the receiver calls tell if it wants them, before it returns.
+// A Report is called for each failure. Building the Story is slow and is often not
+// needed, so the Report calls tell only if it wants the Story. It must do so before it
+// returns.
 type Report func(f Failure, tell func() Story)
 
 // An Explainer is a game that can give the causes of its failures.
 type Explainer interface {
 	// FailureKinds lists the kinds of failure that the game has.
 	FailureKinds() []string
-	// Explain begins an inquiry, which reports failures in order of step.
+	// Explain returns a new Inquiry, which reports failures in the order of their steps.
 	Explain(rec *replay.Recording, report Report) Inquiry
 }
 
-// An Inquiry follows a recording from its start, in bounded memory.
+// An Inquiry finds failures by reading a recording from its start. Its memory use is
+// bounded.
 type Inquiry interface {
-	// See is shown the cursor on each step in turn, and does not move it.
+	// See is called with the cursor on each step, in order. It must not move the cursor.
 	See(c *replay.Cursor)
-	// Finish reports what was held back, and returns remarks on what this
-	// recording cannot show.
+	// Finish reports the failures that have not been reported yet. It returns remarks
+	// about what this recording cannot show.
 	Finish() (remarks []string)
 }
 
@@ -76,7 +81,8 @@ func Why(ctx context.Context, rec *replay.Recording, report Report) (remarks []s
 	return inquiry.Finish(), c.Err()
 }
 
-// interrupted looks at ctx once in a few thousand steps.
+// interrupted reports whether ctx is cancelled. To save time, it checks only once
+// every few thousand steps.
 func interrupted(ctx context.Context, c *replay.Cursor) bool {
 	return c.At()&0xfff == 0 && ctx.Err() != nil
 }

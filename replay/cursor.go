@@ -11,7 +11,8 @@ import (
 	"example.com/rewind/record"
 )
 
-// ErrDiverged means that the rules no longer do what the journal says they did.
+// ErrDiverged means that replaying the rules gives a different result from the one in
+// the journal.
 var ErrDiverged = errors.New("the replay does not match the journal")
 
 // A Step is what happened in one step. It is valid until its cursor moves.
@@ -19,23 +20,24 @@ type Step struct {
 	Number int64
 	Time   game.Time // Machine time; in a capture, microseconds.
 	Input  game.Input
-	// Output is what the step sent and emitted. In a capture, a Reply or Hangup
-	// shows here too, as the send or close that it was.
+	// Output holds the step's sends and events. In a capture, an input of the kind Reply
+	// or Hangup also appears here, as a send or a close.
 	Output game.Output
 	Draws  []record.Draw
 	// DrawnAt gives, for each draw, how many events the step had emitted before it.
 	DrawnAt []int
-	Notes   []record.Note // Those that follow this step.
+	Notes   []record.Note // The notes that follow this step.
 	Line    int           // The line of the text file that it came from, or 0.
-	// Lost is set where replay resumes after damage, on a step of which only
-	// the resulting state is known.
+	// Lost is true on the step where the replay continues after a damaged part of the
+	// file. Only the state after that step is known.
 	Lost bool
-	// Panic is what the rules panicked with, if the game ended that way.
+	// Panic is the panic message, if the rules panicked in this step and that ended the
+	// game.
 	Panic string
 }
 
-// A Cursor stands on one step of a recording, and holds the state after it.
-// It is for one goroutine at a time.
+// A Cursor is a position at one step of a recording. It holds the state after that
+// step. It is not safe for concurrent use.
 type Cursor struct {
 	rec     *Recording
 	layout  *layout
@@ -45,18 +47,18 @@ type Cursor struct {
 	step    Step
 	err     error
 
-	block   rwd.Block // The one read last, which holds the current step if that was run.
-	loaded  int       // Its place in the index, or -1.
-	left    int64     // Its steps still to come.
-	entry   int       // Its next entry.
+	block   rwd.Block // The block that was read last. It holds the current step, if that step was run.
+	loaded  int       // The block's position in the index, or -1.
+	left    int64     // The number of the block's steps that have not been run yet.
+	entry   int       // The index of the block's next entry.
 	dice    journalDice
-	notes   []record.Note // Those of its steps still to come.
+	notes   []record.Note // The notes of the block's remaining steps.
 	mute    bool
-	ran     bool // The current step was run, and its state not just restored.
-	unknown bool // A failure left the machine in no known state.
+	ran     bool // The current step was run, rather than restored from a saved state.
+	unknown bool // An error left the machine in an unknown state.
 
-	recent []checkpoint // States left on the way, to go back to.
-	cost   int          // Since a capture's last mark.
+	recent []checkpoint // Saved states that make going back fast.
+	cost   int          // The work done since a capture's last keyframe.
 }
 
 // Cursor returns a new cursor at step -1, before anything has happened.
@@ -65,7 +67,7 @@ func (r *Recording) Cursor() *Cursor {
 	c := &Cursor{rec: r, room: r.room, layout: r.layout.Load(), step: Step{Number: -1}, loaded: -1}
 	r.mu.Unlock()
 	if c.err = c.newMachine(); c.err != nil {
-		panic(c.err) // The same settings made a machine when the recording was opened.
+		panic(c.err) // This cannot happen: the same settings worked when the recording was opened.
 	}
 	return c
 }
@@ -91,8 +93,8 @@ func (c *Cursor) At() int64 { return c.step.Number }
 // Step returns the current step.
 func (c *Cursor) Step() *Step { return &c.step }
 
-// Machine returns the state after the current step, to be read and not stepped.
-// It is always the same machine, unless a capture has grown.
+// Machine returns the state after the current step. The caller may read it, but must
+// not call Step on it. It is always the same machine, unless a capture has grown.
 func (c *Cursor) Machine() game.Machine { return c.machine }
 
 // Turn returns the turn of the current step.
@@ -101,10 +103,11 @@ func (c *Cursor) Turn() int64 { return c.machine.Status().Turn }
 // Mute makes Next faster by leaving out events.
 func (c *Cursor) Mute(mute bool) { c.mute = mute }
 
-// Err returns why the last move failed, or nil if it only met an end of the recording.
+// Err returns the error of the last move. It is nil if the move only reached the start
+// or the end of the recording.
 func (c *Cursor) Err() error { return c.err }
 
-// Steps moves forward to the end, and yields each step. Look at Err afterwards.
+// Steps moves forward to the end, and yields each step. Check Err afterwards.
 func (c *Cursor) Steps() iter.Seq[*Step] {
 	return func(yield func(*Step) bool) {
 		for c.Next() && yield(&c.step) {
@@ -112,8 +115,8 @@ func (c *Cursor) Steps() iter.Seq[*Step] {
 	}
 }
 
-// Next moves one step forward, or past damage to where replay resumes. It
-// returns false at the end, or on an error.
+// Next moves one step forward. If the file is damaged there, it moves to the step
+// where the replay can continue. It returns false at the end, or on an error.
 func (c *Cursor) Next() bool {
 	if c.unknown {
 		return false
@@ -122,8 +125,9 @@ func (c *Cursor) Next() bool {
 	return c.next(c.mute)
 }
 
-// next runs the machine for one step. It is the whole cost of a replay besides
-// the rules, so it is one function, and calls recover only after a panic.
+// next runs the machine for one step. Apart from the rules, all the time of a replay
+// is spent here. For speed, it is one function, and it calls recover only after a
+// panic.
 func (c *Cursor) next(mute bool) (moved bool) {
 	if c.left == 0 {
 		if stepping, moved := c.nextBlock(); !stepping {
@@ -143,7 +147,7 @@ func (c *Cursor) next(mute bool) (moved bool) {
 		}
 	}()
 	entries := c.block.Entries[c.entry:]
-	// A step is a timer's if one is due by the time of the next input.
+	// A timer fires first if it is due at or before the time of the next input.
 	if due := c.machine.Due(); int64(len(entries)) <= c.left && (len(entries) == 0 || due <= entries[0].Time) {
 		if due == game.Never {
 			inRules = false
@@ -163,7 +167,8 @@ func (c *Cursor) next(mute bool) (moved bool) {
 	return c.finish(firstDraw, c.misdrawn())
 }
 
-// finish completes a step that has more to it than its output, unless it failed.
+// finish does the extra work that some steps need after they have run. It does nothing
+// if the step failed.
 func (c *Cursor) finish(firstDraw int, failure error) bool {
 	if failure != nil {
 		return c.fail(failure)
@@ -176,7 +181,8 @@ func (c *Cursor) finish(firstDraw int, failure error) bool {
 	return true
 }
 
-// misdrawn says whether the rules have asked for other draws than the journal holds.
+// misdrawn checks whether the rules asked for draws that differ from those in the
+// journal.
 func (c *Cursor) misdrawn() error {
 	if c.dice.err != nil {
 		return fmt.Errorf("step %d: %w", c.step.Number, c.dice.err)
@@ -187,7 +193,8 @@ func (c *Cursor) misdrawn() error {
 	return nil
 }
 
-// panicked lets a recording that ended in a panic show the step that caused it.
+// panicked handles a panic in the rules, so that a recording that ended in a panic can
+// still show the step that caused it.
 func (c *Cursor) panicked(cause string) error {
 	if end := c.layout.End; end == nil || !end.Panic || c.step.Number != end.Steps-1 {
 		return fmt.Errorf("step %d: the rules panicked (%s): %w", c.step.Number, cause, ErrDiverged)
@@ -202,8 +209,8 @@ func (c *Cursor) fail(err error) bool {
 	return false
 }
 
-// nextBlock prepares the block of the next step. If there is none, it reports
-// whether it moved to a keyframe beyond damage instead.
+// nextBlock loads the block that holds the next step. If there is no such block, it
+// reports whether it moved to a keyframe after a damaged part instead.
 func (c *Cursor) nextBlock() (stepping, moved bool) {
 	if err := c.catchUp(); err != nil {
 		return false, c.fail(err)
@@ -225,8 +232,8 @@ func (c *Cursor) nextBlock() (stepping, moved bool) {
 	return true, true
 }
 
-// catchUp looks at what the recording has gained. A capture's survey may know
-// more by now, so the state moves into a new observer.
+// catchUp updates the cursor after the recording has grown. The survey of a capture
+// may now have more information, so the state is copied into a new observer.
 func (c *Cursor) catchUp() error {
 	old := c.layout
 	if c.layout = c.rec.layout.Load(); c.layout == old || c.rec.survey == nil {
@@ -239,7 +246,8 @@ func (c *Cursor) catchUp() error {
 	return c.machine.Restore(state)
 }
 
-// enter makes ready to run step next, whose block has used so many entries and draws.
+// enter prepares to run the step with the number next. The other arguments say how
+// many entries and draws of its block have already been used.
 func (c *Cursor) enter(next int64, entry, draw int) error {
 	l := c.layout
 	i := l.blockAt(next)
@@ -287,7 +295,7 @@ func (c *Cursor) takeNotes(upTo int64) []record.Note {
 	return taken
 }
 
-// observed finishes a step of a capture.
+// observed completes a step of a capture.
 func (c *Cursor) observed() {
 	s := &c.step
 	switch s.Input.Kind {
@@ -305,14 +313,14 @@ func (c *Cursor) observed() {
 	}
 }
 
-// journalDice hand out a block's draws.
+// journalDice give the rules the draws that are stored in a block.
 type journalDice struct {
 	draws []record.Draw
 	next  int
 	first int64 // The number of draws[0].
 	err   error
 
-	events  *[]game.Event // Of the step under way.
+	events  *[]game.Event // The events of the step that is running.
 	drawnAt []int
 }
 

@@ -8,13 +8,14 @@ import (
 	"example.com/rewind/internal/rwd"
 )
 
-// A layout is an index, with the steps that it lets a cursor reach.
+// A layout is a file's index, together with the ranges of steps that a cursor can
+// reach.
 type layout struct {
 	*rwd.Index
-	spans []span // In order; the first starts at -1. Damage makes more than one.
+	spans []span // In order. The first starts at -1. Only a damaged file has more than one.
 }
 
-// A span is a run of steps, both ends included, whose states can be computed.
+// A span is a range of steps whose states can be computed. Both ends are included.
 type span struct{ from, to int64 }
 
 func newLayout(index *rwd.Index, capture bool) *layout {
@@ -32,7 +33,7 @@ func newLayout(index *rwd.Index, capture bool) *layout {
 		switch {
 		case block.First == l.last()+1:
 			l.spans[len(l.spans)-1].to += block.Steps
-		case capture && block.Steps > 0: // An observer just goes on.
+		case capture && block.Steps > 0: // A capture needs no keyframe to continue after a gap.
 			l.spans = append(l.spans, span{block.First, block.First + block.Steps - 1})
 		}
 	}

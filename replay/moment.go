@@ -9,7 +9,8 @@ import (
 	"example.com/rewind/internal/safetext"
 )
 
-// A Moment is a point in a recording as people write it. The zero value is the start.
+// A Moment is a point in a recording, in the form in which a user writes it. The zero
+// value is the start.
 type Moment struct {
 	kind momentKind
 	n    int64
@@ -33,7 +34,8 @@ func End() Moment { return Moment{kind: atEnd} }
 // AtStep is the step of that number.
 func AtStep(step int64) Moment { return Moment{atStep, step} }
 
-// AtTurn is the last step of that turn, or the last before it if it has none.
+// AtTurn is the last step of that turn. If the turn has no steps, it is the last step
+// before the turn.
 func AtTurn(turn int64) Moment { return Moment{atTurn, turn} }
 
 // ParseMoment reads "4312" (a turn), "step:90210", "start" or "end".

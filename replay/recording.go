@@ -1,9 +1,10 @@
 // Package replay moves through a recording, forwards and backwards.
 //
 // A journal is replayed by the rules that made it, and a capture by the game's
-// observer; both give the same [Cursor]. Going back is restoring the nearest
-// earlier state and running forward, so any way of reaching a step gives the
-// same state. Memory does not grow with the length of a recording.
+// observer. Both use the same [Cursor]. To go back, a cursor restores the nearest
+// earlier saved state and runs forward from there. So the state at a step is the same
+// however the cursor got there. Memory use does not grow with the length of a
+// recording.
 package replay
 
 import (
@@ -32,16 +33,16 @@ type Recording struct {
 
 	surveying sync.Mutex
 	survey    game.Survey // Nil for a journal.
-	surveyed  int         // Blocks that it has seen.
+	surveyed  int         // The number of blocks that the survey has read.
 
 	mu    sync.Mutex
 	room  string
 	marks marks           // A capture's keyframes.
-	turns map[int64]int64 // The turn at each keyframe looked at so far, by step.
+	turns map[int64]int64 // The turn of each keyframe that has been read so far, by step.
 }
 
-// Open opens a recording, a transcript or a plain log of a spectator's lines,
-// telling them apart by content.
+// Open opens a recording, a transcript, or a plain log of the lines that a spectator
+// received. It detects the type of the file from its content.
 func Open(path string, catalog game.Catalog) (*Recording, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -54,7 +55,7 @@ func Open(path string, catalog game.Catalog) (*Recording, error) {
 	return r, nil
 }
 
-// openFile takes charge of closing file.
+// openFile takes ownership of file, so the caller must not close it.
 func openFile(file *os.File, catalog game.Catalog) (r *Recording, err error) {
 	defer func() {
 		if err != nil || r.closer != file {
@@ -78,7 +79,7 @@ func openFile(file *os.File, catalog game.Catalog) (r *Recording, err error) {
 	return r, err
 }
 
-// New opens the recording, and only a recording, that src holds.
+// New opens the recording in src. Unlike [Open], it does not accept text files.
 func New(src io.ReaderAt, catalog game.Catalog) (*Recording, error) {
 	file, err := rwd.Open(src)
 	if err != nil {
@@ -108,7 +109,8 @@ func New(src io.ReaderAt, catalog game.Catalog) (*Recording, error) {
 	return r, r.takeIn()
 }
 
-// Refresh takes in what was written since the last look, and reports whether there was any.
+// Refresh reads what has been added to the file since it was last read, and reports
+// whether anything was added.
 func (r *Recording) Refresh() (bool, error) {
 	grew, err := r.file.Refresh()
 	if err == nil && grew {
@@ -117,7 +119,8 @@ func (r *Recording) Refresh() (bool, error) {
 	return grew, err
 }
 
-// takeIn surveys a capture's new blocks, and then shows them to the cursors.
+// takeIn passes a capture's new blocks to the survey, and then makes them visible to
+// the cursors.
 func (r *Recording) takeIn() error {
 	r.surveying.Lock()
 	defer r.surveying.Unlock()
@@ -164,16 +167,18 @@ func (r *Recording) Complete() bool {
 	return l.End != nil && len(l.Damage) == 0
 }
 
-// Damage says what is wrong with the file, and which steps that costs.
+// Damage describes the damaged parts of the file, and the steps that are lost because
+// of them.
 func (r *Recording) Damage() []string { return r.layout.Load().damage() }
 
 // Imported reports whether the recording was opened from a text file.
 func (r *Recording) Imported() bool { return r.imported }
 
-// Warnings says what was left out in reading a text file.
+// Warnings lists what was left out when a text file was read.
 func (r *Recording) Warnings() []string { return r.warnings }
 
-// Focus chooses the room that cursors made from now on look at, in a game that has rooms.
+// Focus chooses a room, in a game that has rooms. Cursors that are created afterwards
+// show that room.
 func (r *Recording) Focus(room string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

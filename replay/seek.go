@@ -13,17 +13,17 @@ import (
 var ErrRange = errors.New("not in the recording")
 
 const (
-	recentStates = 48 // A cursor keeps this many states to go back to,
+	recentStates = 48 // The number of saved states that a cursor keeps for going back.
 	recentBytes  = 32 << 20
-	markCost     = 16 << 10 // A capture gets a keyframe after this much work,
-	markBytes    = 48 << 20 // and half of them go when they take more than this.
+	markCost     = 16 << 10 // A capture gets a keyframe after this much work.
+	markBytes    = 48 << 20 // If a capture's keyframes use more bytes than this, half of them are dropped.
 )
 
-// A checkpoint is all that a cursor needs to go on after a step.
+// A checkpoint holds everything that a cursor needs to continue after a step.
 type checkpoint struct {
 	step        int64
 	time        game.Time
-	entry, draw int // Used so far in the block of the next step.
+	entry, draw int // How many entries and draws of the next step's block have been used.
 	snapshot    []byte
 }
 
@@ -70,11 +70,11 @@ func (c *Cursor) keyframeStep(i int) int64 {
 		return c.layout.Keyframes[i].First - 1
 	}
 	marks := c.rec.marked()
-	return marks[min(i, len(marks)-1)].step // Another cursor may have thinned them.
+	return marks[min(i, len(marks)-1)].step // Another cursor may have dropped some keyframes.
 }
 
-// keyframe returns the last keyframe taken at or before step, or the origin.
-// It does not read a journal's keyframe that is no later than have.
+// keyframe returns the last keyframe at or before step, or the initial state if there
+// is none. It does not read a journal's keyframe whose step is at or before have.
 func (c *Cursor) keyframe(step int64, have checkpoint) (checkpoint, error) {
 	if c.rec.survey != nil {
 		marks := c.rec.marked()
@@ -91,7 +91,7 @@ func (c *Cursor) keyframe(step int64, have checkpoint) (checkpoint, error) {
 	return checkpoint{step: k.Next - 1, time: k.Time, snapshot: k.Snapshot}, err
 }
 
-// approach puts the cursor on the latest state at hand that is not after step.
+// approach moves the cursor to the latest available state that is at or before step.
 func (c *Cursor) approach(step int64) error {
 	best := checkpoint{step: -1, snapshot: c.origin}
 	for _, p := range c.recent {
@@ -109,7 +109,7 @@ func (c *Cursor) approach(step int64) error {
 	return c.restore(best)
 }
 
-// resumeAt moves to the keyframe that follows damage.
+// resumeAt moves to the keyframe after a damaged part of the file.
 func (c *Cursor) resumeAt(step int64) bool {
 	if err := c.approach(step); err != nil {
 		return c.fail(err)
@@ -118,11 +118,13 @@ func (c *Cursor) resumeAt(step int64) bool {
 	return true
 }
 
-// remember keeps the current state, at the cost of the one that is farthest away.
+// remember saves the current state. If too many are saved, it drops the one that is
+// farthest from the cursor.
 func (c *Cursor) remember() (size int) {
 	p := c.checkpoint()
 	if c.recent = append(c.recent, p); len(c.recent) > min(recentStates, max(2, recentBytes/(len(p.snapshot)+1))) {
-		// A state ahead is of use only after going forward again, so it counts as farther.
+		// A later state is useful only after moving forward again, so it counts as farther
+		// away.
 		distance := func(q checkpoint) int64 { return max(p.step-q.step, 1024*(q.step-p.step)) }
 		worst := 0
 		for i, q := range c.recent {
@@ -167,8 +169,9 @@ func (c *Cursor) seek(step int64) error {
 	if err := c.approach(step - 1); err != nil {
 		return err
 	}
-	// Leave a state at each halving of the way, so that a run of steps back
-	// costs a logarithm each. Close by, running is cheaper than restoring.
+	// Save a state each time the remaining distance is halved, so that each of a series of
+	// steps back takes logarithmic time. For a short distance, running the steps is
+	// cheaper than restoring a state.
 	for gap := int64(64); c.step.Number < step; {
 		stop := step - (step-c.step.Number)/2
 		for c.step.Number < stop {
@@ -183,19 +186,20 @@ func (c *Cursor) seek(step int64) error {
 	return nil
 }
 
-// Retreat moves to a state at or before step that takes no replaying to reach,
-// such as a keyframe. Step then tells only its number and time. Running forward
-// from one retreat after another is the cheap way to search backwards.
+// Retreat moves to a saved state at or before step, such as a keyframe, without
+// replaying anything. After that, Step gives only the step's number and time. The
+// cheap way to search backwards is to call Retreat, run forward, and repeat with an
+// earlier step.
 func (c *Cursor) Retreat(step int64) error {
 	if c.err = c.catchUp(); c.err == nil {
-		c.unknown = true // Do not settle for where the cursor is.
+		c.unknown = true // Force a restore, even if the cursor is already at or before step.
 		c.err = c.approach(max(step, -1))
 	}
 	return c.err
 }
 
-// Back moves one step back, or past damage to the last step before it. It
-// returns false on step 0 and before, or on an error.
+// Back moves one step back. If the file is damaged there, it moves to the last step
+// before the damage. It returns false at step 0 or earlier, or on an error.
 func (c *Cursor) Back() bool {
 	c.err = nil
 	if c.step.Number <= 0 {
@@ -265,11 +269,12 @@ func (c *Cursor) turnAt(step int64) (int64, error) {
 	return c.Turn(), nil
 }
 
-// marks are a capture's keyframes, which cursors leave behind as they pass.
+// marks are a capture's keyframes. They are not in the file: cursors create them in
+// memory while they replay.
 type marks struct {
 	list  []checkpoint // In order of step. Its elements never change.
 	bytes int
-	gap   int64 // The fewest steps between two.
+	gap   int64 // The minimum number of steps between two keyframes.
 }
 
 func (r *Recording) marked() []checkpoint {

@@ -10,13 +10,15 @@ import (
 	"example.com/rewind/record"
 )
 
-// NoteLost is the kind of the note that stands in traffic where damage cost steps.
+// NoteLost is the kind of note that marks where steps are missing from the traffic
+// because the file is damaged.
 const NoteLost = "lost"
 
-// Traffic yields all that crossed the sockets, and the notes among it, until
-// an error. For a journal it runs the rules again, and the times are those of
-// a clock that is never late and skips pauses; a client that was cut off shows
-// as a Hangup whose data is the reason. A line's data is valid until the next.
+// Traffic yields all the network traffic and the notes, in order, until an error
+// occurs. For a journal, it runs the rules again. The times are then ideal: the server
+// is never late, and pauses take no time. A client that the server disconnected
+// appears as a Hangup whose data is the reason. A line's data is valid only until the
+// next line is yielded.
 func (r *Recording) Traffic() iter.Seq2[record.Line, error] {
 	return func(yield func(record.Line, error) bool) {
 		each := r.regenerate
@@ -82,8 +84,8 @@ func (r *Recording) regenerate(yield func(record.Line) bool) error {
 	return c.Err()
 }
 
-// Lines yields what crossed the sockets in the current step, then the notes
-// that follow it. The lines have no times.
+// Lines yields the network traffic of the current step, and then the notes that follow
+// the step. The lines have no times.
 func (c *Cursor) Lines() iter.Seq[record.Line] {
 	return func(yield func(record.Line) bool) {
 		s := &c.step
@@ -95,7 +97,8 @@ func (c *Cursor) Lines() iter.Seq[record.Line] {
 			return
 		}
 		for send := range s.Output.Sends() {
-			// A client that is gone was not hung up on, and a capture's reply was its input.
+			// Do not report a close for a client that has already disconnected. In a capture, the
+			// reply was already yielded as the step's input.
 			gone := send.Close && s.Input.Kind == game.Disconnect && s.Input.Conn == send.To
 			if send.To != game.Terminal && !gone && c.rec.survey == nil && !c.sendLines(send, yield) {
 				return
@@ -117,7 +120,7 @@ func (c *Cursor) sendLines(send game.Send, yield func(record.Line) bool) bool {
 	for rest, wire := send.Wire, c.rec.wire; len(rest) > 0; {
 		var size int
 		if wire.Binary() {
-			line.Data, size, _ = wire.Split(game.FromServer, rest) // What it refuses is shown as it is.
+			line.Data, size, _ = wire.Split(game.FromServer, rest) // Bytes that cannot be split into messages are shown unchanged.
 		} else if size = bytes.IndexByte(rest, '\n') + 1; size > 0 {
 			line.Data = rest[:size-1]
 		}
@@ -136,10 +139,10 @@ func (c *Cursor) sendLines(send game.Send, yield func(record.Line) bool) bool {
 type wallClock struct {
 	rate   int64
 	since  game.Time // When the rate last changed.
-	micros int64     // At that time.
+	micros int64     // The time in microseconds at that change.
 }
 
-// read returns the time of a step, given the rate that holds after it.
+// read returns the time of a step. The rate is the one that applies after the step.
 func (w *wallClock) read(now game.Time, rate int64) int64 {
 	micros := w.micros
 	if passed := int64(now - w.since); w.rate > 0 {

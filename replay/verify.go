@@ -13,23 +13,24 @@ import (
 
 // A Verdict is the result of [Recording.Verify].
 type Verdict struct {
-	Steps, Draws, Blocks, Keyframes int64       // What was replayed and found to match.
-	Divergence                      *Divergence // The first, or nil.
+	Steps, Draws, Blocks, Keyframes int64       // How many of each were replayed and matched.
+	Divergence                      *Divergence // The first divergence, or nil.
 }
 
-// A Divergence is where a replay parts from its journal.
+// A Divergence is the place where a replay differs from its journal.
 type Divergence struct {
-	From, To int64 // The steps among which it happened.
+	From, To int64 // The range of steps in which the difference happened.
 	Reason   string
-	// Replayed and Recorded are the states at step Keyframe, the first keyframe
-	// from To on, by today's rules and in the file. They are nil if there is none.
+	// Keyframe is the step of the first keyframe at or after To. Replayed is the state
+	// that the current rules compute for that step, and Recorded is the state in the file.
+	// Both are nil if there is no such keyframe.
 	Keyframe           int64
 	Replayed, Recorded game.Machine
 }
 
-// Verify replays all of a journal that can be reached. It checks what each
-// block sent against its digest, each draw against the seed, and each keyframe
-// against the state. For a capture it only reads every block.
+// Verify replays every step of a journal that can be reached. It checks what each
+// block sent against the block's digest, each draw against the seed, and each keyframe
+// against the state. For a capture, it only reads every block.
 func (r *Recording) Verify(ctx context.Context) (Verdict, error) {
 	v := verifier{Cursor: r.Cursor(), matched: -1}
 	v.Mute(true)
@@ -129,13 +130,14 @@ func (v *verifier) compareStates() error {
 	return nil
 }
 
-// A freeRun gives a machine a journal's inputs, and lets it fire what timers it will.
+// A freeRun gives a journal's inputs to a machine, and lets the machine's timers fire
+// even if they differ from the recorded ones.
 type freeRun struct {
 	machine game.Machine
 	now     game.Time
 	dice    game.SeededDice
 	out     game.Output
-	timers  int64 // How many more may fire.
+	timers  int64 // How many more timers may fire.
 }
 
 func (f *freeRun) run(block *rwd.Block) {

@@ -11,18 +11,21 @@ import (
 	"example.com/rewind/replay"
 )
 
-// maxLead bounds the commands that one game may have had and the other not yet.
+// maxLead limits how many commands are kept that have been seen in one game but not
+// yet in the other.
 const maxLead = 1 << 16
 
-// A CommandDifference is the first command that a client sent otherwise in two games. On the
-// real clock, games part much sooner, as soon as a command comes a moment later.
+// A CommandDifference is the first command that a client sent differently in two
+// games. On the real clock, the first different step usually comes much earlier,
+// because the same command arrives at a slightly different time.
 type CommandDifference struct {
 	Who      string     `json:"who"`
 	Commands [2]Command `json:"commands"`
 }
 
-// firstCommandDifference compares each connection's commands in order, whatever their times,
-// from the steps that the cursors are on. It moves them, and may find nothing.
+// firstCommandDifference compares the commands of each connection in order, ignoring
+// their times. It starts at the cursors' current steps and moves the cursors. It
+// returns nil if it finds no difference.
 func firstCommandDifference(ctx context.Context, c [2]*replay.Cursor) *CommandDifference {
 	type lead struct {
 		side     int
@@ -54,7 +57,8 @@ func firstCommandDifference(ctx context.Context, c [2]*replay.Cursor) *CommandDi
 	return nil
 }
 
-// speaker names the player of a connection, or else the connection.
+// speaker returns a name for the connection's player or, if it has none, for the
+// connection.
 func speaker(c *replay.Cursor, conn game.Conn) string {
 	if player, ok := playerOf(c, conn); ok {
 		return fmt.Sprint("#", player)

@@ -17,7 +17,7 @@ import (
 	"example.com/rewind/replay"
 )
 
-// A Comparison is where two games first differ.
+// A Comparison describes the first difference between two games.
 type Comparison struct {
 	Same  bool     `json:"same"`
 	Step  int64    `json:"step"` // In the first game.
@@ -25,13 +25,16 @@ type Comparison struct {
 	How   string   `json:"how,omitempty"`
 	Sides [2]Side  `json:"games"`
 	Setup []string `json:"setup,omitempty"` // How their headers differ.
-	// Changes lead from the first game's state to the second's, just after that step.
+	// Changes are the differences from the first game's state to the second's, just after
+	// that step.
 	Changes []inspect.Change `json:"changes"`
-	// Choice is set for journals in which a client later, or there, sends another command.
+	// Choice is set if both games are journals and a client sends a different command, at
+	// that step or later.
 	Choice *CommandDifference `json:"choice,omitempty"`
 }
 
-// A Side is what one of two games did where they part, and how it ended.
+// A Side describes what one of the two games did at the first difference, and how that
+// game ended.
 type Side struct {
 	File     string   `json:"file"`
 	Step     int64    `json:"step"`
@@ -42,8 +45,9 @@ type Side struct {
 	outcome string
 }
 
-// Compare finds the first step where two recordings of one game part. Journals are
-// compared step by step. If either is a capture, the messages are, and not their times.
+// Compare finds the first step where two recordings of the same game differ. Two
+// journals are compared step by step. If either recording is a capture, only the
+// messages are compared, without their times.
 func Compare(ctx context.Context, a, b *replay.Recording) (Comparison, error) {
 	ha, hb := a.Header(), b.Header()
 	if ha.Game != hb.Game {
@@ -59,7 +63,7 @@ func Compare(ctx context.Context, a, b *replay.Recording) (Comparison, error) {
 		return p, err
 	}
 	p.How, p.Same, p.Step, p.Time = how, how == "" && len(p.Setup) == 0, cursors[0].At(), cursors[0].Turn()
-	if how != "" && ha.Capture == hb.Capture { // An observer knows less than the rules, which is no difference.
+	if how != "" && ha.Capture == hb.Capture { // A capture's state has less detail than a journal's, so the two are not compared.
 		p.Changes = append(p.Changes, inspect.Diff("", inspect.Copy(cursors[0].Machine().State()), inspect.Copy(cursors[1].Machine().State()))...)
 	}
 	for i, c := range cursors {
@@ -97,7 +101,8 @@ func sameInput(a, b game.Input) bool {
 
 const howEnds = "one of them ends"
 
-// compareSteps leaves the cursors where they part. It says how, and which of them had a step there.
+// compareSteps moves the cursors to the first step that differs. It returns how the
+// step differs, and which of the two recordings has a step there.
 func compareSteps(ctx context.Context, c [2]*replay.Cursor) (how string, more [2]bool) {
 	for ctx.Err() == nil {
 		more = [2]bool{c[0].Next(), c[1].Next()}
@@ -129,7 +134,7 @@ func compareLines(ctx context.Context, c [2]*replay.Cursor) (how string, more [2
 			for c[i].Next() {
 				for line := range c[i].Lines() {
 					if line.Kind == game.Hangup {
-						line.Data = nil // Only a journal knows the reason.
+						line.Data = nil // A capture does not record why a connection was closed.
 					}
 					if line.Note == nil && line.Kind != game.Takeover && !yield(line.Input) {
 						return
@@ -155,11 +160,11 @@ func compareLines(ctx context.Context, c [2]*replay.Cursor) (how string, more [2
 	return "", more
 }
 
-// stepLines tells the cursor's step in a few lines.
+// stepLines describes the cursor's step in a few lines.
 func stepLines(c *replay.Cursor) []string {
 	const shown = 6
 	lines := []string{inspect.Trigger(c)}
-	// An event that only repeats the input says nothing new, and draws say least.
+	// Skip an event that only repeats the input. Draws are the least useful lines.
 	bare := strings.NewReplacer(`"`, "", ":", "").Replace
 	entries := slices.DeleteFunc(StepEntries(c), func(e Entry) bool { return bare(e.Text) == bare(lines[0]) })
 	if len(entries) > shown {
@@ -185,7 +190,7 @@ func Step(out io.Writer, c *replay.Cursor) {
 	}
 }
 
-// Print writes the parting in words.
+// Print writes the comparison as text.
 func (p Comparison) Print(out io.Writer) {
 	for _, line := range p.Setup {
 		fmt.Fprintln(out, line)

@@ -12,7 +12,7 @@ import (
 	"example.com/rewind/replay"
 )
 
-// maxPending bounds the unanswered commands that a talk remembers.
+// maxPending is the most unanswered commands that a Conversation remembers.
 const maxPending = 256
 
 // A Seat is one connection of a player.
@@ -20,20 +20,22 @@ type Seat struct {
 	Player game.Player
 	Conn   game.Conn
 	Team   string
-	Joined int64 // The step that made it a player.
-	// Greeted is the step in which it was answered, which a lobby may put off.
+	Joined int64 // The step in which the connection became a player.
+	// Greeted is the step in which the server answered the request to join. With a lobby,
+	// that can be later than Joined.
 	Greeted int64
 }
 
-// InHandshake reports whether a line of that step is part of the seat's joining,
-// given the command that it answers. What follows the answer unasked, such as
-// the first turn of a game that is now full, is not.
+// InHandshake reports whether a line in that step is part of the handshake with which
+// the player joined. Answered is the command that the line answers, or nil. A line
+// that follows the server's answer without being asked for, such as the first turn of
+// a game that is now full, is not part of the handshake.
 func (s Seat) InHandshake(step int64, line record.Line, answered *Command) bool {
 	return step < s.Greeted || step == s.Greeted && (line.Kind != game.Reply || answered != nil)
 }
 
-// Seats finds the connections of these players and of this team, in order of
-// joining. It fails if one of the players is nowhere in the recording.
+// Seats finds the connections of these players and of this team, in the order in which
+// they joined. It fails if one of the players is not in the recording.
 func Seats(ctx context.Context, rec *replay.Recording, players []game.Player, team string) ([]Seat, error) {
 	c := rec.Cursor()
 	known := map[game.Player]bool{}
@@ -87,7 +89,7 @@ func Seats(ctx context.Context, rec *replay.Recording, players []game.Player, te
 type Conversation struct {
 	Seat
 	game    game.Game
-	pairing inspect.Pairing // Nil where each reply answers the oldest command.
+	pairing inspect.Pairing // Nil if each reply answers the oldest unanswered command.
 	pending []pending
 }
 
@@ -105,8 +107,9 @@ func NewConversation(g game.Game, seat Seat) *Conversation {
 	return t
 }
 
-// AddLine is told each line of the connection, with the cursor on its step. For a
-// reply it returns the command that it answers, or nil if it came unasked.
+// AddLine must be called for each line of the connection, with the cursor on the
+// line's step. For a reply, it returns the command that the reply answers, or nil if
+// it answers none.
 func (t *Conversation) AddLine(c *replay.Cursor, line record.Line) *Command {
 	switch line.Kind {
 	case game.Message:
@@ -140,7 +143,7 @@ func Connections(ctx context.Context, rec *replay.Recording, players []game.Play
 	seats, err := Seats(ctx, rec, players, "")
 	for _, p := range players {
 		if err == nil && !slices.ContainsFunc(seats, func(s Seat) bool { return s.Player == p }) {
-			err = fmt.Errorf("the recording shows player %d, but not which connection is its own", p)
+			err = fmt.Errorf("the recording shows player %d, but not which connection belongs to that player", p)
 		}
 	}
 	return seats, err

@@ -23,7 +23,8 @@ func JSON(out io.Writer, servers []Server) error {
 	}{append([]Server{}, servers...)})
 }
 
-// CSV writes a mark sheet: a row for each server, with its totals and then a column for each rule.
+// CSV writes a spreadsheet of grades. Each server has a row, with its totals and then
+// a column for each rule.
 func CSV(out io.Writer, servers []Server) error {
 	// The byte order mark makes spreadsheets read the names as UTF-8.
 	if _, err := io.WriteString(out, "\ufeff"); err != nil {
@@ -48,7 +49,8 @@ func CSV(out io.Writer, servers []Server) error {
 	return csv.NewWriter(out).WriteAll(rows)
 }
 
-// cell keeps a spreadsheet from taking a text for a formula, even one that splits cells at semicolons.
+// cell escapes a text so that a spreadsheet does not run it as a formula, even if the
+// spreadsheet splits cells at semicolons.
 func cell(text string) string {
 	pieces := strings.Split(safetext.Line(text), ";")
 	for i, piece := range pieces {
@@ -93,8 +95,9 @@ type junitMessage struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit writes a suite for each server and a case for each rule. An untested
-// or waived rule is skipped, and one that differs fails only if strict.
+// JUnit writes a test suite for each server and a test case for each rule. An untested
+// or waived rule is marked as skipped. A rule with the verdict "differs" fails only if
+// strict is true.
 func JUnit(out io.Writer, servers []Server, strict bool) error {
 	var all junitSuites
 	for _, s := range servers {

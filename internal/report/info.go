@@ -16,7 +16,7 @@ import (
 	"example.com/rewind/replay"
 )
 
-// Info sums up a recording.
+// Info is the summary of a recording.
 type Info struct {
 	Game     string         `json:"game"`
 	Kind     string         `json:"kind"` // "journal" or "capture".

@@ -14,7 +14,7 @@ import (
 	"example.com/rewind/replay"
 )
 
-// The kinds of entry that are not a game's events.
+// These are the kinds of log entry that are not events of the game.
 const (
 	kindDraw   = "draw"
 	kindClient = "client"
@@ -34,19 +34,20 @@ type Entry struct {
 	Team   string       `json:"team,omitempty"`
 	Tile   *[2]int32    `json:"tile,omitempty"`
 	Room   string       `json:"room,omitempty"`
-	// In a conversation, a server's line either answers a command or came unasked.
+	// In a conversation, a line from the server either answers a command or was sent
+	// without being asked for.
 	Answers *Command `json:"answers,omitempty"`
 	Unasked bool     `json:"unasked,omitempty"`
 }
 
-// A Command is what a reply answers.
+// A Command is a message from a client, with the step and time at which it was sent.
 type Command struct {
 	Step int64  `json:"step"`
 	Time int64  `json:"time"`
 	Text string `json:"text"`
 }
 
-// Line shows the entry without its moment.
+// Line returns the entry as text, without its time and step.
 func (e Entry) Line() string {
 	who := fmt.Sprint("conn ", e.Conn)
 	if e.Player != nil {
@@ -69,10 +70,10 @@ func (e Entry) Line() string {
 type Query struct {
 	inspect.Filter
 	From, To int64 // Steps, both included.
-	// Wire shows every message in place of events.
+	// Wire shows every network message instead of the events.
 	Wire bool
-	// Events shows only events, even for a query about players alone, which
-	// otherwise shows their conversations and the events that stand out.
+	// Events shows only events. Without it, a query that filters only by player shows the
+	// players' conversations and their notable events.
 	Events bool
 	Draws  bool
 }
@@ -91,7 +92,7 @@ func Log(ctx context.Context, rec *replay.Recording, q Query, yield func(Entry) 
 			l.conversations[seat.Conn] = NewConversation(rec.Game(), seat)
 		}
 	}
-	if !l.inConversation { // A conversation is followed from its start.
+	if !l.inConversation { // Matching replies to commands needs every line from the start.
 		if err := l.c.Retreat(q.From - 1); err != nil {
 			return err
 		}
@@ -123,7 +124,8 @@ func Kinds(ctx context.Context, rec *replay.Recording) ([]string, error) {
 	return slices.Sorted(maps.Keys(kinds)), c.Err()
 }
 
-// StepEntries returns all that happened in the cursor's step but its messages.
+// StepEntries returns the entries for the cursor's step, except for its network
+// messages.
 func StepEntries(c *replay.Cursor) []Entry {
 	l := logger{c: c, Query: Query{Draws: true}, skipInput: true}
 	l.step()
@@ -144,7 +146,7 @@ func (l *logger) add(e Entry) {
 	l.entries = append(l.entries, e)
 }
 
-// wants reports whether the query selects what is not an event.
+// wants reports whether the query selects an entry that is not an event.
 func (l *logger) wants(kind string, conn game.Conn, team string) bool {
 	ours := len(l.Players) == 0 && l.Team == "" || l.conversations[conn] != nil || conn == 0 && l.sameTeam(team)
 	return ours && !l.Place.Known && (len(l.Kinds) == 0 || slices.Contains(l.Kinds, kind))

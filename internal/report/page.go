@@ -11,7 +11,8 @@ import (
 	"example.com/rewind/internal/safetext"
 )
 
-// Limits on the evidence in one cell, which keep the page of a whole class small.
+// These limit the evidence in one cell, so that the page for a whole class of students
+// stays small.
 const (
 	pageGroups   = 20
 	pageExamples = 3
@@ -40,7 +41,7 @@ type page struct {
 type pageColumn struct {
 	inspect.Rule
 	Failing int
-	Divides bool // The first of the reference rules.
+	Divides bool // Whether this is the first reference rule, which has a dividing line before it.
 }
 
 type pageRow struct {
@@ -55,7 +56,7 @@ type pageCell struct {
 	Anchor, Class, Mark string
 	Divides             bool
 	Groups              []pageGroup
-	Hidden              int // Groups that are left out.
+	Hidden              int // The number of groups that are not shown.
 }
 
 type pageGroup struct {
@@ -65,8 +66,8 @@ type pageGroup struct {
 
 var marks = map[string]string{"pass": "✓", "fail": "✕", "differs": "≠", "untested": "·", "waived": "–"}
 
-// HTML writes one page that needs no other file and no script: a grid of
-// servers by rules, each cell of which opens its evidence.
+// HTML writes a web page that needs no other file and no script. It has a grid of
+// servers and rules. Clicking a cell shows its evidence.
 func HTML(out io.Writer, title string, servers []Server) error {
 	p := page{Title: title}
 	rules := columns(servers)

@@ -1,7 +1,6 @@
-// Package report shows what the inspections found: the causes of failures, and
-// the verdicts on servers, for a terminal, as JSON, as JUnit, as a mark sheet
-// and as a web page. Names and traffic are other people's text, and stay text
-// in all of them.
+// Package report formats results for people and programs: logs, states, the causes of
+// failures, and the verdicts on servers. It writes terminal text, JSON, JUnit, CSV and
+// HTML. Names and traffic are untrusted input, so they are escaped in every format.
 package report
 
 import (
@@ -15,16 +14,16 @@ import (
 	"example.com/rewind/internal/version"
 )
 
-// A Server is the verdicts on one server, or on one log.
+// A Server holds the verdicts for one server, or for one log.
 type Server struct {
 	Name string `json:"name"`
 	inspect.Judgement
-	// Output is the last that the program printed.
+	// Output is the end of what the server program printed.
 	Output []string `json:"output,omitempty"`
 }
 
-// Merge joins the judgements of several recordings of one server. Rules keep
-// the order in which they first come.
+// Merge combines the judgements of several recordings of one server. Rules are listed
+// in the order in which they first appear.
 func Merge(parts ...inspect.Judgement) inspect.Judgement {
 	var all inspect.Judgement
 	index := map[string]int{}
@@ -55,14 +54,15 @@ func union(to, from []string) []string {
 	return to
 }
 
-// settle derives the verdict. A waived rule keeps its findings, but was not put to the test.
+// settle computes the rule's verdict. A waived rule keeps its findings, but counts as
+// untested.
 func settle(r *inspect.Rule) {
 	if r.Settle(); r.Waived {
 		r.Verdict = inspect.Untested
 	}
 }
 
-// Locate names the recording that a judgement's findings are in.
+// Locate sets the name of the recording in each finding of a judgement.
 func Locate(j inspect.Judgement, recording string) {
 	for _, r := range j.Rules {
 		for i := range r.Findings {
@@ -71,11 +71,13 @@ func Locate(j inspect.Judgement, recording string) {
 	}
 }
 
-// AllBugs is the id by which [Waive] drops every finding that the reference server shares.
+// AllBugs is the id that makes [Waive] drop every finding that matches a bug of the
+// reference server.
 const AllBugs = "reference-bugs"
 
-// Waive sets rules aside. An id is a rule's, or one of the reference server's
-// bugs, which drops the findings marked with it. It returns the ids that are neither.
+// Waive excludes rules from the judgement. If an id names a rule, that rule is waived.
+// If it names a bug of the reference server, the findings marked with that bug are
+// dropped. Waive returns the ids that name neither.
 func Waive(j *inspect.Judgement, ids, bugs []string) (unknown []string) {
 	if slices.Contains(ids, AllBugs) {
 		ids = slices.Concat(ids, bugs)
@@ -101,7 +103,8 @@ func Waive(j *inspect.Judgement, ids, bugs []string) (unknown []string) {
 	return unknown
 }
 
-// Broken reports whether a rule failed or, if strict, differs.
+// Broken reports whether any rule failed. If strict is true, the verdict "differs"
+// also counts.
 func (s Server) Broken(strict bool) bool {
 	t := s.totals()
 	return t.Fail > 0 || strict && t.Differs > 0
@@ -109,7 +112,7 @@ func (s Server) Broken(strict bool) bool {
 
 type totals struct {
 	Pass, Fail, Differs, Untested, Waived int
-	MustPass, Musts                       int // Of the rules that are not waived.
+	MustPass, Musts                       int // Waived rules are not counted.
 }
 
 func (s Server) totals() totals {
@@ -152,7 +155,7 @@ func verdictOf(r inspect.Rule) string {
 	return string(r.Verdict)
 }
 
-// A group is the repeats of one fault.
+// A group holds all the findings that repeat one fault.
 type group []inspect.Finding
 
 func groups(r inspect.Rule) []group {
@@ -173,13 +176,15 @@ func groups(r inspect.Rule) []group {
 	return all
 }
 
-// headline is a finding's text, less what is shown beside it as expected and found.
+// headline returns a finding's text without the expected and found values, which are
+// shown separately.
 func headline(f inspect.Finding) string {
 	text, _ := strings.CutSuffix(f.Text, ": expected "+f.Expected+", found "+f.Found)
 	return text
 }
 
-// place says where a finding is in its file, or "" if it is about no traffic.
+// place returns the position of a finding in its file, or "" if the finding is not
+// about traffic.
 func place(f inspect.Finding) string {
 	switch {
 	case f.Line > 0:
@@ -190,7 +195,7 @@ func place(f inspect.Finding) string {
 	return fmt.Sprintf("step %d", f.Step)
 }
 
-// elsewhere lists where the repeats after the first few are.
+// elsewhere lists the positions of the findings that are not shown in full.
 func (g group) elsewhere(shown, most int) string {
 	rest := g[min(shown, len(g)):]
 	if len(rest) == 0 {
@@ -236,7 +241,7 @@ func exhibitText(e inspect.Exhibit) string {
 	return strings.TrimRight(fmt.Sprintf("%-11s %9.3f s  %3d %-6s  %s", at, float64(e.Micros)/1e6, e.Conn, e.Kind, e.Text), " ")
 }
 
-// columns lists every rule that any server has, in order.
+// columns lists, in order, every rule that appears for at least one server.
 func columns(servers []Server) []inspect.Rule {
 	var rules []inspect.Rule
 	seen := map[string]bool{}
@@ -250,7 +255,8 @@ func columns(servers []Server) []inspect.Rule {
 	return rules
 }
 
-// rule returns a server's verdict on one rule, which is untested if it has none.
+// rule returns the server's result for one rule. If the server has none, the rule is
+// untested.
 func (s Server) rule(like inspect.Rule) inspect.Rule {
 	if i := slices.IndexFunc(s.Rules, func(r inspect.Rule) bool { return r.ID == like.ID }); i >= 0 {
 		return s.Rules[i]

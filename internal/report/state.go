@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	foldFrom  = 60  // In an overview, a branch with this many children is folded.
+	foldFrom  = 60  // In an overview, a branch with this many children is not expanded.
 	lineWidth = 150 // A branch that fits is printed on one line.
 )
 
@@ -43,7 +43,8 @@ func Find(c *replay.Cursor, path string) (inspect.Tree, error) {
 	return inspect.Copy(node), nil
 }
 
-// State prints a tree that was found at path. At the root, large branches are folded.
+// State prints a tree that was found at path. If it prints the whole state, it does
+// not expand large branches.
 func State(out io.Writer, path string, tree inspect.Tree) {
 	if path != "" {
 		printTree(out, "", safetext.Line(path), tree)
@@ -138,7 +139,7 @@ func Edit(out io.Writer, rec *replay.Recording, e inspect.Edit) {
 	}
 }
 
-// Stamp returns the columns that open a line about a step.
+// Stamp returns the time and step columns that start a line of output.
 func Stamp(rec *replay.Recording, turn, step int64) string {
 	if rec.Header().Untimed {
 		return fmt.Sprintf("step:%-8d ", step)

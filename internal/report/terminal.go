@@ -19,8 +19,8 @@ const (
 
 // TerminalOptions say how much is printed.
 type TerminalOptions struct {
-	Strict bool // Give the evidence for what differs, as for what fails.
-	All    bool // Give every finding, and every rule with its count.
+	Strict bool // Also show the evidence for rules with the verdict "differs".
+	All    bool // Show every finding, and every rule with its count.
 	Color  bool
 }
 

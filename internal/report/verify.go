@@ -12,9 +12,9 @@ import (
 
 // A Verification is the result of verifying a recording.
 type Verification struct {
-	OK         bool        `json:"ok"` // Complete, undamaged, and replayed exactly to a proper end.
+	OK         bool        `json:"ok"` // The file is complete and undamaged, and it replayed exactly to a normal end.
 	Complete   bool        `json:"complete"`
-	Steps      int64       `json:"steps"` // Those that were replayed and matched.
+	Steps      int64       `json:"steps"` // The number of steps that were replayed and matched.
 	Draws      int64       `json:"draws"`
 	Keyframes  int64       `json:"keyframes"`
 	Damage     []string    `json:"damage,omitempty"`
@@ -24,17 +24,17 @@ type Verification struct {
 	capture bool
 }
 
-// A Divergence is where a replay parts from its journal.
+// A Divergence is the place where a replay differs from its journal.
 type Divergence struct {
 	From     int64  `json:"from"`
 	To       int64  `json:"to"`
 	Reason   string `json:"reason"`
 	Keyframe *int64 `json:"keyframe,omitempty"`
-	// Changes lead from the keyframe's state to the replayed one.
+	// Changes are the differences from the keyframe's state to the replayed state.
 	Changes []inspect.Change `json:"changes,omitempty"`
 }
 
-// Verify verifies a recording.
+// Verify checks that a recording is complete and replays exactly.
 func Verify(ctx context.Context, rec *replay.Recording) (Verification, error) {
 	v, err := rec.Verify(ctx)
 	if err != nil {
@@ -61,7 +61,7 @@ func Verify(ctx context.Context, rec *replay.Recording) (Verification, error) {
 	return p, nil
 }
 
-// Print writes the proof in words.
+// Print writes the result as text.
 func (p Verification) Print(out io.Writer) {
 	done := fmt.Sprintf("the replay matches: %s, %s, %s", Count(p.Steps, "step"), Count(p.Draws, "draw"), Count(p.Keyframes, "keyframe"))
 	if p.capture {

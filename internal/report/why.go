@@ -20,20 +20,21 @@ const DefaultFailures = 12
 
 // A WhyQuery selects failures. The zero value selects all.
 type WhyQuery struct {
-	Players []game.Player // Those that befell any of these.
-	Team    string        // Those that befell any player of this team.
+	Players []game.Player // Only the failures of these players.
+	Team    string        // Only the failures of this team's players.
 	Kinds   []string
-	Causes  []string // Those with any of these among their causes.
-	// At, if not nil, selects the failures of that turn or step or, if it has
-	// none, those nearest to it.
+	Causes  []string // Only the failures that have one of these causes.
+	// At, if not nil, selects the failures in that turn or step. If there are none, it
+	// selects the nearest ones.
 	At *replay.Moment
-	// Limit is how many to show as text; 0 is DefaultFailures, and below 0 is all.
+	// Limit is the number of failures to show as text. 0 means DefaultFailures, and a
+	// negative number means all.
 	Limit int
 
-	members map[game.Player]bool // Of Team.
+	members map[game.Player]bool // The players of Team.
 }
 
-// A Case is a failure with its story.
+// A Case is a failure together with its explanation.
 type Case struct {
 	inspect.Failure
 	inspect.Story
@@ -50,35 +51,35 @@ type FailureCount struct {
 	Cause string `json:"cause"`
 	Count int64  `json:"count"`
 
-	weight int    // The greatest.
-	worst  []Case // The weightiest, and the earliest of equals.
+	weight int    // The greatest weight of these failures.
+	worst  []Case // The failures with the greatest weight. Earlier ones win a tie.
 }
 
-// Findings sum up the failures that a query selects.
+// Findings summarize the failures that a query selects.
 type Findings struct {
 	Total   int64
-	Counts  []*FailureCount // The weightiest first.
-	Remarks []string        // On what the recording cannot show.
-	// Cases are all the failures in order of time or, if they exceed the query's
-	// limit, those that matter most, weightiest first.
+	Counts  []*FailureCount // Sorted by weight, greatest first.
+	Remarks []string        // Notes about what the recording cannot show.
+	// Cases are all the failures, in order of time. If there are more than the query's
+	// limit, Cases are the most important ones, sorted by weight.
 	Cases []Case
 }
 
 func (q *WhyQuery) check(rec *replay.Recording) error {
 	explainer, ok := rec.Game().(inspect.Explainer)
 	if !ok {
-		return nil // inspect.Why says so.
+		return nil // inspect.Why will return the error.
 	}
 	kinds := explainer.FailureKinds()
 	for _, kind := range q.Kinds {
 		if !slices.Contains(kinds, kind) {
-			return fmt.Errorf("%q is no kind of failure: %s has %s", safetext.Clip(kind, 40), rec.Header().Game, strings.Join(kinds, ", "))
+			return fmt.Errorf("%q is not a kind of failure: %s has %s", safetext.Clip(kind, 40), rec.Header().Game, strings.Join(kinds, ", "))
 		}
 	}
 	return nil
 }
 
-// findMembers learns the players of the query's team from their events.
+// findMembers finds the players of the query's team by reading the events.
 func (q *WhyQuery) findMembers(ctx context.Context, rec *replay.Recording) error {
 	if q.Team == "" {
 		return nil
@@ -111,7 +112,7 @@ func (q *WhyQuery) selects(f *inspect.Failure) bool {
 		(len(q.Causes) == 0 || slices.ContainsFunc(q.Causes, caused))
 }
 
-// walk counts the failures that the query selects, and shows each to visit.
+// walk counts the failures that the query selects, and calls visit for each of them.
 func (q *WhyQuery) walk(ctx context.Context, rec *replay.Recording, visit func(*FailureCount, inspect.Failure, func() inspect.Story)) (Findings, error) {
 	var found Findings
 	if err := q.check(rec); err != nil {
@@ -140,7 +141,7 @@ func (q *WhyQuery) walk(ctx context.Context, rec *replay.Recording, visit func(*
 		found.Remarks, err = q.walkNear(ctx, rec, count)
 	}
 	if err == nil && found.Total == 0 && len(q.Players) > 0 {
-		_, err = Seats(ctx, rec, q.Players, "") // A mistyped number must not read as good news.
+		_, err = Seats(ctx, rec, q.Players, "") // A wrong player number must give an error, not "no failures".
 	}
 	slices.SortStableFunc(found.Counts, func(a, b *FailureCount) int {
 		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(b.Count, a.Count))
@@ -148,8 +149,8 @@ func (q *WhyQuery) walk(ctx context.Context, rec *replay.Recording, visit func(*
 	return found, err
 }
 
-// walkNear reports the failures at the query's moment. If there are none, it has
-// learnt where the nearest are, and goes through the recording again for them.
+// walkNear reports the failures at the query's moment. If there are none, it reads the
+// recording a second time, and reports the nearest failures that the first pass found.
 func (q *WhyQuery) walkNear(ctx context.Context, rec *replay.Recording, report inspect.Report) (remarks []string, err error) {
 	c := rec.Cursor()
 	if err := c.Go(*q.At); err != nil {
@@ -182,8 +183,8 @@ func (q *WhyQuery) walkNear(ctx context.Context, rec *replay.Recording, report i
 	return slices.Insert(remarks, 0, fmt.Sprintf("No such failure came at %v, so this is the nearest.", q.At)), err
 }
 
-// FindFailures returns the failures that a query selects, up to its limit, in
-// memory that does not grow with their number.
+// FindFailures returns the failures that a query selects, up to its limit. Its memory
+// use does not grow with the number of failures.
 func FindFailures(ctx context.Context, rec *replay.Recording, q WhyQuery) (Findings, error) {
 	limit := cmp.Or(max(q.Limit, 0), DefaultFailures)
 	found, err := q.walk(ctx, rec, func(c *FailureCount, f inspect.Failure, tell func() inspect.Story) {
@@ -195,7 +196,8 @@ func FindFailures(ctx context.Context, rec *replay.Recording, q WhyQuery) (Findi
 			c.worst = slices.Insert(c.worst[:min(len(c.worst), limit-1)], i, newCase(f, tell))
 		}
 	})
-	// Each further failure of one cause says less than the last, and so counts for less.
+	// Repeated failures with the same cause add little information, so each one gets a
+	// lower rank.
 	const repetition = 12
 	type ranked struct {
 		Case
@@ -220,9 +222,9 @@ func FindFailures(ctx context.Context, rec *replay.Recording, q WhyQuery) (Findi
 	return found, err
 }
 
-// Why prints the failures that a query selects. Where there are more than its
-// limit, it opens with counts by cause and shows those that matter most; more
-// then says how to see the rest.
+// Why prints the failures that a query selects. If there are more than the query's
+// limit, it prints the counts by cause and then the most important failures. It ends
+// with the text more, which tells the user how to see the rest.
 func Why(ctx context.Context, out io.Writer, rec *replay.Recording, q WhyQuery, more string) error {
 	var found Findings
 	var err error

@@ -55,8 +55,8 @@ func newJSONFailure(f inspect.Failure, story inspect.Story) jsonFailure {
 	return j
 }
 
-// WhyJSON prints one document with every failure that a query selects, in order
-// of time, whatever its limit. It keeps none of them in memory.
+// WhyJSON prints one JSON document with every failure that a query selects, in order
+// of time. It ignores the query's limit, and does not keep the failures in memory.
 func WhyJSON(ctx context.Context, out io.Writer, rec *replay.Recording, q WhyQuery) error {
 	const opening = `{"failures": [`
 	lead := opening

@@ -14,11 +14,11 @@ import (
 	"example.com/rewind/replay"
 )
 
-// shownChanges bounds what diff prints; 'rewind diff' prints all.
+// shownChanges is the most changes that diff prints. 'rewind diff' has no limit.
 const shownChanges = 200
 
 func (d *Debugger) print(_ context.Context, path string) error {
-	path = strings.TrimSuffix(path, ".") // As completion leaves it.
+	path = strings.TrimSuffix(path, ".") // Tab completion leaves a dot at the end.
 	tree, err := report.Find(d.c, path)
 	if err == nil {
 		report.State(d.out, path, tree)
@@ -72,15 +72,16 @@ func (d *Debugger) blame(ctx context.Context, args string) error {
 	return err
 }
 
-// failure returns the latest failure up to the cursor that args select, or else
-// the next. Of several in one step, it is the one that matters most.
+// failure returns the latest failure that matches args, at or before the cursor. If
+// there is none, it returns the next one. If a step has several, it returns the one
+// with the greatest weight.
 func (d *Debugger) failure(ctx context.Context, args string) (best *report.Case, err error) {
 	rec, player, kind := d.c.Recording(), game.Nobody, ""
 	for word := range strings.FieldsSeq(args) {
 		if p, err := report.ParsePlayer(word); err == nil {
 			player = p
 		} else if kind = word; !slices.Contains(d.completeFailure(""), kind) {
-			return nil, fmt.Errorf("%q is neither a player nor one of %s", safetext.Clip(word, 40), strings.Join(d.completeFailure(""), " "))
+			return nil, fmt.Errorf("%q is not a player's number or a kind of failure; the kinds are %s", safetext.Clip(word, 40), strings.Join(d.completeFailure(""), " "))
 		}
 	}
 	ctx, stop := context.WithCancel(ctx)
@@ -129,7 +130,7 @@ func (d *Debugger) log(ctx context.Context, args string) error {
 	}
 	rec := d.c.Recording()
 	var entries []report.Entry
-	// Look back further and further, until there are enough.
+	// Search a longer range of steps each time, until there are enough entries.
 	for reach, from := n, int64(1); from > 0 && int64(len(entries)) < n; reach *= 8 {
 		from, entries = max(d.c.At()-reach, 0), entries[:0]
 		if err := report.Log(ctx, rec, report.Query{From: from, To: d.c.At()}, func(e report.Entry) bool {
@@ -149,7 +150,7 @@ func (d *Debugger) drawMap(_ context.Context, args string) (err error) {
 	g := d.c.Recording().Game()
 	mapper, ok := g.(inspect.TextMapper)
 	if !ok {
-		return fmt.Errorf("%s has no map: try print", g.Info().Name)
+		return fmt.Errorf("%s has no map: use print to see its state", g.Info().Name)
 	}
 	var focus game.Place
 	if args != "" {

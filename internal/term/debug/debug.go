@@ -1,5 +1,6 @@
-// Package debug is the prompt of 'rewind debug': commands that move a cursor
-// through a recording and ask about the state there. It knows no game.
+// Package debug is the prompt of 'rewind debug'. Its commands move a cursor through a
+// recording and show the state at the cursor. It does not depend on any particular
+// game.
 package debug
 
 import (
@@ -24,9 +25,9 @@ type Debugger struct {
 	out io.Writer
 
 	stops    []stop
-	lastStop int      // The number of the newest.
-	previous int64    // The step before the last move.
-	kinds    []string // The recording's kinds of event, once they have been needed.
+	lastStop int      // The number of the newest breakpoint or watchpoint.
+	previous int64    // The step where the cursor was before the last move.
+	kinds    []string // The kinds of event in the recording. They are loaded on first use.
 }
 
 // New begins a session at the cursor.
@@ -34,13 +35,14 @@ func New(c *replay.Cursor, out io.Writer) *Debugger {
 	return &Debugger{c: c, out: out, previous: max(c.At()-1, -1)}
 }
 
-// A command is one word of the prompt.
+// A command is one of the commands that the prompt accepts.
 type command struct {
 	name, alias string
 	args, help  string
 	repeats     bool // An empty line runs it again.
 	run         func(d *Debugger, ctx context.Context, args string) error
-	// complete, if not nil, returns the words that could stand last in args.
+	// complete, if not nil, returns the Tab completions for the last word of the
+	// arguments.
 	complete func(d *Debugger, word string) []string
 }
 
@@ -49,26 +51,26 @@ func commands() []command {
 	return []command{
 		{"step", "s", "[N]", "go forward one step, or N", true, (*Debugger).step, nil},
 		{"back", "bk", "[N]", "go back one step, or N", true, (*Debugger).back, nil},
-		{"next", "n", "[N]", "go to the end of the next turn in which something happens, or N turns on", true, (*Debugger).next, nil},
+		{"next", "n", "[N]", "go to the end of the next turn in which something happens, or forward N turns", true, (*Debugger).next, nil},
 		{"previous", "pv", "[N]", "go back one turn, or N", true, (*Debugger).previousTurn, nil},
-		{"goto", "g", "MOMENT", "go to a time such as 4312, to step:90210, start or end", false, (*Debugger).goTo, moments},
+		{"goto", "g", "MOMENT", "go to a moment, such as 4312, step:90210, start or end", false, (*Debugger).goTo, moments},
 		{"continue", "c", "", "run forward to the next breakpoint or watchpoint", true, (*Debugger).forward, nil},
-		{"reverse", "r", "", "run backward to the last breakpoint or watchpoint", true, (*Debugger).backward, nil},
-		{"break", "b", "[KIND...] [player N] [team T] [tile X,Y]", "stop at such events", false, (*Debugger).addBreak, (*Debugger).completeKind},
-		{"watch", "w", "PATH [OP VALUE]", "stop where the value changes, or the comparison comes true", false, (*Debugger).addWatch, paths},
+		{"reverse", "r", "", "run backward to the previous breakpoint or watchpoint", true, (*Debugger).backward, nil},
+		{"break", "b", "[KIND...] [player N] [team T] [tile X,Y]", "set a breakpoint: stop at the events that match", false, (*Debugger).addBreak, (*Debugger).completeKind},
+		{"watch", "w", "PATH [OP VALUE]", "set a watchpoint: stop when the value changes, or the comparison becomes true", false, (*Debugger).addWatch, paths},
 		{"breakpoints", "bp", "", "list the breakpoints and watchpoints", false, (*Debugger).listStops, nil},
-		{"delete", "", "[N...]", "remove those, or all", false, (*Debugger).deleteStops, nil},
-		{"where", "", "", "tell the current step", false, (*Debugger).where, nil},
+		{"delete", "", "[N...]", "remove the breakpoints or watchpoints with these numbers, or all of them", false, (*Debugger).deleteStops, nil},
+		{"where", "", "", "show the current step", false, (*Debugger).where, nil},
 		{"print", "p", "[PATH]", "show the state, or a part of it", false, (*Debugger).print, paths},
-		{"diff", "d", "[MOMENT [MOMENT]]", "show what changed in the last move, since a moment, or between two", false, (*Debugger).diff, moments},
-		{"blame", "", "PATH [N]", "list the last 10, or N, changes of a value", false, (*Debugger).blame, paths},
-		{"why", "", "[PLAYER] [KIND]", "explain the latest failure up to here, or else the next", false, (*Debugger).why, (*Debugger).completeFailure},
-		{"cause", "", "[PLAYER] [KIND]", "go to the step that caused that failure", false, (*Debugger).cause, (*Debugger).completeFailure},
-		{"log", "l", "[N]", "list the last 15, or N, events", false, (*Debugger).log, nil},
-		{"map", "m", "[X,Y]", "draw the board, around a tile if it is large", false, (*Debugger).drawMap, nil},
+		{"diff", "d", "[MOMENT [MOMENT]]", "show what changed in the last move, since a moment, or between two moments", false, (*Debugger).diff, moments},
+		{"blame", "", "PATH [N]", "list the last N changes of a value (default 10)", false, (*Debugger).blame, paths},
+		{"why", "", "[PLAYER] [KIND]", "explain the latest failure up to this step or, if there is none, the next one", false, (*Debugger).why, (*Debugger).completeFailure},
+		{"cause", "", "[PLAYER] [KIND]", "go to the step that caused the failure that why explains", false, (*Debugger).cause, (*Debugger).completeFailure},
+		{"log", "l", "[N]", "list the last N events (default 15)", false, (*Debugger).log, nil},
+		{"map", "m", "[X,Y]", "draw the board; of a large board, draw the part around X,Y", false, (*Debugger).drawMap, nil},
 		{"player", "", "N", "show what a player knows and is doing", false, (*Debugger).player, nil},
 		{"help", "h", "", "list the commands", false, (*Debugger).help, nil},
-		{"quit", "q", "", "leave", false, func(*Debugger, context.Context, string) error { return errQuit }, nil},
+		{"quit", "q", "", "leave the debugger", false, func(*Debugger, context.Context, string) error { return errQuit }, nil},
 	}
 }
 
@@ -85,7 +87,7 @@ func Help() string {
 		}
 		fmt.Fprintf(&b, "  %-26s %s\n", usage, c.help)
 	}
-	b.WriteString("\nAn empty line repeats the last move. Ctrl-C interrupts a command, and Tab completes.")
+	b.WriteString("\nAn empty line repeats the last move. Ctrl-C interrupts a command, and Tab completes a word.")
 	return b.String()
 }
 
@@ -94,14 +96,15 @@ func (d *Debugger) help(context.Context, string) error {
 	return err
 }
 
-// synonyms are the words that users of gdb and delve type.
+// synonyms maps the command names of gdb and delve to ours.
 var synonyms = map[string]string{
 	"exit": "quit", "run": "continue", "clear": "delete", "clearall": "delete", "bt": "where",
 	"rc": "reverse", "reverse-continue": "reverse", "rewind": "reverse",
 	"rs": "back", "reverse-step": "back", "rn": "previous", "reverse-next": "previous",
 }
 
-// find returns the command of that name or alias, or the only one that begins so.
+// find returns the command with that name or alias, or the only command whose name
+// starts with word.
 func find(word string) (command, error) {
 	all := commands()
 	word = cmp.Or(synonyms[word], word)
@@ -110,7 +113,7 @@ func find(word string) (command, error) {
 	}
 	all = slices.DeleteFunc(all, func(c command) bool { return !strings.HasPrefix(c.name, word) })
 	if len(all) != 1 {
-		return command{}, fmt.Errorf("there is no command %q: try help", safetext.Clip(word, 40))
+		return command{}, fmt.Errorf("there is no command %q: type help to list the commands", safetext.Clip(word, 40))
 	}
 	return all[0], nil
 }

@@ -19,12 +19,12 @@ func count(args string, usual int64) (int64, error) {
 	}
 	n, err := strconv.ParseUint(args, 10, 40)
 	if err != nil || n == 0 {
-		return 0, fmt.Errorf("%q is not a number above 0", safetext.Clip(args, 40))
+		return 0, fmt.Errorf("%q is not a whole number greater than 0", safetext.Clip(args, 40))
 	}
 	return int64(n), nil
 }
 
-// move runs a function that moves the cursor, and then tells where it is. If
+// move calls a function that moves the cursor, and then prints the new position. If
 // the function fails, the cursor goes back to where it was.
 func (d *Debugger) move(to func() error) error {
 	from := d.c.At()
@@ -139,6 +139,6 @@ func (d *Debugger) search(ctx context.Context, search searcher, edge replay.Mome
 			fmt.Fprintf(d.out, "nothing stopped it before the %v\n", edge)
 			return nil
 		}
-		return d.tellHit(d.stops[hit])
+		return d.printHit(d.stops[hit])
 	})
 }

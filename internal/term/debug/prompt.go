@@ -25,8 +25,9 @@ const (
 	maxCompletions = 200
 )
 
-// Script runs commands, one a line, showing each as if it had been typed. It
-// goes on after a command that fails, and then returns an error at the end.
+// Script runs one command for each line, and prints each command as if it had been
+// typed. If a command fails, the script continues, and Script returns an error at the
+// end.
 func (d *Debugger) Script(ctx context.Context, script io.Reader, errs io.Writer) error {
 	lines := bufio.NewScanner(safetext.Decode(script))
 	number, failed := 0, 0
@@ -98,8 +99,8 @@ func (d *Debugger) Prompt(ctx context.Context) error {
 	}
 }
 
-// keepHistory loads the history, and returns a function that saves it. Both are
-// only a convenience, so they fail in silence.
+// keepHistory loads the command history, and returns a function that saves it. Errors
+// are ignored, because the debugger works without a history.
 func keepHistory(terminal *liner.State) (save func()) {
 	dir, err := os.UserCacheDir()
 	if err != nil {
@@ -119,7 +120,8 @@ func keepHistory(terminal *liner.State) (save func()) {
 	}
 }
 
-// complete offers endings for the word that the caret, counted in characters, is after.
+// complete returns the completions for the word that ends at caret. The caret's
+// position is counted in characters, not bytes.
 func (d *Debugger) complete(line string, caret int) (head string, words []string, tail string) {
 	typed, tail := string([]rune(line)[:caret]), string([]rune(line)[caret:])
 	start := strings.LastIndexAny(typed, " \t") + 1

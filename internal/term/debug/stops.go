@@ -124,8 +124,9 @@ func (d *Debugger) deleteStops(_ context.Context, args string) error {
 	return nil
 }
 
-// tellHit says which stop the cursor is on, and how a watched value changed.
-func (d *Debugger) tellHit(s stop) error {
+// printHit prints the breakpoint or watchpoint that stopped the cursor. For a
+// watchpoint, it also prints how the value changed.
+func (d *Debugger) printHit(s stop) error {
 	fmt.Fprintln(d.out, s)
 	watch, ok := s.Stop.(inspect.Watch)
 	if !ok {
@@ -133,7 +134,7 @@ func (d *Debugger) tellHit(s stop) error {
 	}
 	before := d.c.Recording().Cursor()
 	if before.SeekStep(d.c.At()-1) != nil {
-		return nil // Damage hides what it was.
+		return nil // The file is damaged there, so the previous value is unknown.
 	}
 	changes := inspect.Diff(watch.Path,
 		inspect.Copy(game.Resolve(before.Machine().State(), watch.Path)),
