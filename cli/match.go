@@ -84,7 +84,7 @@ func (f *matchFlags) parse(cmd *cobra.Command, g game.Game, args []string) error
 		return err
 	}
 	if *f.json && f.csv == "-" {
-		return errors.New("--json and --csv - both want standard output")
+		return errors.New("--json and --csv - both write to standard output; choose one")
 	}
 	if err := f.parseTeams(cmd); err != nil {
 		return err
@@ -108,7 +108,7 @@ func (f *matchFlags) parseTeams(cmd *cobra.Command) error {
 		}
 		f.Teams = append(f.Teams, team)
 	}
-	// A number for one team outranks a number for all, in whichever order they come.
+	// A number for one team overrides a number for all teams, in any order.
 	slices.SortStableFunc(f.processes, func(a, b string) int { return strings.Count(a, "=") - strings.Count(b, "=") })
 	for _, text := range f.processes {
 		if err := match.SetPlayers(f.Teams, text); err != nil {
@@ -135,7 +135,7 @@ func (f *matchFlags) run(cmd *cobra.Command) error {
 		progressbar.OptionSetWriter(cmd.ErrOrStderr()), progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
 		progressbar.OptionSetDescription("games"), progressbar.OptionShowCount(), progressbar.OptionSetRenderBlankState(true),
 		progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionClearOnFinish())
-	f.Progress = func(match.Outcome) { _ = bar.Add(1) } // A bar that cannot be drawn is no loss.
+	f.Progress = func(match.Outcome) { _ = bar.Add(1) } // The match goes on if the bar cannot be drawn.
 	report, err := match.Run(ctx, f.Options)
 	_ = bar.Finish()
 	if report == nil || err != nil && len(report.Games) == 0 {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"example.com/rewind/game"
 	"example.com/rewind/internal/term/play"
@@ -28,7 +29,7 @@ func (p program) newPlayCommand() *cobra.Command {
 		Long: `Play a game in the terminal. With --host or --port it joins a server. Without
 them it starts a local game, which the game's own flags set up.`,
 		Example:            "  rewind play zerozeroseven\n  rewind play gamma --bots 1 --record game.rwd\n  rewind play gamma -p 5001 -n ada",
-		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true}, // The game's name is the thing to mend.
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true}, // Report a wrong game name, not its flags.
 	}
 	var names []string
 	for _, g := range p.catalog {
@@ -62,11 +63,10 @@ func newPlayGameCommand(g game.Game, playable screen.TerminalGame) *cobra.Comman
 	flags.Uint64Var(&o.Seed, "seed", 0, "fix a local game's chance and bots by this `NUMBER` (default: a random one)")
 	program := playable.PlayFlags(own)
 	own.VisitAll(func(f *flag.Flag) {
-		forward := *f
-		forward.Value = forwardedFlag{f.Value, own, f.Name}
-		flags.AddGoFlag(&forward)
-		if b, ok := f.Value.(interface{ IsBoolFlag() bool }); ok && b.IsBoolFlag() {
-			flags.Lookup(f.Name).NoOptDefVal = "true"
+		if flags.Lookup(f.Name) == nil {
+			converted := pflag.PFlagFromGoFlag(f)
+			converted.Value = forwardedFlag{converted.Value, own, f.Name}
+			flags.AddFlag(converted)
 		}
 	})
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -81,7 +81,7 @@ func newPlayGameCommand(g game.Game, playable screen.TerminalGame) *cobra.Comman
 			o.Record = func(h record.Header) (*record.Writer, error) { return createRecording(*path, h) }
 		}
 		err := play.Run(cmd.Context(), o, program)
-		if errors.Is(err, screen.ErrNoTerminal) { // The staff of Gamma's course test for exit code 1.
+		if errors.Is(err, screen.ErrNoTerminal) { // The tests of Gamma's course expect exit code 1.
 			fmt.Fprintln(o.Err, "rewind:", err)
 			return errFound
 		}
@@ -92,7 +92,7 @@ func newPlayGameCommand(g game.Game, playable screen.TerminalGame) *cobra.Comman
 
 // A forwardedFlag is set through its own flag set, so that the game can tell which flags were given.
 type forwardedFlag struct {
-	flag.Value
+	pflag.Value
 
 	set  *flag.FlagSet
 	name string

@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/cmdline"
 	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/safetext"
 	"example.com/rewind/internal/version"
@@ -76,7 +77,17 @@ The exit code is 0 if nothing is wrong, 1 if the command found something
 		}
 	}
 	root.AddCommand(p.newManualCommand())
+	useDecimal(root)
 	return root
+}
+
+// useDecimal makes the integer flags of a command and of its subcommands decimal.
+func useDecimal(cmd *cobra.Command) {
+	cmdline.UseDecimal(cmd.Flags())
+	cmdline.UseDecimal(cmd.PersistentFlags())
+	for _, sub := range cmd.Commands() {
+		useDecimal(sub)
+	}
 }
 
 func usageError(cmd *cobra.Command, err error) error {

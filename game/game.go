@@ -104,6 +104,9 @@ func Configure(g Game, args ...string) (Settings, error) {
 	return settle()
 }
 
+// A listValue is the value of a flag that takes several words. See [Game.Flags].
+type listValue interface{ IsList() bool }
+
 // expandLists rewrites "-n a b" as "-n a -n b" for each list flag of fs (see
 // [Game.Flags]), which is a form that flag parsers understand.
 func expandLists(fs *flag.FlagSet, args []string) []string {
@@ -114,7 +117,7 @@ func expandLists(fs *flag.FlagSet, args []string) []string {
 		case strings.HasPrefix(arg, "-"):
 			list, first = "", true
 			if f := fs.Lookup(strings.TrimLeft(arg, "-")); f != nil {
-				if l, ok := f.Value.(interface{ IsList() bool }); ok && l.IsList() {
+				if l, ok := f.Value.(listValue); ok && l.IsList() {
 					list = arg
 				}
 			}

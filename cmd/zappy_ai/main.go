@@ -5,7 +5,6 @@ package main
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"math"
@@ -13,12 +12,16 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"slices"
 	"strconv"
 	"syscall"
+
+	"github.com/spf13/pflag"
 
 	"example.com/rewind/ai"
 	"example.com/rewind/game"
 	"example.com/rewind/internal/client"
+	"example.com/rewind/internal/cmdline"
 	"example.com/rewind/internal/games/zappy"
 	"example.com/rewind/internal/games/zappy/wire"
 	"example.com/rewind/internal/safetext"
@@ -47,7 +50,7 @@ func main() {
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	visit, err := parse(args)
 	switch {
-	case errors.Is(err, flag.ErrHelp):
+	case errors.Is(err, pflag.ErrHelp):
 		fmt.Fprint(stdout, usage)
 		return 0
 	case errors.Is(err, errVersion):
@@ -71,22 +74,21 @@ var errVersion = errors.New("the version was asked for")
 
 func parse(args []string) (client.Visit, error) {
 	var o ai.Options
-	fs := flag.NewFlagSet("zappy_ai", flag.ContinueOnError)
-	fs.SetOutput(io.Discard)
+	fs := pflag.NewFlagSet("zappy_ai", pflag.ContinueOnError)
 	port, host := fs.String("p", "", ""), fs.String("h", "localhost", "")
-	solo, showVersion := fs.Bool("solo", false, ""), fs.Bool("version", false, "")
+	solo, showVersion, help := fs.Bool("solo", false, ""), fs.Bool("version", false, ""), fs.Bool("help", false, "")
 	fs.StringVar(&o.Name, "n", "", "")
 	fs.StringVar(&o.Key, "key", "", "")
 	fs.Uint64Var(&o.Seed, "seed", rand.Uint64(), "")
-	if err := fs.Parse(args); err != nil {
+	if err := cmdline.Parse(fs, args); slices.Contains(args, "--help") && err != nil || *help {
+		return client.Visit{}, pflag.ErrHelp
+	} else if err != nil {
 		return client.Visit{}, err
 	}
 	number, err := strconv.ParseUint(*port, 10, 16)
 	switch {
 	case *showVersion:
 		return client.Visit{}, errVersion
-	case fs.NArg() > 0:
-		return client.Visit{}, fmt.Errorf("unexpected argument %q", fs.Arg(0))
 	case *port == "":
 		return client.Visit{}, errors.New("-p is missing")
 	case err != nil || number == 0:

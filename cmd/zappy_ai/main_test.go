@@ -32,7 +32,7 @@ func TestUsage(t *testing.T) {
 		{"-p 10x -n red", exitError, `not "10x"`},
 		{"-p 65536 -n red", exitError, "from 1 to 65535"},
 		{"-p 4242 -n red blue", exitError, `unexpected argument "blue"`},
-		{"-p 4242 -n red -h", exitError, "needs an argument"},
+		{"-p 4242 -n red -h", exitError, "the flag -h needs a value"},
 	} {
 		var out strings.Builder
 		if code := run(t.Context(), strings.Fields(c.args), &out, &out); code != c.code || !strings.Contains(out.String(), c.want) {

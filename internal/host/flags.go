@@ -1,7 +1,6 @@
 package host
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"slices"
@@ -11,11 +10,12 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/cmdline"
 	"example.com/rewind/record"
 	"example.com/rewind/server"
 )
 
-// A Setup is a game and what its flags say.
+// A Setup is a game with the settings that its flags give.
 type Setup struct {
 	Game     game.Game
 	Settings game.Settings
@@ -33,7 +33,7 @@ func (s Setup) Config(seed uint64) server.Config {
 	return server.Config{Game: s.Game, Settings: s.Settings, Seed: seed}
 }
 
-// Header is that of a journal of the game with that seed.
+// Header returns the header for a recording of the game with that seed.
 func (s Setup) Header(seed uint64) record.Header {
 	header := s.Config(seed).Header()
 	header.Args = s.Args
@@ -47,37 +47,20 @@ func gameFlags(g game.Game) *flag.FlagSet {
 }
 
 // ParseFlags sets the flags of own that args holds, and returns the rest, which
-// are the game's. Any flag takes one dash or two. Where both have a flag of one
-// name, it is the game's.
+// are the game's. Any flag takes one dash or two. If the game and own have a
+// flag of the same name, it goes to the game.
 func ParseFlags(g game.Game, own *pflag.FlagSet, args []string) (gameArgs []string, err error) {
-	theirs, inList := gameFlags(g), false
-	for len(args) > 0 {
-		arg := args[0]
-		name, _, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
-		gameFlag, ownFlag := theirs.Lookup(name), lookup(own, name)
-		words := 1
-		switch {
-		case !strings.HasPrefix(arg, "-"):
-			if !inList {
-				return nil, fmt.Errorf("unexpected argument %q", arg)
-			}
-		case gameFlag == nil && ownFlag == nil:
-			return nil, fmt.Errorf("unknown flag %s", arg)
-		case hasValue, gameFlag != nil && isSwitch(gameFlag), gameFlag == nil && ownFlag.NoOptDefVal != "":
-			inList = false
-		case len(args) < 2:
-			return nil, fmt.Errorf("the flag %s needs a value", arg)
-		default:
-			words, inList = 2, gameFlag != nil
-		}
-		if inList || gameFlag != nil {
-			gameArgs = append(gameArgs, args[:words]...)
-		} else if err := set(own, ownFlag, args[:words]); err != nil {
+	ofGame := pflag.NewFlagSet("", pflag.ContinueOnError)
+	ofGame.AddGoFlagSet(gameFlags(g))
+	options, err := cmdline.Split(args, ofGame, own)
+	for _, o := range options {
+		if ofGame.Lookup(o.Name) != nil {
+			gameArgs = slices.Concat(gameArgs, o.Words, o.Rest)
+		} else if err := o.Set(own); err != nil {
 			return nil, err
 		}
-		args = args[words:]
 	}
-	return gameArgs, nil
+	return gameArgs, err
 }
 
 // Override returns the game flags of defaults that args does not set, and then args.
@@ -103,49 +86,17 @@ func Override(g game.Game, defaults, args []string) []string {
 	return append(merged, args...)
 }
 
-func lookup(fs *pflag.FlagSet, name string) *pflag.Flag {
-	if len(name) == 1 {
-		return fs.ShorthandLookup(name)
-	}
-	return fs.Lookup(name)
-}
-
-func isSwitch(f *flag.Flag) bool {
-	b, ok := f.Value.(interface{ IsBoolFlag() bool })
-	return ok && b.IsBoolFlag()
-}
-
-func set(fs *pflag.FlagSet, f *pflag.Flag, words []string) error {
-	typed, value, hasValue := strings.Cut(words[0], "=")
-	if len(words) > 1 {
-		value = words[1]
-	} else if !hasValue {
-		value = f.NoOptDefVal
-	}
-	err := fs.Set(f.Name, value)
-	if err != nil && strings.Contains(f.Value.Type(), "int") {
-		return fmt.Errorf("%s: %.40q is not a whole number that it can take", typed, value)
-	}
-	if cause := errors.Unwrap(err); cause != nil {
-		return fmt.Errorf("%s: %w", typed, cause)
-	}
-	return err
-}
-
 // GameUsage lists a game's own flags, one a line.
 func GameUsage(g game.Game) string {
 	var forms, usages []string
 	width := 0
 	gameFlags(g).VisitAll(func(f *flag.Flag) {
 		value, usage := flag.UnquoteUsage(f)
-		form := "-" + f.Name
-		if len(f.Name) > 1 {
-			form = "-" + form
-		}
-		if f.DefValue != "" && f.DefValue != "0" && !isSwitch(f) {
+		isSwitch := pflag.PFlagFromGoFlag(f).NoOptDefVal != ""
+		if f.DefValue != "" && f.DefValue != "0" && !isSwitch {
 			usage += " (default " + f.DefValue + ")"
 		}
-		form = strings.TrimSpace(form + " " + value)
+		form := strings.TrimSpace(cmdline.Dashed(f.Name) + " " + value)
 		forms, usages, width = append(forms, form), append(usages, usage), max(width, len(form))
 	})
 	var text strings.Builder
@@ -204,7 +155,7 @@ func (p *patience) Set(text string) error {
 	return nil
 }
 
-// Clock is what --clock and --patience say.
+// Clock holds the values of --clock and --patience.
 type Clock struct {
 	Kind     ClockKind
 	Patience time.Duration // As in [server.ServeOptions].

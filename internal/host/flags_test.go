@@ -32,6 +32,20 @@ func TestOwnFlagsAreToldFromTheGames(t *testing.T) {
 	}
 }
 
+func TestFlagsFollowGetopt(t *testing.T) {
+	for args, want := range map[string]string{
+		"-p4242 -x10 -y10 -c1 -nred blue --seed 10":              "-x 10 -y 10 -c 1 -n red blue",
+		"-p 04242 -vx10 -y=10 -c 1 -n a -seed=010 --":            "-v=true -x 10 -y=10 -c 1 -n a",
+		"--p 4242 --x 10 -y 10 -c 1 -n 007 -verbose -seed 0xa":   "--x 10 -y 10 -c 1 -n 007 -verbose",
+		"-port=004242 -x 9 -y 9 -c 1 -n a -record -x9 --seed 10": "-x 9 -y 9 -c 1 -n a",
+	} {
+		o, err := parse(args)
+		if got := strings.Join(o.Args, " "); err != nil || got != want || o.Port != 4242 || o.Seed != 10 {
+			t.Errorf("%s: got port %d, seed %d, game flags %q and error %v", args, o.Port, o.Seed, got, err)
+		}
+	}
+}
+
 func TestBadFlagsAreNamed(t *testing.T) {
 	for args, want := range map[string]string{
 		"--seed":                   "the flag --seed needs a value",
@@ -61,6 +75,7 @@ func TestBotsAreFittedToTheSeats(t *testing.T) {
 		"rails --bots 2 --players 2 --turns 9":  "one game of 2, until tick 9",
 		"rails --bots 1 --players 4":            "one game of 4",
 		"rails --bots 5":                        `--bots: 5 do not fit in a game of 4; map "grid" seats 4`,
+		"gal4xy --turns 010":                    "2 seats, until turn 10, timeout 1m0s",
 		"gamma --bots 2":                        "10x10 board, 2 seats, area limit 3",
 		"gamma --bots 3":                        "--bots: 3 do not fit in a game of 2: raise --players",
 		"gal4xy --bots 3 --players 3 --economy": "3 seats, until turn 200, timeout 1m0s, economy",
