@@ -67,8 +67,8 @@ type Transcript struct {
 }
 
 // ReadTranscript begins to read a transcript, packed with zstd or not, or a
-// plain log of the lines that a spectator was sent. Either may be UTF-8 or
-// UTF-16, and have a byte order mark, CRLF or CR line ends and blank lines.
+// plain log of the lines that a spectator was sent. Either may be UTF-8, or
+// UTF-16 with a byte order mark, and have CRLF or CR line ends and blank lines.
 func ReadTranscript(r io.Reader) (*Transcript, error) {
 	t := &Transcript{Header: Header{Capture: true}, newline: "\n", release: func() {}}
 	buffered := bufio.NewReader(r)
@@ -83,7 +83,12 @@ func ReadTranscript(r io.Reader) (*Transcript, error) {
 	}
 	text := bufio.NewReader(safetext.Decode(r))
 	// A read error comes again with the first line.
-	if head, _ := text.Peek(text.Size()); bytes.Count(head, []byte("\r")) > 1 && !bytes.Contains(head, []byte("\n")) {
+	head, _ := text.Peek(text.Size())
+	if slices.Contains(head[:min(len(head), 2)], 0) {
+		t.release()
+		return nil, fmt.Errorf("%w: %w", ErrNotRecording, safetext.ErrNotText)
+	}
+	if bytes.Count(head, []byte("\r")) > 1 && !bytes.Contains(head, []byte("\n")) {
 		t.newline = "\r"
 	}
 	t.lines = bufio.NewScanner(text)

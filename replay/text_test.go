@@ -50,18 +50,17 @@ func TestTextReadsAlikeHoweverItWasSaved(t *testing.T) {
 	}
 	lastLine := func(s string) string { return s[strings.LastIndexByte(s[:len(s)-1], '\n')+1:] }
 	ways := map[string]func(string) string{
-		"CRLF":             func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
-		"CR":               func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
-		"BOM":              func(s string) string { return "\xef\xbb\xbf" + s },
-		"blank lines":      func(s string) string { return "\n" + strings.ReplaceAll(s, "\n", "\n \t\n") },
-		"trimmed":          func(s string) string { return strings.ReplaceAll(s, "\t\n", "\n") },
-		"no last newline":  func(s string) string { return s[:len(s)-1] },
-		"cut in the line":  func(s string) string { return s + lastLine(s)[:3] },
-		"cut in the text":  func(s string) string { return s + strings.TrimSuffix(lastLine(s), " 10\n") },
-		"UTF-16LE":         utf16(unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16BE":         utf16(unicode.BigEndian, unicode.UseBOM),
-		"UTF-16 with none": utf16(unicode.LittleEndian, unicode.IgnoreBOM),
-		"zstd":             func(s string) string { return string(zstd.EncodeTo(nil, []byte(s))) },
+		"CRLF":            func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
+		"CR":              func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
+		"BOM":             func(s string) string { return "\xef\xbb\xbf" + s },
+		"blank lines":     func(s string) string { return "\n" + strings.ReplaceAll(s, "\n", "\n \t\n") },
+		"trimmed":         func(s string) string { return strings.ReplaceAll(s, "\t\n", "\n") },
+		"no last newline": func(s string) string { return s[:len(s)-1] },
+		"cut in the line": func(s string) string { return s + lastLine(s)[:3] },
+		"cut in the text": func(s string) string { return s + strings.TrimSuffix(lastLine(s), " 10\n") },
+		"UTF-16LE":        utf16(unicode.LittleEndian, unicode.UseBOM),
+		"UTF-16BE":        utf16(unicode.BigEndian, unicode.UseBOM),
+		"zstd":            func(s string) string { return string(zstd.EncodeTo(nil, []byte(s))) },
 	}
 	for form, clean := range map[string]string{
 		"transcript": transcript(t, journal) + "99999999\t1\tserver\tmsz 10 10\n",
@@ -72,6 +71,12 @@ func TestTextReadsAlikeHoweverItWasSaved(t *testing.T) {
 		want := transcript(t, rec)
 		if form == "transcript" && want != clean {
 			t.Error("a transcript changes in being read and written")
+		}
+		for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+			_, err := openText(t, utf16(order, unicode.IgnoreBOM)(clean))
+			if err == nil || !strings.Contains(err.Error(), "UTF-16 without a byte order mark") {
+				t.Errorf("a %s in UTF-16 without a byte order mark gives %v", form, err)
+			}
 		}
 		for name, save := range ways {
 			if rec, err := openText(t, save(clean)); err != nil || transcript(t, rec) != want {

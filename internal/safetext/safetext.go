@@ -1,10 +1,8 @@
-// Package safetext keeps other people's text plain: harmless on a terminal, and
-// the same however an editor saved it.
+// Package safetext makes other people's text safe to print, and reads text files.
 package safetext
 
 import (
-	"bufio"
-	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -61,25 +59,14 @@ func Clip[T ~string | ~[]byte](text T, limit int) string {
 	return string(safe)
 }
 
-// Decode reads a text file as UTF-8. It drops a byte order mark, and converts
-// UTF-16 with or without one. Other bytes, line ends included, pass unchanged.
+// Decode reads a text file as UTF-8, or as UTF-16 if its byte order mark says so.
+// It drops the mark. Other bytes, line ends included, pass unchanged.
 func Decode(r io.Reader) io.Reader {
-	buffered := bufio.NewReader(r)
-	head, _ := buffered.Peek(4) // A read error comes again with the first Read.
-	order := xunicode.LittleEndian
-	switch {
-	case bytes.HasPrefix(head, []byte("\xef\xbb\xbf")):
-		_, _ = buffered.Discard(3) // They are in the buffer.
-		return buffered
-	case bytes.HasPrefix(head, []byte("\xff\xfe")), bytes.HasPrefix(head, []byte("\xfe\xff")):
-	case len(head) == 4 && head[0] != 0 && head[1] == 0 && head[2] != 0 && head[3] == 0:
-	case len(head) == 4 && head[0] == 0 && head[1] != 0 && head[2] == 0 && head[3] != 0:
-		order = xunicode.BigEndian
-	default:
-		return buffered
-	}
-	return transform.NewReader(buffered, xunicode.UTF16(order, xunicode.UseBOM).NewDecoder())
+	return transform.NewReader(r, xunicode.BOMOverride(transform.Nop))
 }
+
+// ErrNotText is the error for a file that should be text, but contains a NUL byte.
+var ErrNotText = errors.New("it contains NUL bytes, as binary files and UTF-16 without a byte order mark do; save text as UTF-8")
 
 // Word quotes text, if need be, so that a shell takes it as one word and as nothing more.
 func Word(text string) string {

@@ -34,6 +34,9 @@ func (d *Debugger) Script(ctx context.Context, script io.Reader, errs io.Writer)
 	for lines.Scan() {
 		number++
 		line := strings.TrimSpace(lines.Text())
+		if strings.Contains(line, "\x00") {
+			return fmt.Errorf("line %d of the script: %w", number, safetext.ErrNotText)
+		}
 		if line == "" || line[0] == '#' {
 			continue
 		}

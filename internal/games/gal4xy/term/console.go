@@ -41,13 +41,13 @@ func Run(host screen.Host, table screen.Table, o Options) error {
 	return host.Converse(table, &decoder{from: setup.In}, &console{setup: setup, options: o, theme: theme, out: setup.Out, awaiting: nextTurn})
 }
 
-// A decoder is [safetext.Decode], unless the first read brings less than that needs
-// to see: then somebody has sent one short line, and waits for its answer.
+// A decoder is [safetext.Decode] for typed input. Decode waits for three bytes, to
+// look for a byte order mark, so it is skipped if the first line is shorter.
 type decoder struct{ from, decoded io.Reader }
 
 func (d *decoder) Read(p []byte) (int, error) {
 	if d.decoded == nil {
-		head := make([]byte, 4)
+		head := make([]byte, 3)
 		n, err := d.from.Read(head)
 		if err != nil {
 			return copy(p, head[:n]), err

@@ -60,10 +60,8 @@ func TestAFileLoadsHoweverItWasSaved(t *testing.T) {
 		"CRLF and BOM":  "\ufeff" + strings.ReplaceAll(sample, "\n", "\r\n"),
 		"CR":            strings.ReplaceAll(sample, "\n", "\r"),
 		"UTF-16":        utf16,
-		"Windows-1252":  strings.ReplaceAll(sample, "é", "\xe9"),
-		"tabs":          strings.ReplaceAll(strings.ReplaceAll(sample, "\n    ", "\n\t\t"), "\n  ", "\n\t"),
 		"hard spaces":   strings.NewReplacer(": ", ":\u00a0", "- ", "-\u00a0", "  ", "\u00a0\u00a0").Replace(strings.ReplaceAll(sample, "  # 1", "")),
-		"blank lines":   "---\n\n" + strings.ReplaceAll(sample, "\n", "  \n\n") + "\x1a",
+		"blank lines":   "---\n\n" + strings.ReplaceAll(sample, "\n", "  \n\n"),
 		"other numbers": strings.NewReplacer("[2, 1, 2]", "['2', 1.0, 2]", "[10, 10]", "[10.2, 9.9]").Replace(sample),
 	} {
 		got, err := load(t, text)
@@ -90,6 +88,10 @@ func TestErrorsNameTheLine(t *testing.T) {
 		{"lines:", "tracks:", `line 1: the key "lines" is missing`},
 		{"    name: mill", "   name: mill", "line 1"},
 		{sample, "", "the file is empty"},
+		{"name: mill", "name: m\xe9ll", "line 16 is not UTF-8"},
+		{"    name: mill", "\tname: mill", "line 16 is indented with a tab"},
+		{sample, "name: a\r\n\x1a", "line 2 has the control character Ctrl-Z"},
+		{sample, "n\x00a\x00", "UTF-16 without a byte order mark"},
 		{sample, "name: a: b\n", "line 1: mapping values are not allowed"},
 		{sample, "{\n\"points\": [\n{\"idx\": 1,,}", "line 3: invalid character ','"},
 	} {

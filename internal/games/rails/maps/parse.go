@@ -14,7 +14,6 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/charmap"
 
 	"example.com/rewind/internal/games/rails/wire"
 	"example.com/rewind/internal/safetext"
@@ -54,34 +53,41 @@ func Parse(text []byte, name string) (*wire.Map, error) {
 }
 
 var (
-	indentation = regexp.MustCompile(`(?m)^[ \t\x{a0}]+`)
-	// hardSpace is what text pasted from a web page has where YAML needs a plain space.
-	hardSpace = regexp.MustCompile(`([:,-])\x{a0}`)
+	tabIndent = regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`)
+	// hardSpaces are the no-break spaces that text pasted from a web page has where YAML needs plain ones.
+	hardSpaces = regexp.MustCompile(`(?m)^[ \x{a0}]+|[:,-]\x{a0}`)
 )
 
-// parseNodes undoes what editors do to a file, and keeps its line numbers.
+// parseNodes parses YAML or JSON with any kind of line end.
 func parseNodes(text []byte) (*yaml.Node, error) {
-	if !utf8.Valid(text) {
-		text, _ = charmap.Windows1252.NewDecoder().Bytes(text) // It maps every byte.
-	}
-	text = bytes.TrimRight(text, "\x00\x1a")
 	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
-	text = hardSpace.ReplaceAll(text, []byte("$1 "))
+	if err := checkCharacters(text); err != nil {
+		return nil, err
+	}
+	text = hardSpaces.ReplaceAllFunc(text, func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("\u00a0"), []byte(" ")) })
 	if trimmed := bytes.TrimSpace(text); len(trimmed) > 0 && trimmed[0] == '{' {
 		return parseJSON(text)
 	}
 	root, err := parseYAML(text)
-	if err != nil && bytes.ContainsAny(text, "\t\u00a0") {
-		// YAML forbids tabs in indentation, and editors put them there.
-		for _, width := range []int{2, 4, 8} {
-			spaces := strings.NewReplacer("\t", strings.Repeat(" ", width), "\u00a0", " ")
-			untabbed := indentation.ReplaceAllFunc(text, func(b []byte) []byte { return []byte(spaces.Replace(string(b))) })
-			if root, err := parseYAML(untabbed); err == nil {
-				return root, nil
-			}
-		}
+	if tab := tabIndent.FindIndex(text); err != nil && tab != nil {
+		return nil, fmt.Errorf("line %d is indented with a tab, which YAML does not allow; use spaces", 1+bytes.Count(text[:tab[0]], []byte("\n")))
 	}
 	return root, err
+}
+
+// checkCharacters names the line of a byte that YAML refuses. The YAML library does not.
+func checkCharacters(text []byte) error {
+	for i, line := range bytes.Split(text, []byte("\n")) {
+		switch {
+		case slices.Contains(line, 0):
+			return fmt.Errorf("line %d: %w", i+1, safetext.ErrNotText)
+		case !utf8.Valid(line):
+			return fmt.Errorf("line %d is not UTF-8; save the file as UTF-8", i+1)
+		case slices.Contains(line, 0x1a):
+			return fmt.Errorf("line %d has the control character Ctrl-Z; remove it", i+1)
+		}
+	}
+	return nil
 }
 
 func parseYAML(text []byte) (*yaml.Node, error) {
