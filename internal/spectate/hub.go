@@ -16,7 +16,7 @@ type Source interface {
 	Status() game.Status
 }
 
-// A Hub streams views to connections. A machine calls Begin first and Flush
+// A Hub keeps the lobby, and streams views to connections. A machine calls Begin first and Flush
 // last in every step, and keeps the hub in its snapshot. While nobody watches,
 // the hub reads nothing and allocates nothing. Otherwise each step reads every
 // watched view once, but for its bulk branches.
@@ -27,6 +27,7 @@ type Hub struct {
 	source   Source
 	bulk     []string
 	watchers []watcher
+	guests   []game.Conn // In the lobby: they have not yet said whether they play or watch.
 
 	// feeds has one entry for each watched view. It is a cache that Begin fills.
 	feeds   []*feed
@@ -75,8 +76,9 @@ func (h *Hub) Join(conn game.Conn, viewer game.Player) {
 	h.watchers = append(h.watchers, watcher{conn: conn, viewer: viewer, fresh: true})
 }
 
-// Leave stops a connection's stream, if it has one.
+// Leave takes a connection out of the lobby, and stops its stream if it has one.
 func (h *Hub) Leave(conn game.Conn) {
+	h.Admit(conn)
 	h.watchers = slices.DeleteFunc(h.watchers, func(w watcher) bool { return w.conn == conn })
 }
 
@@ -164,6 +166,10 @@ func (h *Hub) appendTouched(dst []byte, root game.Node) []byte {
 
 // Snapshot appends who watches what.
 func (h *Hub) Snapshot(dst []byte) []byte {
+	dst = snap.Len(dst, len(h.guests))
+	for _, conn := range h.guests {
+		dst = snap.Int(dst, conn)
+	}
 	dst = snap.Len(dst, len(h.watchers))
 	for _, w := range h.watchers {
 		dst = snap.Int(snap.Int(dst, w.conn), w.viewer)
@@ -174,6 +180,10 @@ func (h *Hub) Snapshot(dst []byte) []byte {
 // Restore reads what Snapshot wrote. Viewers may be any number from Public up,
 // so the source's View must not panic for a player who does not exist.
 func (h *Hub) Restore(r *snap.Reader) {
+	h.guests = nil
+	for range r.Len() {
+		h.Arrive(game.Conn(r.Int()))
+	}
 	h.feeds, h.touched = nil, nil
 	h.watchers = make([]watcher, r.Len())
 	for i := range h.watchers {

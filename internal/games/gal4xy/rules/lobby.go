@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -35,16 +34,11 @@ func (s step) greet(conn game.Conn) {
 	s.say(conn, "%s", line)
 }
 
-func (w *World) dismiss(conn game.Conn) {
-	w.guests = slices.DeleteFunc(w.guests, func(guest game.Conn) bool { return guest == conn })
-}
-
 // admit handles the first line of a connection.
 func (s step) admit(conn game.Conn, l wire.Line) {
 	switch name := spectate.Name(l.Rest(1)); {
 	case len(l) == 0:
 	case l[0] == spectate.Greeting:
-		s.dismiss(conn)
 		s.hub.Join(conn, spectate.Public)
 	case l[0] == wire.Join && name != "":
 		s.join(conn, name)
@@ -57,8 +51,7 @@ func (s step) admit(conn game.Conn, l wire.Line) {
 
 func (s step) turnAway(conn game.Conn, reason string) {
 	s.say(conn, "%s %s", wire.Error, reason)
-	s.dismiss(conn)
-	s.out.Close(conn)
+	s.hub.TurnAway(conn, s.out)
 }
 
 func (s step) join(conn game.Conn, name string) {
@@ -95,7 +88,7 @@ func (s step) rejoin(conn game.Conn, key string) {
 }
 
 func (s step) seat(p *player, conn game.Conn, verb string) {
-	s.dismiss(conn)
+	s.hub.Admit(conn)
 	p.conn = conn
 	for i := range s.players {
 		if other := &s.players[i]; other != p {
@@ -131,7 +124,6 @@ func (s step) brief(p *player) {
 
 // leave frees a seat in the lobby. In a game, the player is absent until they return.
 func (s step) leave(conn game.Conn) {
-	s.dismiss(conn)
 	s.hub.Leave(conn)
 	p := s.playerOn(conn)
 	if p == nil {

@@ -6,11 +6,11 @@
 package rules
 
 import (
-	"encoding/json"
 	"fmt"
 
 	"example.com/rewind/game"
 	"example.com/rewind/internal/games/gal4xy/wire"
+	"example.com/rewind/internal/games/settings"
 )
 
 // Second is the machine time in one second.
@@ -33,21 +33,10 @@ type Settings struct {
 }
 
 // Parse reads and checks settings.
-func Parse(raw game.Settings) (Settings, error) {
-	var s Settings
-	if err := json.Unmarshal(raw, &s); err != nil {
-		return s, fmt.Errorf("reading Gal4Xy's settings: %w", err)
-	}
-	return s, s.check()
-}
+func Parse(raw game.Settings) (Settings, error) { return settings.Parse("Gal4Xy", raw, Settings.check) }
 
-// Encode checks the settings and returns them as the toolkit keeps them.
-func (s Settings) Encode() (game.Settings, error) {
-	if err := s.check(); err != nil {
-		return nil, err
-	}
-	return json.Marshal(s)
-}
+// Encode checks the settings, and returns them in the form in which they are stored.
+func (s Settings) Encode() (game.Settings, error) { return settings.Encode(s, Settings.check) }
 
 func (s Settings) check() error {
 	switch {

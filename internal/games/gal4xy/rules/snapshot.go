@@ -41,10 +41,6 @@ func (w *World) Snapshot(dst []byte) []byte {
 			dst = appendShips(snap.Int(dst, p.knows[at]), p.sent[at])
 		}
 	}
-	dst = snap.Len(dst, len(w.guests))
-	for _, conn := range w.guests {
-		dst = snap.Int(dst, conn)
-	}
 	return w.hub.Snapshot(dst)
 }
 
@@ -76,9 +72,6 @@ func (w *World) Restore(snapshot []byte) error {
 	}
 	for i := range next.players {
 		next.players[i].restore(r)
-	}
-	for range r.Len() {
-		next.guests = append(next.guests, game.Conn(r.Int()))
 	}
 	if next.hub.Restore(r); next.phase == unmade && len(next.planetsOf(0)) > 0 || next.find(next.misplaced) != nil {
 		r.Fail(errors.New("the homes and planets do not agree"))

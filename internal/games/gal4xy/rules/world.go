@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"slices"
 	"strings"
 
 	"example.com/rewind/game"
@@ -27,8 +26,7 @@ type World struct {
 	turn    int
 	due     game.Time
 	sectors [wire.Sectors]sector
-	players []player    // By seat, from index 0.
-	guests  []game.Conn // Connections that have not said what they are.
+	players []player // By seat, from index 0.
 }
 
 // Only one player can have ships in place in a sector, since whoever arrives fights them.
@@ -98,7 +96,7 @@ func (w *World) Step(now game.Time, in game.Input, dice game.Dice, out *game.Out
 		s.timeUp()
 	case in.Conn <= game.Terminal:
 	case in.Kind == game.Connect && w.Client(in.Conn).Role == game.Gone:
-		w.guests = append(w.guests, in.Conn)
+		w.hub.Arrive(in.Conn)
 		s.greet(in.Conn)
 	case in.Kind == game.Disconnect:
 		s.leave(in.Conn)
@@ -109,7 +107,7 @@ func (w *World) Step(now game.Time, in game.Input, dice game.Dice, out *game.Out
 	case in.Kind != game.Message:
 	case p != nil:
 		s.obey(p, wire.ParseLine(string(in.Data)))
-	case slices.Contains(w.guests, in.Conn):
+	case w.hub.IsGuest(in.Conn):
 		s.admit(in.Conn, wire.ParseLine(string(in.Data)))
 	}
 	if w.phase == playing && w.allEnded() {
@@ -190,11 +188,5 @@ func (w *World) Client(conn game.Conn) game.Client {
 	if p := w.playerOn(conn); p != nil {
 		return game.Client{Role: game.Playing, Player: p.id, Team: p.name, Waiting: w.phase != playing || !p.awaited()}
 	}
-	client := game.Client{Player: game.Nobody}
-	if _, watching := w.hub.Viewer(conn); watching {
-		client.Role = game.Spectating
-	} else if slices.Contains(w.guests, conn) {
-		client.Role = game.Joining
-	}
-	return client
+	return w.hub.Client(conn)
 }

@@ -6,12 +6,12 @@
 package rules
 
 import (
-	"encoding/json"
 	"fmt"
 
 	"example.com/rewind/game"
 	"example.com/rewind/internal/games/gamma/engine"
 	"example.com/rewind/internal/games/gamma/wire"
+	"example.com/rewind/internal/games/settings"
 )
 
 // Settings describe one game.
@@ -27,21 +27,10 @@ type Settings struct {
 }
 
 // Parse reads and checks settings.
-func Parse(raw game.Settings) (Settings, error) {
-	var s Settings
-	if err := json.Unmarshal(raw, &s); err != nil {
-		return s, fmt.Errorf("reading Gamma's settings: %w", err)
-	}
-	return s, s.check()
-}
+func Parse(raw game.Settings) (Settings, error) { return settings.Parse("Gamma", raw, Settings.check) }
 
-// Encode checks the settings and returns them as the toolkit keeps them.
-func (s Settings) Encode() (game.Settings, error) {
-	if err := s.check(); err != nil {
-		return nil, err
-	}
-	return json.Marshal(s)
-}
+// Encode checks the settings, and returns them in the form in which they are stored.
+func (s Settings) Encode() (game.Settings, error) { return settings.Encode(s, Settings.check) }
 
 func (s Settings) check() error {
 	if s.MaxFields < 1 || s.MaxFields > engine.CeilingFields {

@@ -17,10 +17,6 @@ func (w *World) Snapshot(dst []byte) []byte {
 	for _, s := range w.seats {
 		dst = snap.Text(snap.Int(dst, s.conn), s.name)
 	}
-	dst = snap.Len(dst, len(w.guests))
-	for _, conn := range w.guests {
-		dst = snap.Int(dst, conn)
-	}
 	if dst = snap.Bool(w.hub.Snapshot(dst), w.board != nil); w.board != nil {
 		dst = w.board.Snapshot(dst)
 	}
@@ -35,9 +31,6 @@ func (w *World) Restore(snapshot []byte) error {
 	next.moves, next.lines, next.winner = r.Int64(), r.Int64(), r.Text()
 	for i := range next.seats {
 		next.seats[i] = seat{game.Conn(r.Int()), r.Text()}
-	}
-	for range r.Len() {
-		next.guests = append(next.guests, game.Conn(r.Int()))
 	}
 	if next.hub.Restore(r); r.Bool() {
 		next.board = engine.Restore(r, w.settings.MaxFields)

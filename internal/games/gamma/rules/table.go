@@ -39,16 +39,14 @@ func (w *World) admit(conn game.Conn, line wire.Line, out *game.Output) {
 	switch name := spectate.Name(line.Rest); {
 	case line.Word == "":
 	case line.Word == spectate.Greeting:
-		w.dismiss(conn)
 		w.hub.Join(conn, spectate.Public)
 	case line.Word != wire.Join || name == "":
 		complain(conn, "say join NAME to play, or GRAPHIC to watch", out)
 	case free < 0 || w.phase != lobby:
 		complain(conn, "every seat is taken", out)
-		w.dismiss(conn)
-		out.Close(conn)
+		w.hub.TurnAway(conn, out)
 	default:
-		w.dismiss(conn)
+		w.hub.Admit(conn)
 		w.sit(free, seat{conn, name}, out)
 	}
 }
@@ -170,7 +168,6 @@ func (w *World) act(at int, line wire.Line, out *game.Output) {
 // leave frees a seat in the lobby. In a game, the player is skipped from now on.
 func (w *World) leave(conn game.Conn, out *game.Output) {
 	at := w.seatOf(conn)
-	w.dismiss(conn)
 	w.hub.Leave(conn)
 	if at < 0 {
 		return

@@ -25,7 +25,6 @@ type World struct {
 	board    *engine.Board // Nil in a batch game before its B line.
 	phase    phase
 	seats    []seat
-	guests   []game.Conn // Connections that have not said what they are.
 	current  engine.Player
 	moves    int64
 	lines    int64 // Of the script, so far.
@@ -71,7 +70,7 @@ func (w *World) Step(_ game.Time, in game.Input, _ game.Dice, out *game.Output) 
 		w.runLine(in.Conn, in.Data, out)
 	case at >= 0:
 		w.obey(at, wire.ParseLine(in.Data), out)
-	case slices.Contains(w.guests, in.Conn):
+	case w.hub.IsGuest(in.Conn):
 		w.admit(in.Conn, wire.ParseLine(in.Data), out)
 	}
 	w.hub.Flush(out)
@@ -83,7 +82,7 @@ func (w *World) connect(conn game.Conn, out *game.Output) {
 	case w.settings.Batch && w.seats[0].name == "":
 		w.seats[0] = seat{conn, "script"}
 	default:
-		w.guests = append(w.guests, conn)
+		w.hub.Arrive(conn)
 		w.greet(conn, out)
 	}
 }
@@ -92,10 +91,6 @@ func (w *World) greet(conn game.Conn, out *game.Output) {
 	if s := w.settings; !s.Batch {
 		out.End(fmt.Appendf(out.Begin(conn), "%s %d %d %d %d\n", wire.Welcome, s.Width, s.Height, s.Players, s.Areas))
 	}
-}
-
-func (w *World) dismiss(conn game.Conn) {
-	w.guests = slices.DeleteFunc(w.guests, func(guest game.Conn) bool { return guest == conn })
 }
 
 // seatOf returns the seat of a connection, or -1.
@@ -172,11 +167,5 @@ func (w *World) Client(conn game.Conn) game.Client {
 		}
 		return client
 	}
-	client := game.Client{Player: game.Nobody}
-	if _, watching := w.hub.Viewer(conn); watching {
-		client.Role = game.Spectating
-	} else if slices.Contains(w.guests, conn) {
-		client.Role = game.Joining
-	}
-	return client
+	return w.hub.Client(conn)
 }

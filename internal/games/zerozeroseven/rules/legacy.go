@@ -44,7 +44,7 @@ func (w *World) rivals() []wire.Rival {
 func (legacyVoice) roster(w *World, _ *player, out *game.Output) {
 	roster := wire.AppendRoster(nil, w.rivals())
 	w.tell(out, func(dst []byte, _ *World, _ *player) []byte { return append(dst, roster...) })
-	for _, conn := range w.guests {
+	for _, conn := range w.hub.Guests() {
 		out.End(append(out.Begin(conn), roster...))
 	}
 }

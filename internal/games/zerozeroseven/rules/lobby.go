@@ -25,17 +25,13 @@ func (w *World) complete() bool {
 		w.find(func(p *player) bool { return !p.Ready }) == nil
 }
 
-func (w *World) dismiss(conn game.Conn) {
-	w.guests = slices.DeleteFunc(w.guests, func(guest game.Conn) bool { return guest == conn })
-}
-
 // admit handles the first message of a connection.
 func (w *World) admit(conn game.Conn, msg []byte, out *game.Output) {
 	text := strings.Trim(string(msg), " \t\r\n")
 	switch name := w.voice.name(text); {
 	case text == "":
 	case text == spectate.Greeting:
-		if w.dismiss(conn); w.settings.Legacy {
+		if w.settings.Legacy {
 			out.Send(conn, "\n") // It may have been sent rosters, which end no line.
 		}
 		w.hub.Join(conn, spectate.Public)
@@ -46,7 +42,7 @@ func (w *World) admit(conn game.Conn, msg []byte, out *game.Output) {
 	case len(w.players) >= w.settings.room():
 		w.turnAway(conn, "the game is full", out)
 	default:
-		w.dismiss(conn)
+		w.hub.Admit(conn)
 		p := w.seat()
 		p.Name, p.conn = name, conn
 		w.voice.seated(w, p, out)
@@ -57,8 +53,7 @@ func (w *World) admit(conn game.Conn, msg []byte, out *game.Output) {
 
 func (w *World) turnAway(conn game.Conn, reason string, out *game.Output) {
 	w.voice.complain(conn, reason, out)
-	w.dismiss(conn)
-	out.Close(conn)
+	w.hub.TurnAway(conn, out)
 }
 
 // An order is what a player's message means, on either wire.
@@ -90,7 +85,6 @@ func (w *World) obey(p *player, o order, out *game.Output) {
 
 // leave frees a seat in the lobby. In a game the player stays, and so loads.
 func (w *World) leave(conn game.Conn, out *game.Output) {
-	w.dismiss(conn)
 	w.hub.Leave(conn)
 	p := w.playerOn(conn)
 	if p == nil {

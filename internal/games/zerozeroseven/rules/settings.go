@@ -4,10 +4,10 @@
 package rules
 
 import (
-	"encoding/json"
 	"fmt"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/games/settings"
 	"example.com/rewind/internal/games/zerozeroseven/wire"
 )
 
@@ -38,20 +38,11 @@ type Settings struct {
 
 // Parse reads and checks settings.
 func Parse(raw game.Settings) (Settings, error) {
-	var s Settings
-	if err := json.Unmarshal(raw, &s); err != nil {
-		return s, fmt.Errorf("reading Zerozeroseven's settings: %w", err)
-	}
-	return s, s.check()
+	return settings.Parse("Zerozeroseven", raw, Settings.check)
 }
 
-// Encode checks the settings and returns them as the toolkit keeps them.
-func (s Settings) Encode() (game.Settings, error) {
-	if err := s.check(); err != nil {
-		return nil, err
-	}
-	return json.Marshal(s)
-}
+// Encode checks the settings, and returns them in the form in which they are stored.
+func (s Settings) Encode() (game.Settings, error) { return settings.Encode(s, Settings.check) }
 
 func (s Settings) check() error {
 	if s.Players < 0 || s.Bots < 0 || s.Bots > s.room()-s.Players {

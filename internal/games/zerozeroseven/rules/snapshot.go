@@ -24,10 +24,6 @@ func (w *World) Snapshot(dst []byte) []byte {
 			dst = snap.Int(snap.Int(dst, c.Action), c.Target)
 		}
 	}
-	dst = snap.Len(dst, len(w.guests))
-	for _, conn := range w.guests {
-		dst = snap.Int(dst, conn)
-	}
 	return w.hub.Snapshot(dst)
 }
 
@@ -42,9 +38,6 @@ func (w *World) Restore(snapshot []byte) error {
 			r.Fail(fmt.Errorf("two players have the id %d", p.ID))
 		}
 		next.players = append(next.players, p)
-	}
-	for range r.Len() {
-		next.guests = append(next.guests, game.Conn(r.Int()))
 	}
 	if next.hub.Restore(r); next.phase == choosing && next.round == 0 {
 		r.Fail(errors.New("a window is open before the first round"))

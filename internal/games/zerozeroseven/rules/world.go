@@ -32,8 +32,7 @@ type World struct {
 	phase   phase
 	due     game.Time
 	round   int
-	players []*player   // In order of joining.
-	guests  []game.Conn // Connections that have not said what they are.
+	players []*player // In order of joining.
 }
 
 type player struct {
@@ -72,7 +71,7 @@ func (w *World) Step(now game.Time, in game.Input, dice game.Dice, out *game.Out
 		w.advance(now, dice, out)
 	case in.Conn <= game.Terminal:
 	case in.Kind == game.Connect && w.Client(in.Conn).Role == game.Gone:
-		w.guests = append(w.guests, in.Conn)
+		w.hub.Arrive(in.Conn)
 		w.voice.greet(in.Conn, out)
 	case in.Kind == game.Disconnect:
 		w.leave(in.Conn, out)
@@ -81,7 +80,7 @@ func (w *World) Step(now game.Time, in game.Input, dice game.Dice, out *game.Out
 	case in.Kind != game.Message:
 	case p != nil:
 		w.obey(p, w.voice.order(w, p, in.Data), out)
-	case slices.Contains(w.guests, in.Conn):
+	case w.hub.IsGuest(in.Conn):
 		w.admit(in.Conn, in.Data, out)
 	}
 	if w.phase == lobby && w.complete() {
@@ -180,11 +179,5 @@ func (w *World) Client(conn game.Conn) game.Client {
 		waiting := p.Ready && (w.phase != choosing || p.final || !p.alive()) && !w.settings.Legacy
 		return game.Client{Role: game.Playing, Player: p.ID, Team: p.Name, Waiting: waiting}
 	}
-	client := game.Client{Player: game.Nobody}
-	if _, watching := w.hub.Viewer(conn); watching {
-		client.Role = game.Spectating
-	} else if slices.Contains(w.guests, conn) {
-		client.Role = game.Joining
-	}
-	return client
+	return w.hub.Client(conn)
 }
