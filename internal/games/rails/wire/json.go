@@ -11,13 +11,21 @@ import (
 	"unicode/utf8"
 )
 
+// This file is used in place of encoding/json for two reasons.
+//
+// Speed: every player reads layer 1 at every tick. BenchmarkJSON shows that
+// encoding/json takes about three times as long to write that reply, and about
+// twice as long to read it.
+//
+// The protocol: keys must match in exact case, a password is replaced without
+// changing the other bytes of its message, and replies must be ASCII only.
+
 // MaxDepth is how deeply the JSON of a body may nest.
 const MaxDepth = 32
 
 // A value is the text of one JSON value, or nil for a key that is absent. The
-// protocol needs what encoding/json does not offer: keys that match by exact
-// case, and the place of a value in its message. The methods assume valid
-// JSON; on any other text they give nonsense, but never panic or hang.
+// methods assume valid JSON; on other text they give wrong results, but never
+// panic or hang.
 type value []byte
 
 // parseBody checks a message's body, and returns the object that it holds.
