@@ -289,7 +289,7 @@ func TestSignalsFinishTheFileAndClosedStreamsAreHarmless(t *testing.T) {
 
 func TestUnwritableFolderCostsNoRecording(t *testing.T) {
 	p := serve(t, "mkdir gone; cd gone; rmdir ../gone", "")
-	p.await(&p.stderr, "this folder takes no file")
+	p.await(&p.stderr, "no file can be created in this folder")
 	if p.stop(syscall.SIGINT); !p.recording().Complete() {
 		t.Error("the file is incomplete")
 	}

@@ -31,9 +31,9 @@ func (s Setup) Bot(team, style string, seed uint64, n int) (game.Bot, error) {
 	})
 }
 
-// hatch makes the bots of --bots. Where there are teams, they fill the last
-// one first, which leaves the first to the user.
-func (o Options) hatch() ([]game.Bot, error) {
+// newBots makes the bots of --bots. Where there are teams, they fill the last one first,
+// which leaves the first to the user.
+func (o Options) newBots() ([]game.Bot, error) {
 	if o.Bots == 0 {
 		return nil, nil
 	}

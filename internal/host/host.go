@@ -98,7 +98,8 @@ type Streams struct {
 
 // Serve hosts one game until ctx ends or the rules quit, and then finishes the recording.
 func Serve(ctx context.Context, o Options, streams Streams) error {
-	// A closed pipe, or a read of the terminal from the background, is then a mere error.
+	// A closed pipe, or a read of the terminal from the background, then gives an error and
+	// does not stop the process.
 	signal.Ignore(syscall.SIGPIPE, syscall.SIGTTIN)
 	ctx, stop := UntilHangUp(ctx)
 	defer stop()
@@ -107,7 +108,7 @@ func Serve(ctx context.Context, o Options, streams Streams) error {
 	defer warnings.close()
 	warn := func(err error) { fmt.Fprintf(warnings, "%s: warning: %s\n", streams.Name, safetext.Line(err.Error())) }
 
-	bots, err := o.hatch()
+	bots, err := o.newBots()
 	if err != nil {
 		return err
 	}
@@ -143,7 +144,7 @@ func Serve(ctx context.Context, o Options, streams Streams) error {
 	return err
 }
 
-// UntilHangUp makes the loss of the terminal end a context, and not the process.
+// UntilHangUp returns a context that ends when the terminal closes (SIGHUP). The process keeps running.
 func UntilHangUp(ctx context.Context) (context.Context, context.CancelFunc) {
 	if signal.Ignored(syscall.SIGHUP) { // Under nohup.
 		return context.WithCancel(ctx)
@@ -217,7 +218,7 @@ func Create(path string, h record.Header, warn func(error)) (*record.Writer, str
 	if elsewhere != nil {
 		return nil, "", fmt.Errorf("cannot record: %w", err)
 	}
-	warn(fmt.Errorf("recording to %s, since this folder takes no file: %w", path, err))
+	warn(fmt.Errorf("recording to %s, because no file can be created in this folder: %w", path, err))
 	return w, path, nil
 }
 

@@ -16,10 +16,10 @@ type Source interface {
 	Status() game.Status
 }
 
-// A Hub keeps the lobby, and streams views to connections. A machine calls Begin first and Flush
-// last in every step, and keeps the hub in its snapshot. While nobody watches,
-// the hub reads nothing and allocates nothing. Otherwise each step reads every
-// watched view once, but for its bulk branches.
+// A Hub keeps the lobby, and streams views to connections. A machine calls Begin first and
+// Flush last in every step, and keeps the hub in its snapshot. While nobody watches, the
+// hub reads nothing and allocates nothing. Otherwise each step reads every watched view
+// once, except its bulk branches.
 //
 // What a step sends depends only on the views before and after it, so a
 // restored machine sends the same bytes.
@@ -98,8 +98,8 @@ func (h *Hub) Announce(out *game.Output, e game.Event) {
 	}
 }
 
-// Confide emits an event, and streams it to the views of these players only.
-func (h *Hub) Confide(out *game.Output, e game.Event, players ...game.Player) {
+// AnnounceTo emits an event, and streams it to the views of these players only.
+func (h *Hub) AnnounceTo(out *game.Output, e game.Event, players ...game.Player) {
 	out.Emit(e)
 	for _, f := range h.feeds {
 		if f.viewer != Public && slices.Contains(players, f.viewer) {
@@ -164,7 +164,7 @@ func (h *Hub) appendTouched(dst []byte, root game.Node) []byte {
 	return dst
 }
 
-// Snapshot appends who watches what.
+// Snapshot appends the guests, and who watches which view.
 func (h *Hub) Snapshot(dst []byte) []byte {
 	dst = snap.Len(dst, len(h.guests))
 	for _, conn := range h.guests {

@@ -29,7 +29,7 @@ type Mirror struct {
 	pending []byte // The lines since the last sync, each with its newline.
 }
 
-// A Frame is what one sync line brought about.
+// A Frame is the changes and events that one sync line completes.
 type Frame struct {
 	Events []game.Event
 	Faults []error // Lines that were left out, and why.

@@ -8,10 +8,10 @@ import (
 // MaxName is the longest name of a player, in characters.
 const MaxName = 32
 
-// Name makes of what a player typed a name that is safe to pass on to others:
-// at most MaxName characters, with no space at either end, and "?" for each
-// control character, direction mark or byte that is not UTF-8. It uses no
-// Unicode table, which would change between releases, so rules may call it.
+// Name turns what a player typed into a name that is safe to send to others: at most
+// MaxName characters, with no space at either end, and "?" for each control character,
+// direction mark or byte that is not UTF-8. It uses no Unicode table, which would change
+// between releases, so rules may call it.
 func Name(typed string) string {
 	var name []rune
 	for _, r := range strings.Trim(typed, " \t\r\n") {

@@ -18,7 +18,7 @@ type Streamed struct{}
 // Survey implements [game.Observable].
 func (Streamed) Survey([]string, bool) game.Survey { return survey{} }
 
-// A stream says all about itself, so the first pass has nothing to settle.
+// A stream holds all that is needed to read it, so the first pass does nothing.
 type survey struct{}
 
 func (survey) See(game.Time, game.Input) {}

@@ -84,7 +84,7 @@ func TestEachViewIsSentOnlyItsOwnChanges(t *testing.T) {
 			2: "view 0\nset notes {}\nset list {}\nset cells {}\nset secret 0\nsync 0\n",
 		}},
 		{func(*game.Output) { world.secrets[1] = 5 }, map[game.Conn]string{}},
-		{func(out *game.Output) { world.secrets[0] = 7; world.hub.Confide(out, secret, 0, Public) }, map[game.Conn]string{
+		{func(out *game.Output) { world.secrets[0] = 7; world.hub.AnnounceTo(out, secret, 0, Public) }, map[game.Conn]string{
 			2: "set secret 7\n" + `event {"kind":"hid","player":0,"other":-1,"text":"psst"}` + "\nsync 0\n",
 		}},
 		{func(*game.Output) { world.hub.Leave(2); world.Notes["a b"] = "x\ny" }, map[game.Conn]string{

@@ -8,7 +8,8 @@ import (
 	"example.com/rewind/internal/term/screen"
 )
 
-// The toolkit finds these abilities at run time. The compiler checks here that none is lost.
+// The toolkit looks for these interfaces at run time. These lines make the compiler check
+// that the game implements them.
 var (
 	_ game.Game              = Game{}
 	_ game.Contest           = Game{}

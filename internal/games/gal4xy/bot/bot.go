@@ -27,11 +27,11 @@ type Bot struct {
 	name, key, style string
 	dice             *rand.Rand
 	err              error
-	memory           [wire.Sectors]recollection
+	memory           [wire.Sectors]sectorMemory
 }
 
-// A recollection is what the better AIs remember of a sector.
-type recollection struct {
+// A sectorMemory is what the average and smart AIs remember about a sector.
+type sectorMemory struct {
 	fought    int // The turn of the last battle there, or 0.
 	met, left int // The enemy power in it, and what remained of that.
 	attacked  int // The last turn in which the bot's own planet there was attacked, or 0.
@@ -62,7 +62,7 @@ func (b *Bot) Err() error { return b.err }
 func (b *Bot) Hear(msg []byte, link game.Link) {
 	switch l := b.Chart.Hear(msg); {
 	case b.Seats == 0:
-		b.err = errors.New("the server does not greet as Gal4Xy's does")
+		b.err = errors.New("the server did not send Gal4Xy's greeting")
 		link.Close()
 	case l.Word(0) == wire.Error && b.Me == 0:
 		b.err = fmt.Errorf("the server refused %s: %s", b.name, safetext.Clip(l.Rest(1), 200))

@@ -37,7 +37,7 @@ func (p *plan) unexplored() []wire.Sector {
 	return sectors(func(at wire.Sector) bool { return !p.Explored(at) })
 }
 
-// enemies lists the enemy planets, shuffled so that ties in rank fall evenly.
+// enemies lists the enemy planets, shuffled so that planets of equal rank are chosen equally often.
 func (p *plan) enemies() []wire.Sector {
 	return p.shuffled(sectors(func(at wire.Sector) bool { return p.Owner(at) != 0 && p.Owner(at) != p.Me }))
 }
@@ -47,7 +47,7 @@ func (p *plan) shuffled(list []wire.Sector) []wire.Sector {
 	return list
 }
 
-// dispatch gives ships their order, which for those already there is to stay.
+// dispatch orders ships to a sector. Ships that are already there stay.
 func (p *plan) dispatch(from, to wire.Sector, kind wire.Kind, n int) {
 	if p.spare[from][kind] -= n; from != to && n > 0 {
 		p.orders = append(p.orders, fmt.Sprintf("%s %s %s %d %v", wire.Move, from.Words(), to.Words(), n, kind))
@@ -92,8 +92,8 @@ func (p *plan) send(to wire.Sector, n int, kinds ...wire.Kind) int {
 	return sent
 }
 
-// explore sends up to n fighters to different unexplored sectors: one to each,
-// but enough to win where it has had a tie, which reveals nothing.
+// explore sends up to n fighters to different unexplored sectors: one to each, or enough
+// to win where an earlier battle was a tie, because a tie does not explore the sector.
 func (p *plan) explore(n int, targets []wire.Sector) (rest []wire.Sector) {
 	n = min(n, p.count(fighters...))
 	for _, at := range targets {
@@ -109,11 +109,12 @@ func (p *plan) explore(n int, targets []wire.Sector) (rest []wire.Sector) {
 // shipsToBeat returns how many fighters it takes to beat a power.
 func (p *plan) shipsToBeat(power int) int { return power/wire.Specs[p.Standard()].Arriving + 1 }
 
-// inPlace returns the power of so many fighters that stay where they are.
+// inPlace returns the power of that number of fighters that stay where they are.
 func (p *plan) inPlace(ships int) int { return ships * wire.Specs[p.Standard()].InPlace }
 
-// settle does what ship types add: scouts go where they see most, settlers to
-// unowned planets, and the richest planets build settlers while any is wanted.
+// settle gives the orders that only a game with ship types has: scouts go where they see
+// most, settlers to unowned planets, and the richest planets build settlers while any is
+// wanted.
 func (p *plan) settle() {
 	if !p.ShipTypes {
 		return

@@ -43,8 +43,8 @@ const (
 	unknownShips  = 1  // Expected on a planet where it has not fought.
 )
 
-// average garrisons, explores, and throws all it can spare at the one weakest planet.
-// It can spare what it does not need for exploring.
+// average guards its planets and explores. It attacks the weakest enemy planet with all
+// the ships that are left.
 func (p *plan) average() {
 	hidden := p.shuffled(p.unexplored())
 	explored := wire.Sectors - len(hidden)
@@ -92,8 +92,8 @@ func (p *plan) defence(at wire.Sector) int {
 	return m.left + p.inPlace(min(p.income(at)*(p.Turn+1-m.fought)/1000, mostBuilt))
 }
 
-// smart explores with a share of its ships, and attacks as many planets as it
-// can, first those that pay best for their defence. What is left explores, then guards.
+// smart explores with a share of its ships, and attacks as many planets as it can, first
+// those with the highest income for their defence. The other ships explore or guard.
 func (p *plan) smart() {
 	ships := p.count(fighters...)
 	hidden := p.explore(ships/exploreShare, p.shuffled(p.unexplored()))
@@ -113,7 +113,7 @@ func (p *plan) smart() {
 	}
 }
 
-// guard shares so many ships among the bot's planets, in proportion to income.
+// guard shares that number of ships among the bot's planets, in proportion to income.
 func (p *plan) guard(ships int) {
 	planets, total := p.own(), 0
 	slices.SortStableFunc(planets, func(a, b wire.Sector) int { return p.income(a) - p.income(b) })

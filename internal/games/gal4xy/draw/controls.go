@@ -45,7 +45,7 @@ func acting(s *board.Scene) (galaxy, bool) {
 	return g, g.Text("phase") == "playing" && me.id != 0 && !me.Bool("out") && !me.Bool("ended")
 }
 
-// held returns the fleet picked up, and lets go of it if it is gone.
+// held returns the selected fleet. It clears the selection if that fleet no longer exists.
 func (c *controls) held(g galaxy) wire.Fleet {
 	var fleet wire.Fleet
 	if c.source != wire.Nowhere {
@@ -124,7 +124,7 @@ func send(format string, args ...any) board.Order {
 	return board.Order{Send: []string{fmt.Sprintf(format, args...)}}
 }
 
-// adjust changes what is to be sent of the fleet picked up.
+// adjust changes how many ships of the selected fleet will be sent.
 func (c *controls) adjust(key board.Key, fleet wire.Fleet) bool {
 	switch {
 	case key == board.Escape:
@@ -145,7 +145,7 @@ func (c *controls) adjust(key board.Key, fleet wire.Fleet) bool {
 	return true
 }
 
-// nextKind turns to the next kind that the fleet, which is not empty, has.
+// nextKind selects the next kind of ship in the fleet. The fleet must not be empty.
 func (c *controls) nextKind(fleet wire.Fleet) {
 	for c.kind = (c.kind + 1) % wire.Kinds; fleet[c.kind] == 0; {
 		c.kind = (c.kind + 1) % wire.Kinds
@@ -165,7 +165,8 @@ func manage(key board.Key, at wire.Sector, planet spectate.Reader) (board.Order,
 	return board.Order{}, false
 }
 
-// Click picks a fleet up, or sends from the one picked up: with the right button, all of that type.
+// Click selects a fleet, or sends ships from the selected fleet. The right button sends
+// all ships of the selected type.
 func (c *controls) Click(s *board.Scene, path string, secondary bool) board.Order {
 	g, ok := acting(s)
 	at, fleet := sectorOf(path), c.held(g)

@@ -36,7 +36,7 @@ func sectorOf(path string) wire.Sector {
 
 func (g galaxy) sector(at wire.Sector) spectate.Reader { return g.At(sectorPath(at)) }
 
-// A seat is one player, as far as the view tells.
+// A seat is what the view shows of one player.
 type seat struct {
 	spectate.Reader
 

@@ -34,7 +34,7 @@ type Inquiry struct {
 	draws    int64 // Before this step.
 	damaged  bool  // Steps were lost, and with them the count of draws.
 
-	// The rest is of the turn being played. Index Sectors is for what is nowhere.
+	// The other fields are about the current turn. The index Sectors is for events that have no sector.
 	turn    int64
 	sectors [wire.Sectors + 1]history
 	losses  []note
@@ -99,7 +99,7 @@ func (q *Inquiry) See(c *replay.Cursor) {
 	}
 }
 
-// drawBehind words the draw that was made just before an event of a step.
+// drawBehind describes the random draw that was made just before an event of a step.
 func (q *Inquiry) drawBehind(step *replay.Step, event int) string {
 	for i, draw := range step.Draws {
 		if draw.Purpose == rules.RingDraw && i < len(step.DrawnAt) && step.DrawnAt[i] == event {
@@ -155,7 +155,7 @@ func (q *Inquiry) defeat(n note, here *history) {
 	q.tell(f, n, slices.Concat(here.arrivals, fight))
 }
 
-// by keeps the notes of one player's acts.
+// by returns the notes about one player's actions.
 func by(player game.Player, notes []note) []note {
 	return slices.DeleteFunc(slices.Clone(notes), func(n note) bool { return n.event.Player != player })
 }

@@ -26,7 +26,8 @@ func (s *side) power() int {
 	return power
 }
 
-// absorb loses ships, those in place first within a kind, up to the first that the damage cannot cover.
+// absorb removes ships until the damage that is left is too small for the next ship.
+// Within a kind, ships that were already in the sector go first.
 func (s *side) absorb(damage int) {
 	lose := func(ships *int, each int) bool {
 		lost := min(*ships, damage/each)
@@ -86,8 +87,8 @@ func (s step) fight(at wire.Sector, sides []*side) *side {
 	return ring[0]
 }
 
-// shuffle orders the sides by one draw, which counts through all their orders
-// as a dictionary would, from that of the seats.
+// shuffle orders the sides with one random draw. The draw is an index into all their
+// permutations in lexicographic order; 0 is seat order.
 func (s step) shuffle(at wire.Sector, sides []*side) (ring []*side) {
 	orders := 1
 	for n := range len(sides) {
@@ -147,7 +148,7 @@ func (s step) report(at wire.Sector, sides []*side, winner *side) {
 		line, fought = fmt.Sprintf("%s %d %d", line, side.id, side.brought), append(fought, side.id)
 	}
 	e.Text = fmt.Sprintf("battle at %v between %s: %s", at, roll(sides), outcome)
-	s.hub.Confide(s.out, e, fought...)
+	s.hub.AnnounceTo(s.out, e, fought...)
 	for _, side := range sides {
 		if s.say(side.conn, "%s", line); winner == nil {
 			side.knows[at] = max(side.knows[at], tied)
@@ -155,12 +156,12 @@ func (s step) report(at wire.Sector, sides []*side, winner *side) {
 		if side != winner {
 			lost := side.event(EventDefeat, at, fmt.Sprintf("lost a fleet of power %d at %v", side.brought, at))
 			lost.Other, lost.Args = e.Player, [4]int32{int32(side.brought), int32(verdict(side, sides, winner))}
-			s.hub.Confide(s.out, lost, side.id)
+			s.hub.AnnounceTo(s.out, lost, side.id)
 		}
 	}
 }
 
-// verdict says why a side lost, from what that side is told.
+// verdict says why a side lost. It uses only what that side is told.
 func verdict(loser *side, sides []*side, winner *side) Defeat {
 	switch {
 	case winner == nil:

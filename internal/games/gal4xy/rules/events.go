@@ -8,7 +8,7 @@ import (
 	"example.com/rewind/internal/games/gal4xy/wire"
 )
 
-// The kinds of event that everybody is streamed.
+// The kinds of event that are sent to everybody.
 const (
 	EventJoin    = "join"
 	EventLeave   = "leave"
@@ -19,7 +19,8 @@ const (
 	EventEnd     = "end"
 )
 
-// The kinds of event that only those concerned are streamed. In a place, X is the column and Y the row.
+// The kinds of event that are sent only to the players involved. In a place, X is the
+// column and Y the row.
 const (
 	EventOrder   = "order" // At the target; Args are the source sector, the ships and their kind.
 	EventPlan    = "plan"  // An auto, build or produce order.
@@ -48,7 +49,7 @@ const (
 	CauseSmallFleet = "fleet-too-small"
 )
 
-// Cause names the reason for a refused event, with which its text ends.
+// Cause names the reason for a refused event. The event's text ends with it.
 func Cause(e game.Event) string {
 	return strings.TrimSuffix(e.Text[strings.LastIndex(e.Text, "(")+1:], ")")
 }

@@ -2,7 +2,8 @@ package rules
 
 import "example.com/rewind/internal/games/gal4xy/wire"
 
-// generate draws the galaxy, again if it has too few planets, and then the homes.
+// generate makes a random galaxy, and tries again if it has too few planets. Then it picks
+// the home planets.
 func (s step) generate() {
 	for len(s.planetsOf(0)) < len(s.players) {
 		for at := range s.sectors {

@@ -27,7 +27,8 @@ var usages = map[string]string{
 
 func misuse(l wire.Line) *refusal { return refuse("malformed", "the order is %s", usages[l[0]]) }
 
-// obey handles a player's line. Every command but view and quit gets one ok or refused, last.
+// obey handles a player's line. The answer to every command except view and quit ends with
+// one ok or refused line.
 func (s step) obey(p *player, l wire.Line) {
 	var done string
 	var no *refusal
@@ -59,7 +60,7 @@ func (s step) obey(p *player, l wire.Line) {
 	s.say(p.conn, "%s %s %s", wire.Refused, no.cause, no.words)
 	e := p.event(EventRefused, wire.Nowhere, fmt.Sprintf("was refused %+.40q: %s (%s)", l.Rest(0), no.words, no.cause))
 	e.Mark, e.Place = game.Setback, place(l.At(1))
-	s.hub.Confide(s.out, e, p.id)
+	s.hub.AnnounceTo(s.out, e, p.id)
 }
 
 func (s step) order(p *player, l wire.Line) (string, *refusal) {
@@ -94,7 +95,7 @@ func (s step) end(p *player, l wire.Line) (string, *refusal) {
 	return fmt.Sprintf("turn %d is ended", s.turn), nil
 }
 
-// kind reads the type that an order must name if, and only if, ships have types.
+// kind reads an order's ship type. An order names one only in a game with ship types.
 func (w *World) kind(word string) (wire.Kind, *refusal) {
 	kind, ok := wire.ParseKind(cmp.Or(word, wire.Plain.String()))
 	switch {
@@ -150,7 +151,7 @@ func (s step) move(p *player, l wire.Line) (string, *refusal) {
 	done := fmt.Sprintf("sent %s from %v to %v", kind.Count(n), from, to)
 	e := p.event(EventOrder, to, done)
 	e.Args = [4]int32{int32(from), int32(n), int32(kind)}
-	s.hub.Confide(s.out, e, p.id)
+	s.hub.AnnounceTo(s.out, e, p.id)
 	return done, nil
 }
 
@@ -184,7 +185,7 @@ func (s step) manage(p *player, l wire.Line) (done string, no *refusal) {
 		}
 	}
 	if no == nil {
-		s.hub.Confide(s.out, p.event(EventPlan, at, done), p.id)
+		s.hub.AnnounceTo(s.out, p.event(EventPlan, at, done), p.id)
 	}
 	return done, no
 }

@@ -45,7 +45,8 @@ func (s step) look(p *player, cheat bool) (string, *refusal) {
 	return "that is the whole galaxy", nil
 }
 
-// position appends all that a player sees: their own, and who owns what they have explored.
+// position appends all that a player sees: their own planets and ships, and the owners of
+// the sectors that they have explored.
 func (w *World) position(dst []byte, p *player) []byte {
 	dst = append(dst, wire.Position...)
 	for at := range wire.Sector(wire.Sectors) {
@@ -108,7 +109,7 @@ func appendFleet(dst []byte, word string, at wire.Sector, fleet wire.Fleet) []by
 	return dst
 }
 
-// truth appends the cheat view.
+// truth appends the cheat view, which shows the whole galaxy.
 func (w *World) truth(dst []byte) []byte {
 	fact := func(what string, at wire.Sector, seat game.Player, ships int) {
 		dst = fmt.Appendf(dst, "%s %s %s %d %d\n", wire.Truth, what, at.Words(), seat, ships)

@@ -16,7 +16,7 @@ func (w *World) State() game.Node { return sight{World: w, viewer: spectate.Publ
 // game is over, when it has them all.
 func (w *World) View(viewer game.Player) game.Node { return sight{World: w, viewer: viewer}.tree() }
 
-// A sight is the world as one viewer may know it.
+// A sight is the part of the world that one viewer may see.
 type sight struct {
 	*World
 
@@ -28,8 +28,8 @@ func (s sight) whole() bool {
 	return s.phase > unmade && s.all || s.phase == over && s.viewer == spectate.Public
 }
 
-// own reports whether the viewer may know what is a player's. In the lobby
-// nobody may, or they could take each seat in turn to learn its home.
+// own reports whether the viewer may see a player's planets and ships. In the lobby nobody
+// may, or they could take each seat in turn to learn its home.
 func (s sight) own(id game.Player) bool {
 	return s.whole() || s.phase >= playing && id != 0 && id == s.viewer
 }
@@ -75,7 +75,7 @@ func (s sight) tree() game.Node {
 		With("sectors", spectate.List{List: s.sectorKeys, Item: s.sectorNode})
 }
 
-// key is the viewer's own, with which they can return.
+// key returns the viewer's seat key, which lets them rejoin.
 func (s sight) key() game.Value {
 	if p := s.find(func(p *player) bool { return p.id == s.viewer && p.name != "" }); p != nil {
 		return game.Int(p.key)

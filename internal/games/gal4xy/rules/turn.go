@@ -20,7 +20,7 @@ func (s step) openTurn() {
 	}
 }
 
-// timeUp resolves a turn that somebody has not ended. Their orders stand.
+// timeUp resolves a turn that somebody has not ended in time. The orders that they gave still count.
 func (s step) timeUp() {
 	if s.due = game.Never; s.phase != playing {
 		return
@@ -52,7 +52,7 @@ func (s step) resolve() {
 	s.openTurn()
 }
 
-// purse returns what pays for a planet's ships.
+// purse returns the credits that pay for a planet's ships.
 func (w *World) purse(p *player, planet *sector) *int {
 	if w.settings.Economy {
 		return &p.treasury
@@ -92,14 +92,14 @@ func (s step) build() {
 			for kind, n := range planet.Queued.All() {
 				planet.holder, planet.ships[kind] = p.id, planet.ships[kind]+n
 				s.say(p.conn, "%s %s %d %v", wire.Built, at.Words(), n, kind)
-				s.hub.Confide(s.out, p.event(EventBuild, at, fmt.Sprintf("built %s at %v", kind.Count(n), at)), p.id)
+				s.hub.AnnounceTo(s.out, p.event(EventBuild, at, fmt.Sprintf("built %s at %v", kind.Count(n), at)), p.id)
 			}
 			planet.Queued = wire.Fleet{}
 		}
 	}
 }
 
-// land settles the ships of a player who arrived, and was unopposed or won.
+// land puts a player's arriving ships in the sector, after they won the battle or met no enemy.
 func (s step) land(p *player, at wire.Sector, scouted bool) {
 	p.knows[at] = explored
 	for near := range at.Around() {
@@ -131,7 +131,7 @@ func (s step) gain(p *player, at wire.Sector) {
 		p.home = at
 	}
 	s.say(p.conn, "%s %s %d", wire.Gained, at.Words(), planet.Income)
-	s.hub.Confide(s.out, p.event(EventGain, at, fmt.Sprintf("gained the planet at %v, with income %d", at, planet.Income)), p.id)
+	s.hub.AnnounceTo(s.out, p.event(EventGain, at, fmt.Sprintf("gained the planet at %v, with income %d", at, planet.Income)), p.id)
 }
 
 func (s step) lose(p, captor *player, at wire.Sector) {
@@ -139,14 +139,14 @@ func (s step) lose(p, captor *player, at wire.Sector) {
 	s.say(p.conn, "%s %s", wire.Lost, at.Words())
 	e := p.event(EventLoss, at, fmt.Sprintf("lost the planet at %v to %s", at, captor.label()))
 	e.Other, e.Mark = captor.id, game.Setback
-	s.hub.Confide(s.out, e, p.id)
+	s.hub.AnnounceTo(s.out, e, p.id)
 	if p.home != at {
 		return
 	}
 	p.home = wire.Nowhere
 	if left := s.planetsOf(p.id); len(left) > 0 {
 		p.home = left[s.dice.Draw("new-home", len(left))]
-		s.hub.Confide(s.out, p.event(EventHome, p.home, fmt.Sprintf("has a new home at %v", p.home)), p.id)
+		s.hub.AnnounceTo(s.out, p.event(EventHome, p.home, fmt.Sprintf("has a new home at %v", p.home)), p.id)
 	}
 }
 
@@ -169,7 +169,7 @@ func (s step) collect(p *player, at wire.Sector) {
 		where, words = "", "the treasury"
 	}
 	s.say(p.conn, "%s %s %d%s", wire.Bonus, at.Words(), amount, where)
-	s.hub.Confide(s.out, p.event(EventBonus, at, fmt.Sprintf("found %d at %v for %s", amount, at, words)), p.id)
+	s.hub.AnnounceTo(s.out, p.event(EventBonus, at, fmt.Sprintf("found %d at %v for %s", amount, at, words)), p.id)
 }
 
 func (s step) eliminate() {

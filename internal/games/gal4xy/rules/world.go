@@ -116,7 +116,8 @@ func (w *World) Step(now game.Time, in game.Input, dice game.Dice, out *game.Out
 	w.hub.Flush(out)
 }
 
-// allEnded reports whether the turn awaits nobody. If nobody is there to end it, only its timeout does.
+// allEnded reports whether every connected player has ended the turn. If nobody is
+// connected, only the timeout ends it.
 func (w *World) allEnded() bool {
 	return w.find(func(p *player) bool { return p.awaited() }) == nil &&
 		w.find(func(p *player) bool { return p.ended && p.conn != 0 }) != nil

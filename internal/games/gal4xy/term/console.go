@@ -113,7 +113,7 @@ func (c *console) ask(link game.Link, order string, accepted func(wire.Line, gam
 func (c *console) Hear(msg []byte, link game.Link) {
 	switch l := c.Chart.Hear(msg); {
 	case c.Seats == 0:
-		c.err = fmt.Errorf("the server does not greet as Gal4Xy's does: it says %.60q", msg)
+		c.err = fmt.Errorf("the server did not send Gal4Xy's greeting: it says %.60q", msg)
 		link.Close()
 	case l.Word(0) == wire.Error && c.Me == 0:
 		c.err = fmt.Errorf("the server refused: %s", safetext.Clip(l.Rest(1), 200))

@@ -175,7 +175,8 @@ func (c *console) printOutcome() {
 	c.printf("%s %s in turn %d.\n", strings.Join(titles, " and "), verb, c.Turn)
 }
 
-// printTruth prints the cheat view. Colours alone tell whose a fleet's dot is, so the fleets are listed too.
+// printTruth prints the cheat view. On the map only colour shows who owns a fleet, so the
+// fleets are listed too.
 func (c *console) printTruth() {
 	var cells [wire.Sectors][2 + wire.MaxSeats]string
 	var fleets [wire.MaxSeats + 1][]string

@@ -22,7 +22,7 @@ type Rival struct {
 	Absent, Out  bool
 }
 
-// Holdings are one position.
+// Holdings are what one player owns and sees in a turn.
 type Holdings struct {
 	Map      [Sectors]byte
 	Home     Sector

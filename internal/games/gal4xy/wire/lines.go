@@ -89,7 +89,7 @@ func (l Line) Word(i int) string {
 // Rest returns the words from one on.
 func (l Line) Rest(i int) string { return strings.Join(l[min(i, len(l)):], " ") }
 
-// Int returns a word as a number, which is 0 if it is none, and cut to 32 bits if it is larger.
+// Int returns a word as a number, limited to 32 bits. It returns 0 if the word is not a number.
 func (l Line) Int(i int) int {
 	n, _ := strconv.ParseInt(l.Word(i), 10, 32)
 	return int(n)

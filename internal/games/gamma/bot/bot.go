@@ -16,7 +16,7 @@ import (
 
 type spot struct{ x, y uint32 }
 
-// sides returns the four spots beside s. Those off the board wrap far away.
+// sides returns the four spots beside s. A spot off the board gets very large coordinates.
 func (s spot) sides() [4]spot {
 	return [4]spot{{s.x, s.y + 1}, {s.x + 1, s.y}, {s.x, s.y - 1}, {s.x - 1, s.y}}
 }
@@ -56,7 +56,7 @@ func (b *Bot) Hear(msg []byte, link game.Link) {
 		b.err = fmt.Errorf("the server refused %s: %s", b.name, safetext.Clip(line.Rest, 200))
 		link.Close()
 	case b.Board == nil:
-		b.err = errors.New("the server does not greet as Gamma's does")
+		b.err = errors.New("the server did not send Gamma's greeting")
 		link.Close()
 	case line.Word == wire.Moved || line.Word == wire.Took || line.Word == wire.Field:
 		b.note(engine.Player(line.Args[0]), spot{line.Args[1], line.Args[2]})
@@ -147,7 +147,7 @@ func (b *Bot) goldenTarget() (spot, bool) {
 	return best.at, best.ties > 0
 }
 
-// A pick keeps the worthiest spot offered, drawn evenly among equals.
+// A pick keeps the spot with the best score. Among equal scores it chooses at random.
 type pick struct {
 	dice        *rand.Rand
 	at          spot

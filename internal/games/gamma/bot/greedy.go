@@ -17,8 +17,8 @@ var steps = [4]int{1, -1, stride, -stride}
 // distances are the moves to each cell of the square, through empty fields.
 type distances [stride * stride]int16
 
-// A scout is the bot's picture of the square. Ground belongs to whoever is
-// nearer to it.
+// A scout holds what the bot knows about the square. An empty field counts as the ground
+// of the player who is nearest to it.
 type scout struct {
 	corner       spot
 	open         [stride * stride]bool
@@ -96,11 +96,11 @@ func (s *scout) spread(d *distances, from ...int) []int {
 	return s.queue
 }
 
-// worthOfGround is what a field that changes sides counts for.
+// worthOfGround is the score for each field of ground that a move wins.
 const worthOfGround = 8
 
-// worth rates a move by the ground that it wins, then by how near it is to a
-// rival: what no rival can reach will keep until later.
+// worth rates a move by the ground that it wins, then by how near it is to a rival: fields
+// that no rival can reach can be taken later.
 func (s *scout) worth(cell int) int {
 	share := func(d *distances, c int) int { return max(-1, min(1, int(s.theirs[c]-d[c]))) }
 	s.trial = s.mine

@@ -40,7 +40,8 @@ func (p position) field(path string) (x, y int, ok bool) {
 	return int(column), int(row), isField && ok && p.inside(int(column), int(row))
 }
 
-// owners returns the quickest way to ask who holds a field, for about so many questions.
+// owners returns a function that gives a field's owner. It picks the fastest method for
+// the expected number of calls.
 func (p position) owners(questions float64) func(x, y int) engine.Player {
 	if world, ok := p.machine.(*rules.World); ok && world.Board() != nil {
 		return func(x, y int) engine.Player { return world.Board().Owner(uint32(x), uint32(y)) }

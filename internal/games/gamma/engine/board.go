@@ -91,8 +91,8 @@ type seat struct {
 	deniedAt int64 // Board.moves when no golden move was last found.
 }
 
-// roomyAreas is how many areas are set aside at once. Memory that is never
-// written costs nothing, and growing by copying would double the peak.
+// roomyAreas is how many areas are allocated at once. Memory that is never written costs
+// nothing, and growing by copying would double the peak.
 const roomyAreas = 1 << 20
 
 // New returns an empty board.
@@ -122,7 +122,7 @@ func (b *Board) holder(c cell) seatID { return b.holders[c] }
 
 func (b *Board) exists(p Player) bool { return p >= 1 && uint32(p) <= b.spec.Players }
 
-// seat returns a player's seat, which is nobody's until they move.
+// seat returns a player's seat. A player who has not moved yet gets the seat of nobody.
 func (b *Board) seat(p Player) seatID {
 	if b.seats[b.recent].player != p {
 		b.recent = b.seatOf[p]
@@ -166,7 +166,7 @@ func (b *Board) Free(p Player) int64 {
 // HasMoved reports whether a player has made a move.
 func (b *Board) HasMoved(p Player) bool { return b.seat(p) != 0 }
 
-// Movers lists, rising, the players who have made a move.
+// Movers lists, in increasing order, the players who have made a move.
 func (b *Board) Movers() []Player {
 	players := make([]Player, 0, len(b.seats)-1)
 	for _, s := range b.seats[1:] {
@@ -176,7 +176,7 @@ func (b *Board) Movers() []Player {
 	return players
 }
 
-// Leaders lists, rising, the players who hold the most fields; none on an empty board.
+// Leaders lists, in increasing order, the players who hold the most fields; none on an empty board.
 func (b *Board) Leaders() []Player {
 	most := int32(1)
 	for _, s := range b.seats {
@@ -185,7 +185,7 @@ func (b *Board) Leaders() []Player {
 	return slices.DeleteFunc(b.Movers(), func(p Player) bool { return b.Busy(p) < int64(most) })
 }
 
-// touches reports whether a cell shares a side with one of a seat's, which is not nobody's.
+// touches reports whether a cell shares a side with a cell of the seat. The seat must belong to a player.
 func (b *Board) touches(c cell, s seatID) bool {
 	return b.holder(c-1) == s || b.holder(c+1) == s || b.holder(c-b.stride) == s || b.holder(c+b.stride) == s
 }

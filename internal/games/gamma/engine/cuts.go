@@ -22,14 +22,16 @@ type cuts struct {
 	last   answer // That of the latest race, which is often asked for twice.
 }
 
-// An answer is the pieces without a cell, after so many moves.
+// An answer caches the number of pieces that an area has without one cell, and the move
+// count at that time.
 type answer struct {
 	cell   cell
 	moves  int64
 	pieces int
 }
 
-// fits reports whether a cell's holder stays within the limit if its area becomes so many.
+// fits reports whether a cell's holder stays within the limit if its area splits into that
+// number of pieces.
 func (b *Board) fits(c cell, pieces int) bool {
 	return int64(b.seats[b.holder(c)].areas)-1+int64(pieces) <= int64(b.spec.Areas)
 }
@@ -106,7 +108,7 @@ func (b *Board) SplitSizes(x, y uint32) []int {
 	return sizes
 }
 
-// reserve returns a base such that no cell is marked above it, and sets aside so many marks.
+// reserve returns a base such that no cell is marked above it, and reserves that number of marks.
 func (b *Board) reserve(marks uint32) uint32 {
 	if b.cuts.marks == nil || b.cuts.clock > math.MaxUint32-marks {
 		b.cuts.marks, b.cuts.clock = make([]uint32, len(b.labels)), 0
@@ -115,7 +117,8 @@ func (b *Board) reserve(marks uint32) uint32 {
 	return b.cuts.clock - marks
 }
 
-// A piece is the cells that searches which met have found. They are valid until the next search.
+// A piece is the cells found by a group of searches that met each other. They are valid
+// until the next search.
 type piece struct {
 	size  int32
 	parts [][]cell
@@ -168,7 +171,7 @@ func (r *relay) running(c *cuts) (team int, several bool) {
 	return team, false
 }
 
-// advance lets search i look around so many cells.
+// advance lets search i visit the neighbours of that number of cells.
 func (b *Board) advance(r *relay, i int, base uint32, cells int) {
 	queue, marks, own := b.cuts.queues[i], b.cuts.marks, base+1+uint32(i)
 	for ; cells > 0 && r.next[i] < len(queue); cells-- {

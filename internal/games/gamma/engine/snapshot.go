@@ -84,8 +84,8 @@ func Restore(r *snap.Reader, maxFields uint64) *Board {
 	return b
 }
 
-// Put gives an empty field to a player whatever the area limit says, which is
-// how a position is rebuilt in any order. It ignores what is no such field.
+// Put gives an empty field to a player whatever the area limit says, which is how a
+// position is rebuilt in any order. It ignores a field that is taken or off the board.
 func (b *Board) Put(f Field) {
 	if b.exists(f.Owner) && b.Inside(f.X, f.Y) && b.labels[b.cell(f.X, f.Y)] == 0 {
 		b.place(b.enrol(f.Owner), f.X, f.Y)

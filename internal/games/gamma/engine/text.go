@@ -77,13 +77,13 @@ func (b *Board) Held() iter.Seq[Field] {
 	}
 }
 
-// An Area is told by its first field, row by row from the bottom, and its size.
+// An Area is described by its size and its first field, counted row by row from the bottom.
 type Area struct {
 	X, Y uint32
 	Size int
 }
 
-// AreasOf lists at most so many of a player's areas. It reads the whole board.
+// AreasOf lists a player's areas, up to a limit. It reads the whole board.
 func (b *Board) AreasOf(p Player, most int) []Area {
 	var areas []Area
 	seen := map[label]bool{}

@@ -120,7 +120,7 @@ func (q *Inquiry) refused(m move, machine game.Machine) {
 	})
 }
 
-// measure adds to the story of an area limit what the areas are.
+// measure adds the player's areas to the explanation of a move that the area limit refused.
 func measure(story *inspect.Story, m move, board *engine.Board) {
 	limited := engine.Player(m.event.Args[0])
 	switch rules.Cause(m.event) {

@@ -59,7 +59,8 @@ func when(holds func() bool, value func() game.Value) func() game.Value {
 	}
 }
 
-// listed reports whether the tree has a player. Among very many, it has those who matter so far.
+// listed reports whether the tree has a player. In a game with very many players, it
+// leaves out those who have not taken part yet.
 func (w *World) listed(p engine.Player) bool {
 	if w.board == nil || uint32(p) > w.board.Spec().Players {
 		return false

@@ -96,7 +96,7 @@ func (p *program) check(spec engine.Spec) error {
 		return err
 	}
 	if p.Bots >= min(spec.Players, wire.MaxSeats) {
-		return fmt.Errorf("--bots %d must be less than the players, who are %d, and less than %d", p.Bots, spec.Players, wire.MaxSeats)
+		return fmt.Errorf("--bots %d must be less than the number of players, %d, and less than %d", p.Bots, spec.Players, wire.MaxSeats)
 	}
 	width, height := p.host.Size()
 	if columns, rows := needed(spec); columns > int64(width) || rows > int64(height) {

@@ -48,7 +48,7 @@ func (b *board) Hear(msg []byte, link game.Link) {
 	who := engine.Player(line.Args[0])
 	switch {
 	case b.Board == nil:
-		b.err = fmt.Errorf("the server does not greet as Gamma's does: it says %.60q", msg)
+		b.err = fmt.Errorf("the server did not send Gamma's greeting: it says %.60q", msg)
 		link.Close()
 	case line.Word == wire.Error && b.Me == 0:
 		b.err = fmt.Errorf("the server refused: %s", safetext.Clip(line.Rest, 200))
@@ -128,7 +128,7 @@ func pitch(spec engine.Spec) int64 {
 	return 1
 }
 
-// part returns the first of so many fields to show, so that the cursor is among them.
+// part returns the first field to show, chosen so that the cursor is visible.
 func part(cursor, size uint32, room int64) (first, count uint32) {
 	count = uint32(min(int64(size), max(room, 1)))
 	return min(max(cursor, count/2)-count/2, size-count), count
@@ -189,7 +189,8 @@ func (b *board) status(width int) string {
 	return lipgloss.NewStyle().MaxWidth(max(width, len(status))).Render(b.style(p).Render(status) + more)
 }
 
-// Farewell writes the final board, unless it is a server's that does not fit, every player's fields, and who won.
+// Farewell writes the final board, every player's fields, and the winner. It leaves out a
+// server's board that does not fit.
 func (b *board) Farewell(out io.Writer) {
 	if b.Board == nil || b.Me == 0 {
 		return

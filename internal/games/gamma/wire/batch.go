@@ -51,7 +51,7 @@ func ParseCommand(line []byte) (c Command) {
 	return c
 }
 
-// Parse is [ParseCommand] in place, which a long script notices.
+// Parse is like [ParseCommand], but fills in an existing command, which is faster for a long script.
 func (c *Command) Parse(line []byte) {
 	if len(line) == 0 || line[0] == '#' {
 		*c = Command{Letter: Ignored}

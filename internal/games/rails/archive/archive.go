@@ -96,8 +96,8 @@ type visit struct {
 	rec      *replay.Recording
 	cursor   *replay.Cursor
 
-	games  []wire.Chronicle // Nil before the first OBSERVER.
-	picked int              // The number of the selected game, or 0.
+	games  []wire.PastGame // Nil before the first OBSERVER.
+	picked int             // The number of the selected game, or 0.
 	shown  *rules.Room
 }
 
@@ -109,7 +109,7 @@ func (v *visit) answer(dst, msg []byte) []byte {
 		return refuse(wire.BadCommand, err.Error())
 	case action == wire.ActObserver:
 		if err = v.list(); err == nil {
-			return wire.AppendChronicles(dst, v.games)
+			return wire.AppendPastGames(dst, v.games)
 		}
 	case action == wire.ActGame:
 		if err = v.list(); request.Index < 1 || request.Index > len(v.games) {
@@ -147,10 +147,10 @@ func (v *visit) list() error {
 	if err := v.cursor.SeekStep(v.rec.Last()); err != nil {
 		return err
 	}
-	v.games = []wire.Chronicle{}
+	v.games = []wire.PastGame{}
 	for _, r := range v.rooms() {
 		created := v.rec.Header().Created.Add(time.Duration(r.Opened) * time.Millisecond)
-		c := wire.Chronicle{
+		c := wire.PastGame{
 			ID: r.Number, MapID: r.Map.ID, Length: r.Tick, Players: r.Size,
 			Name: r.Name, Created: created.UTC().Format("Jan 02 2006 15:04:05.000000"),
 		}
@@ -174,7 +174,7 @@ func (v *visit) seek(tick int) error {
 		return nil
 	}
 	reached := func() bool { return len(v.rooms()) >= v.picked && v.rooms()[v.picked-1].Tick >= tick }
-	// Keyframes cost no replaying, so find the last one before the tick and run on from there.
+	// A keyframe can be read without replaying, so find the last one before the tick and run on from there.
 	var failure error
 	after := sort.Search(int(v.rec.Last())+1, func(step int) bool {
 		failure = errors.Join(failure, v.cursor.Retreat(int64(step)))

@@ -32,7 +32,7 @@ type style interface {
 // pollEvery is how often the bot asks whether its room has filled.
 const pollEvery = 200 * time.Millisecond
 
-// A question is what a reply is awaited for.
+// A question is a request whose reply the bot waits for.
 type question uint8
 
 const (
@@ -119,7 +119,7 @@ func (b *Bot) joined(body []byte, link game.Link) error {
 	dialect, sure := wire.Sniff(body)
 	b.decoder.Dialect = dialect
 	if b.id = b.decoder.Player(body).ID; !sure || b.id == "" {
-		return errors.New("the reply to the login is that of no rails server")
+		return errors.New("the reply to the login is not a rails reply; is this a rails server?")
 	}
 	b.ask(link, askGraph, wire.AppendMapRequest(b.scratch, 0))
 	b.ask(link, askSituation, wire.AppendMapRequest(b.scratch, 1))
@@ -139,7 +139,7 @@ func (b *Bot) play(body []byte, link game.Link) error {
 		}
 		random, dialect := rand.New(rand.NewPCG(b.options.Seed, 0)), b.decoder.Dialect
 		if b.options.Random {
-			b.style = &drifter{track: t, id: b.id, random: random}
+			b.style = &randomStyle{track: t, id: b.id, random: random}
 		} else {
 			b.style = &pilot{
 				router: router{track: t, agile: dialect != wire.Classic}, dialect: dialect, id: b.id,
@@ -162,7 +162,7 @@ func (b *Bot) play(body []byte, link game.Link) error {
 	return nil
 }
 
-// rest pauses a bot that is on a socket, and reports whether it could.
+// rest pauses the bot if it is connected through a socket, and reports whether it paused.
 func (b *Bot) rest(link game.Link) bool {
 	rester, ok := link.(game.RestingLink)
 	if ok {

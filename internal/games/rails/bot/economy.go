@@ -29,7 +29,7 @@ func (p *pilot) loading(c *crew, post *wire.Post, ticks int) (dwell, amount int)
 	return dwell, min(c.Goods+stock, c.GoodsCap)
 }
 
-// rate is what a train would fetch from a post, and in how many ticks it would be home.
+// rate returns how much a train would bring from a post, and in how many ticks it would be home.
 func (p *pilot) rate(c *crew, post *wire.Post) (amount, ticks int) {
 	via := p.goalFor(c, post)
 	out, back := int(p.field(via)[c.cell()]), int(p.field(goal{cell: p.home})[via.cell])
@@ -73,7 +73,8 @@ func (p *pilot) survey() {
 	p.crews = crews
 }
 
-// present returns what is known now, as the start of a future. Its hauls are in the order of the crews.
+// present returns the current state, as the start of a simulation. Its hauls are in the
+// same order as the crews.
 func (p *pilot) present() *future {
 	f := &future{region: &p.region, tick: p.tick, town: *p.town, hauls: make([]haul, len(p.crews))}
 	for i, c := range p.crews {
@@ -91,12 +92,12 @@ func (p *pilot) present() *future {
 	return f
 }
 
-// dispatch gives a job to the train with that index, which is at home. Where
-// the rules of thumb may cost the town its life, the other job is tried too.
+// dispatch gives a job to the train with that index, which is at home. If the town may die
+// with the job that the heuristics choose, the other job is simulated too.
 func (p *pilot) dispatch(i int) {
 	const noise = 50 // A smaller gain in score is luck.
 	c := p.crews[i]
-	p.stake(c, respectAll)
+	p.setClaims(c, respectAll)
 	usual, best := p.present().choose(), -never
 	for _, job := range [...]wire.Kind{usual, wire.Market + wire.Storage - usual} {
 		post, r := p.bestPost(c, job)

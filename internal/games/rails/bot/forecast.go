@@ -2,7 +2,7 @@ package bot
 
 import "example.com/rewind/internal/games/rails/wire"
 
-// futures is how many are played to judge one decision.
+// futures is how many simulations are run to judge one decision.
 const futures = 48
 
 // The score of a future.
@@ -17,7 +17,7 @@ const (
 // A run is a round trip from the town.
 type run struct{ ticks, amount int }
 
-// A region is what stays the same in every future.
+// A region is the data that is the same in every simulation.
 type region struct {
 	*weather
 	dialect wire.Dialect
@@ -26,7 +26,7 @@ type region struct {
 	savesFrom int
 }
 
-// A haul is a train in a future.
+// A haul is a train in a simulation.
 type haul struct {
 	level  int
 	job    wire.Kind // NoCargo for a train that is idle at home.
@@ -37,8 +37,8 @@ type haul struct {
 
 func (h *haul) atHome() bool { return h.job == wire.NoCargo || h.inside }
 
-// A future is the town and its trains with the tracks left out, so that it is
-// cheap to play hundreds of them before a decision.
+// A future is a simulation of the town and its trains. It leaves out the tracks, so that
+// the bot can run hundreds of them before a decision.
 type future struct {
 	*region
 	tick  int
@@ -47,9 +47,9 @@ type future struct {
 	spent int
 }
 
-// judge returns the mean score over many weathers, and whether the town lived
-// in all. Mourned says that it has been empty before.
-func (f *future) judge(mourned bool) (score int, safe bool) {
+// judge returns the mean score over many sequences of random events, and whether the town
+// survived all of them. wasEmpty says that the town has had no people before.
+func (f *future) judge(wasEmpty bool) (score int, safe bool) {
 	// The fewer the trains, the longer a wrong choice takes to show.
 	horizon := min(max(1280/len(f.hauls), 120), 400)
 	hauls, safe := make([]haul, len(f.hauls)), true
@@ -57,7 +57,7 @@ func (f *future) judge(mourned bool) (score int, safe bool) {
 		trial := *f
 		trial.hauls = append(hauls[:0], f.hauls...)
 		points, died := trial.play(f.tape[i*(len(f.tape)-horizon)/futures:][:horizon])
-		if score += points; died && !mourned {
+		if score += points; died && !wasEmpty {
 			score -= deathCost
 		}
 		safe = safe && !died
@@ -65,7 +65,7 @@ func (f *future) judge(mourned bool) (score int, safe bool) {
 	return score / futures, safe
 }
 
-// play runs the future through some weather by the rules of thumb.
+// play runs the simulation with one sequence of random events. The heuristics make the decisions.
 func (f *future) play(days []day) (score int, died bool) {
 	t, useful := &f.town, f.owed()+reserve(len(days)/2)
 	people, armor, next := 0, 0, 0
@@ -110,8 +110,8 @@ func (f *future) suffer(d day) {
 	t.Armor, t.Product = max(t.Armor-int(d[hijackers]), 0), max(t.Product-int(d[parasites]), 0)
 }
 
-// work unloads the trains that are welcome and sends them out again. It
-// returns the next tick at which there may be more to do.
+// work unloads the trains that should come in now, and sends them out again. It returns
+// the next tick at which there may be more to do.
 func (f *future) work() (next int) {
 	home, refused := false, false
 	for i := range f.hauls {

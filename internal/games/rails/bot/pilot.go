@@ -118,7 +118,7 @@ func (p *pilot) review(c *crew) {
 	}
 	if c.job == wire.Storage && c.Cargo == wire.NoCargo && p.tick > c.overdue {
 		// Rivals keep it from the storage, so it may as well fetch food.
-		p.stake(c, respectAll)
+		p.setClaims(c, respectAll)
 		c.post, _ = p.bestPost(c, wire.Market)
 		c.job, lost = wire.Market, true
 	}

@@ -9,8 +9,8 @@ import (
 // farAhead is the longest that a delivery is put off at one time.
 const farAhead = 50
 
-// ration times the deliveries of food that are near the town, by running the
-// town on with no random events until each load in turn is welcome.
+// ration chooses when each load of food near the town arrives. It simulates the town
+// without random events, until it is the best time for each load.
 func (p *pilot) ration() {
 	f := p.present()
 	var near []int
@@ -48,7 +48,7 @@ func (p *pilot) deliver(c *crew, due, limit int) {
 	try := func(level caution) {
 		old := *c
 		c.due, c.pinned = due, level == makeWay
-		if p.stake(c, level); !p.plan(c) || c.arrival() > limit && c.arrival() >= old.arrival() {
+		if p.setClaims(c, level); !p.plan(c) || c.arrival() > limit && c.arrival() >= old.arrival() {
 			*c = old
 		}
 	}

@@ -16,7 +16,7 @@ type claim struct {
 	path []cell
 	// until is the last tick of the claim. After its path, the train stands.
 	until int
-	// For the next tick, solid also claims the train's own cell, and halo those beside it.
+	// For the next tick, solid also claims the train's own cell, and halo claims the cells beside it.
 	solid, halo bool
 }
 
@@ -58,7 +58,8 @@ type stop struct {
 
 type candidate struct{ arrival, left, stop int32 }
 
-// A frontier yields the stop that promises the earliest arrival, and of those the nearest.
+// A frontier is a priority queue of stops: the earliest estimated arrival comes first,
+// then the nearest stop.
 type frontier []candidate
 
 func (f frontier) Len() int      { return len(f) }
@@ -71,7 +72,7 @@ func (f frontier) Less(i, j int) bool {
 	return a.left < b.left || a.left == b.left && a.stop > b.stop
 }
 
-// Push and Pop only resize: their callers read and write the last item, which spares boxing it.
+// Push and Pop only resize: their callers read and write the last item, which avoids an allocation.
 func (f *frontier) Push(any) {}
 func (f *frontier) Pop() any { *f = (*f)[:len(*f)-1]; return nil }
 
@@ -197,14 +198,15 @@ func (s *search) expand(i int32) {
 		(s.dwell == 0 || s.clear(at.cell, at.cell, next)) {
 		s.add(visit{at.cell, at.tick + int32(s.dwell), true}, i)
 	}
-	// Even an agile train turns back only now or after a halt, or it would pace where it may not wait.
+	// Even an agile train turns back only now or after a halt, or it would drive back and
+	// forth in places where it may not wait.
 	free := s.isPoint(at.cell) && !s.agile || at.parent < 0 || s.via != nil && at.cell == s.via.cell
 	for _, h := range s.hops[at.cell] {
 		if (free || h.to != s.stops[at.parent].cell) && s.clear(at.cell, h.to, next) {
 			s.add(visit{h.to, int32(next), at.loaded}, i)
 		}
 	}
-	// Trains that queued at a post's doors would shut in the one that is loading.
+	// Trains that wait next to a post would block the train that is loading there.
 	mayWait := s.isPoint(at.cell) || s.agile && (!s.doors[at.cell] || s.start[0] == at.cell && at.tick < 3)
 	if mayWait && s.clear(at.cell, at.cell, next) {
 		s.add(visit{at.cell, int32(next), at.loaded}, i)

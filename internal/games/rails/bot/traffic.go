@@ -58,8 +58,8 @@ func (p *pilot) foresee(t *wire.Train) []claim {
 	if parked {
 		c.until = never
 	}
-	// Two trains that wait for each other would wait for ever, so the lower
-	// number may draw up beside the higher once that stands.
+	// Two trains that wait for each other would wait for ever, so the train with the lower
+	// number may move next to the other one when that one has stopped.
 	senior := t.ID < p.crews[0].ID
 	c.solid = p.agile && (!p.isTown(course[0]) || course[0] != p.home && r.stood <= 2)
 	c.halo = p.agile && t.Cooldown == 0 && !parked && (senior || r.stood < 1)
@@ -67,7 +67,7 @@ func (p *pilot) foresee(t *wire.Train) []claim {
 	if p.agile || !senior || len(course) > 1 || r.stood > 12+p.temper || t.Cooldown > 0 {
 		return claims
 	}
-	// Where no train can turn back, leave a senior train every line that it may take now.
+	// Where no train can turn back, keep off every line that a train with priority may take now.
 	for _, h := range p.hops[course[0]] {
 		position, _ := p.Line(h.line).PositionOf(p.Points[min(int(course[0]), len(p.Points)-1)].ID)
 		way := p.course(nil, &wire.Train{Line: h.line, Position: position, Speed: h.speed})
@@ -76,7 +76,7 @@ func (p *pilot) foresee(t *wire.Train) []claim {
 	return claims
 }
 
-// A caution says which claims a plan respects. A train that has no way at one tries the next.
+// A caution says which claims a plan respects. If a train finds no route at one level, it tries the next.
 type caution int
 
 const (
@@ -86,8 +86,8 @@ const (
 	ignoreAll
 )
 
-// stake sets the router's claims for one of our trains.
-func (p *pilot) stake(c *crew, level caution) {
+// setClaims sets the router's claims for one of our trains.
+func (p *pilot) setClaims(c *crew, level caution) {
 	p.claims = p.claims[:0]
 	for _, other := range p.crews {
 		switch {
@@ -112,7 +112,7 @@ func (p *pilot) firm(c *crew) []cell {
 	return c.course
 }
 
-// plan routes a train for its job, under the claims that are staked.
+// plan routes a train for its job, avoiding the claims that are set.
 func (p *pilot) plan(c *crew) bool {
 	t := trip{start: p.firm(c), home: p.home, due: c.due}
 	if c.post != nil {
@@ -136,15 +136,15 @@ func (p *pilot) goalFor(c *crew, post *wire.Post) goal {
 	return g
 }
 
-// replan finds a train a new way, giving up as little caution as it can.
+// replan finds a new route for a train, at the most careful level that has one.
 func (p *pilot) replan(c *crew) {
 	for level := respectAll; level <= ignoreAll; level++ {
-		p.stake(c, level)
+		p.setClaims(c, level)
 		if c.pinned = level == makeWay; p.plan(c) {
 			return
 		}
 		if post := c.post; post != nil {
-			// Perhaps its post is taken for good.
+			// Another train may stay at its post for the rest of the game.
 			if c.post, _ = p.bestPost(c, c.job); c.post != post && p.plan(c) {
 				return
 			}
@@ -167,7 +167,7 @@ func (p *pilot) untangle() {
 			if c.pinned {
 				continue
 			}
-			if p.stake(c, respectAll); !p.passable(c.path, lookAhead) {
+			if p.setClaims(c, respectAll); !p.passable(c.path, lookAhead) {
 				p.replan(c)
 				calm = calm && !c.pinned
 			}
@@ -178,8 +178,8 @@ func (p *pilot) untangle() {
 	}
 }
 
-// brake holds back each train whose next step is not safe after all. Where
-// trains can stop anywhere, standing is safe from all that drive as we do.
+// brake holds back each train whose next step is not safe after all. Where trains can stop
+// anywhere, a standing train is safe from all trains that use this same rule.
 func (p *pilot) brake() {
 	next := func(c *crew) cell { return c.path[min(1, len(c.path)-1)] }
 	unsafe := func(c *crew) bool {

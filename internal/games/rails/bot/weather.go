@@ -11,9 +11,9 @@ const (
 	restPerPower = 5 // Ticks without an event, after one, for each unit of its power.
 	// trust is how many ticks of experience the dialect's default odds are worth.
 	trust = 200
-	// tapeTicks is the length of the weather that is drawn at one time.
+	// tapeTicks is how many ticks of random events are generated at one time.
 	tapeTicks = 1 << 13
-	// redrawEvery is the ticks after which it is drawn anew.
+	// redrawEvery is the number of ticks after which they are generated again.
 	redrawEvery = 50
 )
 
@@ -33,7 +33,7 @@ type hazard struct {
 	rest        int // Ticks until it can strike again.
 }
 
-// chance is in ten thousand.
+// chance is a probability, in units of 1/10,000.
 func (h *hazard) chance() int {
 	return (100*h.usual*trust + 10000*h.times) / (trust + max(h.open, h.times))
 }
@@ -41,13 +41,13 @@ func (h *hazard) chance() int {
 // A day is the power of each event in one tick.
 type day [hazards]int16
 
-// weather learns the odds of the random events, and draws futures from them.
+// weather estimates the odds of the random events, and generates sequences of them for the simulations.
 type weather struct {
 	hazards [hazards]hazard
 	random  *rand.Rand
 	tape    []day
 	ticks   int
-	// lives holds one more than each result of life so far, by population and product.
+	// lives caches the results of life, plus one, by population and product.
 	lives [41][512]int16
 }
 
@@ -106,17 +106,17 @@ func (w *weather) rate(i int) int {
 func (w *weather) life(population, product int) int {
 	population, product = min(max(population, 1), len(w.lives)-1), max(product, 0)
 	if product >= len(w.lives[0]) {
-		return w.reckon(population, product)
+		return w.estimate(population, product)
 	}
 	known := &w.lives[population][product]
 	if *known == 0 {
-		*known = int16(w.reckon(population, product) + 1)
+		*known = int16(w.estimate(population, product) + 1)
 	}
 	return int(*known) - 1
 }
 
-// reckon counts in thousandths.
-func (w *weather) reckon(population, product int) int {
+// estimate counts in thousandths.
+func (w *weather) estimate(population, product int) int {
 	const longEnough = 400
 	growth, waste := w.rate(refugees)*3/2, w.rate(parasites)
 	people, stock := 1000*(population+1), 1000*min(product, 100_000)

@@ -8,7 +8,7 @@ type rule struct {
 	text      string
 }
 
-// What the protocol leaves open, and our own server decides, is only a reference.
+// If the protocol leaves something open, our own server's choice is only a reference, not a rule.
 const (
 	must      = inspect.Must
 	reference = inspect.Reference

@@ -170,7 +170,7 @@ func (q *Inquiry) tell(f inspect.Failure, m memory, story func() inspect.Story) 
 	q.report(f, story)
 }
 
-// clues words the memories that exist, in order of time.
+// clues describes the remembered events, in order of time.
 func clues(memories ...memory) []inspect.Clue {
 	memories = slices.DeleteFunc(memories, func(m memory) bool { return !m.known() })
 	slices.SortStableFunc(memories, func(a, b memory) int { return cmp.Or(cmp.Compare(a.turn, b.turn), cmp.Compare(a.step, b.step)) })

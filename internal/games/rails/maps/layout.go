@@ -91,7 +91,7 @@ func Layout(m *wire.Map) {
 	axis := func(i, a int) float64 { return float64(ways[a%len(ways)][i] - ways[(a+1)%len(ways)][i]) }
 	across := crossing(ways, anchors)
 	for i := range at {
-		// The small offsets part points that the axes cannot tell apart.
+		// The small offsets separate points that would get the same coordinates.
 		at[i] = vector{axis(i, 0)/2 + float64(i%7)/16, float64(across[0][i]-across[1][i])/2 + float64(i%11)/16}
 	}
 	for range rounds {
@@ -126,7 +126,7 @@ func crossing(ways [][]int, anchors []int) [2][]int {
 	return pair
 }
 
-// A pull sums up where other points would have one point be.
+// A pull is the weighted sum of the positions that the other points suggest for one point.
 type pull struct{ x, y, weight float64 }
 
 func (p *pull) add(self, other vector, way int) {

@@ -9,7 +9,7 @@ import (
 	"example.com/rewind/internal/games/rails/wire"
 )
 
-// A mask is what a reply need not agree with a rehearsal on.
+// A mask marks the values in which a reply may differ from a simulation.
 type mask struct {
 	// These raced with the reply.
 	ordered           map[int]bool // Trains.
@@ -27,7 +27,7 @@ func set(m *map[int]bool, key int) {
 	(*m)[key] = true
 }
 
-func (v *review) mask(h *rehearsal) (m mask) {
+func (v *review) mask(h *simulation) (m mask) {
 	for _, x := range v.races {
 		switch x.action {
 		case wire.ActMove:
@@ -38,7 +38,7 @@ func (v *review) mask(h *rehearsal) (m mask) {
 			set(&m.reading, x.seat)
 		}
 	}
-	for _, seat := range v.blurred {
+	for _, seat := range v.unknownSeats {
 		set(&m.towns, seat)
 	}
 	if !v.unsure(h) {
@@ -93,9 +93,9 @@ func firstMismatch(item string, id int, measures ...measure) *Verdict {
 	return nil
 }
 
-// differ returns the root of the difference between a rehearsal and the
-// reply, or nil. It looks in the order of a tick, so causes come before effects.
-func (v *review) differ(h *rehearsal) *Verdict {
+// differ returns the first cause of the difference between a simulation and the reply, or
+// nil. It looks in the order of a tick, so causes come before effects.
+func (v *review) differ(h *simulation) *Verdict {
 	for i := range h.results {
 		if h.results[i].Text != "" {
 			return &h.results[i]
@@ -105,7 +105,7 @@ func (v *review) differ(h *rehearsal) *Verdict {
 	if fault := v.differInventory(r); fault != nil {
 		return fault
 	}
-	for _, look := range []func(*rehearsal, *mask, *rules.Train, *wire.Train) *Verdict{v.differPlace, v.differCargo} {
+	for _, look := range []func(*simulation, *mask, *rules.Train, *wire.Train) *Verdict{v.differPlace, v.differCargo} {
 		for i := range r.Trains {
 			if fault := look(h, &m, &r.Trains[i], &v.seen.Trains[i]); fault != nil {
 				return fault
@@ -120,7 +120,7 @@ func (v *review) differ(h *rehearsal) *Verdict {
 	return v.differRecords(h, &m)
 }
 
-// differInventory checks that the reply has the rehearsal's posts and trains, in
+// differInventory checks that the reply has the simulation's posts and trains, in
 // the same places of its lists. Trains that have joined since may follow.
 func (v *review) differInventory(r *rules.Room) *Verdict {
 	if len(v.seen.Posts) != len(r.Posts) || len(v.seen.Trains) < len(r.Trains) {
@@ -171,7 +171,7 @@ func samePlace(m *wire.Map, a, b *wire.Train) bool {
 	return point != 0 && point == m.Line(b.Line).PointAt(b.Position)
 }
 
-func (v *review) differPlace(h *rehearsal, m *mask, t *rules.Train, found *wire.Train) *Verdict {
+func (v *review) differPlace(h *simulation, m *mask, t *rules.Train, found *wire.Train) *Verdict {
 	switch {
 	case t.Unsure && !v.near(h, t, found):
 		return mismatch("move-advance", fmt.Sprint("train ", t.ID), "within a step of where it was, "+course(&t.Train), course(found))
@@ -210,7 +210,7 @@ func (v *review) differPlace(h *rehearsal, m *mask, t *rules.Train, found *wire.
 }
 
 // near reports whether a train whose orders are not known can have got to where it is.
-func (v *review) near(h *rehearsal, t *rules.Train, found *wire.Train) bool {
+func (v *review) near(h *simulation, t *rules.Train, found *wire.Train) bool {
 	r := h.room
 	from, to := r.Map.Line(t.Line), r.Map.Line(found.Line)
 	if to == nil || h.ticks > 1 || to.PointAt(found.Position) == r.Home(t.Seat).Point {
@@ -233,8 +233,8 @@ func (v *review) near(h *rehearsal, t *rules.Train, found *wire.Train) bool {
 	return false
 }
 
-func (v *review) differCargo(h *rehearsal, m *mask, t *rules.Train, found *wire.Train) *Verdict {
-	if m.blind[t.ID] || m.upgraded[t.Seat] || slices.Contains(v.blurred, t.Seat) && t.Level != found.Level {
+func (v *review) differCargo(h *simulation, m *mask, t *rules.Train, found *wire.Train) *Verdict {
+	if m.blind[t.ID] || m.upgraded[t.Seat] || slices.Contains(v.unknownSeats, t.Seat) && t.Level != found.Level {
 		return nil
 	}
 	fault := firstMismatch("train", t.ID, measure{"upgrade-effect", "level", t.Level, found.Level},
@@ -263,12 +263,12 @@ var tickRules = map[string]string{
 	rules.EventTownLevel: "upgrade-effect", rules.EventTrainLevel: "upgrade-effect",
 }
 
-func (v *review) differPost(h *rehearsal, m *mask, p, found *wire.Post) *Verdict {
+func (v *review) differPost(h *simulation, m *mask, p, found *wire.Post) *Verdict {
 	seat := h.room.SeatOf(p.Owner)
 	if m.towns[seat] || m.upgraded[seat] || p.Kind != wire.Town && m.posts[p.ID] || p.Owner != found.Owner {
 		return nil
 	}
-	// Blame the rarest thing that touched the number.
+	// Report the rule of the rarest event that changed the number.
 	blame := func(fallback string, cargo wire.Kind, hazards ...string) string {
 		if e := last(h.out.Events, 0, p.ID, hazards...); e != nil {
 			return tickRules[e.Kind]
@@ -299,10 +299,10 @@ func (v *review) differPost(h *rehearsal, m *mask, p, found *wire.Post) *Verdict
 }
 
 // differRecords compares event lists and ratings.
-func (v *review) differRecords(h *rehearsal, m *mask) *Verdict {
+func (v *review) differRecords(h *simulation, m *mask) *Verdict {
 	r := h.room
 	for i := range r.Trains {
-		if t := &r.Trains[i]; !m.blind[t.ID] && !m.reading[t.Seat] && !slices.Contains(v.blurred, t.Seat) {
+		if t := &r.Trains[i]; !m.blind[t.ID] && !m.reading[t.Seat] && !slices.Contains(v.unknownSeats, t.Seat) {
 			if fault := v.differEvents("train", t.ID, t.Events, v.seen.Trains[i].Events); fault != nil {
 				return fault
 			}
@@ -352,8 +352,8 @@ func (v *review) differEvents(item string, id int, expected, found []wire.Event)
 	return mismatch(rule, fmt.Sprintf("the event list of %s %d", item, id), fmt.Sprint(expected), fmt.Sprint(found))
 }
 
-// approve counts the rules that a confirmed rehearsal exercised.
-func (v *review) approve(h *rehearsal) {
+// approve counts the rules that a confirmed simulation exercised.
+func (v *review) approve(h *simulation) {
 	v.judgeHazards()
 	if v.judge == nil {
 		return
@@ -416,7 +416,7 @@ func (v *review) approveEvent(e game.Event, m *mask) {
 	}
 }
 
-// judgeHazards is the cooldown of event-roll. Chances and powers are a server's own settings.
+// judgeHazards checks the cooldown in the rule event-roll. Chances and powers are a server's own settings.
 func (v *review) judgeHazards() {
 	for _, e := range v.struck {
 		for h := range rules.Hazards {
@@ -433,7 +433,8 @@ func (v *review) judgeHazards() {
 	}
 }
 
-// judgeTables holds a room's first reply to the level tables. Later ones are held to it.
+// judgeTables checks a room's first reply against the level tables. Later replies are
+// checked against that first one.
 func (v *review) judgeTables() {
 	var town, train *Verdict
 	for _, p := range v.seen.Posts {

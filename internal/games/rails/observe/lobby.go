@@ -154,7 +154,7 @@ func (o *Observer) judgeSeat(r *rules.Room, asked wire.Login, p *wire.Player) {
 		}
 		return
 	}
-	// Unless the numbers of its trains follow on, somebody else has joined unseen.
+	// If its trains do not have the next free numbers, somebody else has joined unseen.
 	if o.trackOf(r).base == nil || len(r.Trains) == 0 || len(p.Trains) == 0 || p.Trains[0].ID != r.Trains[len(r.Trains)-1].ID+1 {
 		return
 	}
@@ -206,7 +206,7 @@ func (o *Observer) leave(l *link, out *game.Output) {
 	}
 }
 
-// halted takes the server's word that a game is not running.
+// halted accepts the server's statement that a game is not running.
 func (o *Observer) halted(r *rules.Room, phase wire.Phase, out *game.Output) {
 	switch {
 	case phase == wire.Waiting && r.Phase != wire.Finished:

@@ -117,7 +117,7 @@ func (o *Observer) screen(x *exchange, out *game.Output) bool {
 	d, r := o.hints.Dialect, o.roomOf(x.link)
 	var phase wire.Phase
 	if r != nil {
-		// Only the server knows whether others have joined, so take its word for the phase.
+		// Only the server knows whether others have joined, so accept the phase that it reports.
 		if phase = wire.Running; x.code == d.Code(wire.WrongState) && (d != wire.Classic || x.Action == wire.ActTurn) {
 			phase = wire.Waiting
 			if r.Tick > 0 {
@@ -267,7 +267,7 @@ func (o *Observer) archive(x *exchange) {
 		o.expect(x, "observer-map", wire.BadCommand, x.err.Error())
 	case x.Action == wire.ActObserver:
 		if l.observer = o.expect(x, "observer-list", wire.OK, "") || l.observer; x.code == 0 {
-			for _, g := range o.decoder.Chronicles(x.body) {
+			for _, g := range o.decoder.PastGames(x.body) {
 				l.listed = max(l.listed, g.ID)
 			}
 			o.shaped()

@@ -16,14 +16,14 @@ type review struct {
 	room   *rules.Room // As shown.
 	reader int
 
-	rejected *rehearsal // That of the log as it is, if no rehearsal arrived at the reply.
-	muddled  bool       // The log itself is in doubt.
+	rejected *simulation // That of the log as it is, if no simulation arrived at the reply.
+	muddled  bool        // The log itself is in doubt.
 	races    []race
 	struck   []wire.Event // The hazards that are new in the reader's town.
 	latest   int          // The tick of the newest event in the reply, if that is new; else 0.
 }
 
-// read follows a reply to MAP for layer 1. Whole says that it has its shape.
+// read follows a reply to MAP for layer 1. Whole says that the reply has no defect.
 func (o *Observer) read(x *exchange, r *rules.Room, whole bool, out *game.Output) {
 	v := review{Observer: o, track: o.trackOf(r), room: r, reader: x.link.seat}
 	if x.taken || len(o.seen.Posts) == 0 || len(o.seen.Posts) > wire.MaxPoints || len(o.seen.Trains) > maxTrains {
@@ -32,9 +32,9 @@ func (o *Observer) read(x *exchange, r *rules.Room, whole bool, out *game.Output
 	}
 	v.races = append(x.races, o.underWay(x.link)...)
 	v.survey()
-	v.muddled, v.doubt = v.doubt, v.doubt || v.aftermath || v.uneasy > 0
+	v.muddled, v.doubt = v.doubt, v.doubt || v.earlierDoubt || v.uneasy > 0
 	broken := slices.ContainsFunc(o.decoder.Defects, func(d wire.Defect) bool { return d.Rule != "wire-order" })
-	var h *rehearsal
+	var h *simulation
 	if v.base != nil && v.reader < len(v.base.Seats) && v.base.Playable() {
 		v.doubt = v.doubt || broken
 		h = v.explain()
@@ -58,12 +58,12 @@ func (o *Observer) read(x *exchange, r *rules.Room, whole bool, out *game.Output
 	v.conclude(h, broken)
 }
 
-// calmTicks is how many ticks must go as foreseen before a room whose timer has
-// crossed its players' requests is judged again.
+// calmTicks is how many ticks must match the simulation before a room is judged again,
+// after its timer ran at the same time as its players' requests.
 const calmTicks = 2
 
 // conclude makes the room as it is now the base for the next read.
-func (v *review) conclude(h *rehearsal, broken bool) {
+func (v *review) conclude(h *simulation, broken bool) {
 	timer := h == nil && v.now-v.began >= v.timer-v.timer/5 || h != nil && h.ticks > v.ticks()
 	if timer {
 		v.mayHaveTicked(v.room)
@@ -81,13 +81,13 @@ func (v *review) conclude(h *rehearsal, broken bool) {
 	} else if v.base != nil {
 		tick = max(v.base.Tick+v.ticks(), v.latest)
 	}
-	var blurred []int
+	var unknownSeats []int
 	for seat := 0; h != nil && seat < len(h.room.Seats); seat++ {
 		if m := v.mask(h); m.towns[seat] && (m.reading[seat] || m.upgraded[seat]) {
-			blurred = append(blurred, seat)
+			unknownSeats = append(unknownSeats, seat)
 		}
 	}
-	v.doubt, v.aftermath, v.blurred = false, broken || len(v.races) > 0 && h == nil, blurred
+	v.doubt, v.earlierDoubt, v.unknownSeats = false, broken || len(v.races) > 0 && h == nil, unknownSeats
 	v.base, v.log, v.began, v.newest = v.room.Clone(), nil, v.ticked, max(v.newest, v.latest)
 	v.base.Tick = tick
 }
@@ -137,8 +137,8 @@ func (v *review) survey() {
 	}
 }
 
-// explain returns the rehearsal that arrives at the reply, or nil, and gives the verdicts.
-func (v *review) explain() *rehearsal {
+// explain returns the simulation that arrives at the reply, or nil, and gives the verdicts.
+func (v *review) explain() *simulation {
 	h := v.play(v.begin(v.quirks, v.ticks()), v.log)
 	fault := v.differ(h)
 	if fault == nil {
@@ -149,7 +149,7 @@ func (v *review) explain() *rehearsal {
 		v.approve(other)
 		return other
 	}
-	if other := v.forgetful(); other != nil {
+	if other := v.droppedSwitches(); other != nil {
 		if !v.doubt {
 			v.fault("wire-refusal-pure", "after tick %d, a train has lost its queued switch to a MOVE that was refused", h.room.Tick)
 		}
@@ -183,12 +183,12 @@ func (v *review) explain() *rehearsal {
 	return nil
 }
 
-func (v *review) unsure(h *rehearsal) bool {
+func (v *review) unsure(h *simulation) bool {
 	return slices.ContainsFunc(h.room.Trains, func(t rules.Train) bool { return t.Unsure })
 }
 
-// adopt makes the reply the room's state. The rehearsal is nil if none arrived at it.
-func (v *review) adopt(h *rehearsal) {
+// adopt makes the reply the room's state. The simulation is nil if none arrived at it.
+func (v *review) adopt(h *simulation) {
 	r := v.room
 	r.Posts, r.Trains = r.Posts[:0], r.Trains[:0]
 	for _, p := range v.seen.Posts {
@@ -227,8 +227,8 @@ func (v *review) salvage() {
 	}
 }
 
-// inherit keeps from a rehearsal what the reply does not show, and what raced with it.
-func (v *review) inherit(h *rehearsal) {
+// inherit keeps from a simulation what the reply does not show, and what raced with it.
+func (v *review) inherit(h *simulation) {
 	r := v.room
 	v.shaken = slices.DeleteFunc(slices.Clone(h.shaken), func(id int) bool { return h.room.Train(id) == nil || h.room.Train(id).NextLine == 0 })
 	r.Tick = max(r.Tick, h.room.Tick)
@@ -243,7 +243,7 @@ func (v *review) inherit(h *rehearsal) {
 			goods, cargo := t.Goods, t.Cargo
 			*t = *model
 			t.Goods, t.Cargo = goods, cargo
-			// Whether this server lets a train roll on may be yet to show.
+			// It may not be known yet whether this server lets a train roll on.
 			if e := last(h.orders, 0, t.ID, rules.EventMove); e != nil && rules.Effect(e.Args[3]) == rules.RollsOn {
 				t.Unsure = true
 			}
@@ -291,8 +291,8 @@ func (v *review) ratingOf(s *rules.Seat) *wire.Rating {
 	return nil
 }
 
-// relate emits the events of a rehearsal's ticks, but for what it could not foresee.
-func (v *review) relate(h *rehearsal, out *game.Output) {
+// relate emits the events of a simulation's ticks, except those that it could not predict.
+func (v *review) relate(h *simulation, out *game.Output) {
 	m := v.mask(h)
 	h.out.Events = slices.DeleteFunc(h.out.Events, func(e game.Event) bool {
 		id := int(e.Args[0])
@@ -311,9 +311,9 @@ func (v *review) relate(h *rehearsal, out *game.Output) {
 	}
 }
 
-// infer emits what the reply shows by itself and no rehearsal has told: crashes,
+// infer emits what the reply shows by itself and no simulation has told: crashes,
 // new levels of unseen players, and falls in population. Before is the last read.
-func (v *review) infer(before *rules.Room, h *rehearsal, out *game.Output) {
+func (v *review) infer(before *rules.Room, h *simulation, out *game.Output) {
 	if before == nil {
 		return
 	}
@@ -328,8 +328,8 @@ func (v *review) infer(before *rules.Room, h *rehearsal, out *game.Output) {
 		}
 	}
 	// An owner's read clears a crash's event, and may be answered after a rival's read that lacks it.
-	// With no tick between the two, the rehearsal for the rival's has told that crash.
-	retold := h != nil && h.ticks == 0 && !v.aftermath
+	// With no tick between the two, the simulation for the rival's has told that crash.
+	retold := h != nil && h.ticks == 0 && !v.earlierDoubt
 	v.eachEvent(func(_ *wire.Post, train *wire.Train, e wire.Event) {
 		if train == nil || e.Topic != wire.Crash || retold {
 			return

@@ -60,10 +60,10 @@ func (t *track) code(c *rules.Codec, charts int) {
 	rules.Long(c, &t.ticked)
 	rules.Long(c, &t.began)
 	based := t.base != nil
-	c.Flags(&based, &t.doubt, &t.aftermath, &t.synced, &t.sized)
+	c.Flags(&based, &t.doubt, &t.earlierDoubt, &t.synced, &t.sized)
 	c.Ints(&t.uneasy, &t.newest, &t.rested[0], &t.rested[1], &t.rested[2])
 	rules.List(c, &t.shaken, func(id *int) { c.Ints(id) })
-	rules.List(c, &t.blurred, func(seat *int) { c.Ints(seat) })
+	rules.List(c, &t.unknownSeats, func(seat *int) { c.Ints(seat) })
 	if based && c.Reading() {
 		t.base = new(rules.Room)
 	}

@@ -23,20 +23,21 @@ type track struct {
 	log   []entry     // What has happened since.
 	// doubt says that the log may lack something, or be out of order.
 	doubt bool
-	// aftermath is doubt that was left by the last read, and ends with the next.
-	aftermath bool
-	uneasy    int // The ticks for which doubt lingers.
+	// earlierDoubt is doubt that the last read left. It ends with the next read.
+	earlierDoubt bool
+	uneasy       int // The ticks for which doubt lingers.
 	// synced says that the base's tick is the server's, and not just a count.
 	synced bool
 	sized  bool // Its size and length are known.
 
-	// blurred are the seats whose town and events are known neither from the last read nor from its rehearsal.
-	blurred []int
-	shaken  []int              // The trains that have had a MOVE refused since they queued their switch.
-	newest  int                // The tick of the newest event that has been seen.
-	rested  [rules.Hazards]int // The tick from which each hazard may strike again.
-	ticked  game.Time          // When the last tick was seen.
-	began   game.Time          // What ticked was at the last read.
+	// unknownSeats are the seats whose town and events are known neither from the last read
+	// nor from its simulation.
+	unknownSeats []int
+	shaken       []int              // The trains that have had a MOVE refused since they queued their switch.
+	newest       int                // The tick of the newest event that has been seen.
+	rested       [rules.Hazards]int // The tick from which each hazard may strike again.
+	ticked       game.Time          // When the last tick was seen.
+	began        game.Time          // What ticked was at the last read.
 }
 
 // An entry of the log is an order, a read of layer 1 (MAP) or a tick (TURN).
@@ -204,7 +205,7 @@ func (o *Observer) catchUp(r *rules.Room, l *link, out *game.Output) bool {
 	return ready
 }
 
-// judgeBarrier is turn-barrier: a tick needs every player's TURN, or the timer.
+// judgeBarrier checks the rule turn-barrier: a tick needs every player's TURN, or the timer.
 func (o *Observer) judgeBarrier(r *rules.Room, ready []bool) {
 	t, late := o.trackOf(r), -1
 	for seat := range r.Seats {
@@ -241,7 +242,7 @@ func (o *Observer) order(x *exchange, out *game.Output) {
 	t := o.trackOf(r)
 	e := entry{Request: x.Request, Source: o.At, seat: x.link.seat, code: int64(x.code)}
 	if x.taken {
-		// The model decided it in place of the server, and a read will tell whether rightly.
+		// The model decided it in place of the server, and the next read will show whether the model was right.
 		return
 	}
 	t.append(e)
@@ -294,7 +295,7 @@ func (o *Observer) carryOut(r *rules.Room, e entry, placed bool, out *game.Outpu
 	return refusal, true
 }
 
-// raced tells the reads that other connections of the room have under way.
+// raced adds a race to each read that another connection of the room is waiting for.
 func (o *Observer) raced(actor *link, what race) {
 	for _, l := range o.links {
 		for i := 0; l != actor && l.room == actor.room && i < len(l.pending); i++ {

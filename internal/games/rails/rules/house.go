@@ -81,7 +81,7 @@ func (h *House) Add(r *Room) {
 	}
 }
 
-// Leave takes one connection away from a seat, and closes the room behind the last.
+// Leave takes one connection away from a seat, and closes the room when the last one has left.
 func (h *House) Leave(r *Room, seat int, out *game.Output) {
 	if r.Seats[seat].Present--; r.Seats[seat].Present > 0 {
 		return
@@ -101,7 +101,7 @@ func (h *House) Leave(r *Room, seat int, out *game.Output) {
 	h.forget()
 }
 
-// forget strips the closed rooms beyond the newest few of all but their towns.
+// forget frees memory: older closed rooms keep only their towns.
 func (h *House) forget() {
 	closed := 0
 	for _, r := range slices.Backward(h.rooms) {

@@ -48,7 +48,7 @@ func (w *World) login(s *session, l wire.Login, dice game.Dice, out *game.Output
 	return nil
 }
 
-// admit is login-refusals. The room is nil if the login would create it.
+// admit implements the rule login-refusals. The room is nil if the login would create it.
 func (w *World) admit(l wire.Login, room *Room) *Refusal {
 	final := w.settings.Dialect == wire.Final
 	player, known := w.byName[l.Name]
@@ -124,7 +124,7 @@ func (w *World) drop(s *session, out *game.Output) {
 	w.sessions = slices.Delete(w.sessions, i, i+1)
 }
 
-// leave is game-leave.
+// leave implements the rule game-leave.
 func (w *World) leave(s *session, out *game.Output) {
 	room := s.room
 	if s.room = nil; room == nil {

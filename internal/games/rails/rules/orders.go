@@ -97,7 +97,7 @@ func (r *Room) Move(seat int, m wire.Move, out *game.Output) *Refusal {
 	return nil
 }
 
-// steer is the table of move-stop to move-queue.
+// steer implements the rules from move-stop to move-queue.
 func (r *Room) steer(t *Train, line *wire.Line, speed int) (Effect, *Refusal) {
 	own := r.Map.Line(t.Line)
 	switch {

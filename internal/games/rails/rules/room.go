@@ -61,7 +61,7 @@ type Train struct {
 	// NextLine, unless 0, and NextSpeed are the switch queued for the point ahead.
 	NextLine, NextSpeed int
 	Recent              []wire.Event
-	// Unsure marks a train whose orders an observer has not seen. Ticks pass it by.
+	// Unsure marks a train whose orders an observer has not seen. Ticks do not change it.
 	Unsure bool
 }
 
@@ -131,7 +131,7 @@ func (r *Room) Join(s Seat, trains int) int {
 
 func (r *Room) park(t *Train) {
 	home := r.Home(t.Seat).Point
-	berth := r.Map.Berth(home)
+	berth := r.Map.FirstLine(home)
 	t.Line, t.Speed, t.NextLine, t.NextSpeed = berth.ID, 0, 0, 0
 	t.Position, _ = berth.PositionOf(home)
 }
@@ -279,7 +279,7 @@ func (r *Room) Playable() bool {
 		}
 	}
 	for seat := range r.Seats {
-		if home := r.Home(seat); home == nil || home.Kind != wire.Town || r.Map.Berth(home.Point) == nil {
+		if home := r.Home(seat); home == nil || home.Kind != wire.Town || r.Map.FirstLine(home.Point) == nil {
 			return false
 		}
 	}

@@ -115,7 +115,7 @@ func (c *Codec) Events(events *[]wire.Event) {
 	})
 }
 
-// Code writes or reads a room, but for its laws, number and label.
+// Code writes or reads a room, except its laws, number and label.
 func (r *Room) Code(c *Codec) {
 	Text(c, &r.Name)
 	Ranged(c, &r.Phase, int(wire.Waiting), int(wire.Finished))
@@ -227,7 +227,7 @@ func (w *World) rebuild() error {
 func (r *Room) consistent(present map[*Seat]int) bool {
 	free := 0
 	for _, p := range r.Posts {
-		if p.Kind == wire.Town && p.Owner == "" && r.Map.Berth(p.Point) != nil {
+		if p.Kind == wire.Town && p.Owner == "" && r.Map.FirstLine(p.Point) != nil {
 			free++
 		} else if p.Kind == wire.Town && p.Owner == "" {
 			return false

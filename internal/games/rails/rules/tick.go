@@ -192,7 +192,7 @@ func (r *Room) unload(t *Train, town *Post, out *game.Output) {
 	}
 }
 
-// arrive is move-arrive.
+// arrive implements the rule move-arrive.
 func (r *Room) arrive(t *Train, point int, out *game.Output) {
 	if t.NextLine == 0 {
 		if t.Speed != 0 {
@@ -208,7 +208,7 @@ func (r *Room) arrive(t *Train, point int, out *game.Output) {
 	r.emitTrain(out, EventSwitch, t, t.Line, t.Speed, point)
 }
 
-// eat is town-eat.
+// eat implements the rule town-eat.
 func (r *Room) eat(seat int, out *game.Output) {
 	town := r.Home(seat)
 	if town.Product < town.Population {
@@ -231,7 +231,7 @@ var hazardDraws = [Hazards]struct{ chance, power string }{
 	{"refugees-chance", "refugees-power"}, {"hijackers-chance", "hijackers-power"}, {"parasites-chance", "parasites-power"},
 }
 
-// roll is event-roll.
+// roll implements the rule event-roll.
 func (r *Room) roll(odds *[Hazards]Odds, dice game.Dice, out *game.Output) {
 	for h, o := range odds {
 		if r.Cooldowns[h] == 0 && o.Chance > 0 && dice.Draw(hazardDraws[h].chance, 100) < o.Chance {

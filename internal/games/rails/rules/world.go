@@ -249,7 +249,7 @@ func (w *World) serve(s *session, request *wire.Request, dice game.Dice, out *ga
 	return refusal
 }
 
-// CheckLayer is map-bad-layer.
+// CheckLayer implements the rule map-bad-layer.
 func CheckLayer(layer int) *Refusal {
 	if layer == 0 || layer == 1 || layer == 10 {
 		return nil
@@ -270,7 +270,7 @@ func (w *World) layer(s *session, layer int, out *game.Output) *Refusal {
 	return CheckLayer(layer)
 }
 
-// turn is turn-barrier.
+// turn implements the rule turn-barrier.
 func (w *World) turn(s *session, dice game.Dice, out *game.Output) {
 	s.held, s.since, s.room.Seats[s.seat].Ready = wire.ActTurn, w.now, true
 	for i := range s.room.Seats {

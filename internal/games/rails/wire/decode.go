@@ -15,15 +15,15 @@ type Defect struct {
 
 const maxDefects = 16
 
-// A Decoder reads the bodies of replies. It reads all that it can, gives zero
-// for the rest, and lists the defects. Keys that it does not know are none.
+// A Decoder reads the bodies of replies. It reads all that it can, gives zero for the
+// rest, and lists the defects. An unknown key is not a defect.
 type Decoder struct {
 	Dialect Dialect
 	// Trusting skips the check that a body is valid JSON, for speed.
 	Trusting bool
 	// Defects are those of the last body read.
 	Defects []Defect
-	// Seen lists the rules that the last body was held to.
+	// Seen lists the rules that the last body was checked against.
 	Seen []string
 
 	stack object
@@ -254,12 +254,12 @@ func (d *Decoder) Games(body []byte) []Listing {
 	return games
 }
 
-// Chronicles reads the reply to OBSERVER.
-func (d *Decoder) Chronicles(body []byte) []Chronicle {
-	var games []Chronicle
+// PastGames reads the reply to OBSERVER.
+func (d *Decoder) PastGames(body []byte) []PastGame {
+	var games []PastGame
 	for item := range d.root(body, "observer-list", "the reply").list("games").items() {
 		s := d.open(item, "observer-list", "game")
-		g := Chronicle{
+		g := PastGame{
 			ID: s.int("idx"), MapID: s.int("map_idx"), Length: s.int("length"), Players: s.int("num_players"),
 			Name: s.text("name"), Created: s.text("created_at"),
 		}

@@ -86,8 +86,8 @@ func AppendGames(dst []byte, games []Listing) []byte {
 	return seal(w.raw("]}"), len(dst))
 }
 
-// AppendChronicles appends the reply to OBSERVER.
-func AppendChronicles(dst []byte, games []Chronicle) []byte {
+// AppendPastGames appends the reply to OBSERVER.
+func AppendPastGames(dst []byte, games []PastGame) []byte {
 	w := reply(dst).key("games").raw("[")
 	for _, g := range games {
 		if w = w.comma().raw("{").text("created_at", g.Created).key("data"); g.Ratings == nil {

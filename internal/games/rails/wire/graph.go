@@ -85,8 +85,8 @@ func (m *Map) Point(id int) *Point { return Find(m.Points, id, func(p *Point) in
 // Line returns the line with that id, or nil.
 func (m *Map) Line(id int) *Line { return Find(m.Lines, id, func(l *Line) int { return l.ID }) }
 
-// Berth returns the lowest-numbered line that touches a point, or nil.
-func (m *Map) Berth(point int) *Line {
+// FirstLine returns the lowest-numbered line that touches a point, or nil.
+func (m *Map) FirstLine(point int) *Line {
 	for i := range m.Lines {
 		if l := &m.Lines[i]; l.From == point || l.To == point {
 			return l
@@ -234,7 +234,7 @@ func (m *Map) checkSite(i int) error {
 		return mapError("post", s.ID, "has a name of more than %d bytes", MaxName)
 	case slices.Min(amounts) < 0 || slices.Max(amounts) > MaxID || s.Population > maxPopulation:
 		return mapError("post", s.ID, "needs a population from 0 to %d, and other amounts from 0 to %d", maxPopulation, MaxID)
-	case s.Kind == Town && m.Berth(s.Point) == nil:
+	case s.Kind == Town && m.FirstLine(s.Point) == nil:
 		return mapError("post", s.ID, "is a town at point %d, which no line touches", s.Point)
 	}
 	return nil

@@ -161,8 +161,8 @@ func (v value) text() (string, bool) {
 	return string(v.unquote()), true
 }
 
-// integer reads a whole number, which may be written 3.0. One beyond 32 bits
-// is clamped, so that it names nothing on any platform.
+// integer reads a whole number, which may be written 3.0. One beyond 32 bits is clamped,
+// so that it is not a valid id on any platform.
 func (v value) integer() (int, bool) {
 	digits, _, _ := bytes.Cut(v, []byte("."))
 	if len(bytes.TrimRight(v[len(digits):], "0")) > 1 {
@@ -221,7 +221,7 @@ func (w writer) pair(key string, a, b int) writer {
 
 func (w writer) text(key, text string) writer { return w.key(key).quote(text) }
 
-// quote writes ASCII only, as the origin does: clients count characters as bytes.
+// quote writes ASCII only, as the course's server does: clients count characters as bytes.
 func (w writer) quote(text string) writer {
 	w = append(w, '"')
 	start := 0

@@ -161,8 +161,8 @@ type Listing struct {
 	Phase          Phase
 }
 
-// A Chronicle is one game in the reply to OBSERVER.
-type Chronicle struct {
+// A PastGame is one game in the reply to OBSERVER.
+type PastGame struct {
 	ID, MapID, Length, Players int
 	Name, Created              string
 	Ratings                    []Rating // Nil until the game is over.

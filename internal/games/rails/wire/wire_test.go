@@ -201,7 +201,7 @@ func FuzzReply(f *testing.F) {
 			d.Coordinates(body)
 			d.Player(body)
 			d.Games(body)
-			d.Chronicles(body)
+			d.PastGames(body)
 			d.Refusal(body)
 			wire.Sniff(body)
 		}

@@ -125,7 +125,8 @@ func (p painter) chant() {
 	p.c.Text(board.Pt(0, 0.2*size), p.c.Shorten(large, 5.6*size, font), font)
 }
 
-// shot draws the red line to a player's target. It keeps to its right, so that mutual fire shows as two.
+// shot draws the red line to a player's target. The line is moved a little to the right,
+// so that two players who fire at each other get two lines.
 func (p painter) shot(i int) {
 	c, strength := p.shown(p.players[i])
 	target := p.index(int(c.Target))

@@ -45,7 +45,7 @@ func readChoice(r spectate.Reader, action, target string) wire.Choice {
 	return c
 }
 
-// read leaves out the choices that the viewer, unless that is Nobody, may not know.
+// read leaves out the choices that the viewer may not know. The viewer Nobody sees them all.
 func read(m game.Machine, viewer game.Player) table {
 	root := spectate.Reader{Node: m.State()}
 	t := table{phase: root.Text("phase"), round: root.Int("round"), winner: root.Int("winner"), me: max(root.Int("you"), int(viewer), 0)}

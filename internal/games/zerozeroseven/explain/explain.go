@@ -1,5 +1,5 @@
-// Package explain says who shot whom in Zerozeroseven, and why a choice became
-// a load. It reads only events, so it works on a stream as far as that tells.
+// Package explain says who shot whom in Zerozeroseven, and why a choice became a load. It
+// reads only events, so it also works on a spectator's stream.
 package explain
 
 import (
@@ -42,7 +42,7 @@ func New(report inspect.Report, streamed bool) *Inquiry {
 	return &Inquiry{report: report, streamed: streamed}
 }
 
-// of returns a player's history. Ids that are nobody's share one.
+// of returns a player's history. All unknown ids share one history.
 func (q *Inquiry) of(id game.Player) *history {
 	if id < 0 || id > wire.MaxPlayers {
 		id = 0

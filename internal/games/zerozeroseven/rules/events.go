@@ -6,7 +6,7 @@ import (
 	"example.com/rewind/game"
 )
 
-// The kinds of event. Only its own player is streamed a choose or a became-load.
+// The kinds of event. A choose or became-load event is sent only to the player that it is about.
 const (
 	EventJoin   = "join"
 	EventReady  = "ready"

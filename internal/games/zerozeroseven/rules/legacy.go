@@ -8,18 +8,18 @@ import (
 	"example.com/rewind/internal/spectate"
 )
 
-// legacyVoice is the original's wire. Its client takes any message that it does
-// not expect for the next phase, so what that wire cannot say goes unsaid.
-type legacyVoice struct{}
+// legacyProtocol is the original's wire. Its client treats any unexpected message as the
+// start of the next phase, so we send only the messages that the original has.
+type legacyProtocol struct{}
 
-func (legacyVoice) greet(game.Conn, *game.Output)                  {}
-func (legacyVoice) complain(game.Conn, string, *game.Output)       {}
-func (legacyVoice) confirm(*player, *game.Output)                  {}
-func (legacyVoice) brief(*World, *player, game.Time, *game.Output) {}
+func (legacyProtocol) greet(game.Conn, *game.Output)                  {}
+func (legacyProtocol) complain(game.Conn, string, *game.Output)       {}
+func (legacyProtocol) confirm(*player, *game.Output)                  {}
+func (legacyProtocol) brief(*World, *player, game.Time, *game.Output) {}
 
-func (legacyVoice) name(text string) string { return wire.LegacyName(spectate.Name(text)) }
+func (legacyProtocol) name(text string) string { return wire.LegacyName(spectate.Name(text)) }
 
-func (legacyVoice) order(w *World, from *player, msg []byte) order {
+func (legacyProtocol) order(w *World, from *player, msg []byte) order {
 	switch {
 	case w.phase == lobby && bytes.IndexByte(msg, byte(from.ID)) >= 0:
 		return order{word: wire.Ready}
@@ -29,7 +29,7 @@ func (legacyVoice) order(w *World, from *player, msg []byte) order {
 	return order{choice: wire.LegacyChoice(msg, from.ID)}
 }
 
-func (legacyVoice) seated(_ *World, p *player, out *game.Output) {
+func (legacyProtocol) seated(_ *World, p *player, out *game.Output) {
 	out.End(wire.AppendID(out.Begin(p.conn), p.ID, 2))
 }
 
@@ -41,7 +41,7 @@ func (w *World) rivals() []wire.Rival {
 	return rivals
 }
 
-func (legacyVoice) roster(w *World, _ *player, out *game.Output) {
+func (legacyProtocol) roster(w *World, _ *player, out *game.Output) {
 	roster := wire.AppendRoster(nil, w.rivals())
 	w.tell(out, func(dst []byte, _ *World, _ *player) []byte { return append(dst, roster...) })
 	for _, conn := range w.hub.Guests() {
@@ -49,19 +49,19 @@ func (legacyVoice) roster(w *World, _ *player, out *game.Output) {
 	}
 }
 
-func (legacyVoice) start(dst []byte, _ *World, to *player) []byte {
+func (legacyProtocol) start(dst []byte, _ *World, to *player) []byte {
 	return wire.AppendID(dst, to.ID, 10)
 }
 
-func (legacyVoice) options(dst []byte, _ *World, to *player) []byte {
+func (legacyProtocol) options(dst []byte, _ *World, to *player) []byte {
 	return wire.AppendOptions(dst, to.Rival)
 }
 
-func (legacyVoice) report(dst []byte, w *World, to *player) []byte {
+func (legacyProtocol) report(dst []byte, w *World, to *player) []byte {
 	return wire.AppendReport(dst, w.round, w.rivals(), to.ID)
 }
 
-func (legacyVoice) end(dst []byte, w *World, to *player) []byte {
+func (legacyProtocol) end(dst []byte, w *World, to *player) []byte {
 	var winner game.Player // The client takes 0 for nobody.
 	if p := w.winner(); p != nil {
 		winner = p.ID

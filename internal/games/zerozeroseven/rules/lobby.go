@@ -28,7 +28,7 @@ func (w *World) complete() bool {
 // admit handles the first message of a connection.
 func (w *World) admit(conn game.Conn, msg []byte, out *game.Output) {
 	text := strings.Trim(string(msg), " \t\r\n")
-	switch name := w.voice.name(text); {
+	switch name := w.protocol.name(text); {
 	case text == "":
 	case text == spectate.Greeting:
 		if w.settings.Legacy {
@@ -36,7 +36,7 @@ func (w *World) admit(conn game.Conn, msg []byte, out *game.Output) {
 		}
 		w.hub.Join(conn, spectate.Public)
 	case name == "":
-		w.voice.complain(conn, "say join NAME to play, or GRAPHIC to watch", out)
+		w.protocol.complain(conn, "say join NAME to play, or GRAPHIC to watch", out)
 	case w.phase != lobby:
 		w.turnAway(conn, "the game has started", out)
 	case len(w.players) >= w.settings.room():
@@ -45,14 +45,14 @@ func (w *World) admit(conn game.Conn, msg []byte, out *game.Output) {
 		w.hub.Admit(conn)
 		p := w.seat()
 		p.Name, p.conn = name, conn
-		w.voice.seated(w, p, out)
-		w.voice.roster(w, p, out)
+		w.protocol.seated(w, p, out)
+		w.protocol.roster(w, p, out)
 		w.hub.Announce(out, p.event(EventJoin, "joined"))
 	}
 }
 
 func (w *World) turnAway(conn game.Conn, reason string, out *game.Output) {
-	w.voice.complain(conn, reason, out)
+	w.protocol.complain(conn, reason, out)
 	w.hub.TurnAway(conn, out)
 }
 
@@ -69,7 +69,7 @@ func (w *World) obey(p *player, o order, out *game.Output) {
 		w.choose(p, o, out)
 	case o.word == wire.Ready && !p.Ready:
 		p.Ready = true
-		w.voice.roster(w, p, out)
+		w.protocol.roster(w, p, out)
 		w.hub.Announce(out, p.event(EventReady, "is ready"))
 	case o.word == spectate.Request:
 		if _, streamed := w.hub.Viewer(conn); !streamed {
@@ -79,11 +79,11 @@ func (w *World) obey(p *player, o order, out *game.Output) {
 		w.leave(conn, out)
 		out.Close(conn)
 	case o.word == wire.Error:
-		w.voice.complain(conn, "the commands are ready, load, shield, fire ID, view and quit; a choice may end in final", out)
+		w.protocol.complain(conn, "the commands are ready, load, shield, fire ID, view and quit; a choice may end in final", out)
 	}
 }
 
-// leave frees a seat in the lobby. In a game the player stays, and so loads.
+// leave frees a seat in the lobby. In a running game the player stays, and loads in every round.
 func (w *World) leave(conn game.Conn, out *game.Output) {
 	w.hub.Leave(conn)
 	p := w.playerOn(conn)
@@ -92,15 +92,16 @@ func (w *World) leave(conn game.Conn, out *game.Output) {
 	}
 	if p.conn = 0; w.phase == lobby {
 		w.players = slices.DeleteFunc(w.players, func(other *player) bool { return other == p })
-		w.voice.roster(w, p, out)
+		w.protocol.roster(w, p, out)
 	}
 	if w.phase < ending {
 		w.hub.Announce(out, p.event(EventLeave, "hung up"))
 	}
 }
 
-// handOver gives a seat to a program that knows nothing of the game, nor has chosen.
+// handOver gives a seat to a new program. It clears the player's choice, and sends the
+// whole state of the game.
 func (w *World) handOver(p *player, now game.Time, out *game.Output) {
 	p.choice, p.final = wire.Choice{}, false
-	w.voice.brief(w, p, w.due-now, out)
+	w.protocol.brief(w, p, w.due-now, out)
 }

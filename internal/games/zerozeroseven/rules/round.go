@@ -11,7 +11,7 @@ import (
 
 func (w *World) openWindow(dice game.Dice, out *game.Output) {
 	w.round++
-	w.tell(out, w.voice.options)
+	w.tell(out, w.protocol.options)
 	w.hub.Announce(out, notice(EventRound, game.Routine, "round %d opens", w.round))
 	for _, p := range w.players {
 		if p.bot && p.alive() {
@@ -26,17 +26,17 @@ func (w *World) choose(p *player, o order, out *game.Output) {
 	switch {
 	case !p.alive() || w.phase >= ending:
 	case w.phase < counting:
-		w.voice.complain(p.conn, "the game has not started", out)
+		w.protocol.complain(p.conn, "the game has not started", out)
 	case p.final:
-		w.voice.complain(p.conn, "your choice was final", out)
+		w.protocol.complain(p.conn, "your choice was final", out)
 	default:
 		p.choice, p.final = o.choice, o.final
 		e := p.event(EventChoose, "chose to "+w.phrase(o.choice))
 		if w.phase != choosing {
 			e.Args[0], e.Text = 1, e.Text+", between windows, so for the next round"
 		}
-		w.voice.confirm(p, out)
-		w.hub.Confide(out, e, p.ID)
+		w.protocol.confirm(p, out)
+		w.hub.AnnounceTo(out, e, p.ID)
 	}
 }
 
@@ -78,7 +78,7 @@ func (w *World) resolve(out *game.Output) {
 			w.kill(p, killers[p], out)
 		}
 	}
-	w.tell(out, w.voice.report)
+	w.tell(out, w.protocol.report)
 }
 
 // settle returns what a player does: their choice if it is legal, else a load.
@@ -111,7 +111,7 @@ func (w *World) settle(p *player, out *game.Output) wire.Choice {
 	if reason == DeadTarget {
 		e.Other = c.Target
 	}
-	w.hub.Confide(out, e, p.ID)
+	w.hub.AnnounceTo(out, e, p.ID)
 	return wire.Choice{Action: wire.Load}
 }
 
@@ -156,6 +156,6 @@ func (w *World) finish(out *game.Output) {
 	for _, p := range w.players {
 		p.choice, p.final = wire.Choice{}, false
 	}
-	w.tell(out, w.voice.end)
+	w.tell(out, w.protocol.end)
 	w.hub.Announce(out, e)
 }

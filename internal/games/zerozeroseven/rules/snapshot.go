@@ -30,7 +30,7 @@ func (w *World) Snapshot(dst []byte) []byte {
 // Restore implements [game.Machine].
 func (w *World) Restore(snapshot []byte) error {
 	r := snap.NewReader(snapshot)
-	next := World{settings: w.settings, voice: w.voice, hub: spectate.NewHub(w)}
+	next := World{settings: w.settings, protocol: w.protocol, hub: spectate.NewHub(w)}
 	next.phase, next.due, next.round = phase(r.Range(int(lobby), int(closed))), game.Time(r.Int64()), r.Range(0, w.settings.Rounds)
 	for n := r.Len(); n > 0 && r.Err() == nil; n-- {
 		p := readPlayer(r, w.settings.room(), next.round)

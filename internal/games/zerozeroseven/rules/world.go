@@ -26,7 +26,7 @@ var phaseNames = [...]string{"lobby", "pause", "countdown", "choosing", "result"
 // A World is one game of Zerozeroseven.
 type World struct {
 	settings Settings
-	voice    voice
+	protocol protocol
 	hub      *spectate.Hub
 
 	phase   phase
@@ -48,10 +48,10 @@ func (p *player) alive() bool { return p.Died == 0 }
 
 // New returns a game before its first step.
 func New(s Settings) *World {
-	w := &World{settings: s, voice: lineVoice{}, due: game.Never}
+	w := &World{settings: s, protocol: lineProtocol{}, due: game.Never}
 	w.hub = spectate.NewHub(w)
 	if s.Legacy {
-		w.voice = legacyVoice{}
+		w.protocol = legacyProtocol{}
 	}
 	for range s.Bots {
 		p := w.seat()
@@ -72,14 +72,14 @@ func (w *World) Step(now game.Time, in game.Input, dice game.Dice, out *game.Out
 	case in.Conn <= game.Terminal:
 	case in.Kind == game.Connect && w.Client(in.Conn).Role == game.Gone:
 		w.hub.Arrive(in.Conn)
-		w.voice.greet(in.Conn, out)
+		w.protocol.greet(in.Conn, out)
 	case in.Kind == game.Disconnect:
 		w.leave(in.Conn, out)
 	case in.Kind == game.Takeover && p != nil:
 		w.handOver(p, now, out)
 	case in.Kind != game.Message:
 	case p != nil:
-		w.obey(p, w.voice.order(w, p, in.Data), out)
+		w.obey(p, w.protocol.order(w, p, in.Data), out)
 	case w.hub.IsGuest(in.Conn):
 		w.admit(in.Conn, in.Data, out)
 	}
@@ -103,7 +103,7 @@ func (w *World) advance(now game.Time, dice game.Dice, out *game.Output) {
 		w.due = game.Never
 	case w.phase == pausing:
 		w.enter(counting, now)
-		w.tell(out, w.voice.start)
+		w.tell(out, w.protocol.start)
 		w.hub.Announce(out, notice(EventStart, game.Routine, "the countdown begins, with %d players", len(w.players)))
 	case w.phase == choosing:
 		w.enter(showing, now)

@@ -40,7 +40,7 @@ func (s *Screen) Start(link game.Link) {
 func (s *Screen) Hear(msg []byte, link game.Link) {
 	switch word, rest := s.Table.Hear(msg); {
 	case !s.Greeted:
-		s.err = fmt.Errorf("the server does not greet as Zerozeroseven's does: it says %.60q", msg)
+		s.err = fmt.Errorf("the server did not send Zerozeroseven's greeting: it says %.60q", msg)
 		link.Close()
 	case word == wire.Error && s.Me == 0:
 		s.err = fmt.Errorf("the server refused: %s", safetext.Clip(rest, 200))
@@ -52,7 +52,7 @@ func (s *Screen) Hear(msg []byte, link game.Link) {
 	}
 }
 
-// Err says why the server would not have the person.
+// Err says why the server refused the player.
 func (s *Screen) Err() error { return s.err }
 
 // Done implements [screen.Screen].

@@ -62,7 +62,8 @@ func (s *Screen) headline(f screen.Frame) string {
 	return fmt.Sprintf("Round %d   %s", s.Round, bold.Render("seven!"))
 }
 
-// opponentRows lists the opponents. If there is no room for all, the long dead go first.
+// opponentRows lists the opponents. If there is no room for all, those who died earliest
+// are left out first.
 func (s *Screen) opponentRows(room int) []string {
 	living := s.Opponents()
 	shown := slices.DeleteFunc(slices.Clone(s.Players), func(r *wire.Rival) bool {

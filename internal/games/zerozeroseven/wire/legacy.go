@@ -48,7 +48,7 @@ func LegacyChoice(msg []byte, me game.Player) Choice {
 	return Choice{Action: Shield}
 }
 
-// AppendID appends an id so many times: twice to seat a player, ten times to start.
+// AppendID appends an id several times: twice to seat a player, ten times to start.
 func AppendID(dst []byte, id game.Player, times int) []byte {
 	return append(dst, bytes.Repeat([]byte{byte(id)}, times)...)
 }

@@ -9,8 +9,8 @@ import (
 	"example.com/rewind/internal/spectate"
 )
 
-// A voice is one of the two wires that the same rules speak.
-type voice interface {
+// A protocol is one of the two wire formats of the game: ours, or the original's.
+type protocol interface {
 	// name returns the name that a guest's message asks for, or "".
 	name(text string) string
 	order(w *World, from *player, msg []byte) order
@@ -21,7 +21,7 @@ type voice interface {
 	// roster tells that a player has joined, become ready or left.
 	roster(w *World, p *player, out *game.Output)
 	confirm(p *player, out *game.Output)
-	// brief tells a player the whole game, whose phase lasts so much longer.
+	// brief sends a player the whole state of the game, and the time that is left in this phase.
 	brief(w *World, to *player, left game.Time, out *game.Output)
 
 	start(dst []byte, w *World, to *player) []byte
@@ -30,17 +30,17 @@ type voice interface {
 	end(dst []byte, w *World, to *player) []byte
 }
 
-// lineVoice is our own wire.
-type lineVoice struct{}
+// lineProtocol is our own wire.
+type lineProtocol struct{}
 
-func (lineVoice) name(text string) string {
+func (lineProtocol) name(text string) string {
 	if name, ok := strings.CutPrefix(text, wire.Join+" "); ok {
 		return spectate.Name(name)
 	}
 	return ""
 }
 
-func (lineVoice) order(_ *World, _ *player, msg []byte) order {
+func (lineProtocol) order(_ *World, _ *player, msg []byte) order {
 	words := wire.Words(msg)
 	if len(words) == 0 {
 		return order{}
@@ -58,15 +58,15 @@ func (lineVoice) order(_ *World, _ *player, msg []byte) order {
 	return order{word: wire.Error}
 }
 
-func (lineVoice) greet(conn game.Conn, out *game.Output) { out.Send(conn, wire.Welcome+"\n") }
+func (lineProtocol) greet(conn game.Conn, out *game.Output) { out.Send(conn, wire.Welcome+"\n") }
 
-func (lineVoice) complain(conn game.Conn, words string, out *game.Output) {
+func (lineProtocol) complain(conn game.Conn, words string, out *game.Output) {
 	if conn != 0 {
 		out.Send(conn, wire.Error+" "+words+"\n")
 	}
 }
 
-func (lineVoice) seated(w *World, p *player, out *game.Output) {
+func (lineProtocol) seated(w *World, p *player, out *game.Output) {
 	b := fmt.Appendf(out.Begin(p.conn), "%s %d\n", wire.You, p.ID)
 	for _, other := range w.players[:len(w.players)-1] {
 		b = appendSeat(b, other)
@@ -82,7 +82,7 @@ func appendSeat(dst []byte, p *player) []byte {
 	return fmt.Appendf(dst, "%s %d %s %s\n", wire.Seat, p.ID, state, p.Name)
 }
 
-func (lineVoice) roster(w *World, p *player, out *game.Output) {
+func (lineProtocol) roster(w *World, p *player, out *game.Output) {
 	line := appendSeat(nil, p)
 	if p.conn == 0 {
 		line = fmt.Appendf(nil, "%s %d\n", wire.Left, p.ID)
@@ -90,7 +90,7 @@ func (lineVoice) roster(w *World, p *player, out *game.Output) {
 	w.tell(out, func(dst []byte, _ *World, _ *player) []byte { return append(dst, line...) })
 }
 
-func (lineVoice) confirm(p *player, out *game.Output) {
+func (lineProtocol) confirm(p *player, out *game.Output) {
 	switch {
 	case p.conn == 0:
 	case p.final:
@@ -100,7 +100,7 @@ func (lineVoice) confirm(p *player, out *game.Output) {
 	}
 }
 
-func (v lineVoice) brief(w *World, to *player, left game.Time, out *game.Output) {
+func (v lineProtocol) brief(w *World, to *player, left game.Time, out *game.Output) {
 	b := fmt.Appendf(out.Begin(to.conn), "%s\n%s %d\n", wire.Welcome, wire.You, to.ID)
 	for _, p := range w.players {
 		b = fmt.Appendf(appendSeat(b, p), "%s %d %s %d\n", wire.Holds, p.ID, gun(p), p.Shields)
@@ -123,11 +123,11 @@ func gun(p *player) string {
 	return wire.Empty
 }
 
-func (lineVoice) start(dst []byte, w *World, _ *player) []byte {
+func (lineProtocol) start(dst []byte, w *World, _ *player) []byte {
 	return fmt.Appendf(dst, "%s %d\n", wire.Start, w.settings.Countdown)
 }
 
-func (lineVoice) options(dst []byte, w *World, to *player) []byte {
+func (lineProtocol) options(dst []byte, w *World, to *player) []byte {
 	return appendRound(dst, w.round, w.settings.Window, to)
 }
 
@@ -135,7 +135,7 @@ func appendRound(dst []byte, round int, left game.Time, to *player) []byte {
 	return fmt.Appendf(dst, "%s %d %d %s %d\n", wire.Round, round, left, gun(to), to.Shields)
 }
 
-func (lineVoice) report(dst []byte, w *World, _ *player) []byte {
+func (lineProtocol) report(dst []byte, w *World, _ *player) []byte {
 	dst = fmt.Appendf(dst, "%s %d\n", wire.Seven, w.round)
 	for _, p := range w.players {
 		if p.Did.Action != wire.None {
@@ -150,7 +150,7 @@ func (lineVoice) report(dst []byte, w *World, _ *player) []byte {
 	return appendIDs(dst, wire.Alive, w.living())
 }
 
-func (lineVoice) end(dst []byte, w *World, _ *player) []byte {
+func (lineProtocol) end(dst []byte, w *World, _ *player) []byte {
 	living := w.living()
 	return appendIDs(dst, wire.Over+" "+[...]string{"nobody", "winner", "draw"}[min(len(living), 2)], living)
 }

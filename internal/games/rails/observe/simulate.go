@@ -15,8 +15,8 @@ const (
 	fewTicks, shortLog = 3, 64
 )
 
-// A rehearsal is the log, or a guess at it, played from the last read.
-type rehearsal struct {
+// A simulation is the log, or a guess at it, played from the last read.
+type simulation struct {
 	room    *rules.Room
 	ticks   int
 	out     game.Output  // The events of its ticks.
@@ -26,15 +26,15 @@ type rehearsal struct {
 	results []Verdict    // On the server's answers to its orders.
 }
 
-func (h *rehearsal) fork() *rehearsal {
-	return &rehearsal{
+func (h *simulation) fork() *simulation {
+	return &simulation{
 		room: h.room.Clone(), ticks: h.ticks, out: game.Output{Events: slices.Clip(h.out.Events)},
 		orders: slices.Clip(h.orders), results: slices.Clip(h.results), shaken: slices.Clip(h.shaken),
 	}
 }
 
 // tick runs one tick, with the hazards that the reader's town reports for it.
-func (h *rehearsal) tick(struck []wire.Event) {
+func (h *simulation) tick(struck []wire.Event) {
 	h.ticks++
 	h.room.Advance(&h.out)
 	for hazard := range rules.Hazards {
@@ -47,8 +47,8 @@ func (h *rehearsal) tick(struck []wire.Event) {
 	h.room.Settle()
 }
 
-// shake follows a refused MOVE.
-func (h *rehearsal) shake(id int) {
+// noteRefusedMove follows a refused MOVE.
+func (h *simulation) noteRefusedMove(id int) {
 	switch t := h.room.Train(id); {
 	case t == nil || t.NextLine == 0:
 	case h.forgets:
@@ -58,12 +58,12 @@ func (h *rehearsal) shake(id int) {
 	}
 }
 
-// forgetful looks at whether switches dropped by refused MOVEs explain the reply.
-func (v *review) forgetful() *rehearsal {
+// droppedSwitches checks whether switches dropped by refused MOVEs explain the reply.
+func (v *review) droppedSwitches() *simulation {
 	h := v.begin(v.quirks, v.ticks())
 	h.forgets, h.shaken = true, nil
 	for _, id := range v.shaken {
-		h.shake(id)
+		h.noteRefusedMove(id)
 	}
 	if v.differ(v.play(h, v.log)) != nil {
 		return nil
@@ -72,7 +72,7 @@ func (v *review) forgetful() *rehearsal {
 }
 
 // play runs entries of the log.
-func (v *review) play(h *rehearsal, log []entry) *rehearsal {
+func (v *review) play(h *simulation, log []entry) *simulation {
 	for _, e := range log {
 		switch {
 		case e.Action == wire.ActTurn:
@@ -84,7 +84,7 @@ func (v *review) play(h *rehearsal, log []entry) *rehearsal {
 			out, unsure := game.Output{Events: h.orders}, v.unsure(h)
 			refusal, decided := v.carryOut(h.room, e, h.ticks == 0, &out)
 			if e.Action == wire.ActMove && (e.code > 0 || refusal != nil) {
-				h.shake(e.Move.Train)
+				h.noteRefusedMove(e.Move.Train)
 			}
 			if h.orders = out.Events; !decided || e.code == unanswered {
 				continue
@@ -139,10 +139,11 @@ func (v *review) judgeOrder(r *rules.Room, e entry, refusal *rules.Refusal) Verd
 	return verdict
 }
 
-// begin returns a rehearsal at the last read, for a log of so many ticks.
-// While the server's tick is not known, a new event tells it; a log of no ticks goes by none.
-func (v *review) begin(q quirks, ticks int) *rehearsal {
-	h := &rehearsal{room: v.base.Clone(), shaken: slices.Clip(v.shaken)}
+// begin returns a simulation at the last read, for a log of so many ticks. While the
+// server's tick is not known, a new event tells it; a log without ticks uses no event for
+// this.
+func (v *review) begin(q quirks, ticks int) *simulation {
+	h := &simulation{room: v.base.Clone(), shaken: slices.Clip(v.shaken)}
 	laws := v.laws(q)
 	laws.Map = h.room.Map
 	if h.room.Laws = laws; !v.synced && v.latest > 0 && ticks > 0 && (ticks == 1 || v.latest-ticks > h.room.Tick) {
@@ -152,7 +153,7 @@ func (v *review) begin(q quirks, ticks int) *rehearsal {
 }
 
 // otherQuirks looks for rules, of those that a server may choose, which explain the reply.
-func (v *review) otherQuirks() *rehearsal {
+func (v *review) otherQuirks() *simulation {
 	for _, q := range []quirks{{true, false}, {false, true}, {true, true}} {
 		// A server that has shown a quirk keeps it.
 		q.otherHalt, q.killsShortfall = q.otherHalt || v.quirks.otherHalt, q.killsShortfall || v.quirks.killsShortfall
@@ -171,7 +172,7 @@ func (v *review) otherQuirks() *rehearsal {
 }
 
 // unseenTicks looks for ticks of the server's timer which explain the reply.
-func (v *review) unseenTicks() *rehearsal {
+func (v *review) unseenTicks() *simulation {
 	limit := maxUnseenTicks
 	if v.hints.Timed {
 		// Before an accusation, allow for the fastest timer that there can be.
@@ -194,7 +195,7 @@ func (v *review) unseenTicks() *rehearsal {
 				continue
 			}
 		}
-		// The tick that a new event names assumes that no other came unseen, so do not go by it.
+		// The tick that a new event names assumes that no other came unseen, so do not rely on it.
 		before := v.play(v.begin(v.quirks, 0), v.log[:at])
 		for range most {
 			before.tick(v.struck)

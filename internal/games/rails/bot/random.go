@@ -6,15 +6,15 @@ import (
 	"example.com/rewind/internal/games/rails/wire"
 )
 
-// A drifter is the random style. Its trains wander, crash and are refused, so
-// its games exercise every rule.
-type drifter struct {
+// A randomStyle gives random orders. Its trains wander, crash and are refused, so its
+// games exercise every rule.
+type randomStyle struct {
 	*track
 	id     string
 	random *rand.Rand
 }
 
-func (d *drifter) decide(now *wire.Situation) (upgrade wire.Upgrade, moves []wire.Move, _ error) {
+func (d *randomStyle) decide(now *wire.Situation) (upgrade wire.Upgrade, moves []wire.Move, _ error) {
 	for _, p := range now.Posts {
 		if p.Owner == d.id && d.random.IntN(30) == 0 {
 			upgrade.Posts = append(upgrade.Posts, p.ID)

@@ -6,13 +6,13 @@ import (
 	"example.com/rewind/internal/games/rails/wire"
 )
 
-// The rules of thumb, by which both the bot and its futures are played.
+// The heuristics, which both the bot and its simulations follow.
 
-// spare is the ticks by which food should beat the town's death.
+// spare is how many ticks before the town would die food should arrive.
 const spare = 8
 
-// reserve is the armor that hijackers can take in so many ticks: their
-// cooldown allows one unit in five ticks, and one full blow.
+// reserve is the armor that hijackers can take in so many ticks: their cooldown allows one
+// unit in five ticks, plus one attack at full power.
 func reserve(ticks int) int { return 4 + ticks/restPerPower }
 
 // coming sums up the trains that fetch one cargo. First is the ticks until one is home.
@@ -108,7 +108,8 @@ func (f *future) spend() {
 	}
 }
 
-// grace is the ticks that the town lasts with so many more people, if parasites and hijackers strike now.
+// grace returns how many ticks the town survives with that number of extra people, if
+// parasites and hijackers strike now.
 func (f *future) grace(more int) int {
 	people, product := f.town.Population+more, max(f.town.Product-wave, 0)
 	if people == 0 {
@@ -126,7 +127,7 @@ func (f *future) welcome(h *haul) bool {
 	if t.Population <= wave+1 && f.grace(0) < 1 {
 		return true
 	}
-	// What does not fit is thrown away, but for classic, where the train waits in the town.
+	// Food that does not fit is lost, except in classic, where the train waits in the town.
 	if f.dialect != wire.Classic && t.Product+min(h.amount*3/4, t.ProductCap/2) > t.ProductCap {
 		return false
 	}
@@ -143,9 +144,9 @@ func (f *future) welcome(h *haul) bool {
 	return now >= spare || now >= f.margin(f.life(t.Population, t.Product), f.life(1, h.amount), later)
 }
 
-// margin is the fewest ticks by which food beats the town's death, until a
-// train that unloads in so many ticks is back. Its load lasts so long, and
-// each later one is held back until the last moment.
+// margin returns the smallest number of ticks between a delivery of food and the time when
+// the town would die. It looks ahead until the given train has unloaded and come back, and
+// assumes that each later load arrives as late as it can.
 func (f *future) margin(in, lasts int, later []haul) int {
 	back, covered, least := in+f.runs[wire.Market][1].ticks, in+lasts, never
 	for _, h := range later {
