@@ -50,7 +50,7 @@ if part bots; then
 fi
 if part window; then
 	bench Board ./internal/games/zappy/draw
-	bench 'Scrub|Live' ./gui/internal/session
+	bench 'Scrub|Live' ./gui/internal/launch
 fi
 if part games; then
 	bench Ticks ./internal/games/rails
