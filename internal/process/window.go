@@ -17,7 +17,7 @@ import (
 	"example.com/rewind/internal/version"
 )
 
-// WindowCommand, as the first argument, makes a program that contains the window open it.
+// WindowCommand is the first argument that makes a program open the window that it contains.
 const WindowCommand = "window"
 
 // A WindowFunc opens the window, and returns an exit code once it is closed.
