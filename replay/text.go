@@ -14,18 +14,19 @@ import (
 )
 
 const (
-	// sampleLines is how many lines of a plain log are looked at to recognise it.
+	// sampleLines is the number of lines that are read to recognize a plain log.
 	sampleLines = 32
-	// maxPipeBytes bounds the copy made of a file that can be read only once.
+	// maxPipeBytes limits the temporary copy of a file that can be read only once, such as
+	// a pipe.
 	maxPipeBytes = 4 << 30
 )
 
 var errUnknownText = fmt.Errorf("%w, a transcript, or a log of a spectator's lines", record.ErrNotRecording)
 
-// Import turns a transcript, or a plain log of a spectator's lines, into a
-// capture, which it writes to the writer that create gives and then closes.
-// Name is the game's, or "" to go by the text. Secrets are redacted. The
-// warnings say what was left out.
+// Import converts a transcript, or a plain log of the lines that a spectator received,
+// into a capture. It writes the capture to the writer that create returns, and then
+// closes that writer. Name is the game's name, or "" to detect the game from the text.
+// Secrets are redacted. The warnings say what was left out.
 func Import(text io.Reader, catalog game.Catalog, name string, create func(record.Header) (*record.Writer, error)) (warnings []string, err error) {
 	t, err := record.ReadTranscript(text)
 	if err != nil {
@@ -77,7 +78,7 @@ func (im *importer) run(lines iter.Seq2[record.Line, error]) error {
 	return nil
 }
 
-// begin settles the game and starts the capture with the first lines.
+// begin decides which game this is, and starts the capture with the first lines.
 func (im *importer) begin(sample []record.Line) (err error) {
 	if len(sample) == 0 && im.header.Game == "" {
 		return fmt.Errorf("it is empty, so %w", errUnknownText)
@@ -88,7 +89,7 @@ func (im *importer) begin(sample []record.Line) (err error) {
 		}
 	}
 	if im.header.Game == "" && sample[len(sample)-1].Note != nil && sample[len(sample)-1].Note.Step < 0 {
-		return errUnknownText // Only comments, as many kinds of file have.
+		return errUnknownText // Many kinds of file have comment lines, so they do not identify a transcript.
 	}
 	im.header.Game = cmp.Or(im.header.Game, im.catalog.Default())
 	if im.game, err = im.catalog.Find(im.header.Game); err != nil {
@@ -106,7 +107,8 @@ func (im *importer) begin(sample []record.Line) (err error) {
 	return nil
 }
 
-// recognize returns the game that knows most of a log's first lines, if that is at least a third.
+// recognize returns the game that recognizes the most of a log's first lines. The game
+// must recognize at least a third of them.
 func recognize(catalog game.Catalog, sample []record.Line) (name string) {
 	best := max(0, (len(sample)-1)/3-1)
 	for _, g := range catalog {
@@ -146,7 +148,7 @@ func (im *importer) whole(l record.Line) bool {
 	return im.wire.Binary() && err == nil && size > 0
 }
 
-// spool returns a temporary file that has no name, and so cannot be left behind.
+// spool returns a temporary file that has no name, so it disappears when it is closed.
 func spool() (*os.File, error) {
 	file, err := os.CreateTemp("", "rewind-*.rwd")
 	if err != nil {
