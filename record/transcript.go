@@ -86,7 +86,7 @@ func ReadTranscript(r io.Reader) (*Transcript, error) {
 	head, _ := text.Peek(text.Size())
 	if slices.Contains(head[:min(len(head), 2)], 0) {
 		t.release()
-		return nil, fmt.Errorf("%w: %w", ErrNotRecording, safetext.ErrNotText)
+		return nil, safetext.ErrNotText
 	}
 	if bytes.Count(head, []byte("\r")) > 1 && !bytes.Contains(head, []byte("\n")) {
 		t.newline = "\r"
