@@ -41,8 +41,8 @@ func (k *Keep) Set(text string) error {
 	return nil
 }
 
-// A shelf holds the recordings of the worst games so far, the very worst first.
-type shelf struct {
+// A keptGames holds the recordings of the worst games so far, the very worst first.
+type keptGames struct {
 	opts *Options
 	kept []kept
 }
@@ -52,8 +52,8 @@ type kept struct {
 	recording []byte // Nil once it is saved.
 }
 
-// check finds out now, and not after an hour, that the folder takes no files.
-func (s *shelf) check() error {
+// check finds out now, and not after an hour, that the folder cannot be written to.
+func (s *keptGames) check() error {
 	if s.opts.Keep == 0 {
 		return nil
 	}
@@ -74,7 +74,7 @@ func (s *shelf) check() error {
 	return nil
 }
 
-func (s *shelf) offer(outcome *Outcome, recording []byte) error {
+func (s *keptGames) offer(outcome *Outcome, recording []byte) error {
 	k := kept{outcome, recording}
 	if int(s.opts.Keep) >= s.opts.Games {
 		err := s.write(&k)
@@ -90,11 +90,11 @@ func (s *shelf) offer(outcome *Outcome, recording []byte) error {
 // compare puts the worse game first, as the subject's author sees it: a failed
 // game, a crash, a loss, no result, and then a win. Among equals, the one with
 // fewer milestones is worse, then the slower win or the quicker loss.
-func (s *shelf) compare(a, b kept) int {
+func (s *keptGames) compare(a, b kept) int {
 	team := subject(s.opts.Teams)
 	name := s.opts.Teams[team].Name
-	merit := func(o *Outcome) []int64 {
-		rank, stamina := int64(3), o.Duration
+	score := func(o *Outcome) []int64 {
+		rank, tieBreak := int64(3), o.Duration
 		switch {
 		case o.Error != "":
 			rank = 0
@@ -103,14 +103,14 @@ func (s *shelf) compare(a, b kept) int {
 		case o.Winner != nil && *o.Winner != name:
 			rank = 2
 		case o.Winner != nil:
-			rank, stamina = 4, -o.Duration
+			rank, tieBreak = 4, -o.Duration
 		}
-		return []int64{rank, int64(len(o.Teams[team].Milestones)), stamina}
+		return []int64{rank, int64(len(o.Teams[team].Milestones)), tieBreak}
 	}
-	return cmp.Or(slices.Compare(merit(a.outcome), merit(b.outcome)), cmp.Compare(a.outcome.Seed, b.outcome.Seed))
+	return cmp.Or(slices.Compare(score(a.outcome), score(b.outcome)), cmp.Compare(a.outcome.Seed, b.outcome.Seed))
 }
 
-func (s *shelf) save() error {
+func (s *keptGames) save() error {
 	for i := range s.kept {
 		if err := s.write(&s.kept[i]); err != nil {
 			return err
@@ -120,7 +120,7 @@ func (s *shelf) save() error {
 }
 
 // write saves a recording under a name that no file has yet.
-func (s *shelf) write(k *kept) error {
+func (s *keptGames) write(k *kept) error {
 	if k.recording == nil {
 		return nil
 	}
@@ -148,7 +148,7 @@ func writeNew(path string, data []byte) error {
 }
 
 // worst lists the saved games, the very worst first.
-func (s *shelf) worst() (outcomes []*Outcome) {
+func (s *keptGames) worst() (outcomes []*Outcome) {
 	slices.SortFunc(s.kept, s.compare)
 	for _, k := range s.kept {
 		if k.outcome.Recording != nil {

@@ -99,8 +99,8 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	shelf := shelf{opts: &o}
-	if err := shelf.check(); err != nil {
+	saved := keptGames{opts: &o}
+	if err := saved.check(); err != nil {
 		return nil, err
 	}
 	began, outcomes := time.Now(), make([]*Outcome, len(seeds))
@@ -122,12 +122,12 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 			if o.Progress != nil {
 				o.Progress(*outcome)
 			}
-			return shelf.offer(outcome, recording)
+			return saved.offer(outcome, recording)
 		})
 	}
 	if err = games.Wait(); err == nil {
 		err = ctx.Err()
 	}
-	err = errors.Join(err, shelf.save())
-	return summarize(&o, outcomes, shelf.worst(), time.Since(began)), err
+	err = errors.Join(err, saved.save())
+	return summarize(&o, outcomes, saved.worst(), time.Since(began)), err
 }

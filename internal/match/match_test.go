@@ -263,7 +263,7 @@ func TestWorstGamesAreKeptAndNoFileIsOverwritten(t *testing.T) {
 	if err := os.WriteFile(taken, []byte("mine"), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	s := shelf{opts: &o}
+	s := keptGames{opts: &o}
 	for seed, outcome := range []Outcome{
 		{Winner: &blue, Duration: 10}, {Winner: &blue, Duration: 20}, {}, {Winner: &red, Duration: 9},
 		{Winner: &red, Duration: 8}, {Winner: &blue, Crashes: []Crash{{Team: blue}}}, {Winner: &blue, Crashes: []Crash{{Team: red}}},

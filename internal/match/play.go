@@ -28,7 +28,7 @@ type Outcome struct {
 	// Teams are in the order of the match's own.
 	Teams   []TeamOutcome `json:"teams"`
 	Crashes []Crash       `json:"crashes"`
-	// Sluggish says that its programs made the lockstep clock gain little on the real one.
+	// Sluggish says that its programs were so slow that lockstep was hardly faster than real time.
 	Sluggish bool `json:"-"`
 }
 
@@ -68,21 +68,21 @@ type Crash struct {
 	LastWords []string `json:"last_words"`
 }
 
-// A table is one game being played. It belongs to the engine's goroutine.
-type table struct {
+// A runningGame is one game being played. It belongs to the engine's goroutine.
+type runningGame struct {
 	opts    *Options
 	engine  *server.Engine
 	outcome Outcome
 	// teams finds a team by the name that the rules know it by, which a program
 	// may have chosen itself.
-	teams   map[string]int
-	players map[game.Player]int
-	cast    *cast // Nil if only built-in bots play.
+	teams     map[string]int
+	players   map[game.Player]int
+	processes *processSet // Nil if only built-in bots play.
 }
 
 // play runs one game. An error is one that the whole match must stop for.
 func play(ctx context.Context, o *Options, seed uint64) (*Outcome, []byte, error) {
-	t := &table{opts: o, teams: map[string]int{}, players: map[game.Player]int{}}
+	t := &runningGame{opts: o, teams: map[string]int{}, players: map[game.Player]int{}}
 	t.outcome = Outcome{Seed: seed, Crashes: []Crash{}}
 	for i, team := range o.Teams {
 		t.teams[team.Name] = i
@@ -98,7 +98,7 @@ func play(ctx context.Context, o *Options, seed uint64) (*Outcome, []byte, error
 	}
 	began := time.Now()
 	result, failure, err := t.run(ctx)
-	t.outcome.Sluggish = t.cast != nil && o.Kind == host.Lockstep && sluggish(result, time.Since(began))
+	t.outcome.Sluggish = t.processes != nil && o.Kind == host.Lockstep && sluggish(result, time.Since(began))
 	if failure = errors.Join(failure, t.engine.Close()); err != nil {
 		return nil, nil, err
 	}
@@ -115,31 +115,31 @@ func play(ctx context.Context, o *Options, seed uint64) (*Outcome, []byte, error
 	return &t.outcome, recording.Bytes(), ctx.Err()
 }
 
-// sluggish reports whether a game took long, and gained little on the real clock.
+// sluggish reports whether a game took long, and ran hardly faster than real time.
 func sluggish(result server.Result, took time.Duration) bool {
 	const long, gain = 10 * time.Second, 3
 	return result.Rate > 0 && took > long && gain*took.Seconds() > float64(result.Time)/float64(result.Rate)
 }
 
 // run returns a failure of this game apart from an error that ends the match.
-func (t *table) run(ctx context.Context) (result server.Result, failure, err error) {
+func (t *runningGame) run(ctx context.Context) (result server.Result, failure, err error) {
 	o := t.opts
-	// The teams take turns to sit down first, which in some games is to move first.
+	// The teams take turns to join first, which in some games is to move first.
 	order := make([]int, len(o.Teams))
 	for i := range order {
 		order[i] = int((t.outcome.Seed - 1 + uint64(i)) % uint64(len(order)))
 	}
 	if o.Teams[subject(o.Teams)].Command == nil && o.Kind == host.Lockstep {
 		for _, team := range order {
-			err = errors.Join(err, t.seatBots(team))
+			err = errors.Join(err, t.joinBots(team))
 		}
 		result, failure = t.engine.Run(ctx)
 		return result, failure, errors.Join(err, ctx.Err())
 	}
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	t.cast = newCast(t, order, abort)
-	defer t.cast.dismiss()
+	t.processes = newProcessSet(t, order, abort)
+	defer t.processes.stopAll()
 	opts := o.ServeOptions()
 	if opts.Finish = true; opts.Patience >= 0 {
 		opts.Stall = o.Stall
@@ -148,7 +148,7 @@ func (t *table) run(ctx context.Context) (result server.Result, failure, err err
 	return result, failure, context.Cause(ctx)
 }
 
-func (t *table) seatBots(index int) error {
+func (t *runningGame) joinBots(index int) error {
 	team := t.opts.Teams[index]
 	for n := range team.Players {
 		bot, err := t.opts.Bot(team.Name, team.Style, t.outcome.Seed, index*maxPrograms+n)
@@ -160,11 +160,11 @@ func (t *table) seatBots(index int) error {
 	return nil
 }
 
-func (t *table) turn() int64 { return t.engine.Machine().Status().Turn }
+func (t *runningGame) turn() int64 { return t.engine.Machine().Status().Turn }
 
-func (t *table) watch(_ game.Time, in game.Input, out *game.Output) {
-	if t.cast != nil {
-		t.cast.watch(in, out)
+func (t *runningGame) watch(_ game.Time, in game.Input, out *game.Output) {
+	if t.processes != nil {
+		t.processes.watch(in, out)
 	}
 	for i := range out.Events {
 		e := &out.Events[i]
@@ -183,7 +183,7 @@ func (t *table) watch(_ game.Time, in game.Input, out *game.Output) {
 }
 
 // explain counts each team's failures by cause, if the game can tell them.
-func (t *table) explain(ctx context.Context, recording []byte) error {
+func (t *runningGame) explain(ctx context.Context, recording []byte) error {
 	if _, ok := t.opts.Game.(inspect.Explainer); !ok {
 		return nil
 	}

@@ -59,7 +59,7 @@ func (r *Report) Print(w io.Writer) error {
 	r.printWins(out)
 	r.printMilestones(out)
 	r.printFailures(out)
-	r.printTrouble(out)
+	r.printErrors(out)
 	r.printKept(out)
 	return out.Flush()
 }
@@ -115,8 +115,8 @@ func (r *Report) printFailures(out io.Writer) {
 	}
 }
 
-// printTrouble shows failed games, and crashes that differ in how they ended.
-func (r *Report) printTrouble(out io.Writer) {
+// printErrors shows failed games, and crashes that differ in how they ended.
+func (r *Report) printErrors(out io.Writer) {
 	for _, t := range r.Teams {
 		if t.Crashes > 0 {
 			fmt.Fprintf(out, "\n%s crashed %s\n", t.Name, report.Count(t.Crashes, "time"))
@@ -170,12 +170,12 @@ func (r *Report) WriteCSV(w io.Writer) error {
 	heading := []string{"seed", "winner", "duration", "commands", "recording", "end"}
 	milestones := r.milestoneNames()
 	for _, t := range r.Teams {
-		heading = append(heading, inert(t.Name+" crashes"))
+		heading = append(heading, escapeFormula(t.Name+" crashes"))
 		for _, name := range milestones {
-			heading = append(heading, inert(t.Name+" "+name))
+			heading = append(heading, escapeFormula(t.Name+" "+name))
 		}
 		for _, f := range t.Failures {
-			heading = append(heading, inert(t.Name+" "+f.Kind+" "+f.Cause))
+			heading = append(heading, escapeFormula(t.Name+" "+f.Kind+" "+f.Cause))
 		}
 	}
 	rows := [][]string{heading}
@@ -190,7 +190,7 @@ func (r *Report) row(g *Outcome, milestones []string) []string {
 		if s == nil {
 			return ""
 		}
-		return inert(*s)
+		return escapeFormula(*s)
 	}
 	row := []string{
 		fmt.Sprint(g.Seed), text(g.Winner), fmt.Sprint(g.Duration), fmt.Sprint(g.Commands), text(g.Recording), string(g.End),
@@ -215,8 +215,8 @@ func (r *Report) row(g *Outcome, milestones []string) []string {
 	return row
 }
 
-// inert keeps a spreadsheet from taking text for a formula.
-func inert(text string) string {
+// escapeFormula keeps a spreadsheet from taking text for a formula.
+func escapeFormula(text string) string {
 	if text = safetext.Line(text); text != "" && strings.ContainsRune("=+-@", rune(text[0])) {
 		return "'" + text
 	}

@@ -90,7 +90,7 @@ func summarize(o *Options, outcomes, worst []*Outcome, took time.Duration) *Repo
 	return r
 }
 
-// Sluggish reports whether the lockstep clock gained little on the real one in some long game.
+// Sluggish reports whether some long lockstep game ran hardly faster than real time.
 func (r *Report) Sluggish() bool {
 	return slices.ContainsFunc(r.Games, func(g *Outcome) bool { return g.Sluggish })
 }

@@ -158,7 +158,7 @@ func (p *Process) Stop(grace time.Duration) Exit {
 	return p.exit
 }
 
-// reap collects the orphans that [Guard] made ours; who is as for wait4.
+// reap waits for the orphan processes that [Guard] adopted; who is the pid argument of wait4.
 func reap(who int) {
 	for {
 		if _, err := syscall.Wait4(who, nil, 0, nil); err != nil && !errors.Is(err, syscall.EINTR) {

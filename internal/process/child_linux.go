@@ -36,7 +36,7 @@ func Guard() (sweep func()) {
 
 // descendants lists the processes below pid, parents first.
 func descendants(pid int) []int {
-	entries, _ := os.ReadDir("/proc") // Without it, the process group has to do.
+	entries, _ := os.ReadDir("/proc") // Without it, only the process group is stopped.
 	children := map[int][]int{}
 	for _, entry := range entries {
 		id, err := strconv.Atoi(entry.Name())

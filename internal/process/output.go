@@ -11,7 +11,7 @@ import (
 
 const (
 	maxLine   = 4096 // A longer line comes in pieces.
-	lastLines = 20   // How many lines are kept as last words.
+	lastLines = 20   // How many lines are kept for LastWords.
 	maxReads  = 64   // Bounds one drain, since a program may never stop printing.
 )
 

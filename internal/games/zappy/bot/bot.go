@@ -49,11 +49,11 @@ type Bot struct {
 	stage   stage
 	err     error
 
-	id   playerID
-	role role
-	seal seal
-	team team
-	nest compass
+	id     playerID
+	role   role
+	signer signer
+	team   team
+	nest   compass
 
 	seeker  seekerState
 	member  memberState
@@ -77,7 +77,7 @@ const (
 
 // New returns a player that has not connected yet.
 func New(c Config) *Bot {
-	b := &Bot{Config: c, rand: rand.New(rand.NewPCG(c.Seed, 0)), seal: newSeal(c.Key, c.Team)}
+	b := &Bot{Config: c, rand: rand.New(rand.NewPCG(c.Seed, 0)), signer: newSigner(c.Key, c.Team)}
 	b.id = playerID(1 + b.rand.Uint32N(maxID))
 	b.body = newBody()
 	b.team = newTeam()
@@ -118,7 +118,7 @@ func (b *Bot) Hear(msg []byte, link game.Link) {
 	switch {
 	case b.stage == gone:
 	case b.stage < playing:
-		b.shakeHands(reply, msg)
+		b.handshake(reply, msg)
 	default:
 		b.perceive(reply, msg)
 	}
@@ -130,7 +130,7 @@ func (b *Bot) Hear(msg []byte, link game.Link) {
 	}
 }
 
-func (b *Bot) shakeHands(reply wire.Reply, line []byte) {
+func (b *Bot) handshake(reply wire.Reply, line []byte) {
 	switch {
 	case b.stage == awaitWelcome && reply.Kind == wire.ReplyWelcome:
 		b.stage = awaitSlots

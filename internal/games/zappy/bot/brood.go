@@ -2,8 +2,8 @@ package bot
 
 import "example.com/rewind/internal/games/zappy/wire"
 
-// cast chooses the role of a keeper's applicant.
-func (b *Bot) cast(a applicant) role {
+// chooseRole chooses the role of a player that asks to join a keeper.
+func (b *Bot) chooseRole(a applicant) role {
 	walkersWelcome := b.now-b.team.shortAt > recruitTime
 	expendable := a.flags&hatched != 0
 	switch {
@@ -33,7 +33,7 @@ func (b *Bot) wantedFetchers() int {
 
 func (b *Bot) missingDonors() int {
 	hungry := b.team.count(func(m *mate) bool { return m.role == climber && m.flags&fed == 0 })
-	lack := max(larderShare*hungry, lowLarder) - int(b.memory.at(b.nest.at).stock[wire.Food])
+	lack := max(nestFoodPerClimber*hungry, lowNestFood) - int(b.memory.at(b.nest.at).stock[wire.Food])
 	return max((lack+wire.StartingFood-1)/wire.StartingFood-b.team.count(func(m *mate) bool { return m.role == donor }), 0)
 }
 
@@ -53,7 +53,7 @@ func (b *Bot) breed() bool {
 	if b.missing() == 0 {
 		return false
 	}
-	k.fruitless++
+	k.failedForks++
 	k.awaited, k.helpers = 1+k.helpers, 0
 	k.dueAt = b.now + units(wire.Fork.Cost()) + hatchTime
 	b.do(wire.Fork)

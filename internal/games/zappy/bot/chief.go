@@ -6,8 +6,8 @@ import (
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
-// beaconBeat is the time between calls while somebody is walking towards them.
-const beaconBeat = 3 * step
+// beaconInterval is the time between calls while somebody is walking towards them.
+const beaconInterval = 3 * step
 
 // chiefState is what keepers and captains have in common.
 type chiefState struct {
@@ -18,7 +18,7 @@ type chiefState struct {
 	site       uint8
 	rallying   bool
 	since      units // When it took its present role.
-	sterile    bool  // Forking has brought it nobody.
+	forkFailed bool  // Forking has brought it nobody.
 }
 
 // An applicant is a player that said hello.
@@ -35,7 +35,7 @@ type applicant struct {
 func (b *Bot) takeCommand() {
 	b.chief = chiefState{askedAt: longAgo, applicants: b.chief.applicants}
 	b.member = memberState{call: note{from: b.id, rank: b.seeker.rank}, toldAt: b.now}
-	b.team.mates, b.team.ledger.floor = nil, 0
+	b.team.mates, b.team.stampLog.floor = nil, 0
 	b.chief.owed = b.Style == Solo || b.level > 1 || b.seeker.hellos > 1
 	if b.Style == Colony && b.level <= 2 {
 		b.becomeKeeper()
@@ -78,7 +78,7 @@ func (b *Bot) consider(n *note, k int) {
 	}
 	if n.has(hatched) {
 		b.keeper.awaited = max(b.keeper.awaited-1, 0)
-		b.keeper.fruitless = 0
+		b.keeper.failedForks = 0
 	} else if b.keeper.repaid > 0 {
 		b.keeper.latecomers++
 	}
@@ -111,7 +111,7 @@ func (b *Bot) resign() bool {
 	b.nest.forget()
 	b.join(heir)
 	b.member.calledAt = b.now
-	b.team.ledger.trust(heir)
+	b.team.stampLog.trust(heir)
 	b.assume(heir.orders[slices.IndexFunc(heir.orders, func(o order) bool { return o.to == b.id })])
 	return true
 }
@@ -133,7 +133,7 @@ func (b *Bot) callTeam(n note) {
 		n.flags |= rally
 		ground := b.memory.at(b.nest.at).stock
 		n.stock, n.stocked = plus(n.stock, ground), stockedLevel(ground, n.aim)
-		if b.role == keeper { // It will pocket the rest.
+		if b.role == keeper { // It will pick up the rest.
 			n.stocked = min(n.stocked, n.aim+1)
 		}
 		if b.atNest() {
@@ -152,7 +152,7 @@ func (b *Bot) admit(a applicant) order {
 	b.team.find(a.id).role = seeker // It may have been counted before.
 	job := climber
 	if b.role == keeper {
-		job = b.cast(a)
+		job = b.chooseRole(a)
 	}
 	m := b.team.find(a.id)
 	*m = mate{id: a.id, role: job, level: a.level, native: a.native, deadline: b.now + answerTime}
@@ -185,14 +185,14 @@ func (b *Bot) lead() {
 	switch {
 	case b.resign():
 		return
-	case b.Style == Colony && !c.sterile && b.team.plan.recruits > 0 && b.now-max(c.since, b.team.shortAt) > 2*answerTime:
+	case b.Style == Colony && !c.forkFailed && b.team.plan.recruits > 0 && b.now-max(c.since, b.team.shortAt) > 2*answerTime:
 		b.becomeKeeper()
 		b.keep()
 		return
 	case !c.rallying && b.suppliedForClimb():
 		b.moveNest()
 		c.owed, c.since = true, b.now
-	case c.rallying && b.rallyIsVain():
+	case c.rallying && b.needsMoreGathering():
 		c.rallying, c.owed, b.climber.foraging = false, true, false
 	}
 	if c.owed || len(c.applicants) > 0 || b.awaitsWalkers() {
@@ -212,8 +212,8 @@ func (b *Bot) suppliedForClimb() bool {
 	return fedMates >= wire.Winners-1 && plus(b.team.stones(), b.pocket).Covers(stonesLeft(p.level))
 }
 
-// rallyIsVain reports whether the next ritual cannot be held without gathering more.
-func (b *Bot) rallyIsVain() bool {
+// needsMoreGathering reports whether the next ritual cannot be held without gathering more.
+func (b *Bot) needsMoreGathering() bool {
 	p := b.team.plan
 	if p.recruits > 0 || b.climber.foraging {
 		return true
@@ -227,10 +227,10 @@ func (b *Bot) rallyIsVain() bool {
 
 func (b *Bot) awaitsWalkers() bool {
 	c := &b.chief
-	if !c.rallying || !b.atNest() || b.now-b.member.calledAt < beaconBeat {
+	if !c.rallying || !b.atNest() || b.now-b.member.calledAt < beaconInterval {
 		return false
 	}
-	if b.now-c.askedAt < 2*beaconBeat {
+	if b.now-c.askedAt < 2*beaconInterval {
 		return true
 	}
 	walking := b.team.count(func(m *mate) bool { return m.flags&ready == 0 })

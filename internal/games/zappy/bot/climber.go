@@ -67,7 +67,7 @@ func (b *Bot) climb() {
 		if !b.report() {
 			b.goHome()
 		}
-	case b.dine(), b.layStones(), b.report(), b.callRitual(), b.snack():
+	case b.eatAtNest(), b.layStones(), b.report(), b.callRitual(), b.eatWhileWaiting():
 	case b.now-b.member.toldAt < 4*step || b.level == 1 && b.now-b.member.calledAt < 9*step || b.now-b.member.calledAt < 2*step && b.member.call.has(clearing):
 		b.do(wire.Inventory) // The others' reports are about to come in.
 	default:
@@ -113,8 +113,8 @@ func (b *Bot) restock() bool {
 	if b.member.call.role == keeper {
 		// A donor is on its way, and the map may have no food: what lies on a
 		// rival's nest counts against the refills.
-		bare = bare && (b.atNest() || !b.larderInReach())
-		hungry, enough = b.food() < 2, b.food() > ritualFood || !b.atNest() && b.larderInReach()
+		bare = bare && (b.atNest() || !b.canReachNestFood())
+		hungry, enough = b.food() < 2, b.food() > ritualFood || !b.atNest() && b.canReachNestFood()
 	}
 	c.foraging = (c.foraging || bare && hungry) && !enough
 	if c.foraging && !b.report() {
@@ -123,16 +123,16 @@ func (b *Bot) restock() bool {
 	return c.foraging
 }
 
-// larderInReach reports whether the nest has food, and the player the life to get there.
-func (b *Bot) larderInReach() bool {
+// canReachNestFood reports whether the nest has food, and the player the life to get there.
+func (b *Bot) canReachNestFood() bool {
 	at, known := b.nest.guess()
 	life := units(b.food())*wire.FoodUnits + wire.FoodUnits/2
 	return b.member.call.stock[wire.Food] >= ritualFood && (!known || units(b.commandsTo(at))*step < life)
 }
 
-// dine eats from the nest: blindly just after a ritual, when every command
+// eatAtNest eats from the nest: blindly just after a ritual, when every command
 // delays the next, and otherwise only when food runs short.
-func (b *Bot) dine() bool {
+func (b *Bot) eatAtNest() bool {
 	if b.risen {
 		b.risen, b.climber.roseAt = false, b.now
 		lack := b.quota() - b.food()
@@ -154,8 +154,8 @@ func (b *Bot) dine() bool {
 	return b.move(wire.Take, least(b.here().stock, meals(b.reserve()+1-b.food())))
 }
 
-// snack eats for later while the climber has to wait anyway.
-func (b *Bot) snack() bool {
+// eatWhileWaiting eats for later while the climber has to wait anyway.
+func (b *Bot) eatWhileWaiting() bool {
 	idle := b.now-b.member.toldAt > 4*step && b.fresh()
 	return idle && b.food() <= b.quota() && b.here().stock[wire.Food] > wire.Winners && b.move(wire.Take, meals(1))
 }

@@ -4,7 +4,7 @@ import "example.com/rewind/internal/games/zappy/wire"
 
 const (
 	fetcherFood = 9  // What a fetcher gathers up to.
-	lowLarder   = 12 // With less food than this on the nest, fetchers bring some.
+	lowNestFood = 12 // With less food than this on the nest, fetchers bring some.
 	maxLoad     = 5  // Stones that are worth a walk home.
 
 	urgentTrip units = 90  // Out this long, it brings what the next rituals lack.
@@ -36,7 +36,7 @@ func (b *Bot) fetch() {
 	}
 	soon := minus(stonesFor(call.aim, call.aim+1), call.stock)
 	load := b.load(call.stock)
-	hungry := b.food() < 2 && b.nest.sure && b.larderInReach()
+	hungry := b.food() < 2 && b.nest.sure && b.canReachNestFood()
 	f.returning = hungry || b.food() >= 2 && total(load) > 0 && (f.returning || b.worthReturning(load, soon))
 	switch {
 	case f.returning && b.atNest():
@@ -60,7 +60,7 @@ func (b *Bot) lack(stock wire.Stock) wire.Stock {
 // load returns what the fetcher has that a nest with this stock needs.
 func (b *Bot) load(stock wire.Stock) wire.Stock {
 	load := least(b.pocket, b.lack(stock))
-	if stock[wire.Food] < lowLarder && b.member.call.aim > 1 {
+	if stock[wire.Food] < lowNestFood && b.member.call.aim > 1 {
 		load[wire.Food] = max(b.food()-ritualFood-1, 0)
 	}
 	return load

@@ -53,7 +53,7 @@ func (m *memory) around(p wire.Point, reach int, now units, visit func(*tile)) {
 	}
 }
 
-// A wish is what a forager is after.
+// A wish is the items that a player is looking for.
 type wish struct {
 	count    wire.Stock
 	urgent   wire.Stock // The part of count that is worth twice the walk.
@@ -144,7 +144,7 @@ func (b *Bot) contested(gain int, at wire.Point, others []wire.Point) int {
 	return gain
 }
 
-// mayTakeFrom keeps a forager's hands off its own team's rituals.
+// mayTakeFrom stops a player from taking the items of its own team's rituals.
 func (b *Bot) mayTakeFrom(t *tile, w wish) bool {
 	if w.starving {
 		return true

@@ -3,15 +3,15 @@ package bot
 import "example.com/rewind/internal/games/zappy/wire"
 
 const (
-	larderShare    = 5 // The food kept on the nest for each climber that still needs some.
-	nativeFetchers = 4
-	maxFetchers    = 20
+	nestFoodPerClimber = 5 // The food kept on the nest for each climber that still needs some.
+	nativeFetchers     = 4
+	maxFetchers        = 20
 
 	// maxDrain is the most free slots that a keeper fills so that its own eggs
 	// are the only ones left to hatch.
 	maxDrain = 32
-	// maxFruitless forks in a row with no hatchling mean that forking does not work here.
-	maxFruitless = 5
+	// maxFailedForks forks in a row with no hatchling mean that forking does not work here.
+	maxFailedForks = 5
 
 	siteTime    units = 150 // The longest search for a nest with linemate.
 	hatchTime   units = 2 * step
@@ -21,15 +21,15 @@ const (
 var linemateWish = wish{count: wire.Stock{wire.Linemate: 1}, urgent: wire.Stock{wire.Linemate: 1}}
 
 type keeperState struct {
-	probed     bool  // It has asked how many slots are free.
-	probing    bool  // It awaits the answer.
-	lent       int   // Slots that it has filled, and that the user's other processes may want.
-	repaid     int   // Eggs that it has laid for them.
-	latecomers int   // Those that have come; after one, more are likely.
-	awaited    int   // Hatchlings that have not said hello yet.
-	dueAt      units // When they should have.
-	helpers    int   // Members told to fork in the last call.
-	fruitless  int   // Forks since a hatchling last said hello.
+	probed      bool  // It has asked how many slots are free.
+	probing     bool  // It awaits the answer.
+	lent        int   // Slots that it has filled, and that the user's other processes may want.
+	repaid      int   // Eggs that it has laid for them.
+	latecomers  int   // Those that have come; after one, more are likely.
+	awaited     int   // Hatchlings that have not said hello yet.
+	dueAt       units // When they should have.
+	helpers     int   // Members told to fork in the last call.
+	failedForks int   // Forks since a hatchling last said hello.
 
 	stockedAt [2]units // When it last had the stones for the coming ritual, and for two.
 
@@ -48,11 +48,11 @@ func (b *Bot) becomeKeeper() {
 	}
 }
 
-// keep is a keeper's turn. Its chores are tried from the most pressing down,
+// keep is a keeper's turn. Its tasks are tried in order of urgency,
 // until one reports that it has sent commands.
 func (b *Bot) keep() {
-	if b.keeper.fruitless > maxFruitless {
-		b.chief.sterile, b.chief.owed = true, true
+	if b.keeper.failedForks > maxFailedForks {
+		b.chief.forkFailed, b.chief.owed = true, true
 		b.becomeCaptain()
 		b.lead()
 		return
@@ -69,7 +69,7 @@ func (b *Bot) keep() {
 		b.look()
 	case b.layOut(0), b.dodge(), b.eat(), b.announce(), b.layOut(1):
 	case b.repaySlots(1 + wire.Winners*b.keeper.latecomers), b.breed():
-	case b.repaySlots(wire.Winners), b.pocketSurplus():
+	case b.repaySlots(wire.Winners), b.takeSurplus():
 	default:
 		b.look()
 	}
@@ -138,10 +138,10 @@ func (b *Bot) announce() bool {
 	since := b.now - b.member.calledAt
 	better := min(stockedLevel(ground, aim), aim+1) > call.stocked ||
 		min(ground[wire.Food]/wire.Winners, mealsPerPause) > call.stock[wire.Food]/wire.Winners
-	changed := aim != call.aim || (ground[wire.Food] < lowLarder) != (call.stock[wire.Food] < lowLarder) ||
+	changed := aim != call.aim || (ground[wire.Food] < lowNestFood) != (call.stock[wire.Food] < lowNestFood) ||
 		stones(b.held()) != stones(call.stock)
-	walkers := b.now-b.chief.askedAt < 3*beaconBeat
-	if better || changed && since >= 2*stockBeat || walkers && since >= beaconBeat {
+	walkers := b.now-b.chief.askedAt < 3*beaconInterval
+	if better || changed && since >= 2*stockInterval || walkers && since >= beaconInterval {
 		b.tell(b.status())
 		return true
 	}
@@ -153,7 +153,7 @@ func (b *Bot) layOut(more int) bool {
 	return b.move(wire.Set, least(b.pocket, minus(b.spread(more), b.here().stock)))
 }
 
-// held returns what the keeper has, on the nest and in its pocket.
+// held returns what the keeper has, on the nest and in its inventory.
 func (b *Bot) held() wire.Stock { return plus(b.memory.at(b.nest.at).stock, b.pocket) }
 
 // spread returns the stones that belong on the nest: those of the coming ritual
@@ -169,9 +169,9 @@ func (b *Bot) spread(more int) wire.Stock {
 	return stonesFor(aim, last)
 }
 
-// pocketSurplus picks up the stones that are not needed yet. There they are safe
+// takeSurplus picks up the stones that are not needed yet. There they are safe
 // from thieves, and no longer count against the map's refills.
-func (b *Bot) pocketSurplus() bool {
+func (b *Bot) takeSurplus() bool {
 	surplus := minus(stones(b.here().stock), b.spread(1))
 	for r := wire.Thystame; r > wire.Food; r-- {
 		if surplus[r] > 0 && b.pocket[r] < maxTold {
@@ -201,7 +201,7 @@ func (b *Bot) keeperCall(n *note, admitted []applicant) {
 	// The keeper lays one of the missing eggs itself.
 	missing := b.missing() - 1
 	for i := range n.orders {
-		if a := admitted[i]; missing > 0 && a.native && a.flags&barren == 0 {
+		if a := admitted[i]; missing > 0 && a.native && a.flags&neverForks == 0 {
 			n.orders[i].breed = true
 			b.team.find(a.id).deadline += units(wire.Fork.Cost())
 			b.keeper.helpers++

@@ -10,8 +10,8 @@ const (
 	// answerTime is the longest that a chief needs to answer, unless it is in a
 	// ritual: it may have to finish a batch that holds a Fork.
 	answerTime units = 110
-	// stockBeat is the least time between two notes that only tell of stones.
-	stockBeat units = 50
+	// stockInterval is the least time between two notes that only tell of stones.
+	stockInterval units = 50
 )
 
 // seekerState is that of a player with no chief.
@@ -90,7 +90,7 @@ func (b *Bot) sayHello() {
 		n.flags |= hatched
 	}
 	if b.Style == Solo {
-		n.flags |= barren
+		n.flags |= neverForks
 	}
 	b.say(&n)
 }
@@ -163,7 +163,7 @@ func (b *Bot) onCall(n *note, k int) {
 // join makes the sender of a call this player's chief.
 func (b *Bot) join(n *note) {
 	b.member = memberState{call: *n, toldAt: b.now, askedAt: longAgo}
-	b.team.mates, b.team.ledger.floor, b.chief = nil, n.stamp, chiefState{}
+	b.team.mates, b.team.stampLog.floor, b.chief = nil, n.stamp, chiefState{}
 	if at, known := b.nest.guess(); known {
 		b.nest.suspect(at)
 	}
@@ -176,7 +176,7 @@ func (b *Bot) obey(n *note, k int) {
 		b.team.doubt()
 		m.told.level = 0
 	}
-	b.team.ledger.trust(n)
+	b.team.stampLog.trust(n)
 	// The call came at some time during the running command.
 	m.call, m.calledAt = *n, b.now+units(min(b.running().Cost(), wire.Fork.Cost()))
 	if n.has(beacon) {
@@ -236,7 +236,7 @@ func (b *Bot) hasNews(status *note) bool {
 		matters = fed
 	}
 	return status.level != m.told.level || (status.flags^m.told.flags)&matters != 0 ||
-		status.stock != m.told.stock && since >= stockBeat && b.member.call.role == captain
+		status.stock != m.told.stock && since >= stockInterval && b.member.call.role == captain
 }
 
 // report broadcasts the player's status if it is news, and says whether it did.

@@ -35,16 +35,16 @@ func (r role) climbs() bool { return r == climber || r == captain }
 type flags uint16
 
 const (
-	ready    flags = 1 << iota // On the nest, with food for a ritual.
-	fed                        // Has food for the whole climb.
-	lost                       // Wants to hear where the nest is.
-	rally                      // Climbers belong on the nest.
-	beacon                     // This comes from the nest.
-	clearing                   // The keeper is stepping off, to stay out of a ritual.
-	hatched                    // The sender may be told to leave.
-	barren                     // The sender never forks.
-	resigned                   // The sender is a chief no more.
-	war                        // A rival has pushed the team off its nest.
+	ready      flags = 1 << iota // On the nest, with food for a ritual.
+	fed                          // Has food for the whole climb.
+	lost                         // Wants to hear where the nest is.
+	rally                        // Climbers belong on the nest.
+	beacon                       // This comes from the nest.
+	clearing                     // The keeper is stepping off, to stay out of a ritual.
+	hatched                      // The sender may be told to leave.
+	neverForks                   // The sender never forks.
+	resigned                     // The sender is a chief no more.
+	war                          // A rival has pushed the team off its nest.
 )
 
 // A note is one broadcast: a seeker's hello, a chief's call or a member's report.
@@ -84,23 +84,23 @@ const (
 	maxWord   = 96 // Characters; no note is longer.
 )
 
-// A seal turns notes into signed words and back.
+// A signer turns notes into signed words and back.
 //
 // A report is also signed with the name of the chief that it is for, so it
 // means nothing in another game. What makes an echo harmless is in trust.go.
-type seal struct {
+type signer struct {
 	mac   hash.Hash
 	plain []byte
 	word  []byte
 	sum   []byte
 }
 
-func newSeal(key, team string) seal {
+func newSigner(key, team string) signer {
 	secret := sha256.Sum256([]byte(team + "\n" + key))
-	return seal{mac: hmac.New(sha256.New, secret[:])}
+	return signer{mac: hmac.New(sha256.New, secret[:])}
 }
 
-func (s *seal) sign(plain []byte, sender role, chief playerID) []byte {
+func (s *signer) sign(plain []byte, sender role, chief playerID) []byte {
 	if sender == seeker || sender.leads() {
 		chief = 0
 	}
@@ -119,7 +119,7 @@ func appendID(dst []byte, id playerID) []byte {
 func nibbles(low, high int32) byte { return byte(min(low, maxTold) | min(high, maxTold)<<4) }
 
 // write returns the note as one word, which is valid until the next call.
-func (s *seal) write(n *note, chief playerID) []byte {
+func (s *signer) write(n *note, chief playerID) []byte {
 	p := append(s.plain[:0], nibbles(int32(n.role), int32(n.level)))
 	p = appendID(p, n.from)
 	p = binary.AppendUvarint(p, uint64(n.flags))
@@ -146,7 +146,7 @@ func (s *seal) write(n *note, chief playerID) []byte {
 }
 
 // read returns the note in a word, if the team's key signed it.
-func (s *seal) read(word []byte, chief playerID) (note, bool) {
+func (s *signer) read(word []byte, chief playerID) (note, bool) {
 	if len(word) > maxWord {
 		return note{}, false
 	}

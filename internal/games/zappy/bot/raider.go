@@ -18,8 +18,8 @@ type raiderState struct {
 	friends   bool // Its own team has a nest there.
 }
 
-// eavesdrop follows what other teams broadcast, most of which comes from their nest.
-func (b *Bot) eavesdrop(k int, own bool) {
+// followRivals follows what other teams broadcast, most of which comes from their nest.
+func (b *Bot) followRivals(k int, own bool) {
 	switch r := &b.raider; {
 	case own && k == 0:
 		r.friends, r.friendsAt, r.raiding = true, b.at, false

@@ -9,10 +9,10 @@ import (
 const (
 	maxMates = 1024
 
-	// A player speaks at least this often: briskly while a ritual depends on it.
+	// A player broadcasts at least this often, and more often while a ritual depends on it.
 	briskBeat units = 150
 	slowBeat  units = 500
-	// grace is how much later than that it is taken for dead. It may be in a ritual.
+	// grace is how much later than that it is assumed to be dead. It may be in a ritual.
 	grace units = wire.RitualUnits + 80
 
 	// settleTime is how long reports take to come in after a ritual, during which
@@ -33,8 +33,8 @@ type mate struct {
 
 // A team is one player's picture of the others.
 type team struct {
-	mates  []mate
-	ledger ledger
+	mates    []mate
+	stampLog stampLog
 
 	plan    plan
 	shortAt units // Since when it has lacked climbers, or longAgo.

@@ -15,15 +15,15 @@ package bot
 
 const maxSenders = 4096
 
-// A ledger remembers the stamps that a player has heard.
-type ledger struct {
+// A stampLog remembers the stamps that a player has heard.
+type stampLog struct {
 	latest map[playerID]uint64
 	clock  uint64 // The highest stamp sent or trusted.
 	floor  uint64 // Reports up to this stamp may be older than the player.
 }
 
-// novel reports whether a note is newer than any from its sender, and remembers it.
-func (l *ledger) novel(n *note) bool {
+// isNew reports whether a note is newer than any from its sender, and remembers it.
+func (l *stampLog) isNew(n *note) bool {
 	if n.stamp <= l.latest[n.from] {
 		return false
 	}
@@ -34,21 +34,21 @@ func (l *ledger) novel(n *note) bool {
 	return true
 }
 
-func (l *ledger) trust(n *note) { l.clock = max(l.clock, n.stamp) }
+func (l *stampLog) trust(n *note) { l.clock = max(l.clock, n.stamp) }
 
-func (l *ledger) next() uint64 {
+func (l *stampLog) next() uint64 {
 	l.clock++
 	return l.clock
 }
 
 // overhear takes in a broadcast that came from direction k.
 func (b *Bot) overhear(k int, word []byte) {
-	n, signed := b.seal.read(word, b.member.call.from)
+	n, signed := b.signer.read(word, b.member.call.from)
 	if b.Style == Raider {
-		b.eavesdrop(k, signed)
+		b.followRivals(k, signed)
 		return
 	}
-	if !signed || n.from == b.id || !b.team.ledger.novel(&n) {
+	if !signed || n.from == b.id || !b.team.stampLog.isNew(&n) {
 		return
 	}
 	switch {
@@ -56,14 +56,14 @@ func (b *Bot) overhear(k int, word []byte) {
 		b.onHello(&n, k)
 	case n.role.leads():
 		b.onCall(&n, k)
-	case b.role != seeker && n.stamp > b.team.ledger.floor:
-		b.team.ledger.trust(&n)
+	case b.role != seeker && n.stamp > b.team.stampLog.floor:
+		b.team.stampLog.trust(&n)
 		b.onReport(&n, k)
 	}
 }
 
 // say signs and broadcasts a note about the player itself.
 func (b *Bot) say(n *note) {
-	n.from, n.stamp, n.role, n.level = b.id, b.team.ledger.next(), b.role, b.level
-	b.broadcast(b.seal.write(n, b.member.call.from))
+	n.from, n.stamp, n.role, n.level = b.id, b.team.stampLog.next(), b.role, b.level
+	b.broadcast(b.signer.write(n, b.member.call.from))
 }

@@ -28,7 +28,7 @@ func TestNotesSurviveTheWire(t *testing.T) {
 		{from: 5, stamp: 1, role: seeker, level: 8, flags: hatched, rank: 20},
 		{from: 5, stamp: 9, role: climber, level: 3, flags: ready | fed, stock: wire.Stock{0, 2}},
 	} {
-		sender, hearer := newSeal("key", "red"), newSeal("key", "red")
+		sender, hearer := newSigner("key", "red"), newSigner("key", "red")
 		got, ok := hearer.read(sender.write(&want, 42), 42)
 		if diff := cmp.Diff(want, got, cmp.AllowUnexported(note{}, order{})); !ok || diff != "" {
 			t.Errorf("read: %v, with the difference\n%s", ok, diff)
@@ -38,17 +38,17 @@ func TestNotesSurviveTheWire(t *testing.T) {
 
 func TestASignatureBindsKeyTeamAndChief(t *testing.T) {
 	report := note{from: 5, stamp: 9, role: climber, level: 3}
-	sender := newSeal("key", "red")
+	sender := newSigner("key", "red")
 	word := sender.write(&report, 42)
 	for name, hearer := range map[string]struct {
-		seal  seal
-		chief playerID
+		signer signer
+		chief  playerID
 	}{
-		"another key":   {newSeal("kez", "red"), 42},
-		"another team":  {newSeal("key", "blue"), 42},
-		"another chief": {newSeal("key", "red"), 43},
+		"another key":   {newSigner("kez", "red"), 42},
+		"another team":  {newSigner("key", "blue"), 42},
+		"another chief": {newSigner("key", "red"), 43},
 	} {
-		if _, ok := hearer.seal.read(word, hearer.chief); ok {
+		if _, ok := hearer.signer.read(word, hearer.chief); ok {
 			t.Errorf("a report was accepted under %s", name)
 		}
 	}
@@ -139,7 +139,7 @@ func FuzzServerLines(f *testing.F) {
 
 // The default key is no secret, so even a signed note may hold anything.
 func FuzzSignedNotes(f *testing.F) {
-	s := newSeal("", "red")
+	s := newSigner("", "red")
 	call := sampleCall
 	call.orders = []order{{to: New(Config{}).id, role: fetcher}}
 	s.write(&call, 0)

@@ -14,10 +14,10 @@ import (
 
 // How much is drawn depends on the points that a tile takes.
 const (
-	densityBelow = 9  // Under this, the board is a density map.
-	roomyFrom    = 34 // Resources leave the middle of the tile to the players.
-	countsFrom   = 46 // Piles show their counts.
-	namesFrom    = 96 // Players show their numbers, and single items their count.
+	densityBelow   = 9  // Under this, the board is a density map.
+	freeMiddleFrom = 34 // Resources leave the middle of the tile to the players.
+	countsFrom     = 46 // Piles show their counts.
+	namesFrom      = 96 // Players show their numbers, and single items their count.
 )
 
 // Board implements [board.Board]. Its fields are scratch space: each call fills
@@ -65,7 +65,7 @@ type painter struct {
 func (b *Board) Draw(c *board.Canvas, s *board.Scene) {
 	w := world(s.Machine)
 	p := painter{b, c, s, w, s.Theme, board.TeamColors(w.Teams())}
-	p.sift()
+	p.selectDrawnEvents()
 	if s.Zoom < densityBelow {
 		p.densityMap()
 	} else {
@@ -150,7 +150,7 @@ func (b *Board) locatePlayer(s *board.Scene, w view.World, id game.Player) (boar
 			}
 		}
 	}
-	for _, e := range s.Events { // One who has just died is still where it fell.
+	for _, e := range s.Events { // One who has just died is shown where it died.
 		if e.Player == id && e.Place.Known && (e.Kind == view.Death || e.Kind == view.Starved) {
 			return board.Around(middle(view.PointOf(e.Place)), 0.3), true
 		}

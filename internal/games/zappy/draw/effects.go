@@ -74,11 +74,11 @@ func (p painter) ritualGlows() {
 	}
 }
 
-// ritualRings shows each ritual's progress, and warns of one that is doomed as things stand.
+// ritualRings shows each ritual's progress, and warns of one that would fail if it ended now.
 func (p painter) ritualRings() {
 	rituals, width := p.w.Rituals(), board.Clamp(0.06, p.c.Px(2.5), p.c.Px(7))
 	for i, ritual := range rituals {
-		tier := 0 // Rituals that share a tile nest.
+		tier := 0 // Rituals on the same tile get rings of different sizes.
 		for _, earlier := range rituals[:i] {
 			if earlier.At == ritual.At {
 				tier++
@@ -94,7 +94,7 @@ func (p painter) ritualRings() {
 		radius := p.halo() + float64(min(tier, 3))*width*1.5
 		for at := range p.s.Copies(p.c, middle(ritual.At), radius+p.c.Px(60)) {
 			p.dial(at, radius, width, p.progress(ritual), color)
-			if tier < 3 && p.s.Zoom >= roomyFrom && p.c.Visible().Contains(at) {
+			if tier < 3 && p.s.Zoom >= freeMiddleFrom && p.c.Visible().Contains(at) {
 				p.tag(at, p.halo(), text, color, 1)
 			}
 		}
@@ -125,14 +125,14 @@ func (p painter) dial(at board.Point, radius, width, share float64, color board.
 	})
 }
 
-// tag writes a few words on a plate, so far below a point, or above it.
+// tag writes a few words on a background, at a distance below or above a point.
 func (p painter) tag(at board.Point, below float64, text string, color board.Color, opacity float64) {
 	font := board.Font{Size: p.c.Px(board.Clamp(p.s.Zoom/5.5, 11, 15)), Bold: true, Color: color.Ink().Alpha(opacity)}
 	p.c.Tag(at.Add(board.Pt(0, below)), math.Copysign(1, below), text, font, color.Alpha(opacity))
 }
 
-// sift picks out the few events that are drawn from the thousands that are not.
-func (p painter) sift() {
+// selectDrawnEvents picks out the few events that are drawn from the thousands that are not.
+func (p painter) selectDrawnEvents() {
 	if p.moves == nil {
 		p.moves = map[game.Player]board.Past{}
 	}
@@ -172,8 +172,8 @@ func (p painter) colorOf(e board.Past) board.Color {
 	return p.teamColor(slices.Index(p.w.Teams(), e.Team))
 }
 
-// lingering is the opacity of an effect that stays readable and then goes quickly.
-func lingering(age float64) float64 { return board.Clamp(3*(1-age), 0, 1) }
+// fadeLate is the opacity of an effect that stays readable and then goes quickly.
+func fadeLate(age float64) float64 { return board.Clamp(3*(1-age), 0, 1) }
 
 func (p painter) effectsBelow() {
 	p.recent(soundUnits, func(e board.Past, at board.Point, age float64) {
@@ -184,11 +184,11 @@ func (p painter) effectsBelow() {
 	}, view.Broadcast)
 	p.recent(outcomeUnits, func(e board.Past, at board.Point, age float64) {
 		reach := max(0.17, p.c.Px(4))
-		p.c.Circle(at, reach*2, p.theme.Background.Alpha(0.7*lingering(age)))
-		p.c.Ring(at, reach*2, reach*0.2, p.colorOf(e).Alpha(lingering(age)))
-		cross(p.c, at, reach*0.8, reach*0.45, p.theme.Text.Alpha(lingering(age)))
+		p.c.Circle(at, reach*2, p.theme.Background.Alpha(0.7*fadeLate(age)))
+		p.c.Ring(at, reach*2, reach*0.2, p.colorOf(e).Alpha(fadeLate(age)))
+		cross(p.c, at, reach*0.8, reach*0.45, p.theme.Text.Alpha(fadeLate(age)))
 	}, view.Starved, view.Death)
-	if p.s.Zoom >= roomyFrom {
+	if p.s.Zoom >= freeMiddleFrom {
 		p.recent(glideUnits, p.handling, view.Take, view.Set)
 	}
 }
@@ -209,18 +209,18 @@ func (p painter) handling(e board.Past, at board.Point, age float64) {
 
 func (p painter) effectsAbove() {
 	p.recent(ejectUnits, func(e board.Past, at board.Point, age float64) {
-		color, way := p.theme.Changed.Alpha(lingering(age)), ahead(p.w, wire.Facing(e.Args[2]))
+		color, way := p.theme.Changed.Alpha(fadeLate(age)), ahead(p.w, wire.Facing(e.Args[2]))
 		p.c.Outline(board.Around(at, 0.5+0.1*age), 0.12, p.c.Px(2), color)
 		p.c.Arrow(at.Add(way.Mul(0.36)), at.Add(way.Mul(max(0.8, p.c.Px(18)))), max(0.06, p.c.Px(2.5)), color)
 	}, view.Eject)
 	p.recent(outcomeUnits, p.success, view.RitualEnd)
 	p.recent(outcomeUnits, p.failure, view.RitualFailed)
-	if p.s.Zoom < roomyFrom {
+	if p.s.Zoom < freeMiddleFrom {
 		return
 	}
 	p.recent(ejectUnits, func(_ board.Past, at board.Point, age float64) {
 		if p.c.Visible().Contains(at) {
-			p.tag(at, -0.5, "ritual refused", p.theme.Changed, lingering(age))
+			p.tag(at, -0.5, "ritual refused", p.theme.Changed, fadeLate(age))
 		}
 	}, view.RitualRefused)
 	p.speech()
@@ -246,21 +246,21 @@ func (p painter) success(e board.Past, at board.Point, age float64) {
 		angle := (float64(i) + 0.5) / 12
 		p.c.Line(at.Add(board.Polar(radius*1.12, angle)), at.Add(board.Polar(radius*1.32, angle)), p.c.Px(2.5), color)
 	}
-	if p.s.Zoom >= roomyFrom && e.Args[1] != view.Unknown && p.c.Visible().Contains(at) {
-		p.tag(at, -p.halo(), fmt.Sprintf("level %d", e.Args[1]+1), p.theme.Good, lingering(age))
+	if p.s.Zoom >= freeMiddleFrom && e.Args[1] != view.Unknown && p.c.Visible().Contains(at) {
+		p.tag(at, -p.halo(), fmt.Sprintf("level %d", e.Args[1]+1), p.theme.Good, fadeLate(age))
 	}
 }
 
 func (p painter) failure(e board.Past, at board.Point, age float64) {
-	color, radius := p.theme.Bad.Alpha(lingering(age)), p.halo()*(1+0.25*age)
+	color, radius := p.theme.Bad.Alpha(fadeLate(age)), p.halo()*(1+0.25*age)
 	p.c.Circle(at, radius, color.Alpha(0.16))
 	for i := range 8 { // A broken ring.
 		p.c.Arc(at, radius, max(0.07, p.c.Px(3)), (float64(i)+0.2)/8, (float64(i)+0.8)/8, color)
 	}
 	if text := "ritual failed"; p.s.Zoom >= densityBelow && p.c.Visible().Contains(at) {
-		if reason := view.ReasonOf(e.Event); reason != view.NoReason && p.s.Zoom >= roomyFrom {
+		if reason := view.ReasonOf(e.Event); reason != view.NoReason && p.s.Zoom >= freeMiddleFrom {
 			text = "failed: " + reason.String()
 		}
-		p.tag(at, -radius-p.c.Px(13), text, p.theme.Bad, lingering(age))
+		p.tag(at, -radius-p.c.Px(13), text, p.theme.Bad, fadeLate(age))
 	}
 }

@@ -19,7 +19,7 @@ func (p painter) ground() {
 		}
 		return p.theme.Ground
 	})
-	if p.s.Zoom < roomyFrom {
+	if p.s.Zoom < freeMiddleFrom {
 		return
 	}
 	x0, y0, x1, y1 := seen.Cells()
@@ -51,7 +51,7 @@ func (p painter) seams() {
 // slot returns where item i (a resource, or after them the eggs) lies from its
 // tile's corner, and its size. Each always has the same place.
 func slot(i int, zoom float64) (board.Point, float64) {
-	if zoom >= roomyFrom {
+	if zoom >= freeMiddleFrom {
 		return board.Pt(0.155+0.23*float64(i%4), 0.14+0.72*float64(i/4)), 0.215
 	}
 	if i >= 4 {

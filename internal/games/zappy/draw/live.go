@@ -13,8 +13,8 @@ import (
 const (
 	// maxRequests is what one round asks, since some servers queue only ten.
 	maxRequests = 8
-	// tilesARound paces mct, whose answer has a line for each tile.
-	tilesARound = 500
+	// tilesPerPoll paces mct, whose answer has a line for each tile.
+	tilesPerPoll = 500
 )
 
 // Poll implements [board.ServerController]. It asks for whatever the greeting left out, for
@@ -34,7 +34,7 @@ func (*Board) Poll(m game.Machine, round int) []string {
 	if w.Setup().Over {
 		return requests
 	}
-	if round%max(4, w.Size().Area()/tilesARound) == 2 && doubtful(w) {
+	if round%max(4, w.Size().Area()/tilesPerPoll) == 2 && doubtful(w) {
 		requests = append(requests, "mct")
 	}
 	var dialect observe.Dialect

@@ -109,7 +109,7 @@ func (w *World) set(p *player, r wire.Resource) view.Reason {
 	return view.NoReason
 }
 
-// handled tells everybody of a Take or a Set.
+// handled answers a Take or a Set, and tells the GUIs.
 func (w *World) handled(p *player, tag wire.Tag, r wire.Resource) {
 	if w.watched() {
 		b := wire.AppendItemLine(w.announce(), tag, p.id, int(r))
@@ -155,7 +155,7 @@ func (w *World) eject(p *player) view.Reason {
 		return view.NothingToEject
 	}
 	w.group = slices.DeleteFunc(w.appendCrowd(w.group[:0], p.at), func(q *player) bool { return q == p })
-	eggs, to := w.smash(p.at), w.size.Forward(p.at, p.facing)
+	eggs, to := w.destroyEggs(p.at), w.size.Forward(p.at, p.facing)
 	w.report(view.Eject, p, len(w.group), len(eggs), int(p.facing), 0)
 	for _, victim := range slices.Backward(w.group) {
 		k := wire.EjectDirection(p.facing, victim.facing)

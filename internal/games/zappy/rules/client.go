@@ -10,9 +10,9 @@ import (
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
-// maxEarly is how many lines are kept of a client that speaks before /start: a
+// maxLinesBeforeStart is how many lines are kept of a client that speaks before /start: a
 // team name and a full queue.
-const maxEarly = 1 + wire.QueueLimit
+const maxLinesBeforeStart = 1 + wire.QueueLimit
 
 // A client is an open connection.
 type client struct {
@@ -24,7 +24,7 @@ type client struct {
 
 func (w *World) seat(conn game.Conn) **player { return &w.seats[int(conn)&(len(w.seats)-1)] }
 
-// seated returns the player on a connection, if the cache has it.
+// seated returns the player on a connection, if it is in the cache.
 func (w *World) seated(conn game.Conn) *player {
 	if p := *w.seat(conn); p != nil && p.conn == conn {
 		return p
@@ -32,7 +32,7 @@ func (w *World) seated(conn game.Conn) *player {
 	return nil
 }
 
-// cache seats a player, after making the cache twice as large as the crowd.
+// cache adds a player to the cache, which it keeps twice as large as the number of players.
 func (w *World) cache(p *player) {
 	if len(w.seats) < 2*len(w.players) {
 		w.seats = make([]*player, 1<<bits.Len(uint(2*len(w.players))))
@@ -120,7 +120,7 @@ func (w *World) hear(c *client, line []byte) {
 		w.answer(c.conn, line)
 	case !w.held:
 		w.handshake(c, wire.Trim(line))
-	case len(c.early) < maxEarly:
+	case len(c.early) < maxLinesBeforeStart:
 		c.early = append(c.early, string(line))
 	}
 }

@@ -57,7 +57,7 @@ func (w *World) nextRefill() game.Time {
 	return w.now + refillTime - (w.now-w.refill.due)%refillTime
 }
 
-// replenish adds what the ground lacks of its share, each item on a random tile.
+// replenish adds the items that the map needs to reach its densities, each item on a random tile.
 func (w *World) replenish() {
 	w.touched = w.touched[:0]
 	for r := range wire.Resources {
@@ -94,8 +94,8 @@ func (w *World) place(p *player) {
 	w.crowds[index] = p
 }
 
-// lift takes a player off its tile.
-func (w *World) lift(p *player) {
+// removeFromTile takes a player off its tile.
+func (w *World) removeFromTile(p *player) {
 	index := w.size.Index(p.at)
 	w.tiles[index].players--
 	if p.below != nil {
@@ -109,7 +109,7 @@ func (w *World) lift(p *player) {
 }
 
 func (w *World) move(p *player, to wire.Point) {
-	w.lift(p)
+	w.removeFromTile(p)
 	p.at = to
 	w.place(p)
 }
@@ -162,8 +162,8 @@ func (w *World) removeEgg(index int) egg {
 	return e
 }
 
-// smash takes away every egg on a tile, and returns their numbers, rising.
-func (w *World) smash(at wire.Point) (ids []int32) {
+// destroyEggs takes away every egg on a tile, and returns their numbers, rising.
+func (w *World) destroyEggs(at wire.Point) (ids []int32) {
 	index := int32(w.size.Index(at))
 	if w.tiles[index].eggs == 0 {
 		return nil

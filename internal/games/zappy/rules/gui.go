@@ -39,7 +39,7 @@ func (w *World) spectate(c *client) {
 	w.addGUI(c)
 	w.emit(nobodys(view.Spectator, view.Nowhere, args(int(c.conn), 0, 0, 0)))
 	b := w.tna(w.mct(wire.AppendFrequencyLine(wire.AppendMsz(w.out.Begin(c.conn), w.size), wire.Sgt, w.frequency)))
-	if !w.over { // Once it is, nobody is connected.
+	if !w.over { // After the game, no player is connected.
 		for _, p := range slices.Backward(w.players) {
 			b = plv(pin(pnw(b, p, w.settings.Teams[p.team]), p), p)
 		}
@@ -56,7 +56,7 @@ func (w *World) answer(conn game.Conn, line []byte) {
 	switch request.ParseRequest(line); {
 	case request.Tag == wire.NoTag:
 		w.out.Send(conn, "suc\n")
-	case !request.Exact() || !w.grants(&request):
+	case !request.Exact() || !w.validRequest(&request):
 		w.out.Send(conn, "sbp\n")
 	case request.Tag == wire.Sst:
 		w.setFrequency(request.Number, conn)
@@ -70,8 +70,8 @@ func (w *World) answer(conn game.Conn, line []byte) {
 	}
 }
 
-// grants reports whether a request's parameters are good.
-func (w *World) grants(request *wire.GUILine) bool {
+// validRequest reports whether a request's parameters are good.
+func (w *World) validRequest(request *wire.GUILine) bool {
 	switch request.Tag {
 	case wire.Bct:
 		return w.size.Contains(request.At)

@@ -104,12 +104,12 @@ func (w *World) die(p *player, reason view.Reason, detail string) {
 
 	w.timers.cancel(&p.command)
 	w.timers.cancel(&p.meal)
-	w.lift(p)
+	w.removeFromTile(p)
 	index, _ := w.findPlayer(int(p.id))
 	w.players = slices.Delete(w.players, index, index+1)
 	w.forget(p)
 
-	if reason != view.CutOff { // One that shut only its sending half still listens.
+	if reason != view.CutOff { // A client that closed only its sending half can still read.
 		w.out.Send(p.conn, "dead\n")
 	}
 	if reason == view.Hunger || reason == view.Killed {

@@ -179,7 +179,7 @@ func (l loader) clients() {
 			l.w.addGUI(c)
 		}
 		n := l.Len()
-		l.require(n == 0 || n <= maxEarly && l.w.held, "a connection has too many early lines")
+		l.require(n == 0 || n <= maxLinesBeforeStart && l.w.held, "a connection has too many early lines")
 		for ; n > 0 && l.Err() == nil; n-- {
 			c.early = append(c.early, l.Text())
 		}

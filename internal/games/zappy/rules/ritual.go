@@ -112,7 +112,7 @@ func (w *World) endRitual(r *ritual) {
 	for _, p := range present {
 		w.checkWin(p)
 	}
-	// Only now that all are free, since a waiting Incantation counts the others.
+	// Queues restart only after all members are free, because a waiting Incantation counts free players.
 	for _, p := range living {
 		w.advance(p)
 	}

@@ -79,7 +79,7 @@ func (w *World) forceRitual(p params) {
 	w.startRitual(game.Nobody, members, ritualTime)
 }
 
-// makeSound has a passing player of the team "server" broadcast, as the reference server does.
+// makeSound has a temporary player of the team "server" broadcast, as the reference server does.
 func (w *World) makeSound(p params) {
 	if w.nextPlayer == maxNumber {
 		return

@@ -50,27 +50,27 @@ func (w *World) Items(sums []int32) {
 }
 
 // Players implements [view.World].
-func (w *World) Players() iter.Seq[view.Player] { return portraits(w.players) }
+func (w *World) Players() iter.Seq[view.Player] { return playerViews(w.players) }
 
 // PlayersAt implements [view.World].
 func (w *World) PlayersAt(at wire.Point) iter.Seq[view.Player] {
 	if !w.size.Contains(at) {
-		return portraits(nil)
+		return playerViews(nil)
 	}
-	return portraits(w.appendCrowd(nil, at))
+	return playerViews(w.appendCrowd(nil, at))
 }
 
-func portraits(players []*player) iter.Seq[view.Player] {
+func playerViews(players []*player) iter.Seq[view.Player] {
 	return func(yield func(view.Player) bool) {
 		for _, p := range players {
-			if !yield(p.portrait()) {
+			if !yield(p.toView()) {
 				return
 			}
 		}
 	}
 }
 
-func (p *player) portrait() view.Player {
+func (p *player) toView() view.Player {
 	v := view.Player{
 		ID: p.id, Conn: p.conn, Team: p.team, Level: p.level, At: p.at, Facing: p.facing,
 		Inventory: p.inventory, Born: p.born, NextMeal: p.meal.due, Queued: p.queued,
@@ -84,7 +84,7 @@ func (p *player) portrait() view.Player {
 // Player implements [view.World].
 func (w *World) Player(id game.Player) (view.Player, bool) {
 	if p := w.living(int(id)); p != nil {
-		return p.portrait(), true
+		return p.toView(), true
 	}
 	return view.Player{}, false
 }

@@ -9,7 +9,7 @@ import (
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
-// wordings tells each kind of event. In braces, a letter says how to word a
+// wordings has the text for each kind of event. In braces, a letter says how to word a
 // field, and a digit names one of Args; see [field].
 var wordings = map[string]string{
 	CommandReceived: "{p} sent {q}",
@@ -53,7 +53,7 @@ var wordings = map[string]string{
 	Win:             "team {t} won: {w}",
 }
 
-// Describe tells an event in a few words. Clients' text is quoted, so the result
+// Describe describes an event in a few words. Clients' text is quoted, so the result
 // is safe on a terminal.
 func Describe(e game.Event) string {
 	wording, known := wordings[e.Kind]

@@ -24,7 +24,7 @@ var UnknownStock = wire.Stock{Unknown, Unknown, Unknown, Unknown, Unknown, Unkno
 // get it with m.(view.World).
 //
 // Times are game time, of which [wire.Unit] make one time unit, also in a capture.
-// Slices are read-only, and good until the next step. No method panics on a
+// Slices are read-only, and valid until the next step. No method panics on a
 // player, team or tile that does not exist.
 type World interface {
 	// Size is zero while it is unknown.
@@ -42,16 +42,16 @@ type World interface {
 	// Items fills in the sum of each tile's Stock, row by row, far faster than Tile.
 	// Where a tile is unknown, so that its sum means nothing, the sum is below 0.
 	Items(sums []int32)
-	// Players yields the living players in rising number.
+	// Players yields the living players in order of number.
 	Players() iter.Seq[Player]
-	// PlayersAt yields the players on a tile in rising number.
+	// PlayersAt yields the players on a tile in order of number.
 	PlayersAt(at wire.Point) iter.Seq[Player]
 	// Player returns a living player.
 	Player(id game.Player) (Player, bool)
 	// Queue yields a player's commands that await an answer, the running one
 	// first. An Incantation leaves the queue when its ritual starts.
 	Queue(id game.Player) iter.Seq[Order]
-	// Eggs yields the eggs in rising number.
+	// Eggs yields the eggs in order of number.
 	Eggs() iter.Seq[Egg]
 	// Egg returns an egg that is neither hatched nor destroyed.
 	Egg(id int) (Egg, bool)
@@ -125,7 +125,7 @@ type Ritual struct {
 	At      wire.Point
 	Level   int           // That of its members before they rise.
 	Caller  game.Player   // Nobody if the console began it, or if unknown.
-	Members []game.Player // All who began it, dead or not: the caller, then in rising number.
+	Members []game.Player // All who began it, dead or not: the caller, then in order of number.
 	Start   game.Time
 	End     game.Time
 }

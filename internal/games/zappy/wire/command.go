@@ -48,7 +48,7 @@ func (v Verb) String() string {
 // Cost returns the time units that a well-formed command takes.
 func (v Verb) Cost() int { return verbCosts[v] }
 
-// A Flaw is why a line is no command. The values are part of snapshots.
+// A Flaw is the reason that a line is not a valid command. The values are part of snapshots.
 type Flaw uint8
 
 // The flaws.
@@ -64,7 +64,7 @@ const (
 	Flaws
 )
 
-// A Command is a player's line, understood.
+// A Command is a parsed line from a player.
 type Command struct {
 	Verb   Verb
 	Object Resource // Of Take and Set.
@@ -196,7 +196,7 @@ func skipBlanks(text []byte) []byte {
 	return text
 }
 
-// Word cuts the first word off text, which starts with no blank. Nor does the rest.
+// Word splits text, which must not start with a blank, into its first word and the rest without leading blanks.
 func Word(text []byte) (word, rest []byte) {
 	for i, b := range text {
 		if blank(b) {

@@ -105,7 +105,7 @@ func shortest(d, side int) int {
 	return d
 }
 
-// Distance returns the fewest steps between two tiles, turns aside.
+// Distance returns the fewest steps between two tiles, not counting turns.
 func (s Size) Distance(from, to Point) int {
 	dx, dy := s.Delta(from, to)
 	return max(dx, -dx) + max(dy, -dy)

@@ -37,7 +37,7 @@ const (
 
 // The fields of each line and request: p a player, e an egg, x and y a tile, o
 // a facing, l a level, q seven counts, n a number, r a resource, w one word, t
-// the rest of the line, and m one or more players. A dash is no such line.
+// the rest of the line, and m one or more players. A dash means that there is no such line.
 var tags = [Tags]struct{ name, line, request string }{
 	NoTag: {"", "-", "-"},
 	Msz:   {"msz", "xy", ""},
@@ -129,7 +129,7 @@ func (g *GUILine) Parse(line []byte) {
 	g.read(tag, tags[tag].line, rest)
 }
 
-// ParseRequest reads a GUI's line. NoTag deserves suc; Broken or Extra, sbp.
+// ParseRequest reads a GUI's line. A server answers suc to NoTag, and sbp to Broken or Extra.
 func (g *GUILine) ParseRequest(line []byte) {
 	word, rest := Word(Trim(line))
 	tag := parseTag(word)

@@ -100,7 +100,7 @@ type Sight struct {
 	Stock   Stock
 	Players int32
 	Eggs    int32
-	Strange int32 // Words that name nothing.
+	Strange int32 // The number of unknown words.
 }
 
 // ParseLook appends the tiles of a Look to dst, one more than it has commas. It

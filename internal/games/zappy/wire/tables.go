@@ -1,4 +1,4 @@
-// Package wire holds what every party to a Zappy game knows: the tables, the
+// Package wire holds what Zappy servers and clients share: the tables, the
 // geometry, and how the lines of the protocol read.
 //
 // The parsers of server lines take every dialect that a grader must accept, and

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// startTime is how long a game waits for a new process to say its first word,
+	// startTime is how long a game waits for a new process to send its first message,
 	// and launchTime how long it still does once that has exited without fault:
 	// it may have been a script that starts the real players.
 	startTime  = 15 * time.Second
@@ -33,14 +33,14 @@ const (
 	maxOutput = 64 << 20
 )
 
-// A cast is the processes of one game. Each has a port of its own, which is how
+// A processSet is the processes of one game. Each has a port of its own, which is how
 // its connections, and so its players, are told from the others.
-type cast struct {
-	*table
-	abort    func(error)
-	unseated []int  // Teams, in the order in which they sit down.
-	release  func() // Of the hold that lasts until all have.
-	starting int    // Processes that have yet to speak.
+type processSet struct {
+	*runningGame
+	abort        func(error)
+	waitingTeams []int  // Teams that have not joined yet, in order.
+	release      func() // Lets the clock run, once all teams have joined.
+	starting     int    // Processes that have sent nothing yet.
 
 	programs  []*program
 	owners    map[game.Conn]*program
@@ -58,48 +58,48 @@ type program struct {
 	*process.Process
 	team     int
 	listener net.Listener
-	conn     atomic.Int32 // Its oldest open connection, else its last; its output is told of that.
+	conn     atomic.Int32 // The connection that its output is recorded under: its oldest open one, or else its last.
 
-	open      []game.Conn
-	timer     *time.Timer
-	release   func() // Of the hold that lasts until it speaks; nil afterwards.
-	dismissed bool   // The server closed its last connection.
-	leftAt    int64  // The turn in which its last connection closed.
-	judged    bool
+	open           []game.Conn
+	timer          *time.Timer
+	release        func() // Lets the clock run, once it has sent a message; nil afterwards.
+	closedByServer bool   // The server closed its last connection.
+	leftAt         int64  // The turn in which its last connection closed.
+	exitChecked    bool
 }
 
-func newCast(t *table, order []int, abort func(error)) *cast {
-	c := &cast{
-		table: t, abort: abort, unseated: order, release: t.engine.Hold(),
+func newProcessSet(t *runningGame, order []int, abort func(error)) *processSet {
+	c := &processSet{
+		runningGame: t, abort: abort, waitingTeams: order, release: t.engine.Hold(),
 		owners: map[game.Conn]*program{}, pending: map[net.Conn]bool{},
 		started: make([]int, len(order)), vacancies: make([]int, len(order)),
 	}
 	for i := range c.vacancies {
 		c.vacancies[i] = c.vacant(i)
 	}
-	t.engine.Do(c.seat)
+	t.engine.Do(c.joinTeams)
 	return c
 }
 
-// seat brings in team after team, each once the one before has spoken.
-func (c *cast) seat() {
-	for len(c.unseated) > 0 && c.starting == 0 {
-		index := c.unseated[0]
-		c.unseated = c.unseated[1:]
+// joinTeams starts the teams one by one. Each waits until the one before has sent a message.
+func (c *processSet) joinTeams() {
+	for len(c.waitingTeams) > 0 && c.starting == 0 {
+		index := c.waitingTeams[0]
+		c.waitingTeams = c.waitingTeams[1:]
 		if team := c.opts.Teams[index]; team.Command != nil {
 			for range team.Players {
 				c.start(index)
 			}
-		} else if err := c.seatBots(index); err != nil {
+		} else if err := c.joinBots(index); err != nil {
 			c.abort(err)
 		}
 	}
-	if len(c.unseated) == 0 {
+	if len(c.waitingTeams) == 0 {
 		c.release()
 	}
 }
 
-func (c *cast) start(team int) {
+func (c *processSet) start(team int) {
 	if c.started[team] == maxPrograms {
 		return
 	}
@@ -121,7 +121,7 @@ func (c *cast) start(team int) {
 	})
 }
 
-func (c *cast) launch(index int) (*program, error) {
+func (c *processSet) launch(index int) (*program, error) {
 	listener, address, err := host.Listen(host.Loopback, 0)
 	if err != nil {
 		return nil, err
@@ -148,14 +148,14 @@ func (c *cast) launch(index int) (*program, error) {
 	return p, nil
 }
 
-func (c *cast) note(p *program, text string) {
+func (c *processSet) note(p *program, text string) {
 	c.engine.Note(record.Note{
 		Kind: record.NoteOutput, Conn: game.Conn(p.conn.Load()), Team: c.opts.Teams[p.team].Name, Text: text,
 	})
 }
 
 // print is called on the program's own goroutine.
-func (c *cast) print(p *program, line string) {
+func (c *processSet) print(p *program, line string) {
 	size := int64(len(line)) + 64 // An empty line costs memory too.
 	switch total := c.printed.Add(size); {
 	case total <= maxOutput:
@@ -165,7 +165,7 @@ func (c *cast) print(p *program, line string) {
 	}
 }
 
-func (c *cast) accept(p *program) {
+func (c *processSet) accept(p *program) {
 	for {
 		conn, err := p.listener.Accept()
 		if err != nil {
@@ -185,15 +185,15 @@ func (c *cast) accept(p *program) {
 }
 
 // beforeInput puts what a program printed ahead of what it sent next.
-func (c *cast) beforeInput(p *program, conn game.Conn) {
+func (c *processSet) beforeInput(p *program, conn game.Conn) {
 	if c.owners[conn] == nil {
-		c.owners[conn], p.open, p.dismissed = p, append(p.open, conn), false
+		c.owners[conn], p.open, p.closedByServer = p, append(p.open, conn), false
 		p.conn.Store(int32(p.open[0]))
 	}
 	p.Drain()
 }
 
-func (c *cast) watch(in game.Input, out *game.Output) {
+func (c *processSet) watch(in game.Input, out *game.Output) {
 	if p := c.owners[in.Conn]; p != nil && in.Kind == game.Message {
 		if name := c.engine.Machine().Client(in.Conn).Team; name != "" {
 			if _, known := c.teams[name]; !known {
@@ -221,7 +221,7 @@ func (c *cast) watch(in game.Input, out *game.Output) {
 	}
 }
 
-func (c *cast) vacant(team int) int {
+func (c *processSet) vacant(team int) int {
 	if nursery, ok := c.engine.Machine().(game.Nursery); ok {
 		return nursery.Vacancies(c.opts.Teams[team].Name)
 	}
@@ -229,25 +229,25 @@ func (c *cast) vacant(team int) int {
 }
 
 // arrived stops the game waiting for a program.
-func (c *cast) arrived(p *program) {
+func (c *processSet) arrived(p *program) {
 	if p.release != nil {
 		p.timer.Stop()
 		p.release()
 		p.release = nil
 		c.starting--
-		c.seat()
+		c.joinTeams()
 	}
 }
 
-func (c *cast) giveUpOn(p *program) {
+func (c *processSet) giveUpOn(p *program) {
 	if p.release != nil {
-		p.judged = true
+		p.exitChecked = true
 		c.crash(p, "it never joined the game")
 		c.arrived(p)
 	}
 }
 
-func (c *cast) closed(conn game.Conn, byServer bool) {
+func (c *processSet) closed(conn game.Conn, byServer bool) {
 	p := c.owners[conn]
 	if p == nil {
 		return
@@ -257,31 +257,31 @@ func (c *cast) closed(conn game.Conn, byServer bool) {
 	if len(p.open) > 0 {
 		p.conn.Store(int32(p.open[0]))
 	} else {
-		p.dismissed, p.leftAt = byServer, c.turn()
+		p.closedByServer, p.leftAt = byServer, c.turn()
 	}
 }
 
-func (c *cast) exited(p *program) {
+func (c *processSet) exited(p *program) {
 	if p.release != nil && !p.Wait().Crashed() {
 		p.timer.Reset(launchTime)
 		return
 	}
-	c.judge(p)
+	c.checkExit(p)
 	c.arrived(p)
 }
 
-// judge looks at a program that has exited. Many AIs exit with an error when
-// their player dies, so once the server has hung up only a signal is a crash.
-func (c *cast) judge(p *program) {
+// checkExit looks at a program that has exited. Many AIs exit with an error when
+// their player dies, so once the server has closed the connection only a signal is a crash.
+func (c *processSet) checkExit(p *program) {
 	exit := p.Wait()
-	excused := p.dismissed && (exit.Signal == 0 || exit.Signal == syscall.SIGPIPE)
-	if !p.judged && exit.Crashed() && !excused {
+	excused := p.closedByServer && (exit.Signal == 0 || exit.Signal == syscall.SIGPIPE)
+	if !p.exitChecked && exit.Crashed() && !excused {
 		c.crash(p, exit.String())
 	}
-	p.judged = true
+	p.exitChecked = true
 }
 
-func (c *cast) crash(p *program, how string) {
+func (c *processSet) crash(p *program, how string) {
 	turn := p.leftAt
 	if len(p.open) > 0 || p.conn.Load() == 0 {
 		turn = c.turn()
@@ -292,16 +292,16 @@ func (c *cast) crash(p *program, how string) {
 	})
 }
 
-// dismiss ends every process, once the game is over.
-func (c *cast) dismiss() {
+// stopAll ends every process, once the game is over.
+func (c *processSet) stopAll() {
 	var stopping sync.WaitGroup
 	for _, p := range c.programs {
 		p.timer.Stop()
 		p.listener.Close()
 		wait := exitTime
 		if len(p.open) > 0 || p.release != nil {
-			p.dismissed = true // By the end of the game.
-		} else if !p.dismissed {
+			p.closedByServer = true // By the end of the game.
+		} else if !p.closedByServer {
 			wait = crashTime
 		}
 		stopping.Go(func() {
@@ -318,6 +318,6 @@ func (c *cast) dismiss() {
 		conn.Close()
 	}
 	for _, p := range c.programs {
-		c.judge(p)
+		c.checkExit(p)
 	}
 }
