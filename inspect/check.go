@@ -38,16 +38,25 @@ type Rule struct {
 	Checked   int64     `json:"checked"` // The number of cases that were checked.
 	Findings  []Finding `json:"findings"`
 	Waived    bool      `json:"waived,omitempty"` // The grader chose to ignore this rule.
+	// Reason says, in a sentence, why the rule is untested.
+	Reason string `json:"reason,omitempty"`
+	// BlockedBy is the id of the broken rule that kept this one from being tested.
+	BlockedBy string `json:"blocked_by,omitempty"`
 }
 
-// Settle computes the verdict from the findings and the number of checked cases.
+// Settle computes the verdict from the findings and the number of checked cases. A rule
+// that has a Reason and no findings is untested, even if some of its cases were checked.
+// A rule with findings loses its Reason.
 func (r *Rule) Settle() {
+	if len(r.Findings) > 0 {
+		r.Reason, r.BlockedBy = "", ""
+	}
 	switch {
 	case len(r.Findings) > 0 && r.Authority == Must:
 		r.Verdict = Fail
 	case len(r.Findings) > 0:
 		r.Verdict = Differs
-	case r.Checked > 0:
+	case r.Checked > 0 && r.Reason == "":
 		r.Verdict = Pass
 	default:
 		r.Verdict = Untested
@@ -96,6 +105,7 @@ type Judgement struct {
 // CheckOptions choose what is judged.
 type CheckOptions struct {
 	Clients bool // Judge the clients instead of the server.
+	Subject int  // The year of the specification to judge by. 0 means the newest.
 }
 
 // A Checker is a game that can judge traffic against its protocol.

@@ -16,6 +16,7 @@
 package check
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -46,6 +47,29 @@ func Check(h record.Header, traffic func(yield func(record.Line) bool), options 
 
 // Rules lists every rule for servers, untested.
 func Rules() []inspect.Rule { return Check(record.Header{}, nil, inspect.CheckOptions{}).Rules }
+
+// RulesOf lists every rule for servers as the subject of that year states it, untested.
+// The year 0 means the newest subject. It returns an error for a year that it does not know.
+func RulesOf(year int) ([]inspect.Rule, error) {
+	if year != 0 && (year < FirstSubject || year > LastSubject) {
+		return nil, fmt.Errorf("the subject of %d is not known; the known years are %d to %d", year, FirstSubject, LastSubject)
+	}
+	rules := Rules()
+	if !HashEverywhere(year) {
+		rules[ruleGUIHash].Text = "The player's number in pnw is written with #."
+	}
+	return rules, nil
+}
+
+// The years whose subjects are known.
+const (
+	FirstSubject = 2023
+	LastSubject  = 2026
+)
+
+// HashEverywhere reports whether the subject of that year writes # before every number of
+// a player or an egg. In the server's lines, the subject of 2023 writes it only in pnw.
+func HashEverywhere(year int) bool { return year != 2023 }
 
 type checker struct {
 	traffic
