@@ -4,7 +4,6 @@ package zappy
 
 import (
 	"flag"
-	"fmt"
 	"slices"
 
 	"example.com/rewind/game"
@@ -38,10 +37,7 @@ func (Game) Flags(fs *flag.FlagSet) func() (game.Settings, error) { return rules
 
 // New implements [game.Game].
 func (Game) New(settings game.Settings, revision int) (game.Machine, error) {
-	if revision != rules.Revision {
-		return nil, fmt.Errorf("revision %d of Zappy's rules is unknown to this release, which has %d", revision, rules.Revision)
-	}
-	world, err := rules.New(settings)
+	world, err := rules.New(settings, revision)
 	if err != nil {
 		return nil, err
 	}

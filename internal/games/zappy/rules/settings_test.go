@@ -73,7 +73,7 @@ func TestStoredSettingsAreCheckedAgain(t *testing.T) {
 		`{"width":10,"height":10,"teams":["a\n"],"slots":1,"frequency":1}`,
 		`{"width":10,"height":10,"teams":["a"],"slots":1,"frequency":1,"dragons":true}`,
 	} {
-		if _, err := rules.New(game.Settings(stored)); err == nil {
+		if _, err := rules.New(game.Settings(stored), rules.Revision); err == nil {
 			t.Errorf("%s was accepted", stored)
 		}
 	}

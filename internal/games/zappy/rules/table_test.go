@@ -40,7 +40,7 @@ func newWorld(tb testing.TB, flags ...string) *rules.World {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	world, err := rules.New(settings)
+	world, err := rules.New(settings, rules.Revision)
 	if err != nil {
 		tb.Fatal(err)
 	}

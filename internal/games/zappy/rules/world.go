@@ -7,13 +7,16 @@
 package rules
 
 import (
+	"fmt"
+
 	"example.com/rewind/game"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
-// Revision is that of these rules.
-const Revision = 1
+// Revision is the number of today's rules. In revision 1, a change of speed
+// always behaves as it does with --quirks reference.
+const Revision = 2
 
 const (
 	mealTime   = wire.FoodUnits * wire.Unit
@@ -35,6 +38,7 @@ const (
 // A World is one game of Zappy. It is a [game.Machine], a [game.Nursery] and a [view.World].
 type World struct {
 	settings Settings
+	revision int
 	size     wire.Size
 	share    wire.Stock
 	state
@@ -80,14 +84,17 @@ type state struct {
 	deadline *timer // Of --match_duration.
 }
 
-// New returns a world before its first step.
-func New(stored game.Settings) (*World, error) {
+// New returns a world before its first step, which follows that revision of the rules.
+func New(stored game.Settings, revision int) (*World, error) {
+	if revision < 1 || revision > Revision {
+		return nil, fmt.Errorf("revision %d of Zappy's rules is unknown to this release, which has 1 to %d", revision, Revision)
+	}
 	settings, err := Parse(stored)
 	if err != nil {
 		return nil, err
 	}
 	size := wire.Size{Width: settings.Width, Height: settings.Height}
-	w := &World{settings: settings, size: size, share: size.Share()}
+	w := &World{settings: settings, revision: revision, size: size, share: size.Share()}
 	w.clear()
 	return w, nil
 }
@@ -199,8 +206,8 @@ func (w *World) Status() game.Status {
 // State implements [game.Machine].
 func (w *World) State() game.Node { return view.Tree(w) }
 
-// setFrequency changes f. Every delay that is already fixed keeps its length in
-// seconds, those of queued commands too, and so changes its length in game time.
+// setFrequency changes f. Delays that are under way keep their length in time
+// units, so the change does not affect the game. Only --match_duration is in seconds.
 func (w *World) setFrequency(f int, by game.Conn) {
 	was := w.frequency
 	if f == was {
@@ -208,6 +215,19 @@ func (w *World) setFrequency(f int, by game.Conn) {
 	}
 	w.frequency = f
 	w.emit(nobodys(view.Speed, view.Nowhere, args(f, was, int(by), 0)))
+	switch {
+	case w.settings.Quirks || w.revision == 1:
+		w.keepDelaysInSeconds(was, f)
+	case w.deadline.armed():
+		w.timers.cancel(w.deadline)
+		w.timers.set(w.deadline, w.now+rescale(w.deadline.due-w.now, was, f), noLane)
+	}
+}
+
+// keepDelaysInSeconds does what the reference server does when the speed changes.
+// Every delay that is already fixed, those of queued commands too, keeps its
+// length in seconds. So it changes its length in time units.
+func (w *World) keepDelaysInSeconds(was, f int) {
 	if !w.refill.armed() {
 		w.refill.due = w.now + rescale(w.nextRefill()-w.now, was, f)
 	}

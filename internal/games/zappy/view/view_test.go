@@ -24,7 +24,7 @@ func leaves(node game.Node) string {
 }
 
 func TestNodesAreLive(t *testing.T) {
-	world, err := rules.New(game.Settings(`{"width":1,"height":1,"teams":["a.b"],"slots":2,"frequency":5}`))
+	world, err := rules.New(game.Settings(`{"width":1,"height":1,"teams":["a.b"],"slots":2,"frequency":5}`), rules.Revision)
 	if err != nil {
 		t.Fatal(err)
 	}
