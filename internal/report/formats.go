@@ -1,12 +1,10 @@
 package report
 
 import (
-	"encoding/csv"
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 
 	"example.com/rewind/inspect"
@@ -26,39 +24,25 @@ func JSON(out io.Writer, servers []Server) error {
 // CSV writes a spreadsheet of grades. Each server has a row, with its totals and then
 // a column for each rule.
 func CSV(out io.Writer, servers []Server) error {
-	// The byte order mark makes spreadsheets read the names as UTF-8.
-	if _, err := io.WriteString(out, "\ufeff"); err != nil {
-		return err
-	}
-	rules := columns(servers)
-	rows := [][]string{{"server", "must_passed", "must_total", "fail", "differs", "pass", "untested", "waived"}}
+	w, rules := NewCSVWriter(out, MarkedCSV), columns(servers)
+	w.Text("server", "must_passed", "must_total", "fail", "differs", "pass", "untested", "waived")
 	for _, r := range rules {
-		rows[0] = append(rows[0], cell(r.ID))
+		w.Text(r.ID)
 	}
 	for _, s := range servers {
+		if err := w.EndRow(); err != nil {
+			return err
+		}
 		t := s.totals()
-		row := []string{cell(s.Name)}
+		w.Text(s.Name)
 		for _, n := range []int{t.MustPass, t.Musts, t.Fail, t.Differs, t.Pass, t.Untested, t.Waived} {
-			row = append(row, strconv.Itoa(n))
+			w.Int(int64(n))
 		}
 		for _, r := range rules {
-			row = append(row, verdictOf(s.rule(r)))
-		}
-		rows = append(rows, row)
-	}
-	return csv.NewWriter(out).WriteAll(rows)
-}
-
-// cell escapes a text so that a spreadsheet does not run it as a formula, even if the
-// spreadsheet splits cells at semicolons.
-func cell(text string) string {
-	pieces := strings.Split(safetext.Line(text), ";")
-	for i, piece := range pieces {
-		if start := strings.TrimLeft(piece, ` "`); start != "" && strings.ContainsRune("=+-@＝＋－＠", []rune(start)[0]) {
-			pieces[i] = "'" + piece
+			w.Text(verdictOf(s.rule(r)))
 		}
 	}
-	return strings.Join(pieces, ";")
+	return w.EndRow()
 }
 
 type junitCounts struct {
