@@ -30,6 +30,7 @@ exit code is then 2 if a command failed.
 		Args: needs("FILE"),
 	}
 	at := addMomentFlag(cmd, "at", replay.Start(), "start at this moment")
+	decode := addDecodeFlag(cmd)
 	addRoomFlag(cmd)
 	cmd.RunE = p.reading(func(cmd *cobra.Command, rec *replay.Recording, _ []string, _ io.Writer) error {
 		c, err := cursorAt(rec, *at)
@@ -38,6 +39,10 @@ exit code is then 2 if a command failed.
 		}
 		signal.Reset(os.Interrupt, syscall.SIGTERM) // Nothing is being written, so a signal may end the process.
 		ctx, d := context.WithoutCancel(cmd.Context()), debug.New(c, cmd.OutOrStdout())
+		if d.Decode, err = decode.decoder(); err != nil {
+			return err
+		}
+		defer decode.warn(cmd)
 		if term.IsTerminal(int(os.Stdin.Fd())) {
 			return d.Prompt(ctx)
 		}

@@ -26,10 +26,16 @@ the lines that the AIs printed.
 If --player is the only filter, log shows that player's conversation with the
 server. → marks a line that the player sent, and ← a line that it received. Each
 reply is shown with the command that it answers. A line that answers no command
-is marked "unasked".`,
+is marked "unasked".
+
+--heard lists the broadcasts, each with the players who heard it and from which
+side. --decode runs a program of yours that makes encoded broadcasts readable. It
+gets one text on each line of its standard input, and prints one line for each.`,
 		Example: `  rewind log game.rwd --player 4 --from 4300 --to 4612
   rewind log game.rwd --tile 7,2 --kind take,set
-  rewind log game.rwd --wire --from step:100 --to step:120`,
+  rewind log game.rwd --wire --from step:100 --to step:120
+  rewind log game.rwd --player 4 --hide look,inventory,broadcast
+  rewind log game.rwd --heard --decode 'python3 decode.py'`,
 		Args: needs("FILE"),
 	}
 	var q report.Query
@@ -38,9 +44,13 @@ is marked "unasked".`,
 	flags.StringVar(&q.Team, "team", "", "only the team with this `NAME`")
 	tile := flags.String("tile", "", "only events on the tile `X,Y`")
 	flags.StringSliceVar(&q.Kinds, "kind", nil, "only these `KINDS` of event; the kind is the third column of the output")
+	flags.StringSliceVar(&q.Hide, "hide", nil, "leave out these `KINDS` of row, and the commands and replies that belong to them")
+	flags.BoolVar(&q.Heard, "heard", false, "list the broadcasts, each with who heard it and from which side")
 	flags.BoolVar(&q.Events, "events", false, "with --player, list all the player's events instead of its conversation")
 	flags.BoolVar(&q.Wire, "wire", false, "list the network messages instead of the events")
 	flags.BoolVar(&q.Draws, "draws", false, "also list the random draws")
+	cmd.MarkFlagsMutuallyExclusive("heard", "wire")
+	decode := addDecodeFlag(cmd)
 	span := addSpanFlags(cmd)
 	asJSON := addJSONFlag(cmd)
 	addRoomFlag(cmd)
@@ -55,6 +65,10 @@ is marked "unasked".`,
 		if q.From, q.To, err = span.steps(rec); err != nil {
 			return err
 		}
+		if q.Decode, err = decode.decoder(); err != nil {
+			return err
+		}
+		defer decode.warn(cmd)
 		list := jsonList[report.Entry]{out: out, key: "events"}
 		var printErr error
 		err = report.Log(cmd.Context(), rec, q, func(e report.Entry) bool {
@@ -62,7 +76,7 @@ is marked "unasked".`,
 				printErr = list.add(e)
 			} else {
 				list.count++
-				_, printErr = fmt.Fprintln(out, report.Stamp(rec, e.Time, e.Step)+e.Line())
+				printErr = report.PrintEntry(out, rec, e)
 			}
 			return printErr == nil
 		})
@@ -71,9 +85,19 @@ is marked "unasked".`,
 		} else if list.count == 0 && err == nil {
 			warnf(cmd, "nothing in the recording matches%s", kindsHint(cmd.Context(), rec, q.Kinds))
 		}
+		if err == nil && printErr == nil {
+			warnOfUnknownKinds(cmd, rec, q.Hide)
+		}
 		return cmp.Or(err, printErr)
 	})
 	return cmd
+}
+
+// warnOfUnknownKinds warns if a kind to hide is not in the recording, since it may be mistyped.
+func warnOfUnknownKinds(cmd *cobra.Command, rec *replay.Recording, hide []string) {
+	if err := report.CheckKinds(cmd.Context(), rec, hide); err != nil {
+		warnf(cmd, "--hide: %v", err)
+	}
 }
 
 // kindsHint lists the kinds of event in the recording, if it has none of the kinds

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/report"
 	"example.com/rewind/replay"
 )
@@ -36,6 +37,36 @@ func addPlayersFlag(cmd *cobra.Command, usage string) *[]game.Player {
 	var players []game.Player
 	cmd.Flags().Var((*playersFlag)(&players), "player", usage)
 	return &players
+}
+
+// A decodeFlag is --decode.
+type decodeFlag struct {
+	command string
+	filter  *process.Filter
+}
+
+func addDecodeFlag(cmd *cobra.Command) *decodeFlag {
+	f := new(decodeFlag)
+	cmd.Flags().StringVar(&f.command, "decode", "", "make broadcasts readable with this `COMMAND`, which reads texts and prints one line for each")
+	return f
+}
+
+// decoder returns nil if the flag was not given.
+func (f *decodeFlag) decoder() (decode report.Decoder, err error) {
+	if f.command == "" {
+		return nil, nil
+	}
+	if f.filter, err = process.NewFilter(f.command); err != nil {
+		return nil, fmt.Errorf("--decode: %w", err)
+	}
+	return f.filter.Apply, nil
+}
+
+// warn says so if the command decoded nothing because it always failed.
+func (f *decodeFlag) warn(cmd *cobra.Command) {
+	if f.filter != nil && f.filter.Failure() != nil {
+		warnf(cmd, "--decode: the command failed on every broadcast: %v", f.filter.Failure())
+	}
 }
 
 // spanFlags are --from and --to.

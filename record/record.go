@@ -59,6 +59,7 @@ type End struct {
 const (
 	NoteOutput   = "output"   // A line that an AI printed.
 	NoteBookmark = "bookmark" // A moment that somebody marked.
+	NoteSplit    = "split"    // A write that --chaos cut in two.
 )
 
 // A Note is a remark that follows a step, and is no step itself.

@@ -2,10 +2,12 @@ package server
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"sort"
 
 	"example.com/rewind/game"
+	"example.com/rewind/record"
 )
 
 const (
@@ -78,6 +80,23 @@ func (e *Engine) delay(from game.Side, d delayed) bool {
 	held := e.chaos.held
 	e.chaos.held = slices.Insert(held, sort.Search(len(held), func(i int) bool { return held[i].time > d.time }), d)
 	return true
+}
+
+// noteSplit records that a write was cut in two, with the bytes on both sides of the cut.
+func (e *Engine) noteSplit(conn game.Conn, first, second []byte) {
+	const shown = 24
+	if e.cfg.Journal == nil {
+		return
+	}
+	before, after := "", ""
+	if len(first) > shown {
+		before, first = "…", first[len(first)-shown:]
+	}
+	if len(second) > shown {
+		after, second = "…", second[:shown]
+	}
+	text := fmt.Sprintf("chaos split a write into %s%q and %q%s", before, first, second, after)
+	e.cfg.Journal.Note(record.Note{Kind: record.NoteSplit, Conn: conn, Text: text})
 }
 
 func (e *Engine) releaseDelayed() {

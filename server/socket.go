@@ -241,6 +241,9 @@ func (l *loop) push(s *socket) (split bool) {
 		return false
 	}
 	n = max(n, 0)
+	if split && n == len(data) {
+		l.noteSplit(s.client.conn, data, s.out[s.sent+n:])
+	}
 	s.sent, l.backlog, s.full = s.sent+n, l.backlog-n, n < len(data)
 	if s.unsent() == 0 {
 		if s.out, s.sent = s.out[:0], 0; cap(s.out) > keptBuffer && n < keptBuffer/4 {

@@ -38,6 +38,13 @@ type Entry struct {
 	// without being asked for.
 	Answers *Command `json:"answers,omitempty"`
 	Unasked bool     `json:"unasked,omitempty"`
+	// AfterHangUp marks a line that the server sent to a client that had already hung up.
+	AfterHangUp bool `json:"after_hang_up,omitempty"`
+	// Broadcast is the broadcast text that the entry carries, and Decoded is what the
+	// user's decoder made of it.
+	Broadcast string   `json:"-"`
+	Decoded   string   `json:"decoded,omitempty"`
+	Heard     []Hearer `json:"heard,omitzero"` // Only in a list of broadcasts.
 }
 
 // A Command is a message from a client, with the step and time at which it was sent.
@@ -49,6 +56,13 @@ type Command struct {
 
 // Line returns the entry as text, without its time and step.
 func (e Entry) Line() string {
+	if e.Decoded != "" {
+		return e.plainLine() + "    decoded: " + e.Decoded
+	}
+	return e.plainLine()
+}
+
+func (e Entry) plainLine() string {
 	who := fmt.Sprint("conn ", e.Conn)
 	if e.Player != nil {
 		who = fmt.Sprint("#", *e.Player)
@@ -56,6 +70,8 @@ func (e Entry) Line() string {
 	switch {
 	case e.Kind == kindClient:
 		return fmt.Sprintf("%s → %s", who, e.Text)
+	case e.AfterHangUp:
+		return fmt.Sprintf("%s had hung up when the server sent: %s", who, e.Text)
 	case e.Kind == kindServer && e.Answers != nil:
 		return fmt.Sprintf("%s ← %s    (answers %s, step:%d)", who, e.Text, safetext.Clip(e.Answers.Text, 40), e.Answers.Step)
 	case e.Kind == kindServer && e.Unasked:
@@ -76,11 +92,22 @@ type Query struct {
 	// players' conversations and their notable events.
 	Events bool
 	Draws  bool
+	// Heard shows only the broadcasts, each with its hearers.
+	Heard bool
+	// Hide lists the kinds of entry that are left out.
+	Hide   []string
+	Decode Decoder // May be nil.
 }
 
 // Log calls yield for each entry that the query selects, until it returns false.
 func Log(ctx context.Context, rec *replay.Recording, q Query, yield func(Entry) bool) error {
-	l := logger{Query: q, c: rec.Cursor(), conversations: map[game.Conn]*Conversation{}}
+	switch {
+	case q.Decode != nil:
+		return logDecoded(ctx, rec, q, yield)
+	case q.Heard:
+		return logBroadcasts(ctx, rec, q, yield)
+	}
+	l := logger{Query: q, c: rec.Cursor(), conversations: map[game.Conn]*Conversation{}, hungUp: map[game.Conn]bool{}}
 	l.inConversation = len(q.Players) > 0 && !q.Events && len(q.Kinds) == 0 && !q.Place.Known
 	l.Draws = q.Draws || slices.Contains(q.Kinds, kindDraw)
 	if len(q.Players) > 0 || q.Team != "" {
@@ -124,6 +151,37 @@ func Kinds(ctx context.Context, rec *replay.Recording) ([]string, error) {
 	return slices.Sorted(maps.Keys(kinds)), c.Err()
 }
 
+// CheckKinds fails if no row of the recording's log can have one of these kinds. It
+// reads only until it has seen them all.
+func CheckKinds(ctx context.Context, rec *replay.Recording, kinds []string) error {
+	missing := slices.DeleteFunc(slices.Clone(kinds), func(kind string) bool {
+		return slices.Contains([]string{kindClient, kindServer, kindDraw, kindLost, kindPanic, game.Hangup.String()}, kind)
+	})
+	seen := map[string]bool{}
+	see := func(kind string) {
+		if !seen[kind] {
+			seen[kind], missing = true, slices.DeleteFunc(missing, func(k string) bool { return k == kind })
+		}
+	}
+	for c := rec.Cursor(); len(missing) > 0 && ctx.Err() == nil && c.Next(); {
+		s := c.Step()
+		if len(s.Output.Events) == 0 && s.Input.Kind != game.Timer || slices.Contains(missing, s.Input.Kind.String()) {
+			see(s.Input.Kind.String())
+		}
+		for i := range s.Output.Events {
+			see(s.Output.Events[i].Kind)
+		}
+		for _, n := range s.Notes {
+			see(n.Kind)
+		}
+	}
+	if len(missing) == 0 || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return fmt.Errorf("the recording has no row of the kind %q; its kinds are %s",
+		safetext.Clip(missing[0], 40), safetext.Line(strings.Join(slices.Sorted(maps.Keys(seen)), " ")))
+}
+
 // StepEntries returns the entries for the cursor's step, except for its network
 // messages.
 func StepEntries(c *replay.Cursor) []Entry {
@@ -138,10 +196,14 @@ type logger struct {
 	inConversation bool
 	skipInput      bool
 	conversations  map[game.Conn]*Conversation // The connections of the players or the team asked for.
-	entries        []Entry                     // Of the current step.
+	hungUp         map[game.Conn]bool
+	entries        []Entry // Of the current step.
 }
 
 func (l *logger) add(e Entry) {
+	if slices.Contains(l.Hide, e.Kind) {
+		return
+	}
 	e.Step, e.Time = l.c.At(), l.c.Turn()
 	l.entries = append(l.entries, e)
 }
@@ -195,18 +257,27 @@ func (l *logger) step() {
 }
 
 func (l *logger) lines() {
-	g := l.c.Recording().Game()
 	for line := range l.c.Lines() {
 		talk := l.conversations[line.Conn]
 		if line.Note != nil || talk == nil && len(l.Players)+len(l.Team) > 0 {
 			continue
 		}
 		e := Entry{Kind: line.Kind.String(), Conn: line.Conn, Text: strings.TrimSpace(fmt.Sprintf("connection %d %s", line.Conn, safetext.Line(line.Data)))}
+		hidden := false
 		switch line.Kind {
 		case game.Message:
-			e.Kind, e.Text = kindClient, inspect.Quote(g, game.FromClient, line.Data)
+			e.Kind, hidden = kindClient, l.quote(&e, game.FromClient, line.Data)
 		case game.Reply:
-			e.Kind, e.Text = kindServer, inspect.Quote(g, game.FromServer, line.Data)
+			e.Kind, hidden = kindServer, l.quote(&e, game.FromServer, line.Data)
+			e.AfterHangUp = l.hungUp[line.Conn]
+		case game.Disconnect:
+			l.hungUp[line.Conn] = true
+		case game.Connect:
+			delete(l.hungUp, line.Conn)
+		}
+		// In a journal, such a line is only what the rules computed. In a capture, it was seen.
+		if e.AfterHangUp && (l.inConversation || !l.c.Recording().Header().Capture) {
+			continue
 		}
 		if talk != nil {
 			e.Player, e.Team = &talk.Player, talk.Team
@@ -215,15 +286,28 @@ func (l *logger) lines() {
 			e.Answers = talk.AddLine(l.c, line)
 			e.Unasked = line.Kind == game.Reply && e.Answers == nil
 		}
-		if len(l.Kinds) == 0 || slices.Contains(l.Kinds, e.Kind) {
+		if !hidden && !l.hiddenReply(e.Answers) && (len(l.Kinds) == 0 || slices.Contains(l.Kinds, e.Kind)) {
 			l.add(e)
 		}
 	}
 }
 
+// quote puts a network message into an entry, and reports whether the query hides it.
+func (l *logger) quote(e *Entry, from game.Side, msg []byte) (hidden bool) {
+	g := l.c.Recording().Game()
+	e.Text = inspect.Quote(g, from, msg)
+	if b, ok := g.(inspect.Broadcaster); ok {
+		e.Broadcast = b.TextInMessage(from, msg)
+	}
+	return l.hidesMessage(from, msg)
+}
+
 // EventEntry returns the entry for an event, without its moment.
 func EventEntry(g game.Game, e game.Event) Entry {
 	entry := Entry{Kind: e.Kind, Text: inspect.Describe(g, e), Team: e.Team, Room: e.Room}
+	if b, ok := g.(inspect.Broadcaster); ok {
+		entry.Broadcast = b.TextInEvent(e)
+	}
 	if e.Player != game.Nobody {
 		entry.Player = &e.Player
 	}
@@ -239,6 +323,21 @@ func noteEntry(c *replay.Cursor, n record.Note) Entry {
 		e.Player, e.Text = &player, fmt.Sprintf("#%d (%s): %s", player, safetext.Line(n.Team), e.Text)
 	} else if n.Team != "" {
 		e.Text = safetext.Line(n.Team) + ": " + e.Text
+	} else if n.Kind == record.NoteSplit && ok {
+		e.Player, e.Text = &player, fmt.Sprintf("#%d: %s", player, e.Text)
+	} else if n.Kind == record.NoteSplit && n.Conn != 0 {
+		e.Text = fmt.Sprintf("connection %d: %s", n.Conn, e.Text)
 	}
 	return e
+}
+
+// hiddenReply reports whether a reply that answers a hidden command is hidden with it.
+func (l *logger) hiddenReply(answers *Command) bool {
+	return answers != nil && l.hidesMessage(game.FromClient, []byte(answers.Text))
+}
+
+// hidesMessage reports whether a network message belongs to a kind that the query hides.
+func (l *logger) hidesMessage(from game.Side, msg []byte) bool {
+	sorter, ok := l.c.Recording().Game().(inspect.MessageSorter)
+	return ok && len(l.Hide) > 0 && slices.Contains(l.Hide, sorter.MessageKind(from, msg))
 }

@@ -25,6 +25,9 @@ var (
 	_ game.Recognizer         = Game{}
 	_ inspect.Checker         = Game{}
 	_ inspect.PlayerDescriber = Game{}
+	_ inspect.PlayerLister    = Game{}
+	_ inspect.Broadcaster     = Game{}
+	_ inspect.MessageSorter   = Game{}
 	_ inspect.ReplyPairer     = Game{}
 	_ report.BugLister        = Game{}
 	_ grade.Gradable          = Game{}

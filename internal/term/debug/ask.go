@@ -120,30 +120,7 @@ func (d *Debugger) cause(ctx context.Context, args string) error {
 		return err
 	}
 	fmt.Fprintf(d.out, "the cause of: %s\n", safetext.Line(f.Text))
-	return d.move(func() error { return d.c.SeekStep(f.CauseStep) })
-}
-
-func (d *Debugger) log(ctx context.Context, args string) error {
-	n, err := count(args, 15)
-	if err != nil {
-		return err
-	}
-	rec := d.c.Recording()
-	var entries []report.Entry
-	// Search a longer range of steps each time, until there are enough entries.
-	for reach, from := n, int64(1); from > 0 && int64(len(entries)) < n; reach *= 8 {
-		from, entries = max(d.c.At()-reach, 0), entries[:0]
-		if err := report.Log(ctx, rec, report.Query{From: from, To: d.c.At()}, func(e report.Entry) bool {
-			entries = append(entries[max(0, int64(len(entries))-n+1):], e)
-			return true
-		}); err != nil {
-			return err
-		}
-	}
-	for _, e := range entries {
-		fmt.Fprintln(d.out, report.Stamp(rec, e.Time, e.Step)+e.Line())
-	}
-	return nil
+	return d.move(ctx, func() error { return d.c.SeekStep(f.CauseStep) })
 }
 
 func (d *Debugger) drawMap(_ context.Context, args string) (err error) {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/rewind/internal/report"
 	"example.com/rewind/internal/safetext"
 	"example.com/rewind/replay"
 )
@@ -21,6 +22,9 @@ var errQuit = errors.New("quit")
 
 // A Debugger holds the state of one session.
 type Debugger struct {
+	// Decode, if not nil, makes the broadcasts readable.
+	Decode report.Decoder
+
 	c   *replay.Cursor
 	out io.Writer
 
@@ -28,6 +32,7 @@ type Debugger struct {
 	lastStop int      // The number of the newest breakpoint or watchpoint.
 	previous int64    // The step where the cursor was before the last move.
 	kinds    []string // The kinds of event in the recording. They are loaded on first use.
+	hidden   []string // The kinds of row that log leaves out.
 }
 
 // New begins a session at the cursor.
@@ -67,8 +72,11 @@ func commands() []command {
 		{"why", "", "[PLAYER] [KIND]", "explain the latest failure so far, or the next if there is none", false, (*Debugger).why, (*Debugger).completeFailure},
 		{"cause", "", "[PLAYER] [KIND]", "go to the step that caused the failure that why explains", false, (*Debugger).cause, (*Debugger).completeFailure},
 		{"log", "l", "[N]", "list the last N events (default 15)", false, (*Debugger).log, nil},
+		{"hide", "", "[KIND...]", "leave these kinds of row out of log; with no kind, show all again", false, (*Debugger).hide, (*Debugger).completeHidden},
+		{"heard", "", "[N]", "show the last broadcast, or the last N, with who heard it and from which side", false, (*Debugger).heard, nil},
 		{"map", "m", "[X,Y]", "draw the board; of a large board, draw the part around X,Y", false, (*Debugger).drawMap, nil},
 		{"player", "", "N", "show what a player knows and is doing", false, (*Debugger).player, nil},
+		{"players", "", "", "show a table with one line for each player", false, (*Debugger).players, nil},
 		{"help", "h", "", "list the commands", false, (*Debugger).help, nil},
 		{"quit", "q", "", "leave the debugger", false, func(*Debugger, context.Context, string) error { return errQuit }, nil},
 	}
@@ -98,13 +106,13 @@ func (d *Debugger) help(context.Context, string) error {
 
 // synonyms maps the command names of gdb and delve to ours.
 var synonyms = map[string]string{
-	"exit": "quit", "run": "continue", "clear": "delete", "clearall": "delete", "bt": "where",
+	"exit": "quit", "run": "continue", "clear": "delete", "clearall": "delete", "bt": "where", "he": "help",
 	"rc": "reverse", "reverse-continue": "reverse", "rewind": "reverse",
 	"rs": "back", "reverse-step": "back", "rn": "previous", "reverse-next": "previous",
 }
 
 // find returns the command with that name or alias, or the only command whose name
-// starts with word.
+// starts with word. Of two names such as player and players, it takes the shorter.
 func find(word string) (command, error) {
 	all := commands()
 	word = cmp.Or(synonyms[word], word)
@@ -112,7 +120,7 @@ func find(word string) (command, error) {
 		return all[i], nil
 	}
 	all = slices.DeleteFunc(all, func(c command) bool { return !strings.HasPrefix(c.name, word) })
-	if len(all) != 1 {
+	if len(all) == 0 || slices.ContainsFunc(all, func(c command) bool { return !strings.HasPrefix(c.name, all[0].name) }) {
 		return command{}, fmt.Errorf("there is no command %q: type help to list the commands", safetext.Clip(word, 40))
 	}
 	return all[0], nil

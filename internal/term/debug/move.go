@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/report"
 	"example.com/rewind/internal/safetext"
 	"example.com/rewind/replay"
 )
@@ -26,7 +25,7 @@ func count(args string, usual int64) (int64, error) {
 
 // move calls a function that moves the cursor, and then prints the new position. If
 // the function fails, the cursor goes back to where it was.
-func (d *Debugger) move(to func() error) error {
+func (d *Debugger) move(ctx context.Context, to func() error) error {
 	from := d.c.At()
 	if err := to(); err != nil {
 		return errors.Join(err, d.c.SeekStep(from))
@@ -39,13 +38,11 @@ func (d *Debugger) move(to func() error) error {
 	case from <= 0:
 		fmt.Fprintln(d.out, "this is the start of the recording")
 	}
-	report.Step(d.out, d.c)
-	return nil
+	return d.printStep(ctx)
 }
 
-func (d *Debugger) where(context.Context, string) error {
-	report.Step(d.out, d.c)
-	return nil
+func (d *Debugger) where(ctx context.Context, _ string) error {
+	return d.printStep(ctx)
 }
 
 func (d *Debugger) step(ctx context.Context, args string) error {
@@ -53,19 +50,19 @@ func (d *Debugger) step(ctx context.Context, args string) error {
 	if err != nil {
 		return err
 	}
-	return d.move(func() error {
+	return d.move(ctx, func() error {
 		for ; n > 0 && ctx.Err() == nil && d.c.Next(); n-- {
 		}
 		return d.c.Err()
 	})
 }
 
-func (d *Debugger) back(_ context.Context, args string) error {
+func (d *Debugger) back(ctx context.Context, args string) error {
 	n, err := count(args, 1)
 	if err != nil {
 		return err
 	}
-	return d.move(func() error {
+	return d.move(ctx, func() error {
 		if n > 1 {
 			return d.c.SeekStep(min(d.c.At(), max(d.c.At()-n, 0)))
 		}
@@ -74,12 +71,12 @@ func (d *Debugger) back(_ context.Context, args string) error {
 	})
 }
 
-func (d *Debugger) next(_ context.Context, args string) error {
+func (d *Debugger) next(ctx context.Context, args string) error {
 	n, err := count(args, 1)
 	if err != nil {
 		return err
 	}
-	return d.move(func() error {
+	return d.move(ctx, func() error {
 		turn := d.c.Turn() + n
 		if err := d.toTurn(turn); err != nil || n > 1 || d.c.Turn() == turn || !d.c.Next() {
 			return err
@@ -88,12 +85,12 @@ func (d *Debugger) next(_ context.Context, args string) error {
 	})
 }
 
-func (d *Debugger) previousTurn(_ context.Context, args string) error {
+func (d *Debugger) previousTurn(ctx context.Context, args string) error {
 	n, err := count(args, 1)
 	if err != nil {
 		return err
 	}
-	return d.move(func() error { return d.toTurn(max(d.c.Turn()-n, 0)) })
+	return d.move(ctx, func() error { return d.toTurn(max(d.c.Turn()-n, 0)) })
 }
 
 // toTurn goes to a turn, or to the end if that comes first.
@@ -104,12 +101,12 @@ func (d *Debugger) toTurn(turn int64) error {
 	return nil
 }
 
-func (d *Debugger) goTo(_ context.Context, args string) error {
+func (d *Debugger) goTo(ctx context.Context, args string) error {
 	moment, err := replay.ParseMoment(args)
 	if err != nil {
 		return err
 	}
-	return d.move(func() error { return d.c.Go(moment) })
+	return d.move(ctx, func() error { return d.c.Go(moment) })
 }
 
 func (d *Debugger) forward(ctx context.Context, _ string) error {
@@ -123,7 +120,7 @@ func (d *Debugger) backward(ctx context.Context, _ string) error {
 type searcher func(context.Context, *replay.Cursor, ...inspect.Stop) (int, error)
 
 func (d *Debugger) search(ctx context.Context, search searcher, edge replay.Moment) error {
-	return d.move(func() error {
+	return d.move(ctx, func() error {
 		if len(d.stops) == 0 {
 			return d.c.Go(edge)
 		}
