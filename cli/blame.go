@@ -43,6 +43,7 @@ To see which paths exist, run 'rewind show FILE'.`,
 			} else {
 				list.count++
 				report.Edit(out, rec, e)
+				_, printErr = out.Write(nil) // The buffer keeps its first error.
 			}
 			return printErr == nil && uint(list.count) != *limit
 		})

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -105,11 +104,7 @@ func (f *checkFlags) judge(cmd *cobra.Command, path string) (report.Server, erro
 
 func (f *checkFlags) write(cmd *cobra.Command, servers []report.Server) error {
 	for _, path := range f.outputs {
-		var text bytes.Buffer
-		if err := f.format(path)(&text, servers); err != nil {
-			return err
-		}
-		if err := os.WriteFile(path, text.Bytes(), 0o666); err != nil {
+		if err := replaceFile(path, func(out io.Writer) error { return f.format(path)(out, servers) }); err != nil {
 			return err
 		}
 	}

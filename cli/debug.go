@@ -1,11 +1,8 @@
 package cli
 
 import (
-	"context"
 	"io"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -37,8 +34,7 @@ exit code is then 2 if a command failed.
 		if err != nil {
 			return err
 		}
-		signal.Reset(os.Interrupt, syscall.SIGTERM) // Nothing is being written, so a signal may end the process.
-		ctx, d := context.WithoutCancel(cmd.Context()), debug.New(c, cmd.OutOrStdout())
+		ctx, d := cmd.Context(), debug.New(c, cmd.OutOrStdout())
 		if d.Decode, err = decode.decoder(); err != nil {
 			return err
 		}

@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -82,22 +80,8 @@ With no -o it prints the transcript.`,
 	return cmd
 }
 
-// replaceFile puts what write writes at path, or leaves path as it was.
-func replaceFile(path string, write func(io.Writer) error) error {
-	draft := fmt.Sprintf("%s.%d.part", path, os.Getpid())
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
-	}
-	out := bufio.NewWriterSize(file, 64<<10)
-	if err = cmp.Or(write(out), out.Flush(), file.Close()); err == nil {
-		err = os.Rename(draft, path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(draft))
-	}
-	return nil
-}
+// replaceFile is the one way in which commands write a file that is not a recording.
+var replaceFile = report.WriteFile
 
 func (e export) transcript(out io.Writer) error {
 	from, to, err := e.span.steps(e.rec)

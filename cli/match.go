@@ -18,6 +18,7 @@ import (
 	"example.com/rewind/internal/host"
 	"example.com/rewind/internal/match"
 	"example.com/rewind/internal/process"
+	"example.com/rewind/internal/report"
 )
 
 func init() { register(groupPlay, program.newMatchCommand) }
@@ -128,15 +129,16 @@ func (f *matchFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	if err := report.CheckOutput(f.csv); err != nil {
+		return err
+	}
 	defer process.Guard()()
-	ctx, stop := host.UntilHangUp(cmd.Context())
-	defer stop()
 	bar := progressbar.NewOptions(max(len(seeds), 1),
 		progressbar.OptionSetWriter(cmd.ErrOrStderr()), progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
 		progressbar.OptionSetDescription("games"), progressbar.OptionShowCount(), progressbar.OptionSetRenderBlankState(true),
 		progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionClearOnFinish())
 	f.Progress = func(match.Outcome) { _ = bar.Add(1) } // The match goes on if the bar cannot be drawn.
-	report, err := match.Run(ctx, f.Options)
+	report, err := match.Run(cmd.Context(), f.Options)
 	_ = bar.Finish()
 	if report == nil || err != nil && len(report.Games) == 0 {
 		return err

@@ -7,14 +7,16 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"example.com/rewind/game"
 	"example.com/rewind/internal/cmdline"
@@ -37,6 +39,9 @@ const (
 
 // errFound ends a command with exit code 1, once it has printed what it found.
 var errFound = errors.New("found something")
+
+// exitClosedPipe is what a shell reports for a program that SIGPIPE has ended.
+const exitClosedPipe = 128 + int(syscall.SIGPIPE)
 
 // A program is the set of commands for one catalog of games.
 type program struct{ catalog game.Catalog }
@@ -97,27 +102,46 @@ func usageError(cmd *cobra.Command, err error) error {
 // Main runs one command on the games of the catalog, and returns its exit code.
 // The arguments are those that follow the program's name.
 //
-// The first SIGINT or SIGTERM asks the command to finish its files and stop. A
-// second one ends the process at once.
+// The first SIGINT, SIGTERM or SIGHUP asks the command to finish its files and stop. A
+// second SIGINT or SIGTERM ends the process at once. If the reader of its output has
+// gone, a command still writes its files, and the exit code is 141.
 func Main(catalog game.Catalog, args []string) int {
 	if window := process.OwnWindow(); window != nil && len(args) > 0 && args[0] == process.WindowCommand {
 		return window(catalog, args[1:])
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop)
+	ctx, release := process.UntilStopped(context.Background())
+	defer release()
 	root := program{catalog}.root()
 	renameProgram(root, catalog)
 	root.SetArgs(args)
-	switch err := root.ExecuteContext(ctx); {
+	out := process.NewOutput(ctx, os.Stdout)
+	if !term.IsTerminal(int(os.Stdout.Fd())) {
+		root.SetOut(out)
+	}
+	err := root.ExecuteContext(ctx)
+	if err == nil || errors.Is(err, errFound) {
+		err = cmp.Or(out.Err(), err)
+	}
+	switch {
 	case err == nil:
 		return 0
 	case errors.Is(err, errFound):
 		return 1
+	case isClosedPipe(err):
+		return exitClosedPipe
 	case errors.Is(err, context.Canceled):
 		fmt.Fprintln(os.Stderr, root.Name()+": interrupted")
 	default:
 		fmt.Fprintln(os.Stderr, root.Name()+":", safetext.Lines(withProgramName(root, err.Error())))
 	}
 	return 2
+}
+
+// isClosedPipe reports whether err says only that nobody reads standard output any more.
+func isClosedPipe(err error) bool {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		return !slices.ContainsFunc(joined.Unwrap(), func(err error) bool { return !isClosedPipe(err) })
+	}
+	pathErr, ok := errors.AsType[*os.PathError](err)
+	return ok && pathErr.Path == os.Stdout.Name() && errors.Is(pathErr, syscall.EPIPE)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/safetext"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
@@ -48,7 +49,7 @@ func addRoomFlag(cmd *cobra.Command) {
 // openRecording opens a recording or a text file of traffic. It prints a warning if
 // the file is damaged or incomplete. The caller must close the recording.
 func (p program) openRecording(cmd *cobra.Command, path string) (*replay.Recording, error) {
-	rec, err := replay.Open(path, p.catalog)
+	rec, err := process.Await(cmd.Context(), func() (*replay.Recording, error) { return replay.Open(path, p.catalog) })
 	if err != nil {
 		return nil, err
 	}

@@ -81,9 +81,7 @@ func (p program) runTap(cmd *cobra.Command, f tapFlags) error {
 	if !f.noSpectator {
 		tap.Spectate = g.Info().Spectate
 	}
-	ctx, stop := host.UntilHangUp(cmd.Context())
-	defer stop()
-	if err = tap.Serve(ctx, listener); err == nil {
+	if err = tap.Serve(cmd.Context(), listener); err == nil {
 		fmt.Fprintf(out, "finished %s; steps: %d\n", safetext.Line(path), writer.Steps())
 	} else if !ready {
 		os.Remove(path) // It holds nothing, and would be in the way of the next try.
@@ -98,6 +96,6 @@ func isListener(address string, listener net.Listener) bool {
 	if err != nil || theirs.Port != ours.Port {
 		return false
 	}
-	local := theirs.IP == nil || theirs.IP.IsUnspecified()
+	local := theirs.IP == nil || theirs.IP.IsUnspecified() || theirs.IP.Equal(net.IPv6loopback) && ours.IP.String() == host.Loopback
 	return local || theirs.IP.Equal(ours.IP) || theirs.IP.IsLoopback() && ours.IP.IsUnspecified()
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"slices"
 	"syscall"
 	"time"
 
@@ -27,11 +28,11 @@ const (
 
 // network is a loop's file descriptors.
 type network struct {
-	poller   poller
-	wakePipe [2]int // A pipe, by which other goroutines end a wait.
-	listener int    // Or -1.
-	acceptAt time.Duration
-	warnAt   time.Duration
+	poller    poller
+	wakePipe  [2]int // A pipe, by which other goroutines end a wait.
+	listeners []int
+	acceptAt  time.Duration
+	warnAt    time.Duration
 
 	sockets   []*socket // By descriptor.
 	count     int
@@ -45,7 +46,7 @@ type network struct {
 }
 
 func (l *loop) openNetwork(listener net.Listener) (err error) {
-	l.wakePipe, l.listener, l.acceptAt = [2]int{-1, -1}, -1, never
+	l.wakePipe, l.acceptAt = [2]int{-1, -1}, never
 	l.splitter.Seed = l.cfg.Seed
 	if l.poller, err = newPoller(!l.opts.Lockstep); err != nil {
 		return err
@@ -54,9 +55,7 @@ func (l *loop) openNetwork(listener net.Listener) (err error) {
 		err = l.poller.watch(l.wakePipe[0], 0, readable)
 	}
 	if err == nil && listener != nil {
-		if l.listener, err = duplicate(listener); err == nil {
-			err = l.poller.watch(l.listener, 0, readable)
-		}
+		err = l.listen(listener)
 	}
 	if err != nil {
 		l.closeNetwork()
@@ -68,11 +67,34 @@ func (l *loop) openNetwork(listener net.Listener) (err error) {
 	return nil
 }
 
+// listen watches a listener or, if it stands for several, each of them.
+func (l *loop) listen(listener net.Listener) error {
+	all := []net.Listener{listener}
+	if group, ok := listener.(interface{ Listeners() []net.Listener }); ok {
+		all = group.Listeners()
+	}
+	for _, listener := range all {
+		fd, err := duplicate(listener)
+		if err != nil {
+			return err
+		}
+		l.listeners = append(l.listeners, fd)
+	}
+	return l.watchListeners(0, readable)
+}
+
+func (l *loop) watchListeners(was, want interest) (err error) {
+	for _, fd := range l.listeners {
+		err = errors.Join(err, l.poller.watch(fd, was, want))
+	}
+	return err
+}
+
 func (l *loop) closeNetwork() {
 	l.mail.mu.Lock()
 	l.mail.wake = nil
 	l.mail.mu.Unlock()
-	for _, fd := range []int{l.wakePipe[0], l.wakePipe[1], l.listener} {
+	for _, fd := range slices.Concat(l.wakePipe[:], l.listeners) {
 		if fd >= 0 {
 			unix.Close(fd)
 		}
@@ -101,7 +123,7 @@ func (l *loop) handle(events []event) {
 	accept := false
 	for _, ev := range events {
 		switch {
-		case ev.fd == l.listener:
+		case slices.Contains(l.listeners, ev.fd):
 			accept = true // Last, so that no descriptor is reused within these events.
 		case ev.fd == l.wakePipe[0]:
 			_, _ = unix.Read(ev.fd, l.chunk[:]) // The bytes mean nothing: they only end the wait.
@@ -116,14 +138,14 @@ func (l *loop) handle(events []event) {
 			}
 		}
 	}
-	if accept {
-		l.accept()
+	for i := 0; accept && i < len(l.listeners) && l.acceptAt == never; i++ {
+		l.accept(l.listeners[i])
 	}
 }
 
-func (l *loop) accept() {
+func (l *loop) accept(listener int) {
 	for range acceptsPerRound {
-		fd, err := l.poller.accept(l.listener)
+		fd, err := l.poller.accept(listener)
 		switch {
 		case err == nil:
 			l.add(fd)
@@ -141,7 +163,7 @@ func (l *loop) pauseAccepting(cause error) {
 		l.warnAt = l.wall + warnEvery
 		l.warn(fmt.Errorf("new clients must wait, with %d connected (see ulimit -n): %w", l.count, cause))
 	}
-	if l.poller.watch(l.listener, readable, 0) == nil {
+	if l.watchListeners(readable, 0) == nil {
 		l.acceptAt = l.wall + acceptPause
 	}
 	for _, s := range l.sockets {
@@ -198,7 +220,7 @@ func (l *loop) runDeferred() {
 		l.lingering = l.lingering[1:]
 	}
 	if l.acceptAt != never && l.passed(l.acceptAt) {
-		if l.acceptAt = never; l.poller.watch(l.listener, 0, readable) != nil {
+		if l.acceptAt = never; l.watchListeners(0, readable) != nil {
 			l.acceptAt = l.wall + acceptPause
 			l.wakeAt(l.acceptAt)
 		}

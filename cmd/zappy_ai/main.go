@@ -11,10 +11,8 @@ import (
 	"math/rand/v2"
 	"net"
 	"os"
-	"os/signal"
 	"slices"
 	"strconv"
-	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -24,6 +22,7 @@ import (
 	"example.com/rewind/internal/cmdline"
 	"example.com/rewind/internal/games/zappy"
 	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/safetext"
 	"example.com/rewind/internal/version"
 )
@@ -41,9 +40,9 @@ const usage = `USAGE: ./zappy_ai -p port -n name -h machine
 `
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, release := process.UntilStopped(context.Background())
 	code := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
-	stop()
+	release()
 	os.Exit(code)
 }
 

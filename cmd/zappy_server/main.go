@@ -6,15 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"slices"
-	"syscall"
 
 	"github.com/spf13/pflag"
 
 	"example.com/rewind/internal/games/zappy"
 	"example.com/rewind/internal/games/zappy/rules"
 	"example.com/rewind/internal/host"
+	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/safetext"
 	"example.com/rewind/internal/version"
 )
@@ -47,9 +46,8 @@ func run(args []string) int {
 		printUsage(flags)
 		return fail(err)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // A second signal kills.
+	ctx, release := process.UntilStopped(context.Background())
+	defer release()
 	if err := host.Serve(ctx, opts, host.Streams{Name: name, In: os.Stdin, Out: os.Stdout, Err: os.Stderr}); err != nil {
 		return fail(err)
 	}

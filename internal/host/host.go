@@ -8,11 +8,9 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"net"
 	"os"
 	"os/signal"
 	"path/filepath"
-	"strconv"
 	"syscall"
 	"time"
 
@@ -23,9 +21,6 @@ import (
 	"example.com/rewind/record"
 	"example.com/rewind/server"
 )
-
-// Loopback is the address of this machine alone.
-const Loopback = "127.0.0.1"
 
 // Options are the flags of a server.
 type Options struct {
@@ -98,10 +93,9 @@ type Streams struct {
 
 // Serve hosts one game until ctx ends or the rules quit, and then finishes the recording.
 func Serve(ctx context.Context, o Options, streams Streams) error {
-	// A closed pipe, or a read of the terminal from the background, then gives an error and
-	// does not stop the process.
-	signal.Ignore(syscall.SIGPIPE, syscall.SIGTTIN)
-	ctx, stop := UntilHangUp(ctx)
+	// A read of the terminal from the background then gives an error, and does not stop the process.
+	signal.Ignore(syscall.SIGTTIN)
+	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	out, warnings := newSpool(streams.Out), newSpool(streams.Err)
 	defer out.close()
@@ -144,14 +138,6 @@ func Serve(ctx context.Context, o Options, streams Streams) error {
 	return err
 }
 
-// UntilHangUp returns a context that ends when the terminal closes (SIGHUP). The process keeps running.
-func UntilHangUp(ctx context.Context) (context.Context, context.CancelFunc) {
-	if signal.Ignored(syscall.SIGHUP) { // Under nohup.
-		return context.WithCancel(ctx)
-	}
-	return signal.NotifyContext(ctx, syscall.SIGHUP)
-}
-
 func (o Options) announce(out io.Writer, address, path string) {
 	settings := game.DescribeSettings(o.Game, o.Settings).Summary
 	if settings != "" {
@@ -162,23 +148,6 @@ func (o Options) announce(out io.Writer, address, path string) {
 		fmt.Fprintf(out, "recording to %s\n", safetext.Line(path))
 	}
 	fmt.Fprintf(out, "listening on %s\n", address)
-}
-
-// Listen opens a TCP port, and returns the address to show for it.
-func Listen(bind string, port int) (listener net.Listener, address string, err error) {
-	if port < 0 || port > 65535 {
-		return nil, "", fmt.Errorf("the port must be from 0 to 65535, not %d", port)
-	}
-	address = net.JoinHostPort(bind, strconv.Itoa(port))
-	if listener, err = net.Listen("tcp", address); errors.Is(err, syscall.EADDRINUSE) {
-		return nil, "", fmt.Errorf("port %d is in use: stop the program that has it, or choose another with -p", port)
-	} else if op, ok := errors.AsType[*net.OpError](err); ok {
-		return nil, "", fmt.Errorf("cannot listen on %s: %w", address, op.Err)
-	} else if err != nil {
-		return nil, "", err
-	}
-	_, given, err := net.SplitHostPort(listener.Addr().String())
-	return listener, net.JoinHostPort(bind, given), err
 }
 
 // record gives cfg its journal. A game that reads its own recording gets a

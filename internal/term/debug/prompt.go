@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/report"
 	"example.com/rewind/internal/safetext"
 )
@@ -29,7 +29,7 @@ const (
 // typed. If a command fails, the script continues, and Script returns an error at the
 // end.
 func (d *Debugger) Script(ctx context.Context, script io.Reader, errs io.Writer) error {
-	lines := bufio.NewScanner(safetext.Decode(script))
+	lines := bufio.NewScanner(safetext.Decode(process.Input(ctx, script)))
 	number, failed := 0, 0
 	for lines.Scan() {
 		number++
@@ -40,8 +40,13 @@ func (d *Debugger) Script(ctx context.Context, script io.Reader, errs io.Writer)
 		if line == "" || line[0] == '#' {
 			continue
 		}
-		fmt.Fprintln(d.out, prompt+safetext.Line(line))
+		if _, err := fmt.Fprintln(d.out, prompt+safetext.Line(line)); err != nil {
+			return err
+		}
 		_, err := d.run(ctx, line)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 		if errors.Is(err, errQuit) {
 			break
 		}
@@ -59,7 +64,8 @@ func (d *Debugger) Script(ctx context.Context, script io.Reader, errs io.Writer)
 	return nil
 }
 
-// Prompt reads commands from the terminal until the user quits.
+// Prompt reads commands from the terminal until the user quits or ctx ends. It
+// leaves the terminal as it found it.
 func (d *Debugger) Prompt(ctx context.Context) error {
 	terminal := liner.NewLiner()
 	defer terminal.Close()
@@ -71,7 +77,7 @@ func (d *Debugger) Prompt(ctx context.Context) error {
 	fmt.Fprintf(d.out, "%s, %s. Type help for the commands.\n", rec.Header().Game, report.Count(rec.Last()+1, "step"))
 	report.Step(d.out, d.c)
 	for again := ""; ; {
-		line, err := terminal.Prompt(prompt)
+		line, err := process.Await(ctx, func() (string, error) { return terminal.Prompt(prompt) })
 		switch line = strings.TrimSpace(line); {
 		case errors.Is(err, liner.ErrPromptAborted), err == nil && line == "" && again == "":
 			continue
@@ -79,13 +85,14 @@ func (d *Debugger) Prompt(ctx context.Context) error {
 			fmt.Fprintln(d.out)
 			return nil
 		case err != nil:
+			fmt.Fprintln(d.out)
 			return err
 		case line == "":
 			line = again
 		default:
 			terminal.AppendHistory(line)
 		}
-		running, stop := signal.NotifyContext(ctx, os.Interrupt)
+		running, stop := process.Interruptible(ctx)
 		repeats, err := d.run(running, line)
 		stop()
 		if again = ""; repeats {

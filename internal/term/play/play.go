@@ -14,6 +14,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/internal/host"
+	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/term/screen"
 	"example.com/rewind/record"
 	"example.com/rewind/server"
@@ -44,7 +45,7 @@ func Run(ctx context.Context, o Options, program func(screen.Host) error) error 
 	h := &runner{ctx: ctx, options: o, output: newOutput(o.Out, o.Err), arrived: make(chan struct{}, 1)}
 	h.setup = screen.Setup{
 		Name: o.Name, Remote: o.Address != "", Recording: o.Record != nil,
-		In: &input{ctx: ctx, from: o.In, output: h.output}, Out: stream{h.output, stdout}, Err: stream{h.output, stderr},
+		In: &input{from: process.Input(ctx, o.In), output: h.output}, Out: stream{h.output, stdout}, Err: stream{h.output, stderr},
 		Keyboard: terminal(o.In) >= 0, Color: terminal(o.Out) >= 0 && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
 	}
 	err := program(h)

@@ -2,7 +2,6 @@ package play
 
 import (
 	"bufio"
-	"context"
 	"io"
 	"sync"
 )
@@ -48,38 +47,16 @@ func (s stream) Write(p []byte) (int, error) {
 	return s.writers[s.which].Write(p)
 }
 
-// input shows all output before it waits, and gives up waiting when its context
-// ends. It never reads ahead, so a screen can take the terminal over from it.
+// input shows all output before it waits. It never reads ahead, so a screen can take
+// the terminal over from it.
 type input struct {
-	ctx    context.Context // Read takes no context argument.
 	from   io.Reader
 	output *output
-	buf    []byte
 }
 
 func (in *input) Read(p []byte) (int, error) {
-	if err := in.ctx.Err(); err != nil {
-		return 0, err
-	}
 	if err := in.output.flush(); err != nil {
 		return 0, err
 	}
-	if len(in.buf) < len(p) {
-		in.buf = make([]byte, len(p))
-	}
-	type result struct {
-		n   int
-		err error
-	}
-	buf, done := in.buf[:len(p)], make(chan result, 1)
-	go func() {
-		n, err := in.from.Read(buf)
-		done <- result{n, err}
-	}()
-	select {
-	case r := <-done:
-		return copy(p, buf[:r.n]), r.err
-	case <-in.ctx.Done():
-		return 0, in.ctx.Err()
-	}
+	return in.from.Read(p)
 }
