@@ -69,7 +69,7 @@ func Start(argv []string, opts Options) (*Process, error) {
 		_, err = cmd.StdinPipe() // Wait closes it.
 	}
 	if err == nil {
-		err = cmd.Start()
+		err = startFamily(cmd)
 	}
 	if err != nil {
 		ours.Close()
@@ -131,11 +131,11 @@ func (p *Process) LastWords() []string { return p.output.last() }
 func (p *Process) Stop(grace time.Duration) Exit {
 	p.stop.Do(func() {
 		p.stopped.Store(true)
-		var family []int
+		var below []int
 		select {
 		case <-p.done:
 		default:
-			family = descendants(p.Pid()) // Some may have left the group.
+			below = descendants(p.Pid()) // Some may have left the group.
 		}
 		// Signals fail only for what has ended already.
 		if grace > 0 && syscall.Kill(-p.Pid(), syscall.SIGTERM) == nil {
@@ -148,23 +148,12 @@ func (p *Process) Stop(grace time.Duration) Exit {
 		}
 		_ = syscall.Kill(-p.Pid(), syscall.SIGKILL)
 		_ = p.cmd.Process.Kill()
-		for _, pid := range family {
-			_ = syscall.Kill(pid, syscall.SIGKILL)
-		}
+		killAll(below)
 		<-p.done
-		reap(-p.Pid())
+		endFamily(p.Pid())
 		p.output.close()
 	})
 	return p.exit
-}
-
-// reap waits for the orphan processes that [Guard] adopted; who is the pid argument of wait4.
-func reap(who int) {
-	for {
-		if _, err := syscall.Wait4(who, nil, 0, nil); err != nil && !errors.Is(err, syscall.EINTR) {
-			return
-		}
-	}
 }
 
 // Exit says how a program ended.

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"slices"
 	"strconv"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -14,46 +16,85 @@ func attributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 }
 
-// Guard catches the programs that leave both their parent and its process
-// group, as a daemon does. The function returned kills every descendant of this
-// process, so it is for a command that is about to exit, after each Stop.
-func Guard() (sweep func()) {
-	if unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != nil {
-		return func() {}
+// adoptOrphans makes a descendant our child when its parent ends.
+func adoptOrphans(on bool) {
+	var value uintptr
+	if on {
+		value = 1
 	}
-	return func() {
-		for killed := true; killed; {
-			killed = false
-			for _, pid := range descendants(os.Getpid()) {
-				if syscall.Kill(pid, syscall.SIGKILL) == nil {
-					reap(pid)
-					killed = true
-				}
+	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, value, 0, 0, 0) // Without it, only process groups are stopped.
+}
+
+// procFile reads a file about a process, which is empty if the process has just ended.
+func procFile(pid int, name string) []byte {
+	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/" + name)
+	return data
+}
+
+// These are places in /proc/PID/stat, counted from after the program's name.
+const (
+	statState  = 0
+	statParent = 1
+	statBirth  = 19
+)
+
+func stat(pid int, field int) string {
+	text := procFile(pid, "stat")
+	if fields := bytes.Fields(text[bytes.LastIndexByte(text, ')')+1:]); field < len(fields) {
+		return string(fields[field])
+	}
+	return ""
+}
+
+func isZombie(pid int) bool {
+	return stat(pid, statState) == "Z" && len(numbersIn("/proc/"+strconv.Itoa(pid)+"/task")) <= 1
+}
+
+func birth(pid int) int64 {
+	ticks, _ := strconv.ParseInt(stat(pid, statBirth), 10, 64)
+	return ticks
+}
+
+// markOf returns NAME=VALUE for a variable that a process was started with, or "".
+func markOf(pid int, variable string) string {
+	for entry := range bytes.SplitSeq(procFile(pid, "environ"), []byte{0}) {
+		if bytes.HasPrefix(entry, []byte(variable+"=")) {
+			return string(entry)
+		}
+	}
+	return ""
+}
+
+func numbersIn(folder string) (numbers []int) {
+	entries, _ := os.ReadDir(folder) // The process may have just ended.
+	for _, entry := range entries {
+		if n, err := strconv.Atoi(entry.Name()); err == nil {
+			numbers = append(numbers, n)
+		}
+	}
+	return numbers
+}
+
+func allProcesses() []int { return numbersIn("/proc") }
+
+// listsChildren reports whether the kernel was built with the files that list children.
+var listsChildren = sync.OnceValue(func() bool {
+	_, err := os.Stat("/proc/thread-self/children")
+	return err == nil
+})
+
+func children(pid int) (pids []int) {
+	if !listsChildren() {
+		return slices.DeleteFunc(allProcesses(), func(other int) bool { return stat(other, statParent) != strconv.Itoa(pid) })
+	}
+	for _, thread := range numbersIn("/proc/" + strconv.Itoa(pid) + "/task") {
+		for word := range bytes.FieldsSeq(procFile(pid, "task/"+strconv.Itoa(thread)+"/children")) {
+			if child, err := strconv.Atoi(string(word)); err == nil {
+				pids = append(pids, child)
 			}
 		}
 	}
-}
-
-// descendants lists the processes below pid, parents first.
-func descendants(pid int) []int {
-	entries, _ := os.ReadDir("/proc") // Without it, only the process group is stopped.
-	children := map[int][]int{}
-	for _, entry := range entries {
-		id, err := strconv.Atoi(entry.Name())
-		if err != nil {
-			continue
-		}
-		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat") // It may have just ended.
-		if fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]); len(fields) > 1 {
-			parent, _ := strconv.Atoi(string(fields[1]))
-			children[parent] = append(children[parent], id)
-		}
-	}
-	family := children[pid]
-	for i := 0; i < len(family); i++ {
-		family = append(family, children[family[i]]...)
-	}
-	return family
+	return pids
 }
 
 func openTerminal() (ours, theirs *os.File, err error) {

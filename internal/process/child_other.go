@@ -10,9 +10,13 @@ import (
 
 func attributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
 
-// Guard does nothing here: only Linux can catch a program that leaves its process group.
-func Guard() (sweep func()) { return func() {} }
+// Only Linux can follow a program that leaves its process group.
 
-func descendants(int) []int { return nil }
+func adoptOrphans(bool)         {}
+func isZombie(int) bool         { return false }
+func birth(int) int64           { return 0 }
+func markOf(int, string) string { return "" }
+func allProcesses() []int       { return nil }
+func children(int) []int        { return nil }
 
 func openTerminal() (ours, theirs *os.File, err error) { return nil, nil, errors.ErrUnsupported }

@@ -96,3 +96,35 @@ func TestNothingIsLeftBehind(t *testing.T) {
 		}
 	}
 }
+
+// daemon starts a program that leaves a daemon behind, and returns the daemon's id.
+func daemon(t *testing.T, prefix string) (*Process, int) {
+	t.Helper()
+	lines := make(chan string, 1)
+	p := shell(t, `(`+prefix+` setsid sh -c 'echo $$; exec sleep 600' &); cat`, Options{KeepStdin: true, OnLine: func(s string) { lines <- s }})
+	pid, err := strconv.Atoi(<-lines)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p, pid
+}
+
+func TestADaemonEndsWithItsOwnProgram(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux can follow a program out of its process group")
+	}
+	defer Guard()()
+	exists := func(pid int) bool { return syscall.Kill(pid, 0) == nil } // A zombie exists too.
+	first, firstDaemon := daemon(t, "")
+	second, secondDaemon := daemon(t, "")
+	third, unmarked := daemon(t, "env -i")
+	second.Stop(0)
+	if !exists(firstDaemon) || exists(secondDaemon) || !exists(unmarked) {
+		t.Errorf("after the second program, the daemons exist: %v, %v, %v", exists(firstDaemon), exists(secondDaemon), exists(unmarked))
+	}
+	first.Stop(0)
+	third.Stop(0)
+	if exists(firstDaemon) || exists(unmarked) {
+		t.Errorf("after all programs, the daemons exist: %v, %v", exists(firstDaemon), exists(unmarked))
+	}
+}

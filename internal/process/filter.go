@@ -116,11 +116,12 @@ func (f *Filter) run(ctx context.Context, texts []string) (output string, failur
 	cmd := exec.CommandContext(limited, f.argv[0], f.argv[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(strings.Join(texts, "\n")+"\n"), stdout, stderr
 	cmd.SysProcAttr, cmd.WaitDelay = attributes(), time.Second
-	if err := cmd.Start(); err != nil {
+	if err := startFamily(cmd); err != nil {
 		return "", nil, fmt.Errorf("cannot start %s: %w", f.argv[0], startCause(err))
 	}
 	failure = cmd.Wait()
 	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // It fails if the program left nothing running.
+	endFamily(cmd.Process.Pid)
 	switch {
 	case ctx.Err() != nil:
 		return "", nil, ctx.Err()
