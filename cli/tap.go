@@ -1,14 +1,19 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
+	"example.com/rewind/game"
+	"example.com/rewind/internal/client"
 	"example.com/rewind/internal/host"
 	"example.com/rewind/internal/safetext"
 	"example.com/rewind/record"
@@ -68,17 +73,20 @@ func (p program) runTap(cmd *cobra.Command, f tapFlags) error {
 	if isListener(f.server, listener) {
 		return errors.New("--server is the tap's own address: give the tap another port with -p")
 	}
+	dialect, hangUp := probe(cmd.Context(), f.server, wire, listener)
+	defer hangUp()
 	warn := func(err error) { warnf(cmd, "%v", err) }
-	writer, path, err := host.Create(f.output, record.Header{Game: f.game, Capture: true, Args: strings.Fields(f.args)}, warn)
+	header := record.Header{Game: f.game, Capture: true, Args: strings.Fields(f.args), Settings: dialect.Settings}
+	writer, path, err := host.Create(f.output, header, warn)
 	if err != nil {
 		return err
 	}
 	out, ready := cmd.OutOrStdout(), false
-	tap := server.Tap{Server: f.server, Capture: server.NewCapture(writer, wire), Warn: warn, Ready: func() {
+	tap := server.Tap{Server: f.server, Capture: server.NewCapture(writer, dialect.Wire), Warn: warn, Ready: func() {
 		ready = true
 		fmt.Fprintf(out, "recording %s to %s\nlistening on %s\n", safetext.Line(f.server), safetext.Line(path), address)
 	}}
-	if !f.noSpectator {
+	if !f.noSpectator && dialect.Settings == nil {
 		tap.Spectate = g.Info().Spectate
 	}
 	if err = tap.Serve(cmd.Context(), listener); err == nil {
@@ -87,6 +95,33 @@ func (p program) runTap(cmd *cobra.Command, f tapFlags) error {
 		os.Remove(path) // It holds nothing, and would be in the way of the next try.
 	}
 	return err
+}
+
+// probe finds out which wire the server speaks, in a game that has several. It sends
+// nothing. Another wire than the usual one has no spectators, so the connection then
+// stays open until hangUp, and closes the listener when the server has stopped.
+func probe(ctx context.Context, address string, wire game.Wire, listener net.Listener) (dialect client.Dialect, hangUp func()) {
+	usual := client.Dialect{Wire: wire}
+	if _, several := wire.(client.Detector); !several {
+		return usual, func() {}
+	}
+	socket, err := client.Dial(ctx, address)
+	if err != nil {
+		return usual, func() {} // The tap reports it when it connects.
+	}
+	if _, dialect = client.Detect(ctx, socket, wire); dialect.Settings == nil {
+		socket.Close()
+		return usual, func() {}
+	}
+	var reader sync.WaitGroup
+	reader.Go(func() {
+		_, _ = io.Copy(io.Discard, socket) // Any error means that the connection has ended.
+		listener.Close()
+	})
+	return dialect, func() {
+		socket.Close()
+		reader.Wait()
+	}
 }
 
 // isListener reports whether connecting to address would reach that listener.

@@ -29,7 +29,7 @@ type Header struct {
 	Format     int           `json:"format"` // Set by the writer.
 	Game       string        `json:"game"`
 	Revision   int           `json:"revision,omitempty"` // Of the rules, in a journal.
-	Settings   game.Settings `json:"settings,omitempty"` // In a journal.
+	Settings   game.Settings `json:"settings,omitempty"` // In a journal; in a capture, only if they select the wire.
 	Seed       uint64        `json:"seed,string"`
 	Resolution game.Time     `json:"resolution,omitempty"` // Machine time in one turn, if fixed.
 	Capture    bool          `json:"capture,omitempty"`    // Times are then microseconds.

@@ -62,8 +62,9 @@ func (r *runner) spawn(ctx context.Context, bot game.Bot) {
 func (r *runner) play(ctx context.Context, socket net.Conn, bot game.Bot) {
 	defer socket.Close()
 	defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
-	l := &botLink{conn: NewConn(socket, r.wire), spawn: func(child game.Bot) { r.spawn(ctx, child) }}
-	err := l.run(ctx, bot)
+	heard, dialect := Detect(ctx, socket, r.wire)
+	l := &botLink{conn: NewConn(heard, dialect.Wire), spawn: func(child game.Bot) { r.spawn(ctx, child) }}
+	err := l.run(ctx, dialect.Adapt(bot))
 	if !IsClosed(err) {
 		err = fmt.Errorf("server at %s: %w", socket.RemoteAddr(), err)
 	} else if quitter, ok := bot.(game.Quitter); ok {

@@ -4,8 +4,8 @@
 // A machine holds a [Hub]. A spectator who sends [Greeting] is streamed the
 // public view, and a player who asks is streamed their own. The hub sends only
 // what the machine's View method shows, so that method alone decides who knows
-// what. A client reads the lines with a [Mirror]; a game that embeds [Streamed]
-// can be followed from a capture.
+// what. A client reads the lines with a [Mirror]; [Survey] reads a capture, from
+// its streams and from its players' own lines.
 //
 // The lines may be mixed with a game's own, which must not start with these words:
 //

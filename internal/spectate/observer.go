@@ -11,19 +11,7 @@ import (
 	"example.com/rewind/internal/snap"
 )
 
-// Streamed makes the game that embeds it a [game.Observable], whose captures
-// are read by following a stream in them.
-type Streamed struct{}
-
-// Survey implements [game.Observable].
-func (Streamed) Survey([]string, bool) game.Survey { return survey{} }
-
-// A stream holds all that is needed to read it, so the first pass does nothing.
-type survey struct{}
-
-func (survey) See(game.Time, game.Input) {}
-
-func (survey) Observer() game.Machine {
+func newObserver() *observer {
 	return &observer{mirror: NewMirror(), clients: map[game.Conn]game.Client{}}
 }
 
@@ -32,6 +20,7 @@ func (survey) Observer() game.Machine {
 type observer struct {
 	mirror   *Mirror
 	followed game.Conn // Or 0.
+	synced   bool      // A whole view has arrived.
 	clients  map[game.Conn]game.Client
 }
 
@@ -64,7 +53,8 @@ func (o *observer) hear(conn game.Conn, line []byte, out *game.Output) {
 	if conn != o.followed {
 		return
 	}
-	frame, _ := o.mirror.Hear(line)
+	frame, whole := o.mirror.Hear(line)
+	o.synced = o.synced || whole
 	for _, e := range frame.Events {
 		out.Emit(e)
 	}
@@ -96,7 +86,7 @@ func (o *observer) Client(conn game.Conn) game.Client {
 }
 
 func (o *observer) Snapshot(dst []byte) []byte {
-	dst = snap.Len(snap.Int(dst, o.followed), len(o.clients))
+	dst = snap.Len(snap.Bool(snap.Int(dst, o.followed), o.synced), len(o.clients))
 	for _, conn := range slices.Sorted(maps.Keys(o.clients)) {
 		dst = snap.Int(snap.Int(snap.Int(dst, conn), o.clients[conn].Role), o.clients[conn].Player)
 	}
@@ -105,7 +95,7 @@ func (o *observer) Snapshot(dst []byte) []byte {
 
 func (o *observer) Restore(snapshot []byte) error {
 	r := snap.NewReader(snapshot)
-	followed, clients, mirror := game.Conn(r.Int()), map[game.Conn]game.Client{}, NewMirror()
+	followed, synced, clients, mirror := game.Conn(r.Int()), r.Bool(), map[game.Conn]game.Client{}, NewMirror()
 	for range r.Len() {
 		conn, role := game.Conn(r.Int()), game.Role(r.Range(int(game.Joining), int(game.Spectating)))
 		clients[conn] = game.Client{Role: role, Player: game.Player(r.Range(int(game.Nobody), math.MaxInt32))}
@@ -114,6 +104,6 @@ func (o *observer) Restore(snapshot []byte) error {
 	if err := r.Done(); err != nil {
 		return fmt.Errorf("restoring a streamed view: %w", err)
 	}
-	o.followed, o.clients, *o.mirror = followed, clients, *mirror
+	o.followed, o.synced, o.clients, *o.mirror = followed, synced, clients, *mirror
 	return nil
 }

@@ -173,7 +173,7 @@ func observe(m game.Machine, conn game.Conn, lines string) []game.Event {
 }
 
 func TestObserverPrefersThePublicStreamAndShowsWholeFrames(t *testing.T) {
-	m := Streamed{}.Survey(nil, true).Observer()
+	m := newObserver()
 	a := Reader{m.State()}.At("a")
 	var seen []string
 	for _, part := range []struct {
@@ -208,7 +208,7 @@ func TestObserverPrefersThePublicStreamAndShowsWholeFrames(t *testing.T) {
 func FuzzObserver(f *testing.F) {
 	f.Add("view 1\nset a.b \"x\"\nset a 3\ndel a\nset c.%41 {}\nevent {\"kind\":\"k\"}\nsync 4 over \"w\"\nset d true")
 	f.Fuzz(func(t *testing.T, lines string) {
-		m, again := survey{}.Observer(), survey{}.Observer()
+		m, again := newObserver(), newObserver()
 		_ = again.Restore([]byte(lines)) // It may fail, but not panic.
 		observe(m, 1, lines)
 		snapshot := m.Snapshot(nil)

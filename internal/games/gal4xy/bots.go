@@ -6,7 +6,7 @@ import (
 )
 
 // BotStyles implements [game.BotMaker].
-func (Game) BotStyles() []string { return []string{bot.Smart, bot.Average, bot.Dumb} }
+func (Game) BotStyles() []string { return []string{bot.Expert, bot.Smart, bot.Average, bot.Dumb} }
 
 // NewBot implements [game.BotMaker].
 func (Game) NewBot(o game.BotOptions) (game.Bot, error) {

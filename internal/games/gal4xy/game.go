@@ -15,9 +15,10 @@ import (
 )
 
 // Game is Gal4Xy.
-type Game struct{ spectate.Streamed }
+type Game struct{}
 
-const revision = 1
+// In revision 1 a spectator never saw the galaxy before the end.
+const revision = 2
 
 // Info implements [game.Game].
 func (Game) Info() game.Info {
@@ -30,6 +31,7 @@ func (Game) Info() game.Info {
 // Flags implements [game.Game].
 func (Game) Flags(fs *flag.FlagSet) func() (game.Settings, error) {
 	s := declare(fs)
+	fs.BoolVar(&s.Fog, "fog", false, "hide the galaxy from spectators until the end, so that no player can cheat by watching")
 	timeout := fs.Duration("timeout", time.Minute, "the longest `time` that a turn waits for its players; 0 is for ever")
 	return func() (game.Settings, error) {
 		s.Timeout = game.Time(timeout.Milliseconds())
@@ -59,13 +61,14 @@ func declare(fs *flag.FlagSet) *rules.Settings {
 
 // New implements [game.Game].
 func (Game) New(settings game.Settings, rev int) (game.Machine, error) {
-	if rev != revision {
-		return nil, fmt.Errorf("this release has revision %d of Gal4Xy's rules, not %d", revision, rev)
+	if rev < 1 || rev > revision {
+		return nil, fmt.Errorf("this release has revisions 1 to %d of Gal4Xy's rules, not %d", revision, rev)
 	}
 	s, err := rules.Parse(settings)
 	if err != nil {
 		return nil, err
 	}
+	s.Fog = s.Fog || rev == 1
 	return rules.New(s), nil
 }
 
@@ -73,6 +76,9 @@ func (Game) New(settings game.Settings, rev int) (game.Machine, error) {
 func (Game) Wire(game.Settings) (game.Wire, error) {
 	return game.Lines{MaxClient: wire.MaxLine, MaxServer: 64 << 10}, nil
 }
+
+// Survey implements [game.Observable].
+func (Game) Survey([]string, bool) game.Survey { return spectate.Survey(rules.NewFollower) }
 
 // DescribeSettings implements [game.SettingsDescriber].
 func (Game) DescribeSettings(settings game.Settings) game.SettingsInfo {

@@ -3,7 +3,9 @@ package gal4xy_test
 import (
 	"testing"
 
+	"example.com/rewind/game"
 	"example.com/rewind/internal/games/gal4xy"
+	"example.com/rewind/internal/games/gal4xy/bot"
 	"example.com/rewind/internal/games/gal4xy/wire"
 	"example.com/rewind/internal/testkit/story"
 )
@@ -36,4 +38,25 @@ func FuzzServerLines(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAnImportedMatchIsTheSameGame(t *testing.T) {
+	for seed, flags := range []string{"", "--turns 12", "--economy --ship-types --turns 30"} {
+		var bots []game.Bot
+		for _, style := range []string{bot.Smart, bot.Average, bot.Dumb} {
+			bots = append(bots, &story.Clumsy{Bot: bot.New(style, "", style, uint64(seed)), Mistakes: []string{"move 0 0 1 1 99", "fly", "look"}})
+		}
+		paths := []string{"phase", "turn", "seats", "options", "winner"}
+		for _, key := range []string{"name", "out", "home", "planets", "ships", "treasury"} {
+			paths = append(paths, "players.1."+key, "players.2."+key)
+		}
+		story.SurvivesImport(t, gal4xy.Game{}, uint64(seed), "--players 3 "+flags, paths, bots...)
+	}
+}
+
+func FuzzCapture(f *testing.F) {
+	f.Add("1<gal4xy 2 9 economy\n1>join a\n1<seat 1 5\n1<player 1 * present a\n1<player 2 @ present b\n1<position\n1<map 0 12ox.?\n" +
+		"1<planet 0 0 5 0 auto ship\n1<fleet 0 0 2 ship\n1<turn 1 9\n1>move 0 0 1 1 1\n1<ok\n1>x\n1<refused a b\n1<battle 0 0 2 1 1 2 2\n" +
+		"1<lost 0 1\n1<out 2\n1<position\n1<over 2 1\n1-")
+	f.Fuzz(func(t *testing.T, script string) { story.Overhear(t, gal4xy.Game{}, script) })
 }

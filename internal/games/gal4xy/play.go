@@ -14,7 +14,7 @@ func (Game) PlayFlags(fs *flag.FlagSet) func(screen.Host) error {
 	var o term.Options
 	s := declare(fs)
 	bots := fs.Int("bots", 0, "`number` of opponents, as another way to give --players")
-	styles := fs.String("style", "average", "the opponents' `styles`, in turn, separated by commas: dumb, average or smart")
+	styles := fs.String("style", "average", "the opponents' `styles`, in turn, separated by commas: dumb, average, smart or expert")
 	fs.StringVar(&o.Theme, "theme", "dark", "the `colours`: dark, light or none")
 	fs.StringVar(&o.Symbol, "symbol", "", "your `character` on the map (default: your seat's)")
 	fs.StringVar(&o.Key, "key", "", "return to the seat that has this `key`, on a server")

@@ -6,9 +6,9 @@ import (
 )
 
 // BotStyles implements [game.BotMaker].
-func (Game) BotStyles() []string { return []string{"greedy", "random"} }
+func (Game) BotStyles() []string { return []string{bot.Expert, bot.Greedy, bot.Random} }
 
 // NewBot implements [game.BotMaker].
 func (Game) NewBot(o game.BotOptions) (game.Bot, error) {
-	return bot.New(o.Name, o.Style == "greedy", o.Seed), nil
+	return bot.New(o.Name, o.Style, o.Seed), nil
 }

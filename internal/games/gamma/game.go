@@ -16,7 +16,7 @@ import (
 )
 
 // Game is Gamma.
-type Game struct{ spectate.Streamed }
+type Game struct{}
 
 const revision = 1
 
@@ -89,6 +89,9 @@ func (Game) Wire(settings game.Settings) (game.Wire, error) {
 
 // Describe implements [game.Describer].
 func (Game) Describe(e game.Event) string { return rules.Describe(e) }
+
+// Survey implements [game.Observable].
+func (Game) Survey([]string, bool) game.Survey { return spectate.Survey(rules.NewFollower) }
 
 // DescribeSettings implements [game.SettingsDescriber].
 func (Game) DescribeSettings(settings game.Settings) game.SettingsInfo {

@@ -12,7 +12,7 @@ func (Game) PlayFlags(fs *flag.FlagSet) func(screen.Host) error {
 	var o term.Options
 	settings := declare(fs)
 	fs.Var((*count)(&o.Bots), "bots", "`number` of players, the last ones, that are bots")
-	fs.StringVar(&o.Style, "style", "greedy", "the bots' `style`: greedy or random")
+	fs.StringVar(&o.Style, "style", "greedy", "the bots' `style`: expert, greedy or random")
 	return func(host screen.Host) error {
 		given := map[string]bool{}
 		fs.Visit(func(f *flag.Flag) { given[f.Name] = true })

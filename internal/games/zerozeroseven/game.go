@@ -16,9 +16,10 @@ import (
 )
 
 // Game is Zerozeroseven.
-type Game struct{ spectate.Streamed }
+type Game struct{}
 
-const revision = 1
+// In revision 1 the original's wire said nothing to a new connection.
+const revision = 2
 
 // Info implements [game.Game].
 func (Game) Info() game.Info {
@@ -66,13 +67,14 @@ func (l *length) Set(text string) error {
 
 // New implements [game.Game].
 func (Game) New(settings game.Settings, rev int) (game.Machine, error) {
-	if rev != revision {
-		return nil, fmt.Errorf("this release has revision %d of Zerozeroseven's rules, not %d", revision, rev)
+	if rev < 1 || rev > revision {
+		return nil, fmt.Errorf("this release has revisions 1 to %d of Zerozeroseven's rules, not %d", revision, rev)
 	}
 	s, err := rules.Parse(settings)
 	if err != nil {
 		return nil, err
 	}
+	s.SilentWelcome = rev == 1
 	return rules.New(s), nil
 }
 
@@ -80,7 +82,7 @@ func (Game) New(settings game.Settings, rev int) (game.Machine, error) {
 func (Game) Wire(settings game.Settings) (game.Wire, error) {
 	lines := game.Lines{MaxClient: wire.MaxLine, MaxServer: 64 << 10}
 	if settings == nil {
-		return lines, nil
+		return eitherWire{lines}, nil
 	}
 	s, err := rules.Parse(settings)
 	if s.Legacy {
@@ -88,6 +90,9 @@ func (Game) Wire(settings game.Settings) (game.Wire, error) {
 	}
 	return lines, err
 }
+
+// Survey implements [game.Observable].
+func (Game) Survey([]string, bool) game.Survey { return spectate.Survey(rules.NewFollower) }
 
 // DescribeSettings implements [game.SettingsDescriber].
 func (Game) DescribeSettings(settings game.Settings) game.SettingsInfo {

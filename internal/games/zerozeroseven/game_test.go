@@ -1,9 +1,11 @@
 package zerozeroseven_test
 
 import (
+	"strings"
 	"testing"
 
 	"example.com/rewind/internal/games/zerozeroseven"
+	"example.com/rewind/internal/games/zerozeroseven/bot"
 	"example.com/rewind/internal/games/zerozeroseven/wire"
 	"example.com/rewind/internal/testkit/story"
 )
@@ -38,4 +40,50 @@ func FuzzServerLines(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAnImportedMatchIsTheSameGame(t *testing.T) {
+	for seed := range uint64(8) {
+		ada := &story.Clumsy{Bot: bot.New("ada", false, seed), Mistakes: []string{"fire 9 final", "fire 1 final", "shield"}}
+		paths := []string{"round", "winner"}
+		for _, key := range []string{"name", "died", "loaded", "shields", "action", "target"} {
+			paths = append(paths, "players.1."+key, "players.2."+key, "players.3."+key)
+		}
+		story.SurvivesImport(t, zerozeroseven.Game{}, seed, "--players 3", paths, ada, bot.New("bob", true, seed+10), bot.New("eve", false, seed+20))
+	}
+}
+
+// The rosters are as Python 3 pickles them.
+const (
+	emptyRoster = "\x80\x05}\x94."
+	fullRoster  = "\x80\x05\x95\x1c\x00\x00\x00\x00\x00\x00\x00}\x94(K\x00\x8c\x03ada\x94\x89\x86\x94K\x01\x8c\x04bot1\x94\x88\x86\x94u."
+)
+
+func TestTheOriginalWireBecomesOurLines(t *testing.T) {
+	zeros := func(n int) string { return strings.Repeat("\x00", n) }
+	// The client is player 0, whose own shield looks like the start of the separator.
+	messages := []string{
+		emptyRoster, zeros(2), fullRoster[:20], fullRoster[20:], zeros(10),
+		"*###", "\x01" + zeros(2) + zeros(7) + "\x00\x01", "*##", "\x02\x01\x00" + zeros(7) + "\x01",
+	}
+	want := "zerozeroseven|id 1|player 1 waiting ada|player 2 ready bot1|start 3000|" +
+		"round 1 2000 empty 3|seven 1|did 1 shield|did 2 load|alive 1 2|" +
+		"round 2 2000 empty 2|seven 2|did 1 load|did 2 fire 1|died 1|alive 2|over winner 2"
+	for _, reads := range [][]string{messages, {strings.Join(messages, "")}} {
+		var translation wire.Translation
+		var lines []string
+		for _, read := range reads {
+			lines = append(lines, translation.Hear([]byte(read))...)
+		}
+		if got := strings.Join(lines, "|"); got != want {
+			t.Errorf("in %d reads:\n got %s\nwant %s", len(reads), got, want)
+		}
+	}
+}
+
+func FuzzCapture(f *testing.F) {
+	f.Add("1<zerozeroseven\n1<id 1\n1<player 1 ready a\n1<player 2 ready b\n1<start 1\n1<round 1 1 empty 3\n1>fire 2\n1<seven 1\n" +
+		"1<did 1 load\n1<did 2 shield\n1<alive 1 2\n1<over draw 1 2\n1-")
+	f.Add("1<" + emptyRoster + "\n1<\x01\x01" + fullRoster + "\n1<\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01*###\n1>\x00\n1<\x01\x00\x01\x01\x01\x01\x01\x00\x00\x01")
+	f.Fuzz(func(t *testing.T, script string) { story.Overhear(t, zerozeroseven.Game{}, script) })
 }

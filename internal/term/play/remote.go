@@ -42,9 +42,11 @@ func dial(ctx context.Context, o Options, program game.Bot, arrived chan<- struc
 	if err != nil {
 		return nil, err
 	}
+	socket, dialect := client.Detect(ctx, socket, wire)
+	wire, program = dialect.Wire, dialect.Adapt(program)
 	r := &remoteLink{program: program, received: make(chan []byte, backlog), arrived: arrived, left: make(chan struct{})}
 	if o.Record != nil {
-		writer, err := o.Record(record.Header{Game: o.Game.Info().Name, Capture: true})
+		writer, err := o.Record(record.Header{Game: o.Game.Info().Name, Capture: true, Settings: dialect.Settings})
 		if err != nil {
 			return nil, errors.Join(err, socket.Close())
 		}
@@ -54,7 +56,7 @@ func dial(ctx context.Context, o Options, program game.Bot, arrived chan<- struc
 	r.conn = client.NewConn(socket, wire)
 	r.conn.WriteTimeout = writeTimeout
 	r.reader.Go(r.read)
-	program.Start(r)
+	program.Start(rawLink{r})
 	return r, nil
 }
 
@@ -87,6 +89,17 @@ func (r *remoteLink) signal() {
 
 // Send closes the connection if it fails, and Update then reports that it is closed.
 func (r *remoteLink) Send(msg []byte) {
+	if translator, ok := r.program.(client.Translator); ok {
+		translator.Say(msg, rawLink{r})
+	} else {
+		rawLink{r}.Send(msg)
+	}
+}
+
+// A rawLink sends messages as they are, without the dialect's translation.
+type rawLink struct{ *remoteLink }
+
+func (r rawLink) Send(msg []byte) {
 	if r.conn.Send(msg) != nil {
 		r.Close()
 	}
@@ -102,7 +115,7 @@ func (r *remoteLink) Update() (bool, error) {
 			if !open {
 				return false, r.readErr
 			}
-			r.program.Hear(msg, r)
+			r.program.Hear(msg, rawLink{r})
 		default:
 			return true, nil
 		}

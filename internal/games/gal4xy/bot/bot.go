@@ -1,4 +1,4 @@
-// Package bot holds the three AIs of Gal4Xy. Each knows only its own player's
+// Package bot holds the AIs of Gal4Xy. Each knows only its own player's
 // position and notices, and leaves building automatic.
 package bot
 
@@ -18,6 +18,7 @@ const (
 	Dumb    = "dumb"
 	Average = "average"
 	Smart   = "smart"
+	Expert  = "expert"
 )
 
 // A Bot plays one game.
@@ -28,14 +29,18 @@ type Bot struct {
 	dice             *rand.Rand
 	err              error
 	memory           [wire.Sectors]sectorMemory
+	watches          [wire.Sectors]watch
+	habits           habits
 }
 
-// A sectorMemory is what the average and smart AIs remember about a sector.
+// A sectorMemory is what every AI but the dumb one remembers about a sector.
 type sectorMemory struct {
-	fought    int // The turn of the last battle there, or 0.
-	met, left int // The enemy power in it, and what remained of that.
-	attacked  int // The last turn in which the bot's own planet there was attacked, or 0.
-	income    int // Known once the planet has been the bot's.
+	fought    int  // The turn of the last battle there, or 0.
+	met, left int  // The enemy power in it, and what remained of that.
+	attacked  int  // The last turn in which the bot's own planet there was attacked, or 0.
+	won       bool // The bot won that battle.
+	unopposed bool // It was no battle: the bot's planet fell undefended.
+	income    int  // Known once the planet has been the bot's.
 }
 
 // New returns a bot. With a key that is a number, it takes over the seat that has that key.
@@ -75,7 +80,7 @@ func (b *Bot) Hear(msg []byte, link game.Link) {
 		b.remember(l)
 	case l.Word(0) == wire.Lost && l.At(1) != wire.Nowhere:
 		if m := &b.memory[l.At(1)]; m.fought != b.Turn+1 { // It fell undefended, to at least one ship.
-			m.fought, m.attacked, m.met, m.left = b.Turn+1, b.Turn+1, 1, 1
+			m.fought, m.attacked, m.met, m.left, m.unopposed = b.Turn+1, b.Turn+1, 1, 1, true
 		}
 	}
 }
@@ -83,7 +88,7 @@ func (b *Bot) Hear(msg []byte, link game.Link) {
 // remember notes a battle. It comes before the new position, which has the next turn's number.
 func (b *Bot) remember(battle wire.Line) {
 	m, total := &b.memory[battle.At(1)], 0
-	m.fought, m.met, m.left = b.Turn+1, 0, 0
+	m.fought, m.met, m.left, m.unopposed, m.won = b.Turn+1, 0, 0, false, battle.Int(3) == b.Me
 	for i := 4; i+1 < len(battle); i += 2 {
 		if total += battle.Int(i + 1); battle.Int(i) != b.Me {
 			m.met = max(m.met, battle.Int(i+1))
@@ -110,6 +115,9 @@ func (b *Bot) play(link game.Link) {
 	case Average:
 		p.settle()
 		p.average()
+	case Expert:
+		p.settle()
+		p.expert()
 	default:
 		p.settle()
 		p.smart()

@@ -69,6 +69,14 @@ func keep(notes []note, n note) []note { return append(notes[max(len(notes)-most
 
 // See implements [inspect.Inquiry].
 func (q *Inquiry) See(c *replay.Cursor) {
+	// In a capture each player is told of a turn in a step of their own, so the turn is
+	// remembered until the orders of the next one begin.
+	isOrder := func(e game.Event) bool { return e.Kind == rules.EventOrder || e.Kind == rules.EventRefused }
+	if q.streamed && c.Turn() > q.turn && slices.ContainsFunc(c.Step().Output.Events, isOrder) {
+		q.forget(c.Turn())
+	} else if q.streamed && c.Turn() > q.turn+1 {
+		q.forget(c.Turn() - 1)
+	}
 	for i, e := range c.Step().Output.Events {
 		n, here := note{inspect.Clue{Time: c.Turn(), Step: c.At(), Text: e.Text}, e}, q.at(rules.SectorOf(e))
 		switch e.Kind {
@@ -93,10 +101,14 @@ func (q *Inquiry) See(c *replay.Cursor) {
 		}
 	}
 	q.draws, q.damaged = q.draws+int64(len(c.Step().Draws)), q.damaged || c.Step().Lost
-	if c.Turn() != q.turn {
-		q.turn, q.losses = c.Turn(), nil
-		clear(q.sectors[:])
+	if !q.streamed && c.Turn() != q.turn {
+		q.forget(c.Turn())
 	}
+}
+
+func (q *Inquiry) forget(turn int64) {
+	q.turn, q.losses = turn, nil
+	clear(q.sectors[:])
 }
 
 // drawBehind describes the random draw that was made just before an event of a step.
@@ -194,7 +206,7 @@ func (q *Inquiry) refused(n note, here *history) {
 // Finish implements [inspect.Inquiry].
 func (q *Inquiry) Finish() []string {
 	if q.streamed {
-		return []string{"a capture holds only what its viewer was told: the duels, the ring and others' orders are in the server's own recording"}
+		return []string{"a capture holds only what its connections were told: the duels, the ring and the orders of other players are in the server's own recording"}
 	}
 	return nil
 }

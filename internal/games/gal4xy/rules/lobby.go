@@ -66,11 +66,15 @@ func (s step) join(conn game.Conn, name string) {
 	p.name, p.key = name, leastKey+10*s.dice.Draw("seat-key", 9*leastKey/10)+int(p.id)
 	s.seat(p, conn, "joined")
 	if s.find(free) == nil {
-		s.phase = playing
-		s.hub.Announce(s.out, game.Event{Kind: EventStart, Player: game.Nobody, Other: game.Nobody, Text: "every seat is taken, and the game starts"})
+		s.start()
 		s.turn = 1
 		s.openTurn()
 	}
+}
+
+func (s step) start() {
+	s.phase = playing
+	s.hub.Announce(s.out, game.Event{Kind: EventStart, Player: game.Nobody, Other: game.Nobody, Text: "every seat is taken, and the game starts"})
 }
 
 // rejoin gives a seat back to whoever has its key, even if its old connection is not known to be dead.

@@ -58,6 +58,10 @@ func (s step) obey(p *player, l wire.Line) {
 		return
 	}
 	s.say(p.conn, "%s %s %s", wire.Refused, no.cause, no.words)
+	s.announceRefusal(p, l, no)
+}
+
+func (s step) announceRefusal(p *player, l wire.Line, no *refusal) {
 	e := p.event(EventRefused, wire.Nowhere, fmt.Sprintf("was refused %+.40q: %s (%s)", l.Rest(0), no.words, no.cause))
 	e.Mark, e.Place = game.Setback, place(l.At(1))
 	s.hub.AnnounceTo(s.out, e, p.id)
@@ -144,7 +148,13 @@ func (s step) move(p *player, l wire.Line) (string, *refusal) {
 	case source.ships[kind] < n:
 		return "", refuse(CauseSmallFleet, "the fleet at %v has only %s", from, kind.Count(source.ships[kind]))
 	}
-	if source.ships[kind] -= n; source.ships.Total() == 0 {
+	return s.launch(p, from, to, kind, n), nil
+}
+
+// launch carries out a legal move, and returns it in words.
+func (s step) launch(p *player, from, to wire.Sector, kind wire.Kind, n int) string {
+	source := &s.sectors[from]
+	if source.ships[kind] = max(source.ships[kind]-n, 0); source.ships.Total() == 0 {
 		source.holder = 0
 	}
 	p.sent[to][kind] += n
@@ -152,7 +162,7 @@ func (s step) move(p *player, l wire.Line) (string, *refusal) {
 	e := p.event(EventOrder, to, done)
 	e.Args = [4]int32{int32(from), int32(n), int32(kind)}
 	s.hub.AnnounceTo(s.out, e, p.id)
-	return done, nil
+	return done
 }
 
 // manage carries out an auto, build or produce order.

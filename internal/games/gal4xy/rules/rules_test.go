@@ -248,9 +248,10 @@ func flatten(node game.Node) string {
 	return text
 }
 
-// Whatever a player may not know can be changed without changing what they, or a spectator, are shown.
+// Whatever a player may not know can be changed without changing what they, or a spectator under fog, are shown.
 func TestSecretsEnterNoView(t *testing.T) {
 	s := stage(t, 2, wire.Options{Economy: true, ManualBuild: true, ShipTypes: true})
+	s.settings.Fog = true
 	seen, hidden, rival := s.planet(0, 2, 500), s.planet(1, 2, 500), s.player(2)
 	s.players[0].knows[0], s.players[0].knows[2], s.players[0].sent[1] = explored, explored, plain(1)
 	shown := func() string {

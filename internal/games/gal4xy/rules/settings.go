@@ -28,6 +28,8 @@ type Settings struct {
 	Seats   int       `json:"seats"`
 	Turns   int       `json:"turns"`
 	Timeout game.Time `json:"timeout_ms"` // 0 is none.
+	// Fog hides the galaxy from spectators until the game is over.
+	Fog bool `json:"fog,omitempty"`
 	// Solo says that seat 1 is the only person, and so may have the cheat view.
 	Solo bool `json:"solo,omitempty"`
 }

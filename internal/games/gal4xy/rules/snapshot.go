@@ -66,14 +66,7 @@ func readShips(r *snap.Reader) (f wire.Fleet) {
 func (w *World) Restore(snapshot []byte) error {
 	r, next := snap.NewReader(snapshot), New(w.settings)
 	next.hub = spectate.NewHub(w)
-	next.phase, next.turn, next.due = phase(r.Range(int(unmade), int(over))), r.Range(0, w.settings.Turns+1), game.Time(r.Int64())
-	for at := range next.sectors {
-		next.sectors[at].restore(r, len(next.players))
-	}
-	for i := range next.players {
-		next.players[i].restore(r)
-	}
-	if next.hub.Restore(r); next.phase == unmade && len(next.planetsOf(0)) > 0 || next.find(next.misplaced) != nil {
+	if next.read(r); next.phase == unmade && len(next.planetsOf(0)) > 0 || next.find(next.misplaced) != nil {
 		r.Fail(errors.New("the homes and planets do not agree"))
 	}
 	if err := r.Done(); err != nil {
@@ -81,6 +74,18 @@ func (w *World) Restore(snapshot []byte) error {
 	}
 	*w = *next
 	return nil
+}
+
+// read reads what Snapshot wrote.
+func (w *World) read(r *snap.Reader) {
+	w.phase, w.turn, w.due = phase(r.Range(int(unmade), int(over))), r.Range(0, w.settings.Turns+1), game.Time(r.Int64())
+	for at := range w.sectors {
+		w.sectors[at].restore(r, len(w.players))
+	}
+	for i := range w.players {
+		w.players[i].restore(r)
+	}
+	w.hub.Restore(r)
 }
 
 func (w *World) misplaced(p *player) bool {

@@ -12,8 +12,8 @@ import (
 // State implements [game.Machine]. It holds everything.
 func (w *World) State() game.Node { return sight{World: w, viewer: spectate.Public, all: true}.tree() }
 
-// View implements [spectate.Source]. The public view has no sector until the
-// game is over, when it has them all.
+// View implements [spectate.Source]. The public view has every sector once the
+// game has started or, with fog, once it is over.
 func (w *World) View(viewer game.Player) game.Node { return sight{World: w, viewer: viewer}.tree() }
 
 // A sight is the part of the world that one viewer may see.
@@ -22,15 +22,21 @@ type sight struct {
 
 	viewer game.Player
 	all    bool
+	// pooled, if not nil, marks the seats whose knowledge the viewer has: those of a capture.
+	pooled *[wire.MaxSeats + 1]bool
 }
 
 func (s sight) whole() bool {
-	return s.phase > unmade && s.all || s.phase == over && s.viewer == spectate.Public
+	revealed := s.phase == over || s.phase == playing && !s.settings.Fog
+	return s.pooled == nil && (s.phase > unmade && s.all || revealed && s.viewer == spectate.Public)
 }
 
 // own reports whether the viewer may see a player's planets and ships. In the lobby nobody
 // may, or they could take each seat in turn to learn its home.
 func (s sight) own(id game.Player) bool {
+	if s.pooled != nil {
+		return s.pooled[id]
+	}
 	return s.whole() || s.phase >= playing && id != 0 && id == s.viewer
 }
 
@@ -38,6 +44,12 @@ func (s sight) knows(at wire.Sector) knowledge {
 	switch {
 	case s.whole():
 		return explored
+	case s.pooled != nil:
+		best := unexplored
+		for i := range s.players {
+			best = max(best, s.players[i].knows[at])
+		}
+		return best
 	case s.viewer < 1 || int(s.viewer) > len(s.players) || !s.own(s.viewer):
 		return unexplored
 	}
@@ -66,7 +78,7 @@ func (s sight) tree() game.Node {
 	return spectate.Record{}.
 		Leaf("phase", func() game.Value { return game.String([...]string{"lobby", "lobby", "playing", "over"}[s.phase]) }).
 		Leaf("turn", func() game.Value { return game.Int(s.turn) }).
-		Leaf("seats", func() game.Value { return game.Int(len(s.players)) }).
+		Leaf("seats", func() game.Value { return game.Int(s.settings.Seats) }).
 		Leaf("winner", func() game.Value { return only(s.phase == over, game.String(s.winners())) }).
 		Leaf("you", func() game.Value { return only(s.viewer != spectate.Public, game.Int(s.viewer)) }).
 		Leaf("key", s.key).
@@ -183,7 +195,7 @@ func fleetNode(visible func() bool, fleet func() *wire.Fleet) game.Node {
 // explorers lists the seats that have explored a sector, as digits.
 func (s sight) explorers(at wire.Sector) game.Value {
 	var seats []byte
-	for i := 0; s.whole() && i < len(s.players); i++ {
+	for i := 0; (s.whole() || s.pooled != nil) && i < len(s.players); i++ {
 		if s.players[i].knows[at] == explored {
 			seats = append(seats, '1'+byte(i))
 		}

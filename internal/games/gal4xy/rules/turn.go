@@ -27,12 +27,16 @@ func (s step) timeUp() {
 	}
 	for i := range s.players {
 		if p := &s.players[i]; p.awaited() {
-			e := p.event(EventTimeout, wire.Nowhere, fmt.Sprintf("did not end turn %d within %d ms", s.turn, s.settings.Timeout))
-			e.Mark = game.Setback
-			s.hub.Announce(s.out, e)
+			s.announceTimeout(p, s.turn, s.settings.Timeout)
 		}
 	}
 	s.resolve()
+}
+
+func (s step) announceTimeout(p *player, turn int, limit game.Time) {
+	e := p.event(EventTimeout, wire.Nowhere, fmt.Sprintf("did not end turn %d within %d ms", turn, limit))
+	e.Mark = game.Setback
+	s.hub.Announce(s.out, e)
 }
 
 func (s step) resolve() {
@@ -91,12 +95,16 @@ func (s step) build() {
 			planet := &s.sectors[at]
 			for kind, n := range planet.Queued.All() {
 				planet.holder, planet.ships[kind] = p.id, planet.ships[kind]+n
-				s.say(p.conn, "%s %s %d %v", wire.Built, at.Words(), n, kind)
-				s.hub.AnnounceTo(s.out, p.event(EventBuild, at, fmt.Sprintf("built %s at %v", kind.Count(n), at)), p.id)
+				s.announceBuild(p, at, kind, n)
 			}
 			planet.Queued = wire.Fleet{}
 		}
 	}
+}
+
+func (s step) announceBuild(p *player, at wire.Sector, kind wire.Kind, n int) {
+	s.say(p.conn, "%s %s %d %v", wire.Built, at.Words(), n, kind)
+	s.hub.AnnounceTo(s.out, p.event(EventBuild, at, fmt.Sprintf("built %s at %v", kind.Count(n), at)), p.id)
 }
 
 // land puts a player's arriving ships in the sector, after they won the battle or met no enemy.
@@ -130,16 +138,24 @@ func (s step) gain(p *player, at wire.Sector) {
 	if p.home == wire.Nowhere {
 		p.home = at
 	}
-	s.say(p.conn, "%s %s %d", wire.Gained, at.Words(), planet.Income)
-	s.hub.AnnounceTo(s.out, p.event(EventGain, at, fmt.Sprintf("gained the planet at %v, with income %d", at, planet.Income)), p.id)
+	s.announceGain(p, at, planet.Income)
 }
 
-func (s step) lose(p, captor *player, at wire.Sector) {
-	s.sectors[at].owner = 0
+func (s step) announceGain(p *player, at wire.Sector, income int) {
+	s.say(p.conn, "%s %s %d", wire.Gained, at.Words(), income)
+	s.hub.AnnounceTo(s.out, p.event(EventGain, at, fmt.Sprintf("gained the planet at %v, with income %d", at, income)), p.id)
+}
+
+func (s step) announceLoss(p, captor *player, at wire.Sector) {
 	s.say(p.conn, "%s %s", wire.Lost, at.Words())
 	e := p.event(EventLoss, at, fmt.Sprintf("lost the planet at %v to %s", at, captor.label()))
 	e.Other, e.Mark = captor.id, game.Setback
 	s.hub.AnnounceTo(s.out, e, p.id)
+}
+
+func (s step) lose(p, captor *player, at wire.Sector) {
+	s.sectors[at].owner = 0
+	s.announceLoss(p, captor, at)
 	if p.home != at {
 		return
 	}
@@ -175,13 +191,17 @@ func (s step) collect(p *player, at wire.Sector) {
 func (s step) eliminate() {
 	for i := range s.players {
 		if p := &s.players[i]; !p.out && p.home == wire.Nowhere {
-			p.out = true
-			s.tell("%s %d", wire.Out, p.id)
-			e := p.event(EventOut, wire.Nowhere, "has no planet left, and is out")
-			e.Mark = game.Setback
-			s.hub.Announce(s.out, e)
+			s.putOut(p)
 		}
 	}
+}
+
+func (s step) putOut(p *player) {
+	p.out = true
+	s.tell("%s %d", wire.Out, p.id)
+	e := p.event(EventOut, wire.Nowhere, "has no planet left, and is out")
+	e.Mark = game.Setback
+	s.hub.Announce(s.out, e)
 }
 
 // decide ends the game if one player is left, or the last turn has been played.
@@ -202,6 +222,10 @@ func (s step) decide() {
 	for _, p := range living {
 		p.won = !slices.ContainsFunc(living, func(other *player) bool { return rank(other, p) > 0 })
 	}
+	s.finish()
+}
+
+func (s step) finish() {
 	s.phase = over
 	text := fmt.Sprintf("%s won in turn %d", s.winners(), s.turn)
 	s.hub.Announce(s.out, game.Event{Kind: EventEnd, Player: game.Nobody, Other: game.Nobody, Mark: game.Notable, Text: text})

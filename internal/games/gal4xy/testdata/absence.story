@@ -1,5 +1,5 @@
 # An absent player does not hold up the turn, keeps producing, and returns with their key.
-flags --players 3 --turns 3
+flags --fog --players 3 --turns 3
 only nobody
 ada: join ada
 bob: join bob

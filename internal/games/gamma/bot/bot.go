@@ -27,6 +27,7 @@ type Bot struct {
 
 	name   string
 	greedy bool
+	expert bool
 	dice   *rand.Rand
 	err    error
 
@@ -37,10 +38,16 @@ type Bot struct {
 	scout  scout
 }
 
-// New returns a bot. A greedy one takes the field that wins it most ground; the
-// other picks evenly among its normal moves, and the golden move as one more.
-func New(name string, greedy bool, seed uint64) *Bot {
-	return &Bot{name: cmp.Or(name, "bot"), greedy: greedy, dice: rand.New(rand.NewPCG(seed, 0)), listed: map[spot]bool{}}
+// The styles of play.
+const (
+	Expert = "expert" // Looks ahead in a game of two on a small board, and is greedy in any other.
+	Greedy = "greedy" // Takes the field that wins it most ground.
+	Random = "random" // Picks evenly among its normal moves, and the golden move as one more.
+)
+
+// New returns a bot of one of the styles.
+func New(name, style string, seed uint64) *Bot {
+	return &Bot{name: cmp.Or(name, "bot"), greedy: style != Random, expert: style == Expert, dice: rand.New(rand.NewPCG(seed, 0)), listed: map[spot]bool{}}
 }
 
 // Start implements [game.Bot].
@@ -87,6 +94,9 @@ func (b *Bot) empty(s spot) bool { return b.Board.Inside(s.x, s.y) && b.Board.Ow
 func (b *Bot) legal(s spot) bool { return b.Board.CheckMove(b.Me, s.x, s.y) == engine.Legal }
 
 func (b *Bot) choose() string {
+	if b.expert && searchable(b.Board.Spec()) && (b.Me == 1 || b.Me == 2) {
+		return b.searchMove()
+	}
 	free := b.Board.Free(b.Me)
 	if b.Golden && (free == 0 || !b.greedy && b.dice.Int64N(free+1) == 0) {
 		if at, ok := b.goldenTarget(); ok {

@@ -106,7 +106,8 @@ func (q *Inquiry) refused(m move, machine game.Machine) {
 	if known {
 		f.CauseStep = earlier.step
 	}
-	world, whole := machine.(*rules.World)
+	board := rules.BoardAt(machine, e)
+	whole := board != nil
 	q.vague = q.vague || !whole && f.Weight > 20
 	q.report(f, func() inspect.Story {
 		story := inspect.Story{Text: e.Text}
@@ -114,7 +115,7 @@ func (q *Inquiry) refused(m move, machine game.Machine) {
 			story.Clues = append(story.Clues, earlier.clue())
 		}
 		if whole {
-			measure(&story, m, world.Board())
+			measure(&story, m, board)
 		}
 		return story
 	})
@@ -151,7 +152,7 @@ func measure(story *inspect.Story, m move, board *engine.Board) {
 // Finish implements [inspect.Inquiry].
 func (q *Inquiry) Finish() []string {
 	if q.vague {
-		return []string{"the sizes of areas are told only from the server's own recording"}
+		return []string{"the sizes of areas are told only when the recording has a player's own lines"}
 	}
 	return nil
 }

@@ -58,10 +58,14 @@ func (w *World) sit(at int, s seat, out *game.Output) {
 	w.brief(at, out)
 	w.hub.Announce(out, w.event(EventJoin, p))
 	if !slices.ContainsFunc(w.seats, func(s seat) bool { return s.name == "" }) {
-		w.phase = playing
-		w.hub.Announce(out, game.Event{Kind: EventStart, Player: game.Nobody, Other: game.Nobody, Text: "every seat is taken, and the game starts"})
+		w.start(out)
 		w.nextTurn(out)
 	}
+}
+
+func (w *World) start(out *game.Output) {
+	w.phase = playing
+	w.hub.Announce(out, game.Event{Kind: EventStart, Player: game.Nobody, Other: game.Nobody, Text: "every seat is taken, and the game starts"})
 }
 
 // brief tells a seat who it is, and the whole position.

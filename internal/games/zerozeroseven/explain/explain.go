@@ -155,7 +155,7 @@ func (q *Inquiry) death(e game.Event, now inspect.Clue, round []game.Event) {
 // Finish implements [inspect.Inquiry].
 func (q *Inquiry) Finish() []string {
 	if q.streamed {
-		return []string{"choices are secret, so a capture shows one that became a load only if it holds that player's own view"}
+		return []string{"choices are secret, so a capture shows one that became a load only if it holds that player's own connection"}
 	}
 	return nil
 }

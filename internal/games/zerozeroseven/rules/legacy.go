@@ -12,10 +12,16 @@ import (
 // start of the next phase, so we send only the messages that the original has.
 type legacyProtocol struct{}
 
-func (legacyProtocol) greet(game.Conn, *game.Output)                  {}
 func (legacyProtocol) complain(game.Conn, string, *game.Output)       {}
 func (legacyProtocol) confirm(*player, *game.Output)                  {}
 func (legacyProtocol) brief(*World, *player, game.Time, *game.Output) {}
+
+// greet sends the roster, as the original does. Our own clients know the wire by it.
+func (legacyProtocol) greet(w *World, conn game.Conn, out *game.Output) {
+	if !w.settings.SilentWelcome {
+		out.End(wire.AppendRoster(out.Begin(conn), w.rivals()))
+	}
+}
 
 func (legacyProtocol) name(text string) string { return wire.LegacyName(spectate.Name(text)) }
 

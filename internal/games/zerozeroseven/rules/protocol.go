@@ -15,7 +15,7 @@ type protocol interface {
 	name(text string) string
 	order(w *World, from *player, msg []byte) order
 
-	greet(conn game.Conn, out *game.Output)
+	greet(w *World, conn game.Conn, out *game.Output)
 	complain(conn game.Conn, words string, out *game.Output)
 	seated(w *World, p *player, out *game.Output)
 	// roster tells that a player has joined, become ready or left.
@@ -58,7 +58,9 @@ func (lineProtocol) order(_ *World, _ *player, msg []byte) order {
 	return order{word: wire.Error}
 }
 
-func (lineProtocol) greet(conn game.Conn, out *game.Output) { out.Send(conn, wire.Welcome+"\n") }
+func (lineProtocol) greet(_ *World, conn game.Conn, out *game.Output) {
+	out.Send(conn, wire.Welcome+"\n")
+}
 
 func (lineProtocol) complain(conn game.Conn, words string, out *game.Output) {
 	if conn != 0 {

@@ -28,6 +28,8 @@ type Settings struct {
 	Bots    int  `json:"bots"`
 	Rounds  int  `json:"rounds"`
 	Legacy  bool `json:"legacy,omitempty"`
+	// SilentWelcome keeps the roster from a new connection on the original's wire.
+	SilentWelcome bool `json:"-"`
 
 	Pause     game.Time `json:"pause_ms"`
 	Countdown game.Time `json:"countdown_ms"`

@@ -72,7 +72,7 @@ func (w *World) Step(now game.Time, in game.Input, dice game.Dice, out *game.Out
 	case in.Conn <= game.Terminal:
 	case in.Kind == game.Connect && w.Client(in.Conn).Role == game.Gone:
 		w.hub.Arrive(in.Conn)
-		w.protocol.greet(in.Conn, out)
+		w.protocol.greet(w, in.Conn, out)
 	case in.Kind == game.Disconnect:
 		w.leave(in.Conn, out)
 	case in.Kind == game.Takeover && p != nil:
