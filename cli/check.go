@@ -99,7 +99,7 @@ func (f *checkFlags) judge(cmd *cobra.Command, path string) (report.Server, erro
 		return report.Server{}, fmt.Errorf("%s: %w", path, err)
 	}
 	report.Locate(judgement, path)
-	return report.Server{Name: path, Judgement: judgement}, nil
+	return report.Server{Name: path, Graded: true, Judgement: judgement}, nil
 }
 
 func (f *checkFlags) write(cmd *cobra.Command, servers []report.Server) error {

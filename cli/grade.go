@@ -50,10 +50,11 @@ func (p program) newGradeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "grade PATH...",
 		Short: "Start " + f.suite.Title + " servers, drive them through scenarios, and judge them rule by rule",
-		Long: `Grade starts each server with the standard flags on a free port, drives it through
-scenarios, and checks the recordings. A PATH is a program, or a folder that holds
-` + f.suite.ProgramName + `. The output folder gets report.html, marks.csv, junit.xml,
-report.json and the recordings. It exits 1 if a rule fails on any server.
+		Long: `Grade starts each server with the standard flags on a free port, in a copy of its
+folder, and tries each rule in short experiments. A rule fails only if a new process
+shows the fault again. A PATH is a program, or a folder that holds ` + f.suite.ProgramName + `.
+The output folder gets report.html, marks.csv, junit.xml, report.json and the
+recordings. It exits 1 if a rule fails on any server, or if a server does not start.
 
 The programs run with your own rights. Grade is no sandbox.
 
@@ -68,7 +69,8 @@ Scenarios:` + scenarios.String(),
 	flags.StringArrayVar(&f.addresses, "server", nil, "grade the server that is running at `HOST:PORT`, whose game this ends; may be repeated")
 	flags.StringSliceVar(&f.Only, "only", nil, "run only this `SCENARIO`; may be repeated")
 	flags.StringVar(&f.extra, "flags", "", "give each program these `WORDS` after the standard flags")
-	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "run `N` scenarios at once (default: three for each core, and at least ten)")
+	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "run up to `N` server processes at once (default: twelve for each core, and at least 24)")
+	flags.IntVar(&f.Subject, "subject", 0, "judge by the subject of this `YEAR` (default: the newest)")
 	flags.StringSliceVar(&f.waived, "waive", nil, waiveHelp)
 	flags.BoolVar(&f.Strict, "strict", false, "also exit 1 if a rule differs from the reference server, and show that evidence")
 	flags.BoolVar(&f.All, "all", false, "show every finding, and how many cases each rule had")
@@ -79,7 +81,11 @@ Scenarios:` + scenarios.String(),
 // parse checks the arguments first, because grading takes minutes.
 func (f *gradeFlags) parse(paths []string) (err error) {
 	f.Dir = cmp.Or(f.Dir, time.Now().Format("grade-20060102-150405"))
-	switch unknown := report.Waive(&inspect.Judgement{Rules: f.suite.Rules()}, f.waived, report.ReferenceBugs(f.game)); {
+	rules, err := f.suite.Rules(f.Subject)
+	if err != nil {
+		return fmt.Errorf("--subject: %w", err)
+	}
+	switch unknown := report.Waive(&inspect.Judgement{Rules: rules}, f.waived, report.ReferenceBugs(f.game)); {
 	case len(paths)+len(f.addresses) == 0:
 		return errors.New("grade needs the PATH of a server, or --server HOST:PORT")
 	case len(unknown) > 0:
@@ -106,7 +112,7 @@ func (f *gradeFlags) run(cmd *cobra.Command, paths []string) error {
 	defer process.Guard()()
 	bar := progressbar.NewOptions(1,
 		progressbar.OptionSetWriter(cmd.ErrOrStderr()), progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
-		progressbar.OptionSetDescription("scenarios"), progressbar.OptionShowCount(),
+		progressbar.OptionSetDescription("grading"),
 		progressbar.OptionSetPredictTime(false), progressbar.OptionClearOnFinish())
 	f.Progress = func(done, total int) {
 		bar.ChangeMax(total)
@@ -118,9 +124,10 @@ func (f *gradeFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	for i := range servers {
-		report.Waive(&servers[i].Judgement, f.waived, report.ReferenceBugs(f.game))
+		servers[i].Waive(f.waived, report.ReferenceBugs(f.game))
 	}
-	if err := errors.Join(f.print(cmd.OutOrStdout(), servers), f.save(servers)); err != nil {
+	// The files come first: printing ends the program if its reader has gone, as in "grade | head".
+	if err := errors.Join(f.save(servers), f.print(cmd.OutOrStdout(), servers)); err != nil {
 		return err
 	}
 	fmt.Fprintln(cmd.ErrOrStderr(), "The evidence is in", safetext.Line(filepath.Join(f.Dir, "report.html")))

@@ -2,86 +2,173 @@ package grade
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 	"time"
+
+	"example.com/rewind/internal/client"
 )
 
 const (
-	// GaugePeriod is the time between two measurements of a [Gauge].
-	GaugePeriod = 5 * time.Millisecond
-	// schedulerEvery is how many periods pass between two questions to the kernel.
-	schedulerEvery = 8
+	// lagPeriod is the time between two measurements of our own lateness.
+	lagPeriod = 5 * time.Millisecond
+	// gaugePeriod is the time between two questions to the kernel about a program.
+	gaugePeriod = 40 * time.Millisecond
 )
 
-// A Gauge measures the delays that the machine's load puts on a run, so that they
-// are not blamed on the server. It notes how late its own sleeps end and, where
+// A lagMeter adds up how late this process wakes from its sleeps.
+type lagMeter struct{ total atomic.Int64 }
+
+// start measures until stop is called.
+func (m *lagMeter) start(ctx context.Context) (stop func()) {
+	return background(ctx, func(ctx context.Context) {
+		for last := time.Now(); ctx.Err() == nil; {
+			time.Sleep(lagPeriod)
+			now := time.Now()
+			if late := now.Sub(last) - lagPeriod; late > 3*time.Millisecond/2 { // Every sleep ends about a millisecond late.
+				m.total.Add(int64(late))
+			}
+			last = now
+		}
+	})
+}
+
+// background runs work until stop is called, which waits for it.
+func background(ctx context.Context, work func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { work(ctx) })
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}
+
+// A Gauge measures the delays that the machine's load puts on a test, so that they
+// are not blamed on the server. It counts how late our own sleeps end and, where
 // the kernel tells, how long the server was ready to run but had no processor.
 type Gauge struct {
-	worst atomic.Int64 // The longest single delay, in nanoseconds.
-	total atomic.Int64
+	lag  *lagMeter
+	pid  int // 0 for a server that is not our child.
+	stop func()
+
+	mu                        sync.Mutex
+	lost, lastLag, lastWaited time.Duration
+	threads                   map[string]threadTimes // By thread id. Threads that have ended stay.
+	worst                     time.Duration
 }
 
-// Watch measures until ctx ends. The pid is 0 for a server that is not our child.
-func (g *Gauge) Watch(ctx context.Context, pid int) {
-	waits := map[string]time.Duration{}
-	last := time.Now()
-	for round := 1; ctx.Err() == nil; round++ {
-		time.Sleep(GaugePeriod)
-		now := time.Now()
-		g.note(now.Sub(last) - GaugePeriod)
-		last = now
-		if pid != 0 && (round%schedulerEvery == 0 || ctx.Err() != nil) {
-			g.note(longestCPUWait(pid, waits))
+// threadTimes say how long a thread has run, and how long it has waited for a processor.
+type threadTimes struct{ ran, waited time.Duration }
+
+// NewGauge starts to measure for a server that is already running. The caller must call [Gauge.Stop].
+func (j *Job) NewGauge(ctx context.Context) *Gauge { return j.newGauge(ctx, 0) }
+
+func (j *Job) newGauge(ctx context.Context, pid int) *Gauge {
+	g := &Gauge{lag: &j.batch.lag, pid: pid, lastLag: time.Duration(j.batch.lag.total.Load()), threads: map[string]threadTimes{}}
+	g.stop = background(ctx, func(ctx context.Context) {
+		for last := time.Duration(0); client.Sleep(ctx, gaugePeriod); {
+			lost := g.Lost()
+			g.mu.Lock()
+			g.worst, last = max(g.worst, lost-last), lost
+			g.mu.Unlock()
 		}
-	}
+	})
+	return g
 }
 
-func (g *Gauge) note(delay time.Duration) {
-	if delay > time.Millisecond { // Every sleep ends up to a millisecond late.
-		g.total.Add(int64(delay))
-		g.worst.Store(max(g.worst.Load(), int64(delay)))
-	}
+// Stop ends the measuring.
+func (g *Gauge) Stop() { g.stop() }
+
+// Lost returns the time lost so far. Each time that it is asked, it adds what we or the
+// server have lost since the last time, whichever is more: our delays and the server's overlap.
+func (g *Gauge) Lost() time.Duration {
+	_, waited := g.Processor()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	lag := time.Duration(g.lag.total.Load())
+	g.lost += max(0, waited-g.lastWaited, lag-g.lastLag)
+	g.lastWaited, g.lastLag = max(waited, g.lastWaited), lag
+	return g.lost
 }
 
-// Lost returns the sum of all delays so far.
-func (g *Gauge) Lost() time.Duration { return time.Duration(g.total.Load()) }
-
-// Jitter returns the longest single delay, of this process or of the server.
-func (g *Gauge) Jitter() time.Duration { return time.Duration(g.worst.Load()) }
-
-// Await receives from ch within d, not counting the time that is lost to load.
-// It returns false if nothing came, ch was closed or ctx ended.
-func Await[T any](ctx context.Context, g *Gauge, ch <-chan T, d time.Duration) (value T, ok bool) {
-	const extensions = 6 // After this many, the load is not likely to end.
-	lost := g.Lost()
-	for round := range extensions {
-		timer := time.NewTimer(d)
-		select {
-		case value, ok = <-ch:
-			timer.Stop()
-			return value, ok
-		case <-ctx.Done():
-			timer.Stop()
-			return value, false
-		case <-timer.C:
-		}
-		// The first extension lets the gauge catch up with a stall that has only just ended.
-		if d, lost = g.Lost()-lost, g.Lost(); round == 0 {
-			d += 2 * schedulerEvery * GaugePeriod
-		} else if d < schedulerEvery*GaugePeriod {
-			break
-		}
+// Processor returns how long the server has run so far, and the longest that one of its
+// threads has waited for a processor in all. Both are 0 where the kernel does not tell.
+func (g *Gauge) Processor() (ran, waited time.Duration) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.pid != 0 {
+		readThreadTimes(g.pid, g.threads)
 	}
-	return value, false
+	for _, thread := range g.threads {
+		ran, waited = ran+thread.ran, max(waited, thread.waited)
+	}
+	return ran, waited
 }
 
-// Closes reports whether ch is closed within d, counted as by [Await].
+// Jitter returns the most time that was lost between two measurements, which are 40 ms apart.
+func (g *Gauge) Jitter() time.Duration {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.worst
+}
+
+// A Deadline is a time limit that does not count the time that is lost to load.
+type Deadline struct {
+	gauge   *Gauge
+	start   time.Time
+	limit   time.Duration
+	lost    time.Duration // What the gauge had lost at the start.
+	expired bool          // It was reached once, and the gauge was given time to catch up.
+}
+
+// mostStretch is how many times its own length a deadline may last, plus a few seconds.
+const mostStretch = 10
+
+// Deadline returns a limit of d from now. It is cheap: it starts from the last measurement.
+func (g *Gauge) Deadline(d time.Duration) *Deadline {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return &Deadline{gauge: g, start: time.Now(), limit: d, lost: g.lost}
+}
+
+// Left returns how long to wait before asking again, or 0 once the limit is reached.
+func (d *Deadline) Left() time.Duration {
+	passed := time.Since(d.start)
+	if passed < d.limit {
+		return d.limit - passed
+	}
+
+	lost := d.gauge.Lost() - d.lost
+	switch left := d.limit + lost - passed; {
+	case passed > mostStretch*d.limit+5*time.Second:
+		return 0
+	case left > time.Millisecond:
+		return left
+	case !d.expired: // A stall that has only just ended is not measured yet.
+		d.expired = true
+		return 2 * lagPeriod
+	}
+	return 0
+}
+
+// Closes reports whether ch is closed within d, not counting the time that is lost to load.
 func Closes(ctx context.Context, g *Gauge, ch <-chan struct{}, d time.Duration) bool {
-	Await(ctx, g, ch, d)
-	select {
-	case <-ch:
-		return true
-	default:
-		return false
+	deadline := g.Deadline(d)
+	for {
+		left := deadline.Left()
+		select {
+		case <-ch:
+			return true
+		default:
+		}
+		if left == 0 || ctx.Err() != nil {
+			return false
+		}
+		select {
+		case <-ch:
+		case <-ctx.Done():
+		case <-time.After(left):
+		}
 	}
 }

@@ -1,147 +1,160 @@
-// Package grade runs a game's scenarios on other people's programs, many at once,
+// Package grade runs a game's tests on other people's programs, many at once,
 // and collects the verdicts. It knows no game: a [Gradable] game gives it a [Suite].
 //
-// It also has what the scenarios of any game need: [Launch] starts a program,
-// [FreePort] finds a port for it, and a [Gauge] measures delays caused by machine load.
+// The suite gets one [Job] for each program. The job starts the program in a
+// throwaway copy of its folder, and shares the machine between all the tests that
+// run. A [Gauge] measures the delays that the machine's load causes.
 package grade
 
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
+	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/report"
 )
 
+// ResultFile is the name of the file, in a target's own output folder, that holds its
+// [report.Server] as JSON. No waiver is applied to it.
+const ResultFile = "result.json"
+
 // Options say how servers are graded.
 type Options struct {
-	// Dir is the folder under which each server gets one for its recordings.
+	// Dir is the folder under which each server gets one for its result and its recordings.
 	Dir string
 	// Only names the scenarios to run; none means all.
 	Only []string
 	// Flags are given to each program after the standard ones.
 	Flags []string
-	// Jobs is how many scenarios may run at once; 0 means three for each core, and at least ten.
+	// Subject is the year of the specification to judge by; 0 means the newest.
+	Subject int
+	// Jobs is how many programs may run at once; 0 means [DefaultJobs].
 	Jobs int
-	// Progress, if not nil, is called at the start and after each scenario, one call at a time.
+	// Start starts every program of a target; nil means [process.Start]. The Dir of
+	// its options is the throwaway copy of the target's folder, and holds argv[0].
+	Start func(argv []string, options process.Options) (*process.Process, error)
+	// Progress, if not nil, is told how much of the work is done, one call at a time.
 	Progress func(done, total int)
+	// Done, if not nil, gets each result as soon as it is saved, one call at a time.
+	// Its error stops the run.
+	Done func(Target, report.Server) error
 }
 
-// defaultJobs is more than the number of cores, because scenarios spend nearly all their time waiting.
-func defaultJobs() int { return max(10, 3*runtime.NumCPU()) }
+// cores returns how many processors we may use. Unlike [runtime.NumCPU], it obeys a container's quota.
+func cores() int { return runtime.GOMAXPROCS(0) }
 
-// Run grades the targets in parallel, and returns their results in the same order.
-// A fault of a target is a result, not an error.
-func Run(ctx context.Context, suite Suite, targets []Target, options Options) ([]report.Server, error) {
-	selected, err := suite.indexes(options.Only)
-	if err != nil {
-		return nil, err
-	}
-	b := &batch{Options: options, scenarios: suite.Scenarios, selected: selected, targets: targets, results: make([]report.Server, len(targets))}
-	b.Jobs = cmp.Or(b.Jobs, defaultJobs())
-	for _, target := range targets {
-		job := Job{Target: target, Dir: filepath.Join(b.Dir, cmp.Or(target.Folder, target.Name)), Flags: b.Flags}
-		if err := os.MkdirAll(job.Dir, 0o750); err != nil {
-			return nil, err
-		}
-		b.graders = append(b.graders, suite.NewGrader(job))
-	}
-	if err := b.run(ctx); err != nil {
-		return nil, err
-	}
-	return b.results, nil
-}
+// DefaultJobs is far more than the number of cores, because tests spend nearly all their time waiting.
+func DefaultJobs() int { return 12 * max(2, cores()) }
 
 // A batch is one call of Run.
 type batch struct {
 	Options
-	scenarios []Scenario
-	selected  []int // The indexes of the scenarios to run.
+	suite Suite
+	slots *semaphore.Weighted // One for each of Jobs.
+	lag   lagMeter
 
-	// These three have one element for each target.
-	targets []Target
-	graders []Grader
-	results []report.Server
-
-	mu   sync.Mutex
-	done int
+	mu       sync.Mutex
+	progress []int // For each target, from 0 to wholeJob.
 }
 
-func (b *batch) run(ctx context.Context) error {
-	b.advance(0)
+// wholeJob is the progress of a target that is finished.
+const wholeJob = 100
+
+// Run grades the targets, a few at a time, and returns their results in the same order.
+// A fault of a target is a result, not an error.
+func Run(ctx context.Context, suite Suite, targets []Target, options Options) ([]report.Server, error) {
+	if _, err := suite.Rules(options.Subject); err != nil {
+		return nil, err
+	}
+	if err := suite.checkNames(options.Only); err != nil {
+		return nil, err
+	}
+	b := &batch{Options: options, suite: suite, progress: make([]int, len(targets))}
+	b.Jobs = cmp.Or(b.Jobs, DefaultJobs())
+	b.slots = semaphore.NewWeighted(int64(b.Jobs))
+	if b.Start == nil {
+		b.Start = process.Start
+	}
+	defer b.lag.start(ctx)()
+
+	results := make([]report.Server, len(targets))
 	group, running := errgroup.WithContext(ctx)
-	var programs []int // The targets that we start ourselves.
-	for t, target := range b.targets {
-		if target.Address == "" {
-			programs = append(programs, t)
-		} else {
-			group.Go(func() error { return b.runInOrder(running, t) })
-		}
-	}
-	// Each scenario starts on all programs before the next one does. So a program
-	// that busy-waits, or never listens, is known before most of its runs begin.
-	longestFirst := func(i, j int) int { return cmp.Compare(b.scenarios[j].Duration, b.scenarios[i].Duration) }
-	slots := semaphore.NewWeighted(int64(b.Jobs))
-	for _, scenario := range slices.SortedStableFunc(slices.Values(b.selected), longestFirst) {
-		for _, t := range programs {
-			needed := b.slotsFor(t)
-			if slots.Acquire(running, needed) != nil {
-				continue
-			}
-			group.Go(func() error {
-				defer slots.Release(needed)
-				return b.runScenario(running, t, scenario)
-			})
-		}
-	}
-	err := group.Wait()
-	for _, t := range programs {
-		b.results[t] = b.graders[t].Finish(ctx)
-	}
-	return cmp.Or(ctx.Err(), err)
-}
-
-// slotsFor returns how many jobs one run of a target counts as: several, if it keeps a processor busy.
-func (b *batch) slotsFor(t int) int64 {
-	if b.graders[t].BusyWaits() {
-		return int64(max(1, min(3, b.Jobs/runtime.NumCPU())))
-	}
-	return 1
-}
-
-// runInOrder runs the scenarios one after another on a server that is already running.
-func (b *batch) runInOrder(ctx context.Context, t int) error {
-	defer func() { b.results[t] = b.graders[t].Finish(ctx) }()
-	for _, scenario := range b.selected {
-		if err := b.runScenario(ctx, t, scenario); err != nil {
+	group.SetLimit(max(1, b.Jobs/8))
+	for i, target := range targets {
+		group.Go(func() (err error) {
+			results[i], err = b.grade(running, i, target)
 			return err
-		}
+		})
 	}
-	return nil
+	if err := group.Wait(); err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	return results, nil
 }
 
-func (b *batch) runScenario(ctx context.Context, t, scenario int) error {
-	err := b.graders[t].Run(ctx, scenario)
-	if err != nil && !errors.Is(err, context.Canceled) {
-		err = fmt.Errorf("%s, scenario %s: %w", b.targets[t].Name, b.scenarios[scenario].Name, err)
+// grade tests one target, saves its result and hands it over.
+func (b *batch) grade(ctx context.Context, index int, target Target) (report.Server, error) {
+	if err := ctx.Err(); err != nil {
+		return report.Server{}, err
 	}
-	b.advance(1)
-	return err
+	job := &Job{
+		Target: target, Dir: filepath.Join(b.Dir, cmp.Or(target.Folder, target.Name)),
+		Flags: b.Flags, Subject: b.Subject, batch: b, index: index,
+	}
+	if err := os.MkdirAll(job.Dir, 0o750); err != nil {
+		return report.Server{}, err
+	}
+	defer job.removeCopy()
+	result, err := b.suite.Grade(ctx, job)
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return result, fmt.Errorf("%s: %w", target.Name, err)
+	}
+	result.Name, result.Graded = target.Name, result.NotGraded == nil
+	result.Remarks = append(result.Remarks, job.copy.remarks...)
+	if err := SaveResult(job.Dir, result); err != nil {
+		return result, err
+	}
+	job.Progress(1, 1)
+	if b.Done != nil {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		err = b.Done(target, result)
+	}
+	return result, err
 }
 
-func (b *batch) advance(scenarios int) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.done += scenarios; b.Progress != nil {
-		b.Progress(b.done, len(b.targets)*len(b.selected))
+// SaveResult writes the [ResultFile] of a folder. A reader never sees half of it.
+func SaveResult(dir string, result report.Server) error {
+	data, err := json.Marshal(result)
+	if err != nil {
+		return err
 	}
+	path := filepath.Join(dir, ResultFile)
+	if err := os.WriteFile(path+".part", data, 0o666); err != nil {
+		return err
+	}
+	return os.Rename(path+".part", path)
+}
+
+// LoadResult reads the [ResultFile] of a folder.
+func LoadResult(dir string) (result report.Server, err error) {
+	path := filepath.Join(dir, ResultFile)
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return result, err
+	}
+	if err := json.Unmarshal(data, &result); err != nil {
+		return result, errors.Join(fmt.Errorf("%s is not a saved result", path), err)
+	}
+	return result, nil
 }

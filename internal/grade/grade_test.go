@@ -4,39 +4,90 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
+	"reflect"
 	"slices"
+	"strings"
 	"testing"
-	"time"
 
+	"example.com/rewind/inspect"
 	"example.com/rewind/internal/grade"
+	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/report"
 )
 
-// A listingGrader reports the scenarios that it was asked to run.
-type listingGrader struct{ result report.Server }
-
-var scenarios = []grade.Scenario{{Name: "short", Duration: time.Second}, {Name: "skipped"}, {Name: "long", Duration: time.Minute}}
-
-func (g *listingGrader) Run(_ context.Context, scenario int) error {
-	g.result.Output = append(g.result.Output, scenarios[scenario].Name)
-	return nil
+func suiteOf(test func(context.Context, *grade.Job) (report.Server, error)) grade.Suite {
+	return grade.Suite{Rules: func(int) ([]inspect.Rule, error) { return nil, nil }, Grade: test}
 }
-func (*listingGrader) BusyWaits() bool                        { return false }
-func (g *listingGrader) Finish(context.Context) report.Server { return g.result }
 
-func TestProgramsRunTheLongestScenarioFirstAndRunningServersKeepTheOrder(t *testing.T) {
-	suite := grade.Suite{Scenarios: scenarios, NewGrader: func(job grade.Job) grade.Grader {
-		return &listingGrader{report.Server{Name: job.Name}}
-	}}
-	targets := []grade.Target{{Name: "program", Program: "unused"}, {Name: "running", Address: "unused"}}
-	results, err := grade.Run(t.Context(), suite, targets, grade.Options{Dir: t.TempDir(), Only: []string{"long", "short"}, Jobs: 1})
+func TestEachResultIsSavedAndHandedOverWhenItsServerEnds(t *testing.T) {
+	dir, handed := t.TempDir(), make(chan struct{})
+	want := report.Server{
+		Name: "quick", NotGraded: &report.NotGraded{Reason: "It ended.", Error: "no config", Rule: "starts"}, CommandLine: "./server -p 1",
+		Cases:     map[string][]report.RuleCase{"take": {{Name: "a pile", Verdict: inspect.Untested, Reason: "No.", BlockedBy: "starts"}}},
+		Judgement: inspect.Judgement{Rules: []inspect.Rule{{ID: "take", Findings: []inspect.Finding{{Step: 3, Evidence: []inspect.Exhibit{{Text: "ko"}}}}}}},
+	}
+	suite := suiteOf(func(_ context.Context, job *grade.Job) (report.Server, error) {
+		if job.Name == "slow" {
+			<-handed
+			return report.Server{}, nil
+		}
+		return want, nil
+	})
+	done := func(target grade.Target, _ report.Server) error {
+		if target.Name == "quick" {
+			defer close(handed)
+			if got, err := grade.LoadResult(filepath.Join(dir, "quick")); err != nil || !reflect.DeepEqual(got, want) {
+				t.Errorf("saved %+v (%v), want %+v", got, err, want)
+			}
+		}
+		return nil
+	}
+	results, err := grade.Run(t.Context(), suite, []grade.Target{{Name: "slow"}, {Name: "quick"}}, grade.Options{Dir: dir, Done: done})
+	if err != nil || !results[0].Graded || results[1].Graded {
+		t.Errorf("got %+v, %v", results, err)
+	}
+}
+
+func TestAProgramRunsInAThrowawayCopyOfItsFolder(t *testing.T) {
+	folder := t.TempDir()
+	script := "#!/bin/sh\ncat data/config link; ls -A; echo spoiled > link\n"
+	err := errors.Join(
+		os.Mkdir(filepath.Join(folder, "data"), 0o750), os.Mkdir(filepath.Join(folder, ".git"), 0o750),
+		os.WriteFile(filepath.Join(folder, "data", "config"), []byte("found\n"), 0o600),
+		os.Symlink(filepath.Join(folder, "data", "config"), filepath.Join(folder, "link")),
+		os.WriteFile(filepath.Join(folder, "server"), []byte(script), 0o700),
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for i, want := range [][]string{{"long", "short"}, {"short", "long"}} {
-		if got := results[i]; got.Name != targets[i].Name || !slices.Equal(got.Output, want) {
-			t.Errorf("%s ran %q, want %s to run %q", got.Name, got.Output, targets[i].Name, want)
+	suite := suiteOf(func(ctx context.Context, job *grade.Job) (report.Server, error) {
+		p, err := job.Launch(ctx, nil)
+		if err != nil {
+			return report.Server{}, err
 		}
+		defer p.Kill()
+		p.Wait()
+		return report.Server{Output: p.FirstWords()}, nil
+	})
+	var copied string
+	start := func(argv []string, options process.Options) (*process.Process, error) {
+		copied = options.Dir
+		return process.Start(argv, options)
+	}
+	target := grade.Target{Name: "ada", Program: filepath.Join(folder, "server")}
+	results, err := grade.Run(t.Context(), suite, []grade.Target{target}, grade.Options{Dir: filepath.Join(folder, "marks"), Start: start})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := strings.Fields(strings.Join(results[0].Output, " ")); !slices.Equal(got, []string{"found", "found", "data", "link", "server"}) {
+		t.Errorf("the program saw %q", got)
+	}
+	if config, _ := os.ReadFile(filepath.Join(folder, "data", "config")); string(config) != "found\n" {
+		t.Errorf("the original now holds %q", config)
+	}
+	if _, err := os.Stat(copied); copied == "" || !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("the copy %q is left: %v", copied, err)
 	}
 }
 

@@ -9,7 +9,10 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -17,6 +20,7 @@ import (
 
 	"example.com/rewind/internal/client"
 	"example.com/rewind/internal/process"
+	"example.com/rewind/internal/safetext"
 )
 
 // StartupTime is how long a program may take to listen. Time lost to load is added to it.
@@ -37,7 +41,11 @@ var portTurn = func() *atomic.Uint32 {
 	return &turn
 }()
 
-// ReservePort listens on a free port.
+// ExclusivePorts says whether a port that [ReservePort] holds is closed to every other
+// program. On macOS, a sound server can still bind it on all interfaces.
+const ExclusivePorts = runtime.GOOS == "linux"
+
+// ReservePort listens on a free port of the loopback interface.
 func ReservePort(ctx context.Context) (listener net.Listener, port string, err error) {
 	for range 200 {
 		port = strconv.Itoa(firstPort + int(portTurn.Add(1)%portCount))
@@ -74,39 +82,68 @@ func Dial(ctx context.Context, address string) (net.Conn, error) {
 	return client.Dial(ctx, address)
 }
 
-// A Program is a running process in a temporary folder, watched by a [Gauge].
+// A Program is a running process of a target, watched by a [Gauge].
 type Program struct {
 	*process.Process
-	Gauge   Gauge
+	Gauge   *Gauge
 	Started time.Time
-	dir     string
-	unwatch context.CancelFunc
-	watcher sync.WaitGroup
+	// CommandLine starts the program in the same way from its own folder, in a shell.
+	CommandLine string
+
+	mu    sync.Mutex
+	first []string // The first lines that it printed.
 }
+
+// firstLines is how many lines [Program.FirstWords] keeps.
+const firstLines = 20
 
 // A StartError means that the system refused to run the program. That is a fault of the target, not of the grader.
 type StartError struct{ error }
 
-// Launch starts a program. The caller must call [Program.Kill].
-func Launch(ctx context.Context, path string, args ...string) (*Program, error) {
-	dir, err := os.MkdirTemp("", "rewind-grade-")
+// CommandLine returns the shell command that starts the job's program from its own folder.
+func (j *Job) CommandLine(env, args []string) string {
+	words := slices.Concat(env, []string{"./" + filepath.Base(j.Program)}, args)
+	for i := len(env); i < len(words); i++ {
+		words[i] = safetext.Word(words[i])
+	}
+	return strings.Join(words, " ")
+}
+
+// Launch starts the job's program in the copy of its folder, with these variables added
+// to the environment. Every program of a target is started here, through [Options.Start].
+// The caller must call [Program.Kill].
+func (j *Job) Launch(ctx context.Context, env []string, args ...string) (*Program, error) {
+	dir, err := j.Workdir()
 	if err != nil {
 		return nil, err
 	}
+	p := &Program{CommandLine: j.CommandLine(env, args)}
+	argv := append([]string{filepath.Join(dir, filepath.Base(j.Program))}, args...)
 	starting.Lock()
-	process, err := process.Start(append([]string{path}, args...), process.Options{Dir: dir, KeepStdin: true})
+	p.Process, err = j.batch.Start(argv, process.Options{Dir: dir, Env: env, KeepStdin: true, OnLine: p.hear})
 	starting.Unlock()
-	if err != nil {
-		_ = os.Remove(dir) // It is empty, and the other error matters more.
-		if exhausted(err) {
-			return nil, err
-		}
-		return nil, StartError{explainStartError(path, err)}
+	if exhausted(err) {
+		return nil, err
+	} else if err != nil {
+		return nil, StartError{explainStartError(j.Program, err)}
 	}
-	p := &Program{Process: process, Started: time.Now(), dir: dir}
-	ctx, p.unwatch = context.WithCancel(ctx)
-	p.watcher.Go(func() { p.Gauge.Watch(ctx, process.Pid()) })
+	p.Started, p.Gauge = time.Now(), j.newGauge(ctx, p.Pid())
 	return p, nil
+}
+
+func (p *Program) hear(line string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.first) < firstLines {
+		p.first = append(p.first, line)
+	}
+}
+
+// FirstWords returns the first lines that the program printed.
+func (p *Program) FirstWords() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Clone(p.first)
 }
 
 // explainStartError explains why the system refused to run a file.
@@ -130,36 +167,32 @@ func explainStartError(path string, err error) error {
 
 // exhausted reports whether the grader's machine ran out of something.
 func exhausted(err error) bool {
-	return errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) || errors.Is(err, syscall.EAGAIN) || errors.Is(err, syscall.ENOMEM)
+	return errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) || errors.Is(err, syscall.EAGAIN) || errors.Is(err, syscall.ENOMEM) || errors.Is(err, syscall.ENOSPC)
 }
 
 // EndsWithin reports whether the program ends by itself within that time.
 func (p *Program) EndsWithin(ctx context.Context, within time.Duration) bool {
-	return Closes(ctx, &p.Gauge, p.Done(), within)
+	return Closes(ctx, p.Gauge, p.Done(), within)
 }
 
 // Connect returns the first connection to the program, or nil if it never listens.
 // There is no trial connection, since hanging up is enough to crash some servers.
 func (p *Program) Connect(ctx context.Context, address string) net.Conn {
-	const longest = 6 * StartupTime
-	for ctx.Err() == nil && time.Since(p.Started) < min(StartupTime+p.Gauge.Lost(), longest) {
+	for deadline := p.Gauge.Deadline(StartupTime); ctx.Err() == nil && deadline.Left() > 0; {
 		if conn, err := Dial(ctx, address); err == nil {
 			return conn
 		}
 		select {
 		case <-p.Done():
 			return nil
-		case <-time.After(10 * time.Millisecond):
+		case <-time.After(5 * time.Millisecond):
 		}
 	}
 	return nil
 }
 
-// Kill ends the program and all that it started, and removes what they wrote.
+// Kill ends the program and all that it started. It may be called again.
 func (p *Program) Kill() process.Exit {
-	p.unwatch()
-	p.watcher.Wait()
-	exit := p.Stop(0)
-	_ = os.RemoveAll(p.dir) // A leftover in the temporary folder is no reason to stop a batch.
-	return exit
+	p.Gauge.Stop()
+	return p.Stop(0)
 }

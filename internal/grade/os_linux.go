@@ -3,22 +3,29 @@ package grade
 import (
 	"fmt"
 	"os"
-	"time"
+	"strconv"
+	"strings"
 )
 
-// longestCPUWait returns the longest that a thread of the process has waited for a
-// processor since the last call. Waits holds each thread's total between calls.
-func longestCPUWait(pid int, waits map[string]time.Duration) (longest time.Duration) {
+// readThreadTimes updates the times of each thread of a process and of its descendants.
+// The server may be a child of a script or of a sandbox.
+func readThreadTimes(pid int, times map[string]threadTimes) {
 	const mostThreads = 64
-	dir := fmt.Sprintf("/proc/%d/task/", pid)
-	threads, _ := os.ReadDir(dir) // A process that has ended has none.
-	for _, thread := range threads[:min(len(threads), mostThreads)] {
-		var ran, waited int64
-		stat, _ := os.ReadFile(dir + thread.Name() + "/schedstat")
-		if _, err := fmt.Sscan(string(stat), &ran, &waited); err == nil {
-			longest = max(longest, time.Duration(waited)-waits[thread.Name()])
-			waits[thread.Name()] = time.Duration(waited)
+	read := 0
+	for pids := []string{strconv.Itoa(pid)}; len(pids) > 0; pids = pids[1:] {
+		dir := "/proc/" + pids[0] + "/task/"
+		threads, _ := os.ReadDir(dir) // A process that has ended has none.
+		for _, thread := range threads {
+			if read++; read > mostThreads {
+				return
+			}
+			var t threadTimes
+			stat, _ := os.ReadFile(dir + thread.Name() + "/schedstat")
+			if _, err := fmt.Sscan(string(stat), &t.ran, &t.waited); err == nil {
+				times[thread.Name()] = t
+			}
+			children, _ := os.ReadFile(dir + thread.Name() + "/children")
+			pids = append(pids, strings.Fields(string(children))...)
 		}
 	}
-	return longest
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/report"
@@ -22,58 +21,32 @@ type Suite struct {
 	Title string
 	// ProgramName is the file to run when a target is a folder.
 	ProgramName string
-	// Rules returns every rule that a result can name.
-	Rules func() []inspect.Rule
-	// Scenarios are in the order in which they run on a server that is already running.
+	// Rules returns every rule that a result can name, as the subject of that year
+	// states it. The year 0 means the newest. An unknown year is an error.
+	Rules func(subject int) ([]inspect.Rule, error)
+	// Scenarios are what [Options.Only] can choose from.
 	Scenarios []Scenario
-	// NewGrader is called once for each target.
-	NewGrader func(Job) Grader
+	// Grade tests one target. Several calls run at once, each with its own job. A fault
+	// of the target is a result, not an error. [Run] sets the result's Name and Graded.
+	Grade func(ctx context.Context, job *Job) (report.Server, error)
 }
 
-// A Scenario is one test of a program.
+// A Scenario is a named group of tests.
 type Scenario struct {
 	Name  string
 	About string
-	// Duration is an estimate. The longest scenarios start first.
-	Duration time.Duration
 }
 
-// A Job is one target with the options that apply to it.
-type Job struct {
-	Target
-	// Dir is an existing folder for the target's recordings.
-	Dir string
-	// Flags are given to the program after the standard ones.
-	Flags []string
-}
-
-// A Grader runs scenarios on one target and keeps their results.
-type Grader interface {
-	// Run runs the scenario at this index of [Suite.Scenarios]. Several calls run
-	// at once, unless the target is a server that is already running. A fault
-	// of the target is a result, not an error.
-	Run(ctx context.Context, scenario int) error
-	// BusyWaits reports whether the program was seen to use a whole processor while
-	// it had nothing to do. Fewer scenarios then run beside it. It is called during Run.
-	BusyWaits() bool
-	// Finish undoes changes to a server that was already running, and returns the
-	// verdicts. It is called once, after the last Run, even if ctx has ended.
-	Finish(ctx context.Context) report.Server
-}
-
-// indexes returns the indexes of the scenarios with these names, or of all if there are no names.
-func (s Suite) indexes(names []string) (indexes []int, err error) {
+// checkNames returns an error if a name is not that of a scenario.
+func (s Suite) checkNames(names []string) error {
 	var known []string
-	for i, sc := range s.Scenarios {
+	for _, sc := range s.Scenarios {
 		known = append(known, sc.Name)
-		if len(names) == 0 || slices.Contains(names, sc.Name) {
-			indexes = append(indexes, i)
-		}
 	}
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("unknown scenario %q: the scenarios are %s", name, strings.Join(known, ", "))
+			return fmt.Errorf("unknown scenario %q: the scenarios are %s", name, strings.Join(known, ", "))
 		}
 	}
-	return indexes, nil
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"example.com/rewind/inspect"
@@ -22,7 +23,7 @@ func JSON(out io.Writer, servers []Server) error {
 }
 
 // CSV writes a spreadsheet of grades. Each server has a row, with its totals and then
-// a column for each rule.
+// a column for each rule. A server that was not graded has those words in place of its mark.
 func CSV(out io.Writer, servers []Server) error {
 	w, rules := NewCSVWriter(out, MarkedCSV), columns(servers)
 	w.Text("server", "must_passed", "must_total", "fail", "differs", "pass", "untested", "waived")
@@ -35,7 +36,12 @@ func CSV(out io.Writer, servers []Server) error {
 		}
 		t := s.totals()
 		w.Text(s.Name)
-		for _, n := range []int{t.MustPass, t.Musts, t.Fail, t.Differs, t.Pass, t.Untested, t.Waived} {
+		counts := []int{t.MustPass, t.Musts, t.Fail, t.Differs, t.Pass, t.Untested, t.Waived}
+		if s.NotGraded != nil {
+			w.Text("not graded", "")
+			counts = counts[2:]
+		}
+		for _, n := range counts {
 			w.Int(int64(n))
 		}
 		for _, r := range rules {
@@ -85,18 +91,21 @@ type junitMessage struct {
 func JUnit(out io.Writer, servers []Server, strict bool) error {
 	var all junitSuites
 	for _, s := range servers {
-		notes := append(append(append([]string{}, s.Dialect...), s.Remarks...), s.Output...)
+		notes := slices.Concat(s.Dialect, s.Remarks, s.Output)
 		suite := junitSuite{Name: safetext.Line(s.Name), Output: safetext.Lines(strings.Join(notes, "\n"))}
 		for _, r := range s.Rules {
 			c := junitCase{Class: suite.Name, Name: r.ID}
 			switch {
+			case s.NotGraded != nil && s.NotGraded.Rule == r.ID && !r.Waived:
+				c.Failure = &junitMessage{"not graded", string(r.Authority), safetext.Lines(strings.Join(s.whyNotGraded(), "\n"))}
+				suite.Failures++
 			case r.Verdict == inspect.Fail || r.Verdict == inspect.Differs && strict:
 				c.Failure = &junitMessage{safetext.Line(r.Text), string(r.Authority), evidenceText(r)}
 				suite.Failures++
 			case r.Verdict == inspect.Differs:
 				c.Output = evidenceText(r)
 			case r.Verdict == inspect.Untested:
-				c.Skipped = &junitMessage{Message: verdictOf(r)}
+				c.Skipped = &junitMessage{Message: verdictOf(r), Text: safetext.Line(whyUntested(r))}
 				suite.Skipped++
 			}
 			suite.Tests, suite.Cases = suite.Tests+1, append(suite.Cases, c)
@@ -113,11 +122,15 @@ func JUnit(out io.Writer, servers []Server, strict bool) error {
 
 func evidenceText(r inspect.Rule) string {
 	var text strings.Builder
-	for _, g := range groups(r) {
+	all := groups(r)
+	for _, g := range all[:min(len(all), pageGroups)] {
 		text.WriteString(findingText(g[0]))
 		if more := g.elsewhere(1, shownPlaces); more != "" {
 			text.WriteString("  " + safetext.Line(more) + "\n")
 		}
+	}
+	if len(all) > pageGroups {
+		fmt.Fprintf(&text, "%d more kinds of finding are in the JSON report.\n", len(all)-pageGroups)
 	}
 	return text.String()
 }

@@ -28,6 +28,8 @@ var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
 	"place":    place,
 	"view":     viewCommand,
 	"exhibit":  exhibitText,
+	"why":      whyUntested,
+	"mark":     func(v inspect.Verdict) string { return marks[string(v)] },
 }).Parse(pageSource))
 
 type page struct {
@@ -48,6 +50,7 @@ type pageRow struct {
 	Server
 	Anchor string
 	Totals totals
+	WhyNot []string // Why the server was not graded.
 	Cells  []pageCell
 }
 
@@ -83,7 +86,7 @@ func HTML(out io.Writer, title string, servers []Server) error {
 	}
 	p.Others = len(p.Columns) - p.Musts
 	for i, s := range servers {
-		row := pageRow{Server: s, Anchor: fmt.Sprintf("s%d", i+1), Totals: s.totals()}
+		row := pageRow{Server: s, Anchor: fmt.Sprintf("s%d", i+1), Totals: s.totals(), WhyNot: s.whyNotGraded()}
 		for j := range p.Columns {
 			column := &p.Columns[j]
 			cell := cellOf(s.rule(column.Rule))

@@ -17,16 +17,42 @@ import (
 // A Server holds the verdicts for one server, or for one log.
 type Server struct {
 	Name string `json:"name"`
+	// Graded is false if the server could not be tested at all. NotGraded then says why.
+	Graded    bool       `json:"graded"`
+	NotGraded *NotGraded `json:"not_graded,omitempty"`
 	inspect.Judgement
+	// Cases are the tests that decide each rule, by the rule's id. Only grading has them.
+	Cases map[string][]RuleCase `json:"cases,omitempty"`
+	// CommandLine is how the server program was started, from its own folder.
+	CommandLine string `json:"command_line,omitempty"`
 	// Output is the end of what the server program printed.
 	Output []string `json:"output,omitempty"`
 }
 
+// NotGraded says why a program could not be tested. Its command line is in the [Server].
+type NotGraded struct {
+	Reason string `json:"reason"`
+	// Error is the first error that the program printed.
+	Error string `json:"error,omitempty"`
+	// Rule is the rule that asks for a program that starts. Waiving it makes this no failure.
+	Rule string `json:"rule,omitempty"`
+}
+
+// A RuleCase is one of the tests that decide a rule. The rule passes only if all of them do.
+type RuleCase struct {
+	Name    string          `json:"name"`
+	Verdict inspect.Verdict `json:"verdict"`
+	// Reason and BlockedBy are as in [inspect.Rule].
+	Reason    string `json:"reason,omitempty"`
+	BlockedBy string `json:"blocked_by,omitempty"`
+}
+
 // Merge combines the judgements of several recordings of one server. Rules are listed
-// in the order in which they first appear.
+// in the order in which they first appear. A rule that passes in one recording passes,
+// unless it fails in another, or a fault kept it from being tested there.
 func Merge(parts ...inspect.Judgement) inspect.Judgement {
 	var all inspect.Judgement
-	index := map[string]int{}
+	index, passed := map[string]int{}, map[string]bool{}
 	for _, part := range parts {
 		all.Dialect, all.Remarks = union(all.Dialect, part.Dialect), union(all.Remarks, part.Remarks)
 		for _, r := range part.Rules {
@@ -37,10 +63,18 @@ func Merge(parts ...inspect.Judgement) inspect.Judgement {
 			}
 			sum := &all.Rules[i]
 			sum.Checked, sum.Findings, sum.Waived = sum.Checked+r.Checked, append(sum.Findings, r.Findings...), sum.Waived || r.Waived
+			if r.Reason != "" && (sum.Reason == "" || sum.BlockedBy == "" && r.BlockedBy != "") {
+				sum.Reason, sum.BlockedBy = r.Reason, r.BlockedBy
+			}
+			passed[r.ID] = passed[r.ID] || r.Checked > 0 && r.Reason == ""
 		}
 	}
 	for i := range all.Rules {
-		settle(&all.Rules[i])
+		r := &all.Rules[i]
+		if passed[r.ID] && r.BlockedBy == "" {
+			r.Reason = ""
+		}
+		settle(r)
 	}
 	return all
 }
@@ -58,7 +92,7 @@ func union(to, from []string) []string {
 // untested.
 func settle(r *inspect.Rule) {
 	if r.Settle(); r.Waived {
-		r.Verdict = inspect.Untested
+		r.Verdict, r.Reason, r.BlockedBy = inspect.Untested, "The rule was waived.", ""
 	}
 }
 
@@ -91,7 +125,9 @@ func Waive(j *inspect.Judgement, ids, bugs []string) (unknown []string) {
 			}
 			n := len(r.Findings)
 			if r.Findings = slices.DeleteFunc(r.Findings, func(f inspect.Finding) bool { return f.Shared == id && id != "" }); len(r.Findings) < n {
-				r.Checked -= int64(n - len(r.Findings))
+				if r.Checked = max(0, r.Checked-int64(n-len(r.Findings))); r.Checked == 0 {
+					r.Reason = "Its only cases show " + id + ", which was waived."
+				}
 				j.Remarks = union(j.Remarks, []string{"Findings marked " + id + " were waived."})
 			}
 			settle(r)
@@ -103,9 +139,25 @@ func Waive(j *inspect.Judgement, ids, bugs []string) (unknown []string) {
 	return unknown
 }
 
-// Broken reports whether any rule failed. If strict is true, the verdict "differs"
-// also counts.
+// Waive is [Waive] for a graded server. A rule whose findings are all waived passes only
+// if its other cases passed.
+func (s *Server) Waive(ids, bugs []string) {
+	Waive(&s.Judgement, ids, bugs)
+	for i := range s.Rules {
+		r := &s.Rules[i]
+		if at := slices.IndexFunc(s.Cases[r.ID], func(c RuleCase) bool { return c.Verdict == inspect.Untested }); at >= 0 && r.Verdict == inspect.Pass {
+			r.Reason, r.BlockedBy = s.Cases[r.ID][at].Reason, s.Cases[r.ID][at].BlockedBy
+			settle(r)
+		}
+	}
+}
+
+// Broken reports whether any rule failed, or the server could not be graded. If strict is
+// true, the verdict "differs" also counts.
 func (s Server) Broken(strict bool) bool {
+	if s.NotGraded != nil {
+		return !s.rule(inspect.Rule{ID: s.NotGraded.Rule}).Waived
+	}
 	t := s.totals()
 	return t.Fail > 0 || strict && t.Differs > 0
 }
@@ -153,6 +205,29 @@ func verdictOf(r inspect.Rule) string {
 		return "waived"
 	}
 	return string(r.Verdict)
+}
+
+// whyNotGraded returns the lines that explain why a server was not graded.
+func (s Server) whyNotGraded() []string {
+	if s.NotGraded == nil {
+		return nil
+	}
+	lines := []string{s.NotGraded.Reason}
+	if s.CommandLine != "" {
+		lines = append(lines, "Command line: "+s.CommandLine)
+	}
+	if s.NotGraded.Error != "" {
+		lines = append(lines, "First error: "+s.NotGraded.Error)
+	}
+	return lines
+}
+
+// whyUntested returns the reason of an untested rule, with the fault that was in the way.
+func whyUntested(r inspect.Rule) string {
+	if r.BlockedBy != "" && !strings.Contains(r.Reason, r.BlockedBy) {
+		return r.Reason + " See " + r.BlockedBy + "."
+	}
+	return r.Reason
 }
 
 // A group holds all the findings that repeat one fault.

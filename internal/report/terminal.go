@@ -52,6 +52,10 @@ func Summary(out io.Writer, servers []Server) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "NAME\tFAIL\tDIFFER\tPASS\tUNTESTED\tFAILED RULES")
 	for _, s := range servers {
+		if s.NotGraded != nil {
+			fmt.Fprintf(table, "%s\t-\t-\t-\t-\tnot graded\n", safetext.Line(s.Name))
+			continue
+		}
 		t := s.totals()
 		failed := s.ids(func(r inspect.Rule) bool { return r.Verdict == inspect.Fail })
 		if len(failed) == 0 {
@@ -82,6 +86,13 @@ func (t terminal) paint(kind, text string) string {
 }
 
 func (t terminal) server(s Server) {
+	if s.NotGraded != nil {
+		fmt.Fprintf(t, "%s: %s\n", t.paint("name", safetext.Line(s.Name)), t.paint("fail", "not graded"))
+		for _, line := range s.whyNotGraded() {
+			fmt.Fprintf(t, "  %s\n", safetext.Line(line))
+		}
+		return
+	}
 	fmt.Fprintf(t, "%s: %s\n", t.paint("name", safetext.Line(s.Name)), s.totals())
 	for _, verdict := range []inspect.Verdict{inspect.Fail, inspect.Differs} {
 		brief := verdict == inspect.Differs && !t.Strict && !t.All
@@ -102,6 +113,7 @@ func (t terminal) server(s Server) {
 	}
 	fmt.Fprintln(t)
 	t.verdicts(s)
+	t.list("because", t.reasons(s))
 	t.list("dialect", s.Dialect)
 	t.list("note", s.Remarks)
 	t.list("output", s.Output)
@@ -124,7 +136,12 @@ func (t terminal) rule(r inspect.Rule) {
 	label := t.paint(string(r.Verdict), strings.ToUpper(string(r.Verdict)))
 	fmt.Fprintf(t, "\n%s %s (%s, %d of %d cases)\n", label, t.paint("name", r.ID), r.Authority, len(r.Findings), max(r.Checked, int64(len(r.Findings))))
 	t.wrap("  ", "  ", strings.Fields(safetext.Line(r.Text)))
-	for _, g := range groups(r) {
+	all := groups(r)
+	for i, g := range all {
+		if i == pageGroups && !t.All {
+			fmt.Fprintf(t, "\n  %d more kinds of finding are shown by --all.\n", len(all)-i)
+			break
+		}
 		shown := 1
 		if t.All {
 			shown = len(g)
@@ -189,6 +206,21 @@ func (t terminal) verdicts(s Server) {
 			t.wrap(t.paint(verdict, fmt.Sprintf("%-10s", verdict)), strings.Repeat(" ", 10), words)
 		}
 	}
+}
+
+// reasons says why rules are untested. Rules with the same reason share a line.
+func (t terminal) reasons(s Server) (lines []string) {
+	var order []string
+	ids := map[string][]string{}
+	for _, r := range s.Rules {
+		if why := whyUntested(r); why != "" && verdictOf(r) == "untested" && (t.All || r.Authority == inspect.Must) {
+			order, ids[why] = union(order, []string{why}), append(ids[why], r.ID)
+		}
+	}
+	for _, why := range order {
+		lines = append(lines, strings.Join(ids[why], ", ")+": "+why)
+	}
+	return lines
 }
 
 func (t terminal) list(label string, texts []string) {

@@ -12,7 +12,6 @@ import (
 	netclient "example.com/rewind/internal/client"
 	"example.com/rewind/internal/games/zappy/check"
 	"example.com/rewind/internal/games/zappy/wire"
-	"example.com/rewind/internal/grade"
 	"example.com/rewind/record"
 	"example.com/rewind/server"
 )
@@ -92,7 +91,7 @@ func (c *client) listen(see func(line []byte)) {
 
 // next returns the next line, or false if none comes in time.
 func (c *client) next(within time.Duration) (string, bool) {
-	return grade.Await(c.s.ctx, c.s.gauge, c.lines, within)
+	return await(c.s.ctx, c.s.gauge, c.lines, within)
 }
 
 // welcomed waits for the server's first line, whatever it is.

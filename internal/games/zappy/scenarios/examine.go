@@ -107,7 +107,7 @@ func (c *candidate) attemptOwn(ctx context.Context, sc scenario, o *outcome) err
 		return err
 	}
 	flags := slices.Concat(sc.setup.flags(), c.Flags)
-	p, err := grade.Launch(ctx, c.Program, slices.Concat([]string{"-p", port}, flags)...)
+	p, err := c.Launch(ctx, nil, slices.Concat([]string{"-p", port}, flags)...)
 	if unfit, ok := errors.AsType[grade.StartError](err); ok {
 		c.silent.Add(1)
 		o.mishap("cli-flags", unfit.Error(), nil)
@@ -127,7 +127,7 @@ func (c *candidate) attemptOwn(ctx context.Context, sc scenario, o *outcome) err
 		o.mishap("cli-flags", "the server never listened on the port given by -p: "+how, p.LastWords())
 		return nil
 	}
-	s := &session{game: c.game, address: grade.Loopback(port), first: first, gauge: &p.Gauge, size: sc.setup.size(), teams: sc.setup.teams}
+	s := &session{game: c.game, address: grade.Loopback(port), first: first, gauge: p.Gauge, size: sc.setup.size(), teams: sc.setup.teams}
 	s.frequency.Store(int64(sc.setup.frequency))
 	if err := c.perform(ctx, s, flags, o, p.Done(), sc.play); err != nil {
 		return err

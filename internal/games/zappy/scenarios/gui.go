@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"example.com/rewind/internal/games/zappy/wire"
-	"example.com/rewind/internal/grade"
 )
 
 const unknown = -1
@@ -107,7 +106,7 @@ func (g *gui) count(tags ...wire.Tag) (n int) {
 func (g *gui) until(within time.Duration, holds func() bool) bool {
 	for start, lost := time.Now(), g.s.gauge.Lost(); !holds(); {
 		left := within + g.s.gauge.Lost() - lost - time.Since(start)
-		if _, ok := grade.Await(g.s.ctx, g.s.gauge, g.news, left); !ok || left <= 0 {
+		if _, ok := await(g.s.ctx, g.s.gauge, g.news, left); !ok || left <= 0 {
 			return holds()
 		}
 	}

@@ -11,7 +11,6 @@ import (
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/games/zappy/check"
-	"example.com/rewind/internal/grade"
 	"example.com/rewind/internal/report"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
@@ -157,7 +156,7 @@ func (o *outcome) distrust() {
 
 // suspects returns the rules that would fail but for the margins that load has earned the server.
 func (o *outcome) suspects(recording *replay.Recording) (ids []string) {
-	if o.jitter < grade.GaugePeriod {
+	if o.jitter < 5*time.Millisecond {
 		return nil
 	}
 	unexcused := check.Check(recording.Header(), func(yield func(record.Line) bool) {

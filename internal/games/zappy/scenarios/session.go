@@ -87,6 +87,20 @@ func (s *session) fence() {
 // team returns the first team, the second, and so on, or the last if there are fewer.
 func (s *session) team(i int) string { return s.teams[min(i, len(s.teams)-1)] }
 
+// await receives from ch within d, not counting the time that is lost to load.
+func await[T any](ctx context.Context, g *grade.Gauge, ch <-chan T, d time.Duration) (value T, ok bool) {
+	deadline := g.Deadline(d)
+	for left := d; left > 0 && ctx.Err() == nil; left = deadline.Left() {
+		select {
+		case value, ok = <-ch:
+			return value, ok
+		case <-ctx.Done():
+		case <-time.After(left):
+		}
+	}
+	return value, false
+}
+
 // together runs parts of a scenario side by side, and waits for them all.
 func together(parts ...func()) {
 	var running sync.WaitGroup
@@ -137,7 +151,7 @@ func (s *session) answers(ctx context.Context) bool {
 		line, _ := bufio.NewReader(s.probe).ReadSlice('\n') // Any byte is an answer, whatever the error.
 		heard <- len(line) > 0
 	})
-	spoke, _ := grade.Await(ctx, s.gauge, heard, patience)
+	spoke, _ := await(ctx, s.gauge, heard, patience)
 	return spoke
 }
 

@@ -30,13 +30,10 @@ func (c *candidate) attemptShared(ctx context.Context, sc scenario, o *outcome) 
 		return nil
 	}
 	c.spoke.Store(true)
-	s := &session{game: c.game, address: c.Address, first: first, gauge: new(grade.Gauge), shared: true}
+	s := &session{game: c.game, address: c.Address, first: first, gauge: c.NewGauge(ctx), shared: true}
 	s.frequency.Store(int64(sc.setup.frequency)) // Until the server has told its own.
-	watching, unwatch := context.WithCancel(ctx)
-	together(func() { s.gauge.Watch(watching, 0) }, func() {
-		defer unwatch()
-		err = c.perform(ctx, s, nil, o, nil, func(s *session) { o.Remarks = append(o.Remarks, c.join(s, sc)...) })
-	})
+	defer s.gauge.Stop()
+	err = c.perform(ctx, s, nil, o, nil, func(s *session) { o.Remarks = append(o.Remarks, c.join(s, sc)...) })
 	if o.hangs() {
 		c.silent.Add(1)
 		o.mishap("stays-up", "the server no longer welcomes a new connection", nil)

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"golang.org/x/sync/errgroup"
+
 	"example.com/rewind/game"
 	"example.com/rewind/internal/games/zappy/check"
 	"example.com/rewind/internal/grade"
@@ -21,19 +23,20 @@ import (
 // Suite returns Zappy's scenarios. The argument is Zappy's game, whose package imports this one.
 func Suite(zappy game.Game) grade.Suite {
 	scenarios := all()
-	suite := grade.Suite{Title: "Zappy", ProgramName: "zappy_server", Rules: check.Rules}
+	suite := grade.Suite{Title: "Zappy", ProgramName: "zappy_server", Rules: check.RulesOf}
 	for _, sc := range scenarios {
-		suite.Scenarios = append(suite.Scenarios, grade.Scenario{Name: sc.Name, About: sc.About, Duration: sc.length()})
+		suite.Scenarios = append(suite.Scenarios, grade.Scenario{Name: sc.Name, About: sc.About})
 	}
-	suite.NewGrader = func(job grade.Job) grade.Grader {
-		return &candidate{Job: job, game: zappy, scenarios: scenarios, outcomes: make([][]outcome, len(scenarios))}
+	suite.Grade = func(ctx context.Context, job *grade.Job) (report.Server, error) {
+		c := &candidate{Job: job, game: zappy, scenarios: scenarios, outcomes: make([][]outcome, len(scenarios))}
+		return c.run(ctx)
 	}
 	return suite
 }
 
 // A candidate is a server while it is being graded.
 type candidate struct {
-	grade.Job
+	*grade.Job
 	game      game.Game
 	scenarios []scenario
 	ownSpeed  int         // The f of a server that was running, once it is known.
@@ -48,17 +51,26 @@ type candidate struct {
 	reruns int
 }
 
-// Run implements [grade.Grader].
-func (c *candidate) Run(ctx context.Context, scenario int) (err error) {
-	c.outcomes[scenario], err = c.examine(ctx, c.scenarios[scenario])
-	return err
-}
-
-// BusyWaits implements [grade.Grader].
-func (c *candidate) BusyWaits() bool { return c.spins.Load() }
-
-// Finish implements [grade.Grader].
-func (c *candidate) Finish(ctx context.Context) report.Server {
+func (c *candidate) run(ctx context.Context) (report.Server, error) {
+	var group errgroup.Group
+	if c.Address != "" {
+		group.SetLimit(1)
+	}
+	for i, sc := range c.scenarios {
+		if !c.Selected(sc.Name) {
+			continue
+		}
+		group.Go(func() error {
+			release, err := c.Reserve(ctx, grade.Heavy)
+			if err != nil {
+				return err
+			}
+			defer release()
+			c.outcomes[i], err = c.examine(ctx, sc)
+			return err
+		})
+	}
+	err := group.Wait()
 	c.restoreSpeed(ctx)
-	return c.result()
+	return c.result(), err
 }

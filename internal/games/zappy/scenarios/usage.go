@@ -41,7 +41,7 @@ func (c *candidate) tryUsage(ctx context.Context, o *outcome) error {
 		{"two teams of one name", strings.Replace(good, "blue", "red", 1)},
 		{"a port in use", standard(busyPort)},
 	} {
-		p, err := grade.Launch(ctx, c.Program, strings.Fields(wrong.flags)...)
+		p, err := c.Launch(ctx, nil, strings.Fields(wrong.flags)...)
 		if _, unfit := errors.AsType[grade.StartError](err); unfit {
 			return nil // The other scenarios say so.
 		} else if err != nil {
@@ -75,7 +75,7 @@ func (c *candidate) tryInterrupt(ctx context.Context, o *outcome) error {
 	if err != nil {
 		return err
 	}
-	p, err := grade.Launch(ctx, c.Program, slices.Concat([]string{"-p", port}, setup{}.filled().flags(), c.Flags)...)
+	p, err := c.Launch(ctx, nil, slices.Concat([]string{"-p", port}, setup{}.filled().flags(), c.Flags)...)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,70 @@
+package grade
+
+import (
+	"context"
+	"slices"
+)
+
+// A Job is one target with the options that apply to it. It is safe for concurrent use.
+type Job struct {
+	Target
+	// Dir is an existing folder for the target's recordings.
+	Dir string
+	// Flags are given to the program after the standard ones.
+	Flags []string
+	// Subject is the year of the specification to judge by; 0 means the newest.
+	Subject int
+
+	batch *batch
+	index int // Of the target in its batch.
+	copy  folderCopy
+}
+
+// Selected reports whether the user asked for a scenario.
+func (j *Job) Selected(scenario string) bool {
+	return len(j.batch.Only) == 0 || slices.Contains(j.batch.Only, scenario)
+}
+
+// Progress says how much of the job is done.
+func (j *Job) Progress(done, total int) {
+	b := j.batch
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.progress[j.index] = done * wholeJob / max(1, total)
+	sum := 0
+	for _, part := range b.progress {
+		sum += part
+	}
+	if b.Progress != nil {
+		b.Progress(sum, wholeJob*len(b.progress))
+	}
+}
+
+// A Share is how much of the machine a test needs.
+type Share int
+
+// The shares.
+const (
+	Light Share = iota // The program sleeps while it waits.
+	Heavy              // The program keeps a processor busy.
+	Alone              // No other test of the batch may run.
+)
+
+// heavyPerCore is how many programs that never sleep may run on one core.
+const heavyPerCore = 3
+
+// Reserve waits until the machine has room for a test. The caller must call release
+// when the test is over, and may hold only one share at a time.
+func (j *Job) Reserve(ctx context.Context, share Share) (release func(), err error) {
+	b, weight := j.batch, 1
+	switch share {
+	case Heavy:
+		weight = max(1, b.Jobs/(heavyPerCore*cores()))
+	case Alone:
+		weight = b.Jobs
+	}
+	if err := b.slots.Acquire(ctx, int64(weight)); err != nil {
+		return nil, err
+	}
+	return func() { b.slots.Release(int64(weight)) }, nil
+}
