@@ -107,6 +107,9 @@ func (p program) runBots(cmd *cobra.Command, name string, f botFlags) error {
 			visit.Options.Name += strconv.Itoa(i + 1)
 		}
 		visit.Refused = func(err error) { warnf(cmd, "%v; trying again for %v", err, client.RetryFor) }
+		if i == 0 {
+			visit.Silent = func(err error) { warnf(cmd, "%v", err) }
+		}
 		bots.Go(func() error { return visit.Play(cmd.Context()) })
 	}
 	return bots.Wait()

@@ -119,7 +119,7 @@ func Main(catalog game.Catalog, args []string) int {
 		root.SetOut(out)
 	}
 	err := root.ExecuteContext(ctx)
-	if err == nil || errors.Is(err, errFound) {
+	if err == nil || errors.Is(err, errFound) || errors.Is(err, context.Canceled) {
 		err = cmp.Or(out.Err(), err)
 	}
 	switch {

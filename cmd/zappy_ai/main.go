@@ -62,6 +62,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	visit.Refused = func(err error) {
 		fmt.Fprintf(stderr, "zappy_ai: %s; trying again for %v\n", safetext.Line(err.Error()), client.RetryFor)
 	}
+	visit.Silent = func(err error) { fmt.Fprintln(stderr, "zappy_ai:", safetext.Line(err.Error())) }
 	if err := visit.Play(ctx); err != nil {
 		fmt.Fprintln(stderr, "zappy_ai:", safetext.Line(err.Error()))
 		return exitError

@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"example.com/rewind/game"
@@ -30,10 +31,12 @@ type Visit struct {
 	Options game.BotOptions
 	// Refused is called with the first [TemporaryRefusal].
 	Refused func(error)
+	// Silent, if not nil, is called if the server has sent nothing after some seconds.
+	Silent func(error)
 }
 
 // Play returns once the bot, and all that it spawned, have left the game. If
-// ctx ends, they leave, and that is not an error.
+// ctx ends, they leave, and that is not an error unless the server never greeted the bot.
 func (v Visit) Play(ctx context.Context) error {
 	var giveUp time.Time
 	for {
@@ -41,9 +44,11 @@ func (v Visit) Play(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		err = RunBot(ctx, v.Address, v.Wire, bot)
+		heard, err := v.run(ctx, bot)
 		refusal, refused := errors.AsType[TemporaryRefusal](err)
 		switch {
+		case ctx.Err() != nil && !heard && giveUp.IsZero():
+			return notGreeted(v.Address)
 		case ctx.Err() != nil:
 			return nil
 		case !refused || !refusal.SeatMayOpen():
@@ -58,6 +63,19 @@ func (v Visit) Play(ctx context.Context) error {
 			return nil
 		}
 	}
+}
+
+// run plays on one connection, and reports whether the server sent anything on it.
+func (v Visit) run(ctx context.Context, bot game.Bot) (heard bool, err error) {
+	g := &greeted{Bot: bot, address: v.Address}
+	timer := time.AfterFunc(greetingTime, func() {
+		if !g.heard.Load() && v.Silent != nil {
+			v.Silent(fmt.Errorf("the server at %s has sent no greeting in %v; still waiting", v.Address, greetingTime))
+		}
+	})
+	defer timer.Stop()
+	err = RunBot(ctx, v.Address, v.Wire, g)
+	return g.heard.Load(), err
 }
 
 // HasTeams reports whether several bots play under one name in a game.
