@@ -40,22 +40,24 @@ var exportFlags []func(*cobra.Command)
 func (p program) newExportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export FILE",
-		Short: "Write a transcript, JSON Lines or a picture",
+		Short: "Write a transcript, JSON Lines, a picture or a page to share",
 		Long: `Export writes a recording in the form that the output's name picks:
 
   .tsv, .tsv.zst  a transcript: every message, byte for byte
   .jsonl          a JSON object for each message, random draw, event and note
   .png            the board at one moment (--at)
   .gif            the board from one moment to another (--from, --to)
+  .html           one page that works offline: what went wrong, and the board around it
 
 With no -o it prints the transcript.`,
 		Example: `  rewind export game.rwd -o game.tsv
   rewind export game.rwd -o ritual.png --at 4612
-  rewind export game.rwd -o ritual.gif --from 4312 --to 4612`,
+  rewind export game.rwd -o ritual.gif --from 4312 --to 4612
+  rewind export game.rwd -o ritual.html --at 4612`,
 		Args: needs("FILE"),
 	}
 	output := cmd.Flags().StringP("output", "o", "", "write this `FILE`")
-	e := export{cmd: cmd, span: addSpanFlags(cmd), at: addMomentFlag(cmd, "at", replay.End(), "the moment of a .png")}
+	e := export{cmd: cmd, span: addSpanFlags(cmd), at: addMomentFlag(cmd, "at", replay.End(), "the moment of a .png, or of the failure to show")}
 	addRoomFlag(cmd)
 	for _, add := range exportFlags {
 		add(cmd)

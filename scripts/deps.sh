@@ -4,6 +4,7 @@
 #
 #   deps.sh window    a C compiler and the X11 and OpenGL headers
 #   deps.sh display   Xvfb, xdotool and a software OpenGL, to test the window
+#   deps.sh browser   Chromium, to test the HTML pages
 set -u
 
 case ${1:-} in
@@ -28,8 +29,14 @@ display)
 	dnf="xorg-x11-server-Xvfb xdotool mesa-dri-drivers"
 	present() { command -v Xvfb && command -v xdotool; }
 	;;
+browser)
+	what="Chromium"
+	apt="chromium"
+	dnf="chromium"
+	present() { command -v chromium || command -v chromium-browser || command -v google-chrome; }
+	;;
 *)
-	echo "usage: deps.sh window|display" >&2
+	echo "usage: deps.sh window|display|browser" >&2
 	exit 2
 	;;
 esac

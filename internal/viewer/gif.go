@@ -30,17 +30,13 @@ func GIF(ctx context.Context, out io.Writer, rec *replay.Recording, from, to rep
 	if err != nil {
 		return err
 	}
-	if err := s.Go(to); err != nil {
+	if err := s.prepare(to); err != nil {
 		if _, isTurn := to.Turn(); !isTurn || !errors.Is(err, replay.ErrRange) {
 			return err
 		}
 		return GIF(ctx, out, rec, from, replay.End(), o) // A turn beyond the end means the end.
 	}
 	end, last := s.Now(), s.Cursor().At()
-	viewer, err := s.viewer()
-	if err != nil {
-		return err
-	}
 	pace := s.Pace()
 	if err := s.Go(from); err != nil {
 		return err
@@ -65,10 +61,13 @@ func GIF(ctx context.Context, out io.Writer, rec *replay.Recording, from, to rep
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		s.draw(viewer)
+		s.draw()
 		movie.Image, movie.Delay = append(movie.Image, changes(before, s.img)), append(movie.Delay, frameDelay)
 		movie.Disposal = append(movie.Disposal, gif.DisposalNone)
 		copy(before, s.img.Pix)
+	}
+	if err := s.checkSelection(); err != nil {
+		return err
 	}
 	movie.Delay[frames] = lastDelay
 	return gif.EncodeAll(out, &movie)

@@ -1,6 +1,7 @@
 package viewer
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"image/png"
@@ -21,6 +22,9 @@ const (
 	maxSide = 4096
 )
 
+// header is the height of the line above the board, in points.
+const header = 34
+
 // PictureOptions say what a picture shows. The zero value is the whole game, dark, at a size that suits the format.
 type PictureOptions struct {
 	Size   string  // WIDTHxHEIGHT.
@@ -29,16 +33,24 @@ type PictureOptions struct {
 	Viewer string  // The name or number of the player whose view is shown.
 	Select string  // A state path to outline.
 	Speed  float64 // Of an animation; 0 is normal, or faster if that would take too long.
+	// Crop is the place to show from close by, as X,Y or as a state path. "" shows the whole board.
+	Crop string
+	// Story, if not nil, has its culprits named. Unless Select and Crop say otherwise, its
+	// player is outlined and its place is shown from close by.
+	Story *Story
 }
 
 // An exporter draws the pictures of one export.
 type exporter struct {
 	*Playhead
 
-	options  PictureOptions
-	theme    *board.Theme
-	img      *image.RGBA
-	renderer board.Renderer
+	options        PictureOptions
+	theme          *board.Theme
+	img            *image.RGBA
+	renderer       board.Renderer
+	viewer         game.Player
+	camera         board.Camera
+	selectionDrawn bool // Options.Select was in one of the pictures.
 }
 
 func newExporter(rec *replay.Recording, o PictureOptions, size image.Point) (*exporter, error) {
@@ -64,19 +76,40 @@ func PNG(out io.Writer, rec *replay.Recording, at replay.Moment, o PictureOption
 	if err != nil {
 		return err
 	}
-	if err := s.Go(at); err != nil {
+	if err := s.prepare(at); err != nil {
 		return err
 	}
-	viewer, err := s.viewer()
-	if err != nil {
+	s.draw()
+	if err := s.checkSelection(); err != nil {
 		return err
 	}
-	s.draw(viewer)
 	return png.Encode(out, s.img)
 }
 
-// viewer finds the chosen viewer among those of the moment shown.
-func (s *exporter) viewer() (game.Player, error) {
+// prepare goes to a moment, and chooses the viewer and the camera there.
+func (s *exporter) prepare(at replay.Moment) (err error) {
+	if err := s.aimAtStory(); err != nil {
+		return err
+	}
+	if err := s.Go(at); err != nil {
+		return err
+	}
+	if s.viewer, err = s.findViewer(); err != nil {
+		return err
+	}
+	return s.crop()
+}
+
+// checkSelection fails if none of the pictures drawn so far shows the selection.
+func (s *exporter) checkSelection() error {
+	if path := s.options.Select; path != "" && !s.selectionDrawn {
+		return fmt.Errorf("cannot outline %q: nothing on the board has that path at that time", safetext.Clip(path, 60))
+	}
+	return nil
+}
+
+// findViewer finds the chosen viewer among those of the moment shown.
+func (s *exporter) findViewer() (game.Player, error) {
 	if s.options.Viewer == "" {
 		return game.Nobody, nil
 	}
@@ -94,17 +127,32 @@ func (s *exporter) viewer() (game.Player, error) {
 	return 0, fmt.Errorf("there is no player %q: the viewers are %s", safetext.Clip(s.options.Viewer, 40), strings.Join(names, ", "))
 }
 
-// draw paints the board under a line that gives the moment and the standings.
-func (s *exporter) draw(viewer game.Player) {
-	const header = 34
-	scene, area := s.Scene(s.theme), s.img.Rect
-	scene.Viewer, scene.Selected = viewer, s.options.Select
-	scale := max(1, float64(min(area.Dx()*10/16, area.Dy()))/800)
+// boardArea returns the part of the picture below the header, and the pixels in one point.
+func (s *exporter) boardArea() (area image.Rectangle, scale float64) {
+	area = s.img.Rect
+	scale = max(1, float64(min(area.Dx()*10/16, area.Dy()))/800)
 	if area.Dy() >= 8*header {
 		area.Min.Y = int(header * scale)
 	}
+	return area, scale
+}
+
+// draw paints the board under a line that gives the moment and the standings.
+func (s *exporter) draw() {
+	scene := s.Scene(s.theme)
+	scene.Viewer, scene.Selected = s.viewer, s.options.Select
+	if story := s.options.Story; story != nil {
+		scene.Selected = cmp.Or(scene.Selected, story.subject(s.Board()))
+		for _, culprit := range story.Culprits {
+			scene.Accused = append(scene.Accused, board.PlayerPath(s.Board(), culprit))
+		}
+	}
+	area, scale := s.boardArea()
 	below, _ := s.img.SubImage(area).(*image.RGBA)
-	s.renderer.Render(below, scale, s.Board(), scene, board.Camera{})
+	s.renderer.Render(below, scale, s.Board(), scene, s.camera)
+	if _, ok := locate(s.Board(), scene, s.options.Select); ok {
+		s.selectionDrawn = true
+	}
 	if area.Min.Y == 0 {
 		return
 	}
@@ -122,10 +170,7 @@ func (s *exporter) draw(viewer game.Player) {
 			right -= 22
 		}
 	}
-	title := fmt.Sprint(s.Cursor().Recording().Game().Info().Turn, " ", int64(s.Now()))
-	if s.Cursor().Recording().Header().Untimed {
-		title = fmt.Sprint("step ", s.Cursor().At())
-	}
+	title := s.when()
 	font.Align = board.Start
 	c.Text(board.Pt(14, header/2), title, font)
 	if captioner, ok := s.Board().(board.Summarizer); ok {
@@ -133,4 +178,13 @@ func (s *exporter) draw(viewer game.Player) {
 		font.Bold, font.Color = false, s.theme.Muted
 		c.Text(board.Pt(left, header/2), c.Shorten(safetext.Line(captioner.Caption(scene)), right-left, font), font)
 	}
+}
+
+// when names the moment shown, as in "time unit 4612".
+func (s *exporter) when() string {
+	rec := s.Cursor().Recording()
+	if rec.Header().Untimed {
+		return fmt.Sprint("step ", s.Cursor().At())
+	}
+	return fmt.Sprint(rec.Game().Info().Turn, " ", int64(s.Now()))
 }
