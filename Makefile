@@ -44,6 +44,8 @@ race:
 lint:
 	golangci-lint run ./...
 	go vet ./...
+	flake8 examples/python
+	mypy --strict --cache-dir /dev/null examples/python
 
 soak: plain
 	scripts/soak.sh

@@ -5,6 +5,7 @@
 #   deps.sh window    a C compiler and the X11 and OpenGL headers
 #   deps.sh display   Xvfb, xdotool and a software OpenGL, to test the window
 #   deps.sh browser   Chromium, to test the HTML pages
+#   deps.sh python    flake8 and mypy, to check the starter bots
 set -u
 
 case ${1:-} in
@@ -35,8 +36,14 @@ browser)
 	dnf="chromium"
 	present() { command -v chromium || command -v chromium-browser || command -v google-chrome; }
 	;;
+python)
+	what="flake8 and mypy"
+	apt="flake8 mypy"
+	dnf="python3-flake8 python3-mypy"
+	present() { command -v flake8 && command -v mypy; }
+	;;
 *)
-	echo "usage: deps.sh window|display|browser" >&2
+	echo "usage: deps.sh window|display|browser|python" >&2
 	exit 2
 	;;
 esac

@@ -17,6 +17,7 @@ func (Game) PlayFlags(fs *flag.FlagSet) func(screen.Host) error {
 	styles := fs.String("style", "average", "the opponents' `styles`, in turn, separated by commas: dumb, average, smart or expert")
 	fs.StringVar(&o.Theme, "theme", "dark", "the `colours`: dark, light or none")
 	fs.StringVar(&o.Symbol, "symbol", "", "your `character` on the map (default: your seat's)")
+	fs.BoolVar(&o.Lines, "lines", false, "print line by line, as on a pipe, and do not use the full screen")
 	fs.StringVar(&o.Key, "key", "", "return to the seat that has this `key`, on a server")
 	return func(host screen.Host) error {
 		if s.Solo = true; *bots != 0 {

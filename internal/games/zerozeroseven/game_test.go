@@ -1,9 +1,14 @@
 package zerozeroseven_test
 
 import (
+	"io"
+	"net"
+	"slices"
 	"strings"
 	"testing"
 
+	"example.com/rewind/game"
+	"example.com/rewind/internal/client"
 	"example.com/rewind/internal/games/zerozeroseven"
 	"example.com/rewind/internal/games/zerozeroseven/bot"
 	"example.com/rewind/internal/games/zerozeroseven/wire"
@@ -87,3 +92,64 @@ func FuzzCapture(f *testing.F) {
 	f.Add("1<" + emptyRoster + "\n1<\x01\x01" + fullRoster + "\n1<\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01*###\n1>\x00\n1<\x01\x00\x01\x01\x01\x01\x01\x00\x00\x01")
 	f.Fuzz(func(t *testing.T, script string) { story.Overhear(t, zerozeroseven.Game{}, script) })
 }
+
+func TestAFireKeyKeepsItsMeaning(t *testing.T) {
+	type opponent struct{ id, died int }
+	opponents := make([]opponent, len(wire.Keys)+2)
+	for i := range opponents {
+		opponents[i].id = i
+	}
+	holders := func(list []opponent) (ids []int) {
+		for _, o := range wire.Targets(list, func(o opponent) int { return o.died })[:3] {
+			ids = append(ids, o.id)
+		}
+		return ids
+	}
+	opponents[1].died = 1
+	if got := holders(opponents[:3]); !slices.Equal(got, []int{0, 1, 2}) {
+		t.Errorf("after a death the first keys fire at %v", got)
+	}
+	opponents[0].died = 2
+	if got := holders(opponents); !slices.Equal(got, []int{21, 20, 2}) {
+		t.Errorf("with too few keys, the first ones fire at %v", got)
+	}
+}
+
+// On the original's wire a bot sends its name, its id to be ready, and an id for each choice.
+func TestABotPlaysOnTheOriginalWire(t *testing.T) {
+	ours, theirs := net.Pipe()
+	defer ours.Close()
+	go func() {
+		defer theirs.Close()
+		_, _ = io.WriteString(theirs, emptyRoster) // A failure shows as the wrong dialect.
+	}()
+	usual, err := zerozeroseven.Game{}.Wire(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, dialect := client.Detect(t.Context(), ours, usual)
+	if !dialect.Wire.Binary() {
+		t.Fatal("the original's wire was not detected")
+	}
+	link, b := new(listeningLink), dialect.Adapt(bot.New("ada", true, 1))
+	b.Start(link)
+	separator := strings.Repeat("\x00", 7)
+	for _, msg := range []string{
+		emptyRoster, "\x00\x00" + fullRoster, strings.Repeat("\x00", 10),
+		"*###", "\x01\x01\x01" + separator + "\x00\x01", "*###!", "\x02\x00\x01" + separator + "\x00",
+	} {
+		b.Hear([]byte(msg), link)
+	}
+	if want := []string{"ada", "\x00", "\x01", "closed"}; !slices.Equal(link.sent, want) {
+		t.Errorf("the bot sent %q, want %q", link.sent, want)
+	}
+}
+
+type listeningLink struct {
+	game.Link
+
+	sent []string
+}
+
+func (l *listeningLink) Send(msg []byte) { l.sent = append(l.sent, string(msg)) }
+func (l *listeningLink) Close()          { l.sent = append(l.sent, "closed") }

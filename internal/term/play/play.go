@@ -46,7 +46,8 @@ func Run(ctx context.Context, o Options, program func(screen.Host) error) error 
 	h.setup = screen.Setup{
 		Name: o.Name, Remote: o.Address != "", Recording: o.Record != nil,
 		In: &input{from: process.Input(ctx, o.In), output: h.output}, Out: stream{h.output, stdout}, Err: stream{h.output, stderr},
-		Keyboard: terminal(o.In) >= 0, Color: terminal(o.Out) >= 0 && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
+		Keyboard: terminal(o.In) >= 0, Display: terminal(o.Out) >= 0,
+		Color: terminal(o.Out) >= 0 && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
 	}
 	err := program(h)
 	if flushErr := h.output.flush(); !errors.Is(err, flushErr) {

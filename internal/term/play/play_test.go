@@ -71,7 +71,7 @@ func perform(t *testing.T, name, typed string, flags []string, drive func(*model
 	var out strings.Builder
 	must(t, Run(t.Context(), Options{Game: g, Name: "ada", In: strings.NewReader(typed), Out: &out, Err: &out}, func(h screen.Host) error {
 		own, _ := h.(*runner)
-		own.setup.Keyboard = true
+		own.setup.Keyboard, own.setup.Display = true, true
 		return run(puppeteer{own, drive})
 	}))
 	return out.String()
@@ -91,7 +91,7 @@ func shows(t *testing.T, m *model, want string) {
 }
 
 func TestGammaAtOneKeyboard(t *testing.T) {
-	got := perform(t, "gamma", "I 81 2 2 1\nI 3 2 10 1\n", nil, func(m *model) {
+	got := perform(t, "gamma", "I 81 2 2 1\nI 3 2 10 1\n", []string{"--plain"}, func(m *model) {
 		press(m, tea.KeyLeft, tea.KeySpace, tea.KeySpace, 'x')
 		shows(t, m, " .  .  .\n 1  .  .\nPlayer 2  busy 0  free 5  golden yes")
 		press(m, 'g', 'c', tea.KeyUp, tea.KeyUp, tea.KeyRight, tea.KeySpace)
@@ -113,6 +113,41 @@ func TestGammaAgainstABotToTheEnd(t *testing.T) {
 	})
 	if want := "1\nPlayer 1: 1\nPlayer 2 (bot1): 0\nPlayer 1 wins.\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestGammaGivesAHintAxesAndScores(t *testing.T) {
+	got := perform(t, "gamma", "I 3 2 2 1\n", nil, func(m *model) {
+		press(m, tea.KeySpace)
+		shows(t, m, "1 | .  .  . \n0 | 1  .  . \n    0  1  2\n")
+		shows(t, m, "Fields:  Player 1: 1  Player 2: 0")
+	})
+	if !strings.HasPrefix(got, "Type a line that starts a game") {
+		t.Errorf("there is no hint in:\n%s", got)
+	}
+}
+
+func TestGal4XyShowsTheNewsBesideTheMap(t *testing.T) {
+	typeLine := func(m *model, line string) { press(m, append([]rune(line), tea.KeyEnter)...) }
+	got := perform(t, "gal4xy", "", []string{"--economy", "--manual-build", "--ship-types", "--players", "8", "--turns", "2"}, func(m *model) {
+		shows(t, m, "Goal: take every enemy planet.")
+		press(m, '?')
+		shows(t, m, "Press any key to go back.")
+		press(m, 'x')
+		home := regexp.MustCompile(`home is (\(\d,\d\))`).FindStringSubmatch(m.View().Content)[1]
+		typeLine(m, "1 scout from "+home+" to (9,9)")
+		shows(t, m, "You sent 1 scout from "+home+" to (9,9).")
+		press(m, tea.KeyLeft, tea.KeyDown, tea.KeySpace)
+		shows(t, m, "1 settler on the way")
+		press(m, tea.KeySpace)
+		shows(t, m, "You have no more ships to send.")
+		typeLine(m, "t")
+		shows(t, m, "Turn 2 of 2")
+		shows(t, m, "You found ")
+		typeLine(m, "t")
+	})
+	if !strings.Contains(got, " in turn ") {
+		t.Errorf("the outcome is not left on the terminal:\n%s", got)
 	}
 }
 

@@ -50,6 +50,7 @@ type Setup struct {
 	In       io.Reader
 	Out, Err io.Writer
 	Keyboard bool // In is a terminal.
+	Display  bool // Out is a terminal.
 	Color    bool // Out is a terminal, and NO_COLOR is not set.
 }
 

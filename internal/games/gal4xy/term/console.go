@@ -1,5 +1,5 @@
-// Package term is Gal4Xy's console: a map, and commands of one letter. It takes
-// piped lines as it takes typed ones.
+// Package term is Gal4Xy in a terminal: a console with commands of one letter, which
+// takes piped lines as it takes typed ones, and a full screen on top of it.
 package term
 
 import (
@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -18,7 +20,10 @@ import (
 )
 
 // Options are what the flags ask for.
-type Options struct{ Theme, Symbol, Key string }
+type Options struct {
+	Theme, Symbol, Key string
+	Lines              bool // Use the console even on a terminal.
+}
 
 // The columns and rows that the map takes up.
 const mapWidth, mapHeight = 43, 23
@@ -35,10 +40,15 @@ func Run(host screen.Host, table screen.Table, o Options) error {
 	case !setup.Color:
 		theme = nil
 	}
-	if width, height := host.Size(); width > 0 && (width < mapWidth || height < mapHeight) {
+	c := &console{setup: setup, options: o, theme: theme, out: setup.Out, awaiting: nextTurn}
+	width, height := host.Size()
+	if setup.Keyboard && setup.Display && !o.Lines && width >= screenWidth && height >= screenHeight {
+		return host.Show(table, newFullScreen(c))
+	}
+	if width > 0 && (width < mapWidth || height < mapHeight) {
 		fmt.Fprintf(setup.Err, "The terminal is too small: it is %dx%d, and the map needs %dx%d.\n", width, height, mapWidth, mapHeight)
 	}
-	return host.Converse(table, &decoder{from: setup.In}, &console{setup: setup, options: o, theme: theme, out: setup.Out, awaiting: nextTurn})
+	return host.Converse(table, &decoder{from: setup.In}, c)
 }
 
 // A decoder is [safetext.Decode] for typed input. Decode waits for three bytes, to
@@ -76,6 +86,8 @@ type console struct {
 	options Options
 	theme   theme
 	out     io.Writer
+	// fullScreen means that the map and the prompt are always shown, and are not printed.
+	fullScreen bool
 
 	awaiting wait
 	// sent has an entry for each command that has no reply yet: what to do if it is accepted.
@@ -152,7 +164,7 @@ func (c *console) openTurn(l wire.Line) {
 		return
 	}
 	c.printMap()
-	if seconds := (l.Int(2) + 999) / 1000; seconds > 0 {
+	if seconds := (l.Int(2) + 999) / 1000; seconds > 0 && !c.fullScreen {
 		c.printf("The turn ends by itself in %d s.\n", seconds)
 	}
 	if c.awaiting == nextTurn {
@@ -163,16 +175,22 @@ func (c *console) openTurn(l wire.Line) {
 
 // prompt asks for the line that is awaited, if one is.
 func (c *console) prompt() {
-	if !c.Ready() || c.done {
-		return
+	if c.Ready() && !c.done && !c.fullScreen {
+		c.printf("%s", c.question())
 	}
+}
+
+func (c *console) question() string {
 	switch c.awaiting {
 	case numbers:
-		c.printf("From row and column, to row and column, ships%s: ", c.typeHint())
+		return fmt.Sprintf("From row and column, to row and column, ships%s: ", c.typeHint())
 	case yesOrNo:
-		c.printf("Quit the game? (y/n) ")
+		return "Quit the game? (y/n) "
 	default:
-		c.printf("[m]ove [f]leets [p]lanets [g]alaxy %s[t]urn [q]uit > ", c.buildMenu())
+		if c.fullScreen {
+			return "> "
+		}
+		return fmt.Sprintf("[m]ove [f]leets [p]lanets [g]alaxy %s[t]urn [q]uit > ", c.buildMenu())
 	}
 }
 
@@ -207,11 +225,11 @@ func (c *console) Line(text string, link game.Link) {
 	if !c.setup.Keyboard {
 		c.printf("%s\n", safetext.Clip(strings.TrimSpace(text), 200)) // As a terminal would echo it.
 	}
-	words, asked := wire.ParseLine(strings.ToLower(text)), c.awaiting
+	words, asked := parseTyped(text), c.awaiting
 	_, size := utf8.DecodeRuneInString(words.Word(0))
 	letter := words.Word(0)[:size]
 	switch c.awaiting = command; {
-	case asked == numbers:
+	case asked == numbers, asked == command && words.Numbers(0, 1):
 		c.move(words, link)
 	case asked == yesOrNo && letter == "y":
 		c.quit(link)
@@ -223,12 +241,32 @@ func (c *console) Line(text string, link game.Link) {
 	c.prompt()
 }
 
+var (
+	punctuation = strings.NewReplacer("(", " ", ")", " ", ",", " ")
+	// sentence matches a move as the game prints it: "2 ships from (1,2) to (3,4)".
+	sentence = regexp.MustCompile(`(\d+)\s+([a-z]+)\s+from\s+(\d+\s+\d+)\s+to\s+(\d+\s+\d+)[\s.]*$`)
+)
+
+// parseTyped cuts a command into words. Sectors and moves may be written as the game prints them.
+func parseTyped(text string) wire.Line {
+	text = sentence.ReplaceAllString(punctuation.Replace(strings.ToLower(text)), "$3 $4 $1 $2")
+	words := wire.ParseLine(text)
+	for i := len(words) - 1; i > 0; i-- {
+		if words[i] == "from" || words[i] == "to" {
+			words = slices.Delete(words, i, i+1)
+		}
+	}
+	return words
+}
+
 func (c *console) command(letter string, args wire.Line, link game.Link) {
 	switch {
 	case letter == "m" && args.Numbers(0, 5):
 		c.move(args, link)
 	case letter == "m":
 		c.awaiting = numbers
+	case letter == "h" || letter == "?":
+		c.printf(rulesHelp+"\n%s\n", c.Turns, consoleLegend)
 	case letter == "f":
 		c.printFleets()
 	case letter == "p":
@@ -249,7 +287,7 @@ func (c *console) command(letter string, args wire.Line, link game.Link) {
 	case letter == "s" && c.ShipTypes:
 		c.manage(wire.Produce, "s ROW COL TYPE", args, link)
 	default:
-		c.printf("There is no command %s.\n", safetext.Line(letter))
+		c.printf("There is no command %s. For help, type h.\n", safetext.Line(letter))
 	}
 }
 
@@ -260,8 +298,11 @@ func (c *console) ended(wire.Line, game.Link) {
 }
 
 func (c *console) move(words wire.Line, link game.Link) {
+	if words.Word(0) == "m" {
+		words = words[1:]
+	}
 	if !words.Numbers(0, 5) || len(words) > 6 {
-		c.printf("A move is five numbers%s, such as: 4 2 7 7 1%s\n", c.typeHint(), strings.Replace(c.typeHint(), ", type", " scout", 1))
+		c.printf("A move is five numbers%s, such as: m (4,2) (7,7) 1%s\n", c.typeHint(), strings.Replace(c.typeHint(), ", type", " scout", 1))
 		return
 	}
 	c.order(link, wire.Move+" "+words.Rest(0), c.printMap)

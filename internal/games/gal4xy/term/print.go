@@ -46,26 +46,38 @@ func mark(on bool, text string) string {
 	return " "
 }
 
+const consoleLegend = `On the map, ? is unexplored, x is a tie, o is a planet with no owner, and a
+player's symbol is their planet. A dot is your fleet, and ! is ships on the way.`
+
 func (c *console) printMap() {
+	if c.fullScreen {
+		return
+	}
 	c.printf("\nTurn %d", c.Turn)
 	if c.Turn == 1 {
 		c.printf(". You are %s, and your home is %v.", c.symbol(c.Me), c.Home)
 	}
 	c.printf("\n%s", wire.Grid(3, func(at wire.Sector) string {
-		middle := string(rune(wire.Unexplored))
-		switch {
-		case c.Owner(at) != 0:
-			middle = c.symbol(c.Owner(at))
-		case c.Map[at] == wire.Tied:
-			middle = c.theme.paint(0, "x")
-		case c.Map[at] == wire.Void:
-			middle = " "
-		case c.Map[at] == wire.Unowned:
-			middle = "o"
-		}
-		return mark(c.Fleets[at].Total() > 0, ".") + middle + mark(c.Sent[at].Total() > 0, "!")
+		return mark(c.Fleets[at].Total() > 0, ".") + c.middle(at) + mark(c.Sent[at].Total() > 0, "!")
 	}))
 }
+
+// middle returns the character for what a sector holds.
+func (c *console) middle(at wire.Sector) string {
+	switch {
+	case c.Owner(at) != 0:
+		return c.symbol(c.Owner(at))
+	case c.Map[at] == wire.Tied:
+		return c.theme.paint(0, "x")
+	case c.Map[at] == wire.Void:
+		return " "
+	case c.Map[at] == wire.Unowned:
+		return "o"
+	}
+	return string(rune(wire.Unexplored))
+}
+
+func (c *console) key() string { return safetext.Clip(c.Key, 20) }
 
 func (c *console) printFleets() {
 	none := "You have no fleet in place.\n"
@@ -117,7 +129,7 @@ func (c *console) printNotice(l wire.Line) {
 	switch l.Word(0) {
 	case wire.You:
 		if c.setup.Remote {
-			c.printf("You have seat %d of %d. Should you lose the connection, return with --key %s.\n", c.Me, c.Seats, safetext.Clip(c.Key, 20))
+			c.printf("You have seat %d of %d. Should you lose the connection, return with --key %s.\n", c.Me, c.Seats, c.key())
 		}
 	case wire.Player:
 		if seat := l.Seat(1); seat != c.Me {

@@ -8,6 +8,7 @@ type Chart struct {
 	Holdings
 
 	Seats   int // 0 until the server has greeted.
+	Turns   int // The last turn.
 	Me      int // 0 until seated.
 	Key     string
 	Players [MaxSeats + 1]Rival // By seat.
@@ -48,7 +49,7 @@ func (c *Chart) Hear(text []byte) Line {
 	l := ParseLine(string(text))
 	switch l.Word(0) {
 	case Welcome:
-		*c = Chart{Seats: l.Seat(1), Holdings: blank()}
+		*c = Chart{Seats: l.Seat(1), Turns: l.Int(2), Holdings: blank()}
 		for name, on := range c.Each() {
 			*on = slices.Contains(l, name)
 		}

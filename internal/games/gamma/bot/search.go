@@ -12,15 +12,15 @@ import (
 // The search's numbers. A field is worth fieldWorth.
 var (
 	fieldWorth  = 100
-	goldenWorth = 250 // A golden move that is not used yet.
+	goldenWorth = 500 // A golden move that is not used yet.
 	spareWorth  = 50  // Each area that a player may still start.
 	// A spare area or a golden move can enter the rival's ground. These are the
 	// hundredths of that ground that the first spare area, the second, and the golden move win.
-	firstRaid, secondRaid, goldenRaid = 50, 20, 25
+	firstRaid, secondRaid, goldenRaid = 30, 20, 20
 	heldWorth                         = 0
 	// effort is how many positions one move may look at. It is a count and not a time,
 	// so a seed always gives the same game.
-	effort = 12_000
+	effort = 5000
 	// breadth is how many of the moves that look best are looked into.
 	breadth = 8
 )

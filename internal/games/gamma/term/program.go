@@ -16,6 +16,7 @@ import (
 // Options are what the flags ask for.
 type Options struct {
 	Settings rules.Settings
+	Plain    bool // Show only what the course asks for.
 	Given    bool // The flags describe the board, so no start line is awaited.
 	Bots     uint32
 	Style    string
@@ -39,7 +40,7 @@ func Run(host screen.Host, o Options) error {
 	}
 	switch {
 	case p.Remote:
-		return host.Show(screen.Table{}, &board{setup: p.Setup})
+		return host.Show(screen.Table{}, &board{setup: p.Setup, plain: p.Plain})
 	case o.Given:
 		return p.interact(o.Settings.Spec)
 	}
@@ -47,11 +48,19 @@ func Run(host screen.Host, o Options) error {
 	return p.awaitStart()
 }
 
+const hint = `Type a line that starts a game, or press Ctrl-D to leave.
+  I 10 10 2 3   a game at this keyboard: width, height, players, most areas
+  B 10 10 2 3   batch mode, with commands such as "m 1 0 0" and "p"
+To play against the computer, run: rewind play gamma --bots 1
+`
+
 // awaitStart reads lines until one starts a game, and plays that.
 func (p *program) awaitStart() error {
 	prompted := p.Bots > 0 && p.Keyboard
 	if s := p.Settings; prompted {
 		fmt.Fprintf(p.Err, "Type I WIDTH HEIGHT PLAYERS AREAS, or press Enter for I %d %d %d %d.\n", s.Width, s.Height, s.Players, s.Areas)
+	} else if p.Keyboard && !p.Plain {
+		fmt.Fprint(p.Err, hint)
 	}
 	var before preamble
 	for {
@@ -120,5 +129,5 @@ func (p *program) interact(spec engine.Spec) error {
 	for i := range p.Bots {
 		table.Opponents = append(table.Opponents, screen.Opponent{Name: fmt.Sprint("bot", i+1), Style: p.Style})
 	}
-	return p.host.Show(table, &board{setup: p.Setup})
+	return p.host.Show(table, &board{setup: p.Setup, plain: p.Plain})
 }

@@ -29,6 +29,7 @@ type board struct {
 	wire.Position
 
 	setup  screen.Setup
+	plain  bool   // The board is always drawn as batch mode prints it.
 	x, y   uint32 // The cursor.
 	notice string
 	quit   bool
@@ -143,15 +144,26 @@ func (b *board) View(f screen.Frame) string {
 	left, columns := part(b.x, spec.Width, (int64(f.Width)+min(pitch(spec)-1, 1))/pitch(spec))
 	bottom, rows := part(b.y, spec.Height, int64(f.Height)-statusRows)
 	var view strings.Builder
-	for y := bottom + rows; y > bottom; y-- {
+	wide := b.widePitch(f)
+	for y := bottom + rows; y > bottom && wide == 0; y-- {
 		view.WriteString(b.row(y-1, left, columns, true))
+	}
+	if wide > 0 {
+		view.WriteString(b.wideBoard(wide, f.Width))
 	}
 	keys := "arrows, Space move, G golden, C pass, Ctrl-D quit"
 	if b.fits = columns == spec.Width && rows == spec.Height; !b.fits {
 		keys = fmt.Sprintf("at (%d,%d) of %dx%d; %s", b.x, b.y, spec.Width, spec.Height, keys)
 	}
 	clip := lipgloss.NewStyle().MaxWidth(f.Width)
-	return view.String() + b.status(f.Width) + "\n" + clip.Render(b.notice) + "\n" + clip.Faint(true).Render(keys)
+	view.WriteString(b.status(f.Width) + "\n")
+	if !b.plain && int(rows)+statusRows < f.Height {
+		view.WriteString(clip.Render(b.scores()) + "\n")
+	}
+	if wide > 0 {
+		keys = "arrows, Space take, G golden (take a rival's field, once), C pass, Ctrl-D quit"
+	}
+	return view.String() + clip.Render(b.notice) + "\n" + clip.Faint(true).Render(keys)
 }
 
 func (b *board) row(y, left, columns uint32, cursor bool) string {

@@ -50,7 +50,7 @@ func read(m game.Machine, viewer game.Player) table {
 	root := spectate.Reader{Node: m.State()}
 	t := table{phase: root.Text("phase"), round: root.Int("round"), winner: root.Int("winner"), me: max(root.Int("you"), int(viewer), 0)}
 	var names []string
-	players, keys := root.At("players"), wire.Keys
+	players := root.At("players")
 	for _, key := range players.Keys() {
 		id, err := strconv.Atoi(key)
 		if err != nil || len(t.players) == wire.MaxPlayers {
@@ -65,13 +65,18 @@ func read(m game.Machine, viewer game.Player) table {
 		if viewer == game.Nobody || int(viewer) == id {
 			p.choice = readChoice(r, "choice", "choice_target")
 		}
-		if id != t.me && p.died == 0 && keys != "" {
-			p.key, keys = keys[:1], keys[1:]
-		}
 		t.players, names = append(t.players, p), append(names, p.name)
 	}
+	var opponents []*seat
 	for i, hue := range board.TeamColors(names) {
-		t.players[i].hue = hue
+		if t.players[i].hue = hue; t.players[i].id != t.me {
+			opponents = append(opponents, &t.players[i])
+		}
+	}
+	for slot, p := range wire.Targets(opponents, func(p *seat) int { return p.died }) {
+		if p.died == 0 {
+			p.key = wire.Keys[slot : slot+1]
+		}
 	}
 	return t
 }

@@ -60,7 +60,7 @@ func (s *Screen) Done() bool { return s.quit || s.Stage == wire.Over }
 
 // Key implements [screen.Screen]. It sends only choices that are allowed.
 func (s *Screen) Key(key string, link game.Link) {
-	me, others := s.Find(s.Me), s.Opponents()
+	me, others := s.Find(s.Me), s.Targets()
 	slot := strings.Index(wire.Keys, strings.ToLower(key))
 	switch s.notice = ""; {
 	case key == "esc" || key == "ctrl+d":
@@ -74,7 +74,10 @@ func (s *Screen) Key(key string, link game.Link) {
 		s.choose(me, wire.Choice{Action: wire.Shield}, "You have no shield left.", link)
 	case key == "l" || key == "L" || key == "backspace":
 		s.choose(me, wire.Choice{Action: wire.Load}, "", link)
-	case len(key) == 1 && slot >= 0 && slot < len(others):
+	case len(key) != 1 || slot < 0 || slot >= len(others):
+	case others[slot].Died != 0:
+		s.notice = s.name(others[slot].ID) + " is already dead."
+	default:
 		s.choose(me, wire.Choice{Action: wire.Fire, Target: others[slot].ID}, "Your gun is empty.", link)
 	}
 }

@@ -65,7 +65,7 @@ func (s *Screen) headline(f screen.Frame) string {
 // opponentRows lists the opponents. If there is no room for all, those who died earliest
 // are left out first.
 func (s *Screen) opponentRows(room int) []string {
-	living := s.Opponents()
+	targets := s.Targets()
 	shown := slices.DeleteFunc(slices.Clone(s.Players), func(r *wire.Rival) bool {
 		return r.ID == s.Me || len(s.Players)-1 > room && r.Died != 0 && r.Died != s.Round
 	})
@@ -75,7 +75,7 @@ func (s *Screen) opponentRows(room int) []string {
 			return append(rows, faint.Render(columns("", fmt.Sprintf("and %d more", len(shown)-i), "", "", "")))
 		}
 		key := ""
-		if slot := slices.Index(living, r); slot >= 0 && slot < len(wire.Keys) && s.Stage != "" {
+		if slot := slices.Index(targets, r); slot >= 0 && r.Died == 0 && s.Stage != "" {
 			key = bold.Render(" " + wire.Keys[slot:slot+1])
 		}
 		rows = append(rows, s.row(key, r))

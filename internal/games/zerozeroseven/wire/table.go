@@ -47,6 +47,32 @@ func (t *Table) Opponents() []*Rival {
 	return slices.DeleteFunc(slices.Clone(t.Players), func(r *Rival) bool { return r.ID == t.Me || r.Died != 0 })
 }
 
+// Targets returns the opponent for each of [Keys], given all the opponents in roster order
+// and the round in which each died, or 0. A key keeps its meaning when others die. Only
+// if there are more opponents than keys does the key of a dead one pass to one who has none.
+func Targets[T any](opponents []T, died func(T) int) []T {
+	count := min(len(opponents), len(Keys))
+	targets := slices.Clone(opponents[:count])
+	for _, waiting := range opponents[count:] {
+		first := -1
+		for i, holder := range targets {
+			if died(holder) != 0 && (first < 0 || died(holder) < died(targets[first])) {
+				first = i
+			}
+		}
+		if first >= 0 && (died(waiting) == 0 || died(waiting) > died(targets[first])) {
+			targets[first] = waiting
+		}
+	}
+	return targets
+}
+
+// Targets returns the opponent, dead or alive, for each of [Keys].
+func (t *Table) Targets() []*Rival {
+	opponents := slices.DeleteFunc(slices.Clone(t.Players), func(r *Rival) bool { return r.ID == t.Me })
+	return Targets(opponents, func(r *Rival) int { return r.Died })
+}
+
 // Hear applies one line from the server, and returns its first word and the rest.
 func (t *Table) Hear(line []byte) (word, rest string) {
 	word, rest, _ = strings.Cut(strings.TrimSuffix(string(line), "\r"), " ")

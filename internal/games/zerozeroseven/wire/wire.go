@@ -16,7 +16,7 @@ const (
 	MaxPlayers = 256
 	// MaxShields is how many shields in a row a player may raise.
 	MaxShields = 3
-	// Keys fire at the living opponents, in roster order.
+	// Keys fire at the opponents. See [Targets].
 	Keys = "1234567890qwertyuiop"
 )
 
