@@ -152,6 +152,31 @@ type Seating struct {
 	PerTeam int    // Connections to start for each team.
 	Dialect string // The wire that bots must speak, if the game has several.
 	Limit   int64  // Turns after which an undecided game is given up.
+	Seats   int    // The players that the game waits for before it starts; 0 if it does not wait.
+}
+
+// A Scorer is a game that can say how well each team is doing, even if none has won.
+type Scorer interface {
+	// Scores reads a machine of this game. It gives no teams for an observer that cannot tell.
+	Scores(m Machine) Scoreboard
+}
+
+// A Scoreboard holds every team's score at one moment. A higher score is better.
+type Scoreboard struct {
+	Unit  string // What a score counts: "fields", "planets".
+	Teams []Score
+	// KeepsBest says that a team's result is its highest score so far, not its present one.
+	KeepsBest bool
+	// Needed is how many of a team's players must reach a [Milestone], if one is not enough.
+	Needed int
+	// Played is the number of turns played, if that differs from [Status.Turn].
+	Played int64
+}
+
+// A Score belongs to a team, or to a player's name in a game without teams.
+type Score struct {
+	Team  string
+	Value int64
 }
 
 // A SettingsDescriber is a game that can tell the toolkit what its settings mean.

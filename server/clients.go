@@ -168,6 +168,8 @@ type Socket struct {
 	// Before, if not nil, is called before the game sees input from it. Notes
 	// made during the call precede that input.
 	Before func(conn game.Conn)
+	// Program, if not nil, lets the lockstep clock see whether a late move is still coming.
+	Program Program
 }
 
 // Attach gives a socket to [Engine.Serve], which may be running or may start

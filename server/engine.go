@@ -97,6 +97,7 @@ type Engine struct {
 	now      game.Time
 	stepped  game.Time   // The time of the last step.
 	due      game.Time   // The machine's next timer.
+	limit    game.Time   // When the turn of Config.Limit begins, or Never.
 	status   game.Status // As of the last step.
 	steps    int64
 	commands int64
@@ -142,7 +143,10 @@ func New(cfg Config) (*Engine, error) {
 	e.redactor, _ = e.wire.(game.Redactor)
 	e.out.Mute = cfg.Watch == nil
 	e.due, e.status = e.machine.Due(), e.machine.Status()
-	e.inbox.allowance = fullAllowance
+	e.inbox.allowance, e.limit = fullAllowance, game.Never
+	if length := cfg.Game.Info().Resolution; cfg.Limit > 0 && length > 0 && game.Time(cfg.Limit) < game.Never/length {
+		e.limit = game.Time(cfg.Limit) * length
+	}
 	if cfg.Chaos {
 		e.chaos = newChaos(cfg.Seed)
 	}
@@ -221,6 +225,11 @@ func (e *Engine) tick(until game.Time) bool {
 		return true
 	}
 	next := e.next()
+	if reach := min(next, until); e.running && next > e.limit && reach >= e.limit && reach != game.Never &&
+		e.status.Rate > 0 && e.status.Turn < e.cfg.Limit {
+		e.now, e.status.Turn = max(e.now, e.limit), e.cfg.Limit // No timer falls on the limit itself.
+		return true
+	}
 	if next > max(until, e.now) || next == game.Never || until == game.Never && next > e.now && e.status.Rate == 0 {
 		return false
 	}

@@ -3,9 +3,11 @@
 package server
 
 import (
+	"bytes"
 	"time"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/capture"
 )
 
 const (
@@ -134,8 +136,12 @@ func (l *loop) feed(s *socket) (more bool) {
 		l.reportGone(s, rest, err.Error())
 	case size == 0 && s.eof:
 		l.reportGone(s, rest, "")
+	case size == 0 && len(rest) > 0:
+		acknowledge(s.fd)
 	case size > 0 && !l.divert(s, msg):
 		s.fed, s.spoke = s.fed+size, true
+		s.reads.spoke()
+		l.noteMove(s)
 		l.receive(s.client, game.Message, msg)
 		return s.fed < len(s.in) || s.eof
 	}
@@ -161,8 +167,32 @@ func (l *loop) connect(s *socket) {
 
 // reportGone tells the game that a socket has gone, and stops listening to it.
 func (l *loop) reportGone(s *socket, rest []byte, reason string) {
-	s.reportedGone = true
+	s.reportedGone, s.move.sawEnd = true, l.status.Over
 	l.leave(s.client, rest, reason)
+}
+
+// noteLastBytes keeps the bytes that made no whole message, when it is the server that
+// hangs up. They may be the reason why the player starved.
+func (l *loop) noteLastBytes(s *socket) {
+	rest := s.in[min(s.fed, len(s.in)):]
+	if s.client == nil || s.reportedGone || len(rest) == 0 {
+		return
+	}
+	if _, size, err := l.split(rest); size == 0 && err == nil {
+		data := bytes.Clone(rest[:min(len(rest), capture.MaxPartial)])
+		l.lastBytes = append(l.lastBytes, game.Input{Kind: game.Partial, Conn: s.client.conn, Data: data})
+	}
+}
+
+// recordLastBytes makes a step of each. That could not be done inside the step that closed the socket.
+func (l *loop) recordLastBytes() {
+	for i := 0; i < len(l.lastBytes); i++ {
+		for l.due <= l.now {
+			l.step(game.Input{})
+		}
+		l.step(l.redact(l.lastBytes[i]))
+	}
+	l.lastBytes = nil
 }
 
 // unblock queues again the sockets whose answers have been written.

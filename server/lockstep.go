@@ -15,9 +15,8 @@ const DefaultPatience = 250 * time.Millisecond
 // a new seat, after the patience has run out: a process can be slow to start.
 const seatGrace = 2 * time.Second
 
-// A player that has resigned gets the patience divided by resignedShare. AIs
-// often leave many such players connected and silent.
-const resignedShare = 10
+// stuckTime is how long a game that nothing can move on lasts before it counts as stalled.
+const stuckTime = 2 * time.Second
 
 // A pace is what the lockstep clock does now. The clock uses the slowest pace that any client needs.
 type pace uint8
@@ -29,8 +28,11 @@ const (
 )
 
 type lockstep struct {
-	running bool // The wall clock moves the game; always so on the real clock.
-	quorate bool
+	running  bool          // The wall clock moves the game; always so on the real clock.
+	stuckAt  time.Duration // Since when no timer is due and no move is expected, or never.
+	quorate  bool
+	adaptive bool // No patience was given, so each wait depends on what the program does.
+	programs map[Program]*program
 
 	vacancies       int
 	fresh           int           // Vacancies that somebody may be about to take.
@@ -42,11 +44,20 @@ type lockstep struct {
 // jump goes from timer to timer for as long as everybody is waiting.
 func (l *loop) jump() {
 	for stop := l.work + roundWork; l.end == ""; {
+		l.recordLastBytes()
 		settled := !l.tick(l.now)
 		if settled {
-			pace := l.pace()
+			pace := standStill
+			if l.writesDone() {
+				pace = l.pace()
+			}
 			l.lockstep.running = pace == realSpeed
 			if pace != skipAhead || l.status.Rate == 0 || !l.tick(l.next()) {
+				if pace != skipAhead {
+					l.lockstep.stuckAt = never
+				} else {
+					l.lockstep.stuckAt = min(l.lockstep.stuckAt, l.wall)
+				}
 				l.keepRate()
 				return
 			}
@@ -63,7 +74,7 @@ func (l *loop) pace() pace {
 	if l.status.Over {
 		return realSpeed
 	}
-	pace, players, remote := skipAhead, 0, false
+	pace, players, remote, unseen := skipAhead, 0, false, false
 	for _, c := range l.clients.live {
 		client := l.machine.Client(c.conn)
 		if client.Role == game.Playing {
@@ -72,10 +83,11 @@ func (l *loop) pace() pace {
 		if s, ok := c.socket.(*socket); ok {
 			pace = max(pace, l.paceFor(s, client))
 			remote = remote || client.Role == game.Playing
+			unseen = unseen || client.Role == game.Playing && (s.program == nil || s.program.activity == Unseen)
 		}
 	}
 	l.lockstep.quorate = l.lockstep.quorate || players >= l.opts.Quorum
-	if seats := l.paceForSeats(); remote {
+	if seats := l.paceForSeats(remote && !unseen && l.lockstep.adaptive); remote {
 		pace = max(pace, seats)
 	}
 	nobody := players == 0 && l.script.time == game.Never && (l.chaos == nil || len(l.chaos.held) == 0)
@@ -83,30 +95,6 @@ func (l *loop) pace() pace {
 		return standStill
 	}
 	return pace
-}
-
-// paceFor returns the fastest pace that is fair to one socket. Its patience is
-// renewed only by waiting on the server, so free commands cannot hang the game.
-func (l *loop) paceFor(s *socket, client game.Client) pace {
-	if client.Waiting || s.client.delays.count > 0 || client.Role != game.Playing && client.Role != game.Joining {
-		s.moveAt = never
-		return skipAhead
-	}
-	if s.role != client.Role {
-		s.role, s.moveAt = client.Role, never
-	}
-	s.moveAt = min(s.moveAt, l.wall)
-	switch {
-	case l.opts.Patience < 0 && (client.Role == game.Playing || !s.spoke):
-		return standStill
-	case client.Resigned && l.passed(s.moveAt+l.opts.Patience/resignedShare):
-		return skipAhead
-	case !l.passed(s.moveAt + l.boundedPatience()):
-		return standStill
-	case client.Role == game.Playing:
-		return realSpeed
-	}
-	return skipAhead // It loses nothing if time jumps.
 }
 
 // boundedPatience is the patience, but never unlimited. It is for players that may never connect.
@@ -119,7 +107,8 @@ func (l *loop) boundedPatience() time.Duration {
 
 // paceForSeats returns the fastest pace that is fair to whoever may be starting
 // up to take a seat. If nobody took the last new seat, we do not wait for new seats until one is taken.
-func (l *loop) paceForSeats() pace {
+// If all programs can be seen, we wait only until they are at rest.
+func (l *loop) paceForSeats(seen bool) pace {
 	nursery, ok := l.machine.(game.Nursery)
 	if !ok {
 		return skipAhead
@@ -131,7 +120,13 @@ func (l *loop) paceForSeats() pace {
 		k.fresh, k.seatsAt = max(k.fresh+change, 0), l.wall
 	}
 	switch patient := k.seatsAt + l.boundedPatience(); {
-	case k.fresh == 0 || k.lastSeatUntaken:
+	case k.fresh == 0:
+	case seen:
+		if !l.passed(k.seatsAt+longestMove) && !l.allAtRest(k.lastSeatUntaken) {
+			return standStill
+		}
+		k.fresh, k.lastSeatUntaken = 0, true
+	case k.lastSeatUntaken:
 	case !l.passed(patient):
 		return standStill
 	case k.seatsBegun && !l.passed(patient+seatGrace):
@@ -145,4 +140,14 @@ func (l *loop) paceForSeats() pace {
 		k.fresh = 0
 	}
 	return skipAhead
+}
+
+// allAtRest reports whether nothing more is expected from any program that has a socket.
+func (l *loop) allAtRest(goesIdle bool) bool {
+	for _, c := range l.clients.live {
+		if s, ok := c.socket.(*socket); ok && s.program != nil && !l.atRest(s.program, goesIdle) {
+			return false
+		}
+	}
+	return true
 }

@@ -39,8 +39,10 @@ type network struct {
 	arrivals  []*socket // Read, and not yet timed.
 	blocked   []*socket
 	dirty     []*socket
-	lingering []*socket // Closing, in order of closeBy.
-	backlog   int       // All unsent bytes.
+	lingering []*socket    // Closing, in order of closeBy.
+	backlog   int          // All unsent bytes.
+	lastBytes []game.Input // Of sockets that the game has closed; see noteLastBytes.
+	peers     peers
 	splitter  game.SeededDice
 	chunk     [readChunk]byte
 }
@@ -100,6 +102,7 @@ func (l *loop) closeNetwork() {
 		}
 	}
 	l.poller.close()
+	l.peers.close()
 }
 
 // duplicate returns a descriptor of our own for a listener or a connection.
@@ -179,7 +182,7 @@ func (l *loop) pauseAccepting(cause error) {
 }
 
 func (l *loop) add(fd int) *socket {
-	s := &socket{loop: l, fd: fd, opened: l.wall, moveAt: never}
+	s := &socket{loop: l, fd: fd, opened: l.wall, move: move{begun: never}}
 	if fd >= len(l.sockets) {
 		l.sockets = append(l.sockets, make([]*socket, fd+1-len(l.sockets))...)
 	}
@@ -201,6 +204,7 @@ func (l *loop) takeAttached() {
 			continue
 		}
 		s := l.add(fd)
+		s.program = l.programOf(given.Program)
 		s.before, s.in = given.Before, append(s.in, given.Read...)
 		if s.client = given.client; s.client != nil {
 			s.client.socket = s
@@ -236,19 +240,19 @@ func (l *loop) runDeferred() {
 
 // close writes the unsent bytes, for at most lastWriteTime, and closes everything.
 func (l *loop) close() {
-	if journal := l.cfg.Journal; journal != nil && !l.closed {
-		journal.Flush()
-	}
 	for _, s := range l.sockets {
 		if s != nil && s.client != nil {
 			l.drop(s.client)
 		}
 	}
+	if journal := l.cfg.Journal; journal != nil && !l.closed {
+		journal.Flush()
+	}
 	l.readWall()
 	for deadline := l.wall + lastWriteTime; ; l.readWall() {
 		for _, s := range l.sockets {
 			if s != nil {
-				s.full, s.resumeAt = false, 0
+				s.full, s.resumeAt, s.reads.unread = false, 0, false
 				s.hangUp()
 				s.list()
 			}

@@ -33,13 +33,15 @@ type ServeOptions struct {
 	// the server. A player that has the move stops the clock for as long as
 	// Patience; after that it is idle, and the game runs at its real speed.
 	Lockstep bool
-	// Patience is [DefaultPatience] if 0, and for ever if negative.
+	// Patience is [DefaultPatience] if 0, and for ever if negative. If it is 0 and a socket
+	// has a [Program], the clock waits up to five seconds while that program is at work.
 	Patience time.Duration
 	// Quorum keeps the lockstep clock from starting until so many play.
 	Quorum int
 	// Finish ends Serve once the game is decided or deserted.
 	Finish bool
-	// Stall, if more than 0, ends Serve when a turn has lasted that long.
+	// Stall, if more than 0, ends Serve when a turn has lasted that long. With the default
+	// patience, the lockstep clock ends it sooner if no timer is due and no move is expected.
 	Stall time.Duration
 
 	// Terminal receives what the rules print. Like the functions below, it is
@@ -47,6 +49,9 @@ type ServeOptions struct {
 	Terminal io.Writer
 	// Warn is called with errors that do not stop the game, such as a full disk.
 	Warn func(error)
+	// OnTiming is called for each player on a socket, when it leaves or the game ends.
+	// The real clock tells only who left.
+	OnTiming func(Timing)
 	// Divert is shown each message from a socket. If it returns a function, the
 	// connection leaves the game and is handed to that function, on a goroutine
 	// of its own, to be read from that message on. Whenever a read returns, the
@@ -85,6 +90,12 @@ func (e *Engine) Serve(ctx context.Context, listener net.Listener, opts ServeOpt
 			e.end = Failed
 		}
 	}
+	for _, s := range l.sockets {
+		if s != nil && !s.closing {
+			l.noteLastBytes(s)
+		}
+	}
+	l.recordLastBytes()
 	return result, err
 }
 
@@ -110,6 +121,7 @@ type loop struct {
 	eagerUntil time.Duration
 	turnLength game.Time // 0 if turns have no fixed length.
 
+	rounds    int64
 	turn      int64
 	turnBegan time.Duration
 	emptyAt   time.Duration // Since when no player has been seen.
@@ -118,7 +130,8 @@ type loop struct {
 }
 
 func newLoop(e *Engine, listener net.Listener, opts ServeOptions) (*loop, error) {
-	if opts.Patience == 0 {
+	adaptive := opts.Patience == 0
+	if adaptive {
 		opts.Patience = DefaultPatience
 	}
 	l := &loop{
@@ -129,8 +142,8 @@ func newLoop(e *Engine, listener net.Listener, opts ServeOptions) (*loop, error)
 		return nil, err
 	}
 	e.clients.terminal, e.clients.changed = opts.Terminal, true
-	l.clock.time = e.now
-	l.lockstep.running = !opts.Lockstep
+	l.clock.time, l.lockstep.stuckAt = e.now, never
+	l.lockstep.running, l.lockstep.adaptive = !opts.Lockstep, adaptive
 	l.keepRate()
 	return l, nil
 }
@@ -152,7 +165,7 @@ func (l *loop) round(ctx context.Context) error {
 		return fmt.Errorf("cannot wait for sockets: %w", err)
 	}
 	l.readWall()
-	l.woke, l.alarm = l.wall, never
+	l.woke, l.alarm, l.rounds = l.wall, never, l.rounds+1
 	l.inbox.refillAllowance(len(l.clients.live))
 	l.advance() // Empties the sockets that were waiting for the clock, so that they can be read.
 	l.handle(events)
@@ -167,6 +180,7 @@ func (l *loop) round(ctx context.Context) error {
 			l.end = Interrupted
 		}
 	}
+	l.recordLastBytes()
 	if l.opts.Lockstep {
 		l.jump()
 	}
@@ -181,6 +195,9 @@ func (l *loop) round(ctx context.Context) error {
 func (l *loop) wait() ([]event, error) {
 	l.readWall()
 	timer := l.clock.when(l.next())
+	if l.now < l.limit {
+		timer = min(timer, l.clock.when(l.limit))
+	}
 	if s := l.lanes.head(); s != nil && l.next() > l.stamp(s) {
 		timer = 0
 	}
@@ -287,7 +304,8 @@ func (l *loop) checkStopOptions() {
 	if l.status.Turn != l.turn || l.holds > 0 {
 		l.turn, l.turnBegan = l.status.Turn, l.wall
 	}
-	if l.opts.Stall > 0 && l.passed(l.turnBegan+l.opts.Stall) {
+	stuck := l.lockstep.adaptive && l.lockstep.stuckAt != never && l.passed(max(l.lockstep.stuckAt, l.turnBegan)+stuckTime)
+	if l.opts.Stall > 0 && (stuck || l.passed(l.turnBegan+l.opts.Stall)) {
 		l.end = Stalled
 	}
 	if l.opts.Finish {

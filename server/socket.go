@@ -64,8 +64,9 @@ type socket struct {
 	closeBy    time.Duration
 	ignored    int // Bytes read since then.
 
-	role   game.Role
-	moveAt time.Duration // Since when it has had the move, or never.
+	program *program // Or nil.
+	move    move
+	reads   reads
 }
 
 func (s *socket) unsent() int { return len(s.out) - s.sent }
@@ -94,6 +95,8 @@ func (s *socket) hangUp() {
 		return
 	}
 	s.closing, s.closeBy = true, s.loop.wall+linger
+	s.loop.reportTiming(s)
+	s.loop.noteLastBytes(s)
 	s.loop.lingering = append(s.loop.lingering, s)
 	s.list()
 }
@@ -202,7 +205,7 @@ func (l *loop) flushSockets() {
 // flush reports whether the socket must be flushed again even if nothing new happens.
 func (l *loop) flush(s *socket) (again bool) {
 	if s.unsent() > 0 && !s.full {
-		if !l.passed(s.resumeAt) || l.push(s) {
+		if !l.passed(s.resumeAt) || l.holdWrite(s) || l.push(s) {
 			return true
 		}
 		if !s.closing && l.wall+thinkingTime/2 > l.eagerUntil {
@@ -244,6 +247,8 @@ func (l *loop) push(s *socket) (split bool) {
 	if split && n == len(data) {
 		l.noteSplit(s.client.conn, data, s.out[s.sent+n:])
 	}
+	l.wrote(s)
+	l.noteWrite(s)
 	s.sent, l.backlog, s.full = s.sent+n, l.backlog-n, n < len(data)
 	if s.unsent() == 0 {
 		if s.out, s.sent = s.out[:0], 0; cap(s.out) > keptBuffer && n < keptBuffer/4 {

@@ -131,11 +131,14 @@ func (k *ClockKind) Set(text string) error {
 // patience is the value of --patience.
 type patience time.Duration
 
-const forever = "forever"
+const forever, auto = "forever", "auto"
 
 func (p *patience) String() string {
 	if *p < 0 {
 		return forever
+	}
+	if *p == 0 {
+		return auto
 	}
 	return time.Duration(*p).String()
 }
@@ -147,8 +150,10 @@ func (p *patience) Set(text string) error {
 	switch {
 	case text == forever:
 		*p = -1
+	case text == auto:
+		*p = 0
 	case err != nil || d < 0:
-		return fmt.Errorf("expected a duration such as 50ms or 2s, or %s; found %.40q", forever, text)
+		return fmt.Errorf("expected a duration such as 50ms or 2s, %s or %s; found %.40q", auto, forever, text)
 	default:
 		*p = patience(max(d, 1)) // To the server, 0 means the default.
 	}
@@ -163,9 +168,10 @@ type Clock struct {
 
 // Declare adds the flags to fs, with that clock as the default.
 func (c *Clock) Declare(fs *pflag.FlagSet, kind ClockKind) {
-	c.Kind, c.Patience = kind, server.DefaultPatience
+	c.Kind, c.Patience = kind, 0
 	fs.Var(&c.Kind, "clock", "lockstep jumps ahead whenever every player is waiting on the server")
-	fs.Var((*patience)(&c.Patience), "patience", "how long lockstep waits for a player before going on at real speed, or "+forever)
+	fs.Var((*patience)(&c.Patience), "patience", "how long lockstep waits for a player before going on at real speed, or "+forever+
+		"; auto is 250ms, or up to 5s while a program that rewind started is computing")
 }
 
 // Check refuses lockstep for a game whose clients need real time.

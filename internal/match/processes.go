@@ -58,6 +58,7 @@ type program struct {
 	*process.Process
 	team     int
 	listener net.Listener
+	watcher  *process.Watcher
 	conn     atomic.Int32 // The connection that its output is recorded under: its oldest open one, or else its last.
 
 	open           []game.Conn
@@ -145,6 +146,7 @@ func (c *processSet) launch(index int) (*program, error) {
 		listener.Close()
 		return nil, err
 	}
+	p.watcher = p.Watch()
 	return p, nil
 }
 
@@ -179,7 +181,7 @@ func (c *processSet) accept(p *program) {
 			c.mu.Lock()
 			delete(c.pending, conn)
 			c.mu.Unlock()
-			c.engine.Attach(server.Socket{Conn: conn, Before: func(conn game.Conn) { c.beforeInput(p, conn) }})
+			c.engine.Attach(server.Socket{Conn: conn, Program: p.watcher, Before: func(conn game.Conn) { c.beforeInput(p, conn) }})
 		})
 	}
 }
@@ -298,6 +300,7 @@ func (c *processSet) stopAll() {
 	for _, p := range c.programs {
 		p.timer.Stop()
 		p.listener.Close()
+		p.watcher.Close()
 		wait := exitTime
 		if len(p.open) > 0 || p.release != nil {
 			p.closedByServer = true // By the end of the game.

@@ -13,6 +13,7 @@ import (
 var (
 	_ game.Game              = Game{}
 	_ game.Contest           = Game{}
+	_ game.Scorer            = Game{}
 	_ game.BotMaker          = Game{}
 	_ game.Observable        = Game{}
 	_ game.SettingsDescriber = Game{}

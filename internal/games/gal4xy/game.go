@@ -115,5 +115,5 @@ func (Game) TeamFlags(teams []string) []string {
 // Seating implements [game.Contest].
 func (Game) Seating(settings game.Settings) (game.Seating, error) {
 	s, err := rules.Parse(settings)
-	return game.Seating{PerTeam: 1, Limit: int64(s.Turns) + 2}, err
+	return game.Seating{PerTeam: 1, Limit: int64(s.Turns) + 2, Seats: s.Seats}, err
 }

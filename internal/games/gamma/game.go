@@ -124,5 +124,6 @@ func (Game) Seating(settings game.Settings) (game.Seating, error) {
 	s, err := rules.Parse(settings)
 	// Each field is taken once and each player has one golden move; the rest are passes.
 	moves := min(s.Fields()+uint64(s.Players), math.MaxInt32)
-	return game.Seating{PerTeam: 1, Limit: int64(moves) * int64(max(min(s.Players, wire.MaxSeats), 2))}, err
+	seats := min(s.Players, wire.MaxSeats)
+	return game.Seating{PerTeam: 1, Limit: int64(moves) * int64(max(seats, 2)), Seats: rules.SeatsToFill(s)}, err
 }

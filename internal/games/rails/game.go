@@ -86,7 +86,7 @@ func (Game) Seating(stored game.Settings) (game.Seating, error) {
 		return game.Seating{}, err
 	}
 	// The rules end the game at its last tick, so the limit lies beyond it.
-	return game.Seating{PerTeam: 1, Dialect: settings.Dialect.String(), Limit: int64(max(settings.Turns, matchTurns)) + 1}, nil
+	return game.Seating{PerTeam: 1, Dialect: settings.Dialect.String(), Limit: int64(max(settings.Turns, matchTurns)) + 1, Seats: settings.Players}, nil
 }
 
 // SeatBots puts a server's bots in one game, by default with a seat for the user too.

@@ -121,5 +121,5 @@ func (g Game) Seating(settings game.Settings) (game.Seating, error) {
 	if err != nil {
 		return game.Seating{}, err
 	}
-	return game.Seating{PerTeam: 1, Limit: int64(s.Rounds) + 1}, g.DescribeSettings(settings).RealClockOnly
+	return game.Seating{PerTeam: 1, Limit: int64(s.Rounds) + 1, Seats: s.Players}, g.DescribeSettings(settings).RealClockOnly
 }
