@@ -23,23 +23,27 @@ import (
 
 func init() { register(groupPlay, program.newMatchCommand) }
 
-type matchFlags struct {
+// playFlags are the flags that match, compare and tournament share.
+type playFlags struct {
 	match.Options
 	teams, processes, hatch []string
-	csv                     string
+	server, csv             string
+	french                  bool
 	json                    *bool
 }
+
+type matchFlags struct{ playFlags }
 
 const everyTeam = "*"
 
 func (p program) newMatchCommand() *cobra.Command {
-	f := matchFlags{Options: match.Options{Keep: 3}}
+	f := matchFlags{playFlags{Options: match.Options{Keep: 3}}}
 	cmd := &cobra.Command{
 		Use:   "match GAME [game flags]",
 		Short: "Play many games between bots and your own programs, as fast as they can think",
-		Long: `Play whole games on the lockstep clock, on all cores, and report win rates, the
-time to each level, failures by cause and crashes. The recordings of the worst
-games are kept, with all that the programs printed.
+		Long: `Play whole games on the lockstep clock, on all cores, and report win rates,
+scores, the time to each level, failures by cause and crashes. The recordings of
+the worst games are kept, with all that the programs printed.
 
 A team is played by builtin, builtin:STYLE, or a command, which is split into
 words and run without a shell. In it, {host}, {port}, {team}, {seed} and {index}
@@ -49,23 +53,14 @@ are filled in. With no --team, red and blue are both builtin.
 		Example: `  rewind match zappy --team red=builtin --team 'blue=./my_ai -p {port} -n {team} -h {host}' --games 100 --seed 1
   rewind match zappy -x 10 -y 10 --team solo=builtin:solo --games 200 --csv solo.csv`,
 	}
+	f.declare(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.teams, "team", nil, "add a team, as `NAME=WHO`; repeat for each")
 	flags.IntVar(&f.Games, "games", 10, "play `N` games")
-	flags.Uint64Var(&f.Seed, "seed", 1, "the first game's seed, a `NUMBER`; the others count up from it")
-	flags.StringArrayVar(&f.processes, "processes", nil, "start `[TEAM=]N` processes or bots for each team, or for one (default: the game's usual number)")
-	flags.StringArrayVar(&f.hatch, "hatch", nil, "start one more process for each egg that a team lays; --hatch=`TEAM` for one team")
-	flags.Lookup("hatch").NoOptDefVal = everyTeam
-	flags.Int64Var(&f.Limit, "limit", 0, "give a game up after this many `TURNS` (default: the game's own limit)")
-	flags.DurationVar(&f.Stall, "stall", time.Minute, "give a game up when one turn lasts this `DURATION`; 0 is never")
-	f.Declare(flags, host.Lockstep)
-	flags.BoolVar(&f.Chaos, "chaos", false, "delay, split and merge messages, in ways that the seed fixes")
-	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "play `N` games at once (default: one for each core)")
 	flags.Var(&f.Shard, "shard", "play only every Nth seed, from the Kth")
 	flags.Var(&f.Keep, "keep", "keep the recordings of this many of the worst games")
 	flags.StringVarP(&f.Folder, "output", "o", "", "keep them in this `FOLDER` (default: match-DATE-TIME)")
 	flags.StringVar(&f.csv, "csv", "", "write one row for each game to this `FILE`; - is standard output")
-	f.json = addJSONFlag(cmd)
 	p.withGameFlags(cmd, func(g game.Game, args []string) error {
 		if err := f.parse(cmd, g, args); err != nil {
 			return gameUsageError(cmd, g, err)
@@ -75,30 +70,63 @@ are filled in. With no --team, red and blue are both builtin.
 	return cmd
 }
 
+// declare adds the flags that mean the same to all three commands.
+func (f *playFlags) declare(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.Uint64Var(&f.Seed, "seed", 1, "the first game's seed, a `NUMBER`; the others count up from it")
+	flags.StringArrayVar(&f.processes, "processes", nil, "start `[TEAM=]N` processes or bots for each team, or for one (default: the game's usual number)")
+	flags.StringArrayVar(&f.hatch, "hatch", nil, "start one more process for each egg that a team lays; --hatch=`TEAM` for one team")
+	flags.Lookup("hatch").NoOptDefVal = everyTeam
+	flags.Int64Var(&f.Limit, "limit", 0, "give a game up after this many `TURNS` (default: the game's own limit)")
+	flags.DurationVar(&f.Stall, "stall", time.Minute, "give a game up when one turn lasts this `DURATION`; 0 is never")
+	f.Declare(flags, host.Lockstep)
+	flags.BoolVar(&f.Chaos, "chaos", false, "delay, split and merge messages, in ways that the seed fixes")
+	flags.StringVar(&f.server, "server", "", "play on the server that this `COMMAND` starts, through the tap")
+	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "play `N` games at once (default: one for each core)")
+	flags.BoolVar(&f.french, "french-csv", false, "write CSV for a French Excel: semicolons, a byte order mark and CRLF")
+	f.json = addJSONFlag(cmd)
+}
+
 func (f *matchFlags) parse(cmd *cobra.Command, g game.Game, args []string) error {
-	contest, ok := g.(game.Contest)
-	if !ok {
-		return fmt.Errorf("%s cannot be set up for teams of bots", g.Info().Name)
-	}
-	args, err := host.ParseFlags(g, cmd.Flags(), args)
+	args, err := f.parseFlags(cmd, g, args)
 	if err != nil {
 		return err
 	}
-	if *f.json && f.csv == "-" {
-		return errors.New("--json and --csv - both write to standard output; choose one")
+	if len(f.teams) == 0 {
+		f.teams = []string{"red=builtin", "blue=builtin"}
 	}
 	if err := f.parseTeams(cmd); err != nil {
 		return err
 	}
-	f.Folder = cmp.Or(f.Folder, time.Now().Format("match-20060102-150405"))
-	f.Setup, err = host.Configure(g, host.Override(g, contest.TeamFlags(match.Names(f.Teams)), args))
+	f.Setup, err = match.Configure(g, args, f.Teams)
 	return err
 }
 
-func (f *matchFlags) parseTeams(cmd *cobra.Command) error {
-	if len(f.teams) == 0 {
-		f.teams = []string{"red=builtin", "blue=builtin"}
+// parseFlags sets the command's own flags, and returns those of the game.
+func (f *playFlags) parseFlags(cmd *cobra.Command, g game.Game, args []string) ([]string, error) {
+	args, err := host.ParseFlags(g, cmd.Flags(), args)
+	if err != nil {
+		return nil, err
 	}
+	if *f.json && f.csv == "-" {
+		return nil, errors.New("--json and --csv - both write to standard output; choose one")
+	}
+	f.Folder = cmp.Or(f.Folder, cmd.Name()+time.Now().Format("-20060102-150405"))
+	if !cmd.Flags().Changed("server") {
+		return args, nil
+	}
+	for _, name := range []string{"clock", "patience", "chaos", "hatch"} {
+		if cmd.Flags().Changed(name) {
+			return nil, fmt.Errorf("--%s needs our own server, so it cannot go with --server", name)
+		}
+	}
+	if f.Server, err = process.Split(f.server); err != nil {
+		return nil, fmt.Errorf("--server: %w", err)
+	}
+	return args, nil
+}
+
+func (f *playFlags) parseTeams(cmd *cobra.Command) error {
 	for _, text := range f.teams {
 		team, err := match.ParseTeam(text)
 		if err != nil {
@@ -124,45 +152,67 @@ func (f *matchFlags) parseTeams(cmd *cobra.Command) error {
 	return nil
 }
 
-func (f *matchFlags) run(cmd *cobra.Command) error {
-	seeds, err := f.Seeds()
-	if err != nil {
-		return err
+func (f *playFlags) csvStyle() report.CSVStyle {
+	if f.french {
+		return report.FrenchCSV
 	}
-	if err := report.CheckOutput(f.csv); err != nil {
-		return err
+	return report.PlainCSV
+}
+
+// prepare sets up the CSV file and the progress bar. Call finish once the games are over.
+func (f *playFlags) prepare(cmd *cobra.Command, games int) (finish func()) {
+	if f.csv != "" && f.csv != "-" {
+		f.Sheet = &match.Sheet{Path: f.csv, Style: f.csvStyle()}
 	}
-	defer process.Guard()()
-	bar := progressbar.NewOptions(max(len(seeds), 1),
+	sweep := process.Guard()
+	bar := progressbar.NewOptions(max(games, 1),
 		progressbar.OptionSetWriter(cmd.ErrOrStderr()), progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
 		progressbar.OptionSetDescription("games"), progressbar.OptionShowCount(), progressbar.OptionSetRenderBlankState(true),
 		progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionClearOnFinish())
 	f.Progress = func(match.Outcome) { _ = bar.Add(1) } // The match goes on if the bar cannot be drawn.
-	report, err := match.Run(cmd.Context(), f.Options)
-	_ = bar.Finish()
-	if report == nil || err != nil && len(report.Games) == 0 {
-		return err
+	return func() {
+		_ = bar.Finish()
+		sweep()
 	}
-	if report.Sluggish() && !cmd.Flags().Changed("patience") {
-		warnf(cmd, "lockstep gained little on real time; if a program leaves players idle, try --patience 10ms, and in Zappy -f 10000")
+}
+
+// A playResult is what match, compare or tournament found. Its files are already saved.
+type playResult interface {
+	Print(out io.Writer) error
+	WriteJSON(out io.Writer) error
+	WriteCSV(out io.Writer, style report.CSVStyle) error
+	Failed() bool
+}
+
+// print shows a result, and returns the command's error. The games may have stopped early, with err.
+func (f *playFlags) print(cmd *cobra.Command, result playResult, err error) error {
+	switch out := cmd.OutOrStdout(); {
+	case f.csv == "-":
+		err = errors.Join(err, result.WriteCSV(out, f.csvStyle()))
+	case *f.json:
+		err = errors.Join(err, result.WriteJSON(out))
+	default:
+		err = errors.Join(err, result.Print(out))
 	}
-	if err = errors.Join(err, f.print(cmd.OutOrStdout(), report)); err == nil && report.Failed() {
+	if err == nil && result.Failed() {
 		return errFound
 	}
 	return err
 }
 
-func (f *matchFlags) print(out io.Writer, report *match.Report) (err error) {
-	switch {
-	case f.csv == "-":
-		return report.WriteCSV(out)
-	case *f.json:
-		err = printJSON(out, report)
-	default:
-		err = report.Print(out)
+func (f *matchFlags) run(cmd *cobra.Command) error {
+	seeds, err := f.Seeds()
+	if err != nil {
+		return err
 	}
-	if f.csv != "" {
-		err = errors.Join(err, replaceFile(f.csv, report.WriteCSV))
+	finish := f.prepare(cmd, len(seeds))
+	result, err := match.Run(cmd.Context(), f.Options)
+	if finish(); result == nil {
+		return err
 	}
-	return err
+	defer result.Close()
+	if err != nil && result.Count()+len(result.Interrupted) == 0 {
+		return err
+	}
+	return f.print(cmd, result, err)
 }

@@ -41,15 +41,12 @@ func (k *Keep) Set(text string) error {
 	return nil
 }
 
-// A keptGames holds the recordings of the worst games so far, the very worst first.
+// keptGames are the worst games so far. Their recordings are on disk, so that no crash loses them.
 type keptGames struct {
-	opts *Options
-	kept []kept
-}
-
-type kept struct {
-	outcome   *Outcome
-	recording []byte // Nil once it is saved.
+	opts    *Options
+	worst   []*Outcome // The very worst first. If all games are kept, only the first few are listed.
+	count   int
+	dropped map[uint64]bool // The seeds whose recordings were kept for a while.
 }
 
 // check finds out now, and not after an hour, that the folder cannot be written to.
@@ -74,23 +71,38 @@ func (s *keptGames) check() error {
 	return nil
 }
 
-func (s *keptGames) offer(outcome *Outcome, recording []byte) error {
-	k := kept{outcome, recording}
-	if int(s.opts.Keep) >= s.opts.Games {
-		err := s.write(&k)
-		s.kept = append(s.kept, k)
-		return err
+// offer saves a game's recording if it is among the worst, and reports whether another one was deleted for it.
+func (s *keptGames) offer(outcome *Outcome, recording []byte) (dropped bool, err error) {
+	i, _ := slices.BinarySearchFunc(s.worst, outcome, s.compare)
+	room, all := int(s.opts.Keep), int(s.opts.Keep) >= s.opts.Games
+	if i >= room {
+		return false, nil
 	}
-	i, _ := slices.BinarySearchFunc(s.kept, k, s.compare)
-	s.kept = slices.Insert(s.kept, i, k)
-	s.kept = slices.Delete(s.kept, min(len(s.kept), int(s.opts.Keep)), len(s.kept))
-	return nil
+	if err := s.save(outcome, recording); err != nil {
+		return false, err
+	}
+	s.worst, s.count = slices.Insert(s.worst, i, outcome), s.count+1
+	if all {
+		room = shownGames
+	}
+	if len(s.worst) <= room {
+		return false, nil
+	}
+	last := s.worst[room]
+	if s.worst = slices.Delete(s.worst, room, room+1); all {
+		return false, nil
+	}
+	s.dropped[last.Seed], s.count = true, s.count-1
+	if err := os.Remove(*last.Recording); !errors.Is(err, fs.ErrNotExist) {
+		return true, err
+	}
+	return true, nil
 }
 
 // compare puts the worse game first, as the subject's author sees it: a failed
 // game, a crash, a loss, no result, and then a win. Among equals, the one with
-// fewer milestones is worse, then the slower win or the quicker loss.
-func (s *keptGames) compare(a, b kept) int {
+// a lower score or fewer milestones is worse, then the slower win or the quicker loss.
+func (s *keptGames) compare(a, b *Outcome) int {
 	team := subject(s.opts.Teams)
 	name := s.opts.Teams[team].Name
 	score := func(o *Outcome) []int64 {
@@ -105,36 +117,27 @@ func (s *keptGames) compare(a, b kept) int {
 		case o.Winner != nil:
 			rank, tieBreak = 4, -o.Duration
 		}
-		return []int64{rank, int64(len(o.Teams[team].Milestones)), tieBreak}
+		return []int64{rank, o.Teams[team].score(), int64(len(o.Teams[team].Milestones)), tieBreak}
 	}
-	return cmp.Or(slices.Compare(score(a.outcome), score(b.outcome)), cmp.Compare(a.outcome.Seed, b.outcome.Seed))
+	return cmp.Or(slices.Compare(score(a), score(b)), cmp.Compare(a.Seed, b.Seed))
 }
 
-func (s *keptGames) save() error {
-	for i := range s.kept {
-		if err := s.write(&s.kept[i]); err != nil {
-			return err
-		}
-	}
-	return nil
+func (s *keptGames) save(outcome *Outcome, recording []byte) error {
+	return saveRecording(s.opts.Folder, fmt.Sprintf("%s-seed-%d", s.opts.Game.Info().Name, outcome.Seed), outcome, recording)
 }
 
-// write saves a recording under a name that no file has yet.
-func (s *keptGames) write(k *kept) error {
-	if k.recording == nil {
-		return nil
-	}
-	stem := filepath.Join(s.opts.Folder, fmt.Sprintf("%s-seed-%d", s.opts.Game.Info().Name, k.outcome.Seed))
-	path, err := stem+".rwd", os.MkdirAll(s.opts.Folder, 0o777)
+// saveRecording saves a game's recording under a name that no file has yet, and notes it in the outcome.
+func saveRecording(folder, name string, outcome *Outcome, recording []byte) error {
+	stem := filepath.Join(folder, name)
+	path, err := stem+".rwd", os.MkdirAll(folder, 0o777)
 	for n := 2; err == nil; n++ {
-		if err = writeNew(path, k.recording); err == nil {
-			k.outcome.Recording, k.recording = &path, nil
+		if err = writeNew(path, recording); err == nil {
+			outcome.Recording = &path
 			return nil
 		} else if errors.Is(err, fs.ErrExist) {
 			path, err = fmt.Sprintf("%s-%d.rwd", stem, n), nil
 		}
 	}
-	k.recording = nil
 	return fmt.Errorf("cannot keep a recording: %w", err)
 }
 
@@ -145,15 +148,4 @@ func writeNew(path string, data []byte) error {
 	}
 	_, err = file.Write(data)
 	return errors.Join(err, file.Close())
-}
-
-// worst lists the saved games, the very worst first.
-func (s *keptGames) worst() (outcomes []*Outcome) {
-	slices.SortFunc(s.kept, s.compare)
-	for _, k := range s.kept {
-		if k.outcome.Recording != nil {
-			outcomes = append(outcomes, k.outcome)
-		}
-	}
-	return outcomes
 }

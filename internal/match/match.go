@@ -3,6 +3,7 @@
 package match
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,7 +16,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"example.com/rewind/game"
 	"example.com/rewind/internal/host"
+	"example.com/rewind/internal/report"
+	"example.com/rewind/server"
 )
 
 const maxGames = 1_000_000
@@ -32,12 +36,24 @@ type Options struct {
 	// Stall is how long one turn may last before a game is given up; 0 is for ever.
 	Stall time.Duration
 	Chaos bool
-	Jobs  int // Games at once; 0 is one for each core.
+	// Server, if not nil, is the command of somebody else's server to play on, with placeholders.
+	Server []string
+	Jobs   int // Games at once; 0 is one for each core.
 
 	Keep   Keep
 	Folder string // Where recordings are kept; it is made when the first one is.
+	Sheet  *Sheet // Or nil.
 	// Progress, if not nil, is called after each game, one call at a time.
 	Progress func(Outcome)
+}
+
+// Configure sets a game up for these teams. Args are the user's own flags for the game.
+func Configure(g game.Game, args []string, teams []Team) (host.Setup, error) {
+	contest, ok := g.(game.Contest)
+	if !ok {
+		return host.Setup{}, fmt.Errorf("%s cannot be set up for teams of bots", g.Info().Name)
+	}
+	return host.Configure(g, host.Override(g, contest.TeamFlags(Names(teams)), args))
 }
 
 // Seeds lists the seeds that this shard plays.
@@ -71,7 +87,7 @@ func (o *Options) settle() error {
 		o.Jobs = runtime.GOMAXPROCS(0)
 	}
 	o.Teams = slices.Clone(o.Teams)
-	seated := o.Setup.Teams()
+	seated, players, onlyBots := o.Setup.Teams(), 0, true
 	for i := range o.Teams {
 		team := &o.Teams[i]
 		if seated != nil && !slices.Contains(seated, team.Name) {
@@ -80,17 +96,37 @@ func (o *Options) settle() error {
 		if team.Players == 0 {
 			team.Players = seating.PerTeam
 		}
+		players, onlyBots = players+team.Players, onlyBots && team.Command == nil
 		if team.Command == nil {
 			if _, err := o.Bot(team.Name, team.Style, o.Seed, 0); err != nil {
 				return fmt.Errorf("team %s: %w", team.Name, err)
 			}
 		}
 	}
-	return errors.Join(checkTeams(o.Teams), o.Check(o.Setup))
+	if seating.Seats > 0 && len(o.Teams) > seating.Seats {
+		return fmt.Errorf("the game has room for %s, and there are %d teams", report.Count(seating.Seats, "player"), len(o.Teams))
+	}
+	if onlyBots { // A program may open more connections than one.
+		err = o.checkSeats(players)
+	}
+	if o.Server == nil {
+		err = errors.Join(err, o.Check(o.Setup))
+	}
+	return errors.Join(checkTeams(o.Teams), err)
 }
 
-// Run plays the match. If ctx ends or a program cannot be started, it returns
-// the games finished so far together with the error. No process outlives it.
+// checkSeats refuses a game that waits for more players than those.
+func (o *Options) checkSeats(players int) error {
+	seating, err := o.Seating()
+	if lacking := seating.Seats - players; err == nil && lacking > 0 {
+		return fmt.Errorf("the game lacks %s: it waits for %s, and the teams bring only %d (add a --team, or lower --players)",
+			report.Count(lacking, "team"), report.Count(seating.Seats, "player"), players)
+	}
+	return err
+}
+
+// Run plays the match. If ctx ends or a program cannot be started, it returns the games
+// so far together with the error. No process outlives it. The caller must close the report.
 func Run(ctx context.Context, o Options) (*Report, error) {
 	seeds, err := o.Seeds()
 	if err == nil {
@@ -99,35 +135,56 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	saved := keptGames{opts: &o}
-	if err := saved.check(); err != nil {
+	r, began := newReport(&o), time.Now()
+	if err := errors.Join(r.kept.check(), o.Sheet.check()); err != nil {
 		return nil, err
 	}
-	began, outcomes := time.Now(), make([]*Outcome, len(seeds))
-	var finishing sync.Mutex
-	games, stopped := errgroup.WithContext(ctx)
-	games.SetLimit(o.Jobs)
-	for i, seed := range seeds {
-		if stopped.Err() != nil {
-			break
+	fixture := func(i int) (*Options, uint64) { return &o, seeds[i] }
+	err = playAll(ctx, o.Jobs, len(seeds), fixture, func(_ int, outcome *Outcome, recording []byte) error {
+		if outcome.End == server.Interrupted {
+			return r.keepInterrupted(outcome, recording)
 		}
+		dropped, err := r.kept.offer(outcome, recording)
+		if err = errors.Join(err, r.games.add(outcome)); err == nil {
+			err = o.Sheet.add(r, outcome, dropped)
+		}
+		if o.Progress != nil {
+			o.Progress(*outcome)
+		}
+		return err
+	})
+	r.Seconds = round(time.Since(began).Seconds())
+	if r.summarize(); r.Count() > 0 || err == nil {
+		err = errors.Join(err, o.Sheet.save(r.WriteCSV, true))
+	}
+	return r, errors.Join(err, r.games.err)
+}
+
+// playAll plays so many games, several at a time, and stops at the first error. It gives each to
+// done as it ends, one call at a time. That includes the games that were interrupted.
+func playAll(ctx context.Context, jobs, count int, fixture func(i int) (*Options, uint64), done func(i int, o *Outcome, recording []byte) error) error {
+	var finishing sync.Mutex
+	var lastErr error // From a game that ended after the first error.
+	games, stopped := errgroup.WithContext(ctx)
+	games.SetLimit(jobs)
+	for i := 0; i < count && stopped.Err() == nil; i++ {
 		games.Go(func() error {
-			outcome, recording, err := play(stopped, &o, seed)
-			if err != nil {
+			if stopped.Err() != nil {
+				return nil
+			}
+			o, seed := fixture(i)
+			outcome, recording, err := play(stopped, o, seed)
+			if outcome == nil {
 				return err
 			}
 			finishing.Lock()
 			defer finishing.Unlock()
-			outcomes[i] = outcome
-			if o.Progress != nil {
-				o.Progress(*outcome)
+			if err == nil {
+				return done(i, outcome, recording)
 			}
-			return saved.offer(outcome, recording)
+			lastErr = cmp.Or(lastErr, done(i, outcome, recording))
+			return err
 		})
 	}
-	if err = games.Wait(); err == nil {
-		err = ctx.Err()
-	}
-	err = errors.Join(err, saved.save())
-	return summarize(&o, outcomes, saved.worst(), time.Since(began)), err
+	return errors.Join(cmp.Or(games.Wait(), ctx.Err()), lastErr)
 }

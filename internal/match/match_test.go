@@ -113,8 +113,11 @@ func run(t *testing.T, o Options) *Report {
 	if err != nil || result.Failed() {
 		t.Fatalf("got %+v, %v", result, err)
 	}
+	t.Cleanup(func() { result.Close() })
 	return result
 }
+
+func outcomes(r *Report) []*Outcome { return slices.Collect(r.Games()) }
 
 func open(t *testing.T, o *Outcome) *replay.Recording {
 	t.Helper()
@@ -137,7 +140,7 @@ func TestEveryGameIsPlayedByAProgramUnderChaos(t *testing.T) {
 			}
 			o := options(t, name, Team{Name: "red"}, scripted(t, "blue", name))
 			o.Games, o.Chaos, o.Limit = 2, true, 120
-			for _, outcome := range run(t, o).Games {
+			for _, outcome := range outcomes(run(t, o)) {
 				if outcome.End != server.Decided && outcome.End != server.OutOfTurns || outcome.Duration == 0 || len(outcome.Crashes) > 0 {
 					t.Errorf("got %+v", outcome)
 				}
@@ -154,10 +157,10 @@ func TestShardsAddUpToTheMatch(t *testing.T) {
 	var parts []*Outcome
 	for index := range 3 {
 		o.Shard = Shard{index + 1, 3}
-		parts = append(parts, run(t, o).Games...)
+		parts = append(parts, outcomes(run(t, o))...)
 	}
 	slices.SortFunc(parts, func(a, b *Outcome) int { return int(a.Seed) - int(b.Seed) })
-	if diff := cmp.Diff(whole.Games, parts); diff != "" {
+	if diff := cmp.Diff(outcomes(whole), parts); diff != "" {
 		t.Error(diff)
 	}
 	if red := whole.Teams[0]; len(red.Milestones) == 0 || red.Milestones[0].Name != "level 2" {
@@ -169,7 +172,7 @@ func TestOutputPrecedesItsCommandAndACrashKeepsItsLastWords(t *testing.T) {
 	o := options(t, "zappy", scripted(t, "red", "Left", "Incantation x", "Fork", "crash"))
 	o.Patience = -1
 	result := run(t, o)
-	outcome := result.Games[0]
+	outcome := outcomes(result)[0]
 	want := []Crash{{"red", 49, "exit status 3", []string{"now Left", "now Incantation x", "now Fork", "out of ideas"}}}
 	if diff := cmp.Diff(want, outcome.Crashes); diff != "" || outcome.End != server.Deserted {
 		t.Errorf("it ended %s\n%s", outcome.End, diff)
@@ -208,7 +211,7 @@ func TestEggsHatchAndStarvingIsNoCrash(t *testing.T) {
 	team := scripted(t, "red", "once:Fork", "once:Fork", "Left")
 	team.Hatch = true
 	result := run(t, options(t, "zappy", team))
-	outcome, red := result.Games[0], result.Teams[0]
+	outcome, red := outcomes(result)[0], result.Teams[0]
 	starved := 0
 	for _, f := range red.Failures {
 		if f.Kind == "starved" {
@@ -231,7 +234,7 @@ func TestProgramThatFailsAtOnceIsAResultAndAMissingOneAnError(t *testing.T) {
 	}
 }
 
-func TestInterruptLeavesNoProcess(t *testing.T) {
+func TestInterruptKeepsTheGameAndLeavesNoProcess(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "pid")
 	o := options(t, "zappy", scripted(t, "red", "hang:"+file))
 	o.Patience, o.Games, o.Jobs = -1, 100, 1
@@ -247,9 +250,11 @@ func TestInterruptLeavesNoProcess(t *testing.T) {
 			}
 		}
 	}()
-	if _, err := Run(ctx, o); !errors.Is(err, context.Canceled) {
-		t.Fatalf("got %v", err)
+	result, err := Run(ctx, o)
+	if !errors.Is(err, context.Canceled) || result.Count() != 0 || len(result.Interrupted) != 1 {
+		t.Fatalf("got %+v, %v", result, err)
 	}
+	open(t, result.Interrupted[0])
 	if pid := <-pids; syscall.Kill(pid, 0) == nil {
 		t.Errorf("process %d is still there", pid)
 	}
@@ -263,21 +268,21 @@ func TestWorstGamesAreKeptAndNoFileIsOverwritten(t *testing.T) {
 	if err := os.WriteFile(taken, []byte("mine"), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	s := keptGames{opts: &o}
+	s := newReport(&o).kept
 	for seed, outcome := range []Outcome{
 		{Winner: &blue, Duration: 10}, {Winner: &blue, Duration: 20}, {}, {Winner: &red, Duration: 9},
 		{Winner: &red, Duration: 8}, {Winner: &blue, Crashes: []Crash{{Team: blue}}}, {Winner: &blue, Crashes: []Crash{{Team: red}}},
 	} {
 		outcome.Seed, outcome.Teams = uint64(seed), make([]TeamOutcome, 2)
-		if err := s.offer(&outcome, []byte("recording")); err != nil {
+		if _, err := s.offer(&outcome, []byte("recording")); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if err := s.save(); err != nil {
-		t.Fatal(err)
+	if files, _ := os.ReadDir(o.Folder); len(files) != 6 {
+		t.Errorf("the folder holds %v", files)
 	}
 	var names []string
-	for _, outcome := range s.worst() {
+	for _, outcome := range s.worst {
 		names = append(names, strings.TrimPrefix(filepath.Base(*outcome.Recording), "zappy-seed-"))
 	}
 	if diff := cmp.Diff([]string{"5-2.rwd", "4.rwd", "3.rwd", "2.rwd", "1.rwd"}, names); diff != "" {
@@ -303,25 +308,16 @@ func TestUsersTextStaysText(t *testing.T) {
 		Winner: &name, End: server.Decided, Teams: make([]TeamOutcome, 1),
 		Crashes: []Crash{{Team: name, LastWords: []string{"\x1b[2Jgone"}}},
 	}
-	result := summarize(&o, []*Outcome{outcome}, nil, 0)
+	result := newReport(&o)
+	if err := result.games.add(outcome); err != nil {
+		t.Fatal(err)
+	}
+	result.summarize()
 	var text, sheet bytes.Buffer
-	if err := errors.Join(result.Print(&text), result.WriteCSV(&sheet)); err != nil {
+	if err := errors.Join(result.Print(&text), result.WriteCSV(&sheet, report.PlainCSV)); err != nil {
 		t.Fatal(err)
 	}
 	if !strings.Contains(text.String(), `\x1b[2Jgone`) || strings.Contains(sheet.String(), ",@") || !strings.Contains(sheet.String(), ",'@SUM") {
 		t.Errorf("got\n%s\n%s", &text, &sheet)
-	}
-}
-
-func TestOnlyALongGameNearRealSpeedIsSluggish(t *testing.T) {
-	for _, c := range []struct {
-		rate, seconds int64
-		took          time.Duration
-		want          bool
-	}{{100, 26, 38 * time.Second, true}, {100, 200, 38 * time.Second, false}, {100, 1, 2 * time.Second, false}, {0, 0, time.Minute, false}} {
-		result := server.Result{Status: game.Status{Rate: c.rate}, Time: game.Time(c.rate * c.seconds)}
-		if got := sluggish(result, c.took); got != c.want {
-			t.Errorf("%+v: got %v", c, got)
-		}
 	}
 }

@@ -1,13 +1,12 @@
 package match
 
 import (
-	"encoding/csv"
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"example.com/rewind/internal/report"
 	"example.com/rewind/internal/safetext"
@@ -43,7 +42,7 @@ func (r *Report) Print(w io.Writer) error {
 			ends = append(ends, report.Number(n)+" "+e.words)
 		}
 	}
-	fmt.Fprintf(out, "%s of %s in %.1f s", report.Count(len(r.Games), "game"), r.Game, r.Seconds)
+	fmt.Fprintf(out, "%s of %s in %.1f s", report.Count(r.Count(), "game"), r.Game, r.Seconds)
 	drawn := r.Ends[server.Decided]
 	for _, t := range r.Teams {
 		drawn -= t.Wins
@@ -51,14 +50,18 @@ func (r *Report) Print(w io.Writer) error {
 	if drawn > 0 {
 		ends[0] += fmt.Sprintf(" (%s won by no team)", report.Number(drawn))
 	}
-	if len(r.Games) == 0 {
+	if r.Count() == 0 {
 		fmt.Fprintln(out)
+		r.printKept(out)
 		return out.Flush()
 	}
-	fmt.Fprintf(out, ": %s. Times are in %ss.\n", strings.Join(ends, ", "), r.turn)
+	turn := r.opts.Game.Info().Turn
+	fmt.Fprintf(out, ": %s. Times are in %ss.\n", strings.Join(ends, ", "), turn)
 	r.printWins(out)
+	r.printScores(out)
 	r.printMilestones(out)
 	r.printFailures(out)
+	printClocks(out, r.Teams, turn)
 	r.printErrors(out)
 	r.printKept(out)
 	return out.Flush()
@@ -91,7 +94,7 @@ func (r *Report) printMilestones(out io.Writer) {
 			switch i := slices.IndexFunc(t.Milestones, func(m Milestone) bool { return m.Name == name }); {
 			case i < 0:
 				fmt.Fprint(out, "\tnever")
-			case t.Milestones[i].Games == len(r.Games):
+			case t.Milestones[i].Games == r.Count():
 				fmt.Fprint(out, "\t", report.Number(t.Milestones[i].Median))
 			default:
 				fmt.Fprintf(out, "\t%s (in %s)", report.Number(t.Milestones[i].Median), report.Count(t.Milestones[i].Games, "game"))
@@ -106,7 +109,7 @@ func (r *Report) printFailures(out io.Writer) {
 	for _, t := range r.Teams {
 		for _, f := range t.Failures[:min(len(t.Failures), shownFailures)] {
 			fmt.Fprintf(out, "%s%s\t%s\t%s\t%s\t%.2f\n",
-				heading, t.Name, f.Kind, f.Cause, report.Number(f.Count), float64(f.Count)/float64(len(r.Games)))
+				heading, t.Name, f.Kind, f.Cause, report.Number(f.Count), float64(f.Count)/float64(r.Count()))
 			heading = ""
 		}
 		if more := len(t.Failures) - shownFailures; more > 0 {
@@ -122,7 +125,7 @@ func (r *Report) printErrors(out io.Writer) {
 			fmt.Fprintf(out, "\n%s crashed %s\n", t.Name, report.Count(t.Crashes, "time"))
 		}
 		var seen []string
-		for _, g := range r.Games {
+		for g := range r.Games() {
 			for _, crash := range g.Crashes {
 				words := crash.LastWords[max(len(crash.LastWords)-shownWords, 0):]
 				kind := fmt.Sprint(crash.Exit, words[max(len(words)-1, 0):])
@@ -138,7 +141,7 @@ func (r *Report) printErrors(out io.Writer) {
 		}
 	}
 	shown := 0
-	for _, g := range r.Games {
+	for g := range r.Games() {
 		if g.Error != "" && shown < shownCrashes {
 			shown++
 			first, _, _ := strings.Cut(g.Error, "\n")
@@ -148,77 +151,68 @@ func (r *Report) printErrors(out io.Writer) {
 }
 
 func (r *Report) printKept(out io.Writer) {
-	if len(r.worst) == 0 {
-		return
+	if r.kept.count > 0 {
+		fmt.Fprintf(out, "\nKept %s, the worst first:\n", report.Count(r.kept.count, "recording"))
 	}
-	fmt.Fprintf(out, "\nKept %s, the worst first:\n", report.Count(len(r.worst), "recording"))
-	for _, g := range r.worst[:min(len(r.worst), shownGames)] {
+	for _, g := range r.kept.worst[:min(len(r.kept.worst), shownGames)] {
 		how := "no winner (" + string(g.End) + ")"
 		if g.Winner != nil {
 			how = *g.Winner + " won"
 		}
 		fmt.Fprintf(out, "  %s\t%s at %s\n", safetext.Line(*g.Recording), how, report.Number(g.Duration))
 	}
-	if more := len(r.worst) - shownGames; more > 0 {
+	if more := r.kept.count - shownGames; more > 0 {
 		fmt.Fprintf(out, "  and %s more\n", report.Number(more))
 	}
+	printInterrupted(out, r.Interrupted)
 }
 
-// WriteCSV writes one row for each game. After the game's own columns, each
-// team has its crashes, the turn of each milestone, and each failure's count.
-func (r *Report) WriteCSV(w io.Writer) error {
-	heading := []string{"seed", "winner", "duration", "commands", "recording", "end"}
-	milestones := r.milestoneNames()
+func printInterrupted(out io.Writer, games []*Outcome) {
+	heading := "\nStill being played, and not counted:\n"
+	for _, g := range games {
+		name := fmt.Sprint("seed ", g.Seed)
+		if g.Recording != nil {
+			name = safetext.Line(*g.Recording)
+		}
+		fmt.Fprintf(out, "%s  %s\tinterrupted at %s\n", heading, name, report.Number(g.Duration))
+		heading = ""
+	}
+}
+
+func (r *Report) printScores(out io.Writer) {
+	heading := "\n" + r.ScoreUnit + "\tmedian\tbest\tworst\n"
 	for _, t := range r.Teams {
-		heading = append(heading, escapeFormula(t.Name+" crashes"))
-		for _, name := range milestones {
-			heading = append(heading, escapeFormula(t.Name+" "+name))
-		}
-		for _, f := range t.Failures {
-			heading = append(heading, escapeFormula(t.Name+" "+f.Kind+" "+f.Cause))
+		if s := t.Score; s != nil {
+			fmt.Fprintf(out, "%s%s\t%s\t%s\t%s\n", heading, t.Name, report.Number(s.Median), report.Number(s.Best), report.Number(s.Worst))
+			heading = ""
 		}
 	}
-	rows := [][]string{heading}
-	for _, g := range r.Games {
-		rows = append(rows, r.row(g, milestones))
-	}
-	return csv.NewWriter(w).WriteAll(rows)
 }
 
-func (r *Report) row(g *Outcome, milestones []string) []string {
-	text := func(s *string) string {
-		if s == nil {
-			return ""
+// printClocks shows the slowest move of each team of programs, and the players that stopped playing.
+func printClocks(out io.Writer, teams []TeamReport, turn string) {
+	heading, lost := "\nteam\tslowest move\tmade by\t"+turn+"s lost\tmost by one player\n", false
+	for _, t := range teams {
+		if c := t.Clock; c != nil {
+			took := time.Duration(c.Slowest.Slowest * float64(time.Second)).Round(100 * time.Microsecond)
+			fmt.Fprintf(out, "%s%s\t%v\t#%d at %s, seed %d\t%s\t%s\n", heading, t.Name, took,
+				c.Slowest.Player, report.Number(c.Slowest.SlowestAt), c.Seed, report.Number(c.Lost), report.Number(c.MostLost))
+			heading, lost = "", lost || c.Lost > 0
 		}
-		return escapeFormula(*s)
 	}
-	row := []string{
-		fmt.Sprint(g.Seed), text(g.Winner), fmt.Sprint(g.Duration), fmt.Sprint(g.Commands), text(g.Recording), string(g.End),
+	if lost {
+		fmt.Fprintln(out, "A player loses time when the clock goes on before it has moved. A --patience above its slowest move prevents that.")
 	}
-	for i, t := range r.Teams {
-		row = append(row, strconv.Itoa(g.crashesOf(t.Name)))
-		for _, name := range milestones {
-			if turn, reached := g.Teams[i].Milestones[name]; reached {
-				row = append(row, fmt.Sprint(turn))
-			} else {
-				row = append(row, "")
+	heading = "\n"
+	for _, t := range teams {
+		for _, a := range t.Absences {
+			how := "left before the end"
+			if a.How == Quiet {
+				how = "went quiet and never moved again"
 			}
-		}
-		for _, f := range t.Failures {
-			count := 0
-			if j := indexFailure(g.Teams[i].Failures, f); j >= 0 {
-				count = g.Teams[i].Failures[j].Count
-			}
-			row = append(row, strconv.Itoa(count))
+			fmt.Fprintf(out, "%s%s: %s %s (the first was #%d at %s, seed %d)\n",
+				heading, t.Name, report.Count(a.Count, "player"), how, a.Player, report.Number(a.Time), a.Seed)
+			heading = ""
 		}
 	}
-	return row
-}
-
-// escapeFormula keeps a spreadsheet from taking text for a formula.
-func escapeFormula(text string) string {
-	if text = safetext.Line(text); text != "" && strings.ContainsRune("=+-@", rune(text[0])) {
-		return "'" + text
-	}
-	return text
 }

@@ -1,26 +1,34 @@
 package match
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"iter"
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"example.com/rewind/server"
 )
 
 // A Report sums up a match. Every time in it is in turns.
 type Report struct {
-	Game    string             `json:"game"`
-	Args    []string           `json:"args"` // The game's flags.
-	Seconds float64            `json:"seconds"`
-	Ends    map[server.End]int `json:"ends"`
-	Teams   []TeamReport       `json:"teams"`
-	Games   []*Outcome         `json:"games"` // In order of seed.
+	Game      string             `json:"game"`
+	Args      []string           `json:"args"` // The game's flags.
+	Seconds   float64            `json:"seconds"`
+	Ends      map[server.End]int `json:"ends"`
+	ScoreUnit string             `json:"score_unit,omitempty"` // What a score counts.
+	Teams     []TeamReport       `json:"teams"`
+	// Interrupted are the games that were under way when the match was stopped. No figure counts them.
+	Interrupted []*Outcome `json:"interrupted,omitempty"`
 
-	turn  string     // What the game calls one.
-	worst []*Outcome // Those kept, the very worst first.
+	opts   *Options
+	games  gameLog
+	kept   keptGames
+	failed bool
 }
 
 // A TeamReport sums up one team's games.
@@ -35,6 +43,26 @@ type TeamReport struct {
 	Milestones []Milestone    `json:"milestones"`
 	Failures   []FailureCount `json:"failures"` // The commonest first.
 	Crashes    int            `json:"crashes"`
+	Score      *Times         `json:"score"` // Null if the game gives none. The best is the highest.
+	Clock      *TeamClock     `json:"clock,omitempty"`
+	Absences   []AbsenceCount `json:"absences"`
+}
+
+// A TeamClock sums up how a team's programs used their time.
+type TeamClock struct {
+	// Slowest is the player with the slowest move of the match, in the game of Seed.
+	Slowest PlayerClock `json:"slowest"`
+	Seed    uint64      `json:"seed"`
+	// Lost is the time that all its players lost in all games, and MostLost the most that one lost in one game.
+	Lost     int64 `json:"time_lost"`
+	MostLost int64 `json:"most_time_lost"`
+}
+
+// An AbsenceCount is how often a team's players stopped in one way, with the first of them.
+type AbsenceCount struct {
+	Absence
+	Seed  uint64 `json:"seed"`
+	Count int    `json:"count"`
 }
 
 // A Milestone says how soon a team first got that far.
@@ -72,48 +100,112 @@ func wilson(wins, games int) [2]float64 {
 
 func round(x float64) float64 { return math.Round(x*1e4) / 1e4 }
 
-func summarize(o *Options, outcomes, worst []*Outcome, took time.Duration) *Report {
-	info := o.Game.Info()
-	r := &Report{
-		Game: info.Name, Args: o.Args, Seconds: round(took.Seconds()), Ends: map[server.End]int{},
-		Games: []*Outcome{}, turn: info.Turn, worst: worst,
-	}
-	for _, outcome := range outcomes {
-		if outcome != nil {
-			r.Games = append(r.Games, outcome)
-			r.Ends[outcome.End]++
-		}
-	}
-	for i, team := range o.Teams {
-		r.Teams = append(r.Teams, summarizeTeam(team, i, r.Games))
-	}
-	return r
+func newReport(o *Options) *Report {
+	return &Report{Game: o.Game.Info().Name, Args: o.Args, opts: o, kept: keptGames{opts: o, dropped: map[uint64]bool{}}}
 }
 
-// Sluggish reports whether some long lockstep game ran hardly faster than real time.
-func (r *Report) Sluggish() bool {
-	return slices.ContainsFunc(r.Games, func(g *Outcome) bool { return g.Sluggish })
+// Count returns the number of games that were played to an end.
+func (r *Report) Count() int { return len(r.games.index) }
+
+// Games yields those games in order of seed.
+func (r *Report) Games() iter.Seq[*Outcome] {
+	return func(yield func(*Outcome) bool) {
+		for g := range r.games.all() {
+			if r.kept.dropped[g.Seed] {
+				g.Recording = nil
+			}
+			if !yield(g) {
+				return
+			}
+		}
+	}
 }
 
-func summarizeTeam(team Team, index int, games []*Outcome) TeamReport {
-	r := TeamReport{Name: team.Name, Who: team.Who(), Milestones: []Milestone{}, Failures: []FailureCount{}}
-	var wins []int64
-	reached := map[string][]int64{}
-	for _, g := range games {
-		if g.Winner != nil && *g.Winner == team.Name {
-			wins = append(wins, g.Duration)
-		}
-		for name, turn := range g.Teams[index].Milestones {
-			reached[name] = append(reached[name], turn)
-		}
-		for _, count := range g.Teams[index].Failures {
-			r.Failures = addFailures(r.Failures, count)
-		}
-		r.Crashes += g.crashesOf(team.Name)
+// Close frees the report's temporary file.
+func (r *Report) Close() error { return r.games.close() }
+
+func (r *Report) keepInterrupted(outcome *Outcome, recording []byte) error {
+	r.Interrupted = append(r.Interrupted, outcome)
+	slices.SortFunc(r.Interrupted, func(a, b *Outcome) int { return cmp.Compare(a.Seed, b.Seed) })
+	if r.opts.Keep == 0 {
+		return nil
 	}
-	r.Wins, r.WinTime, r.Interval = len(wins), newTimes(wins), wilson(len(wins), len(games))
-	r.WinRate = round(float64(len(wins)) / float64(max(len(games), 1)))
-	for name, turns := range reached {
+	return r.kept.save(outcome, recording)
+}
+
+// summarize works out the figures from the games so far.
+func (r *Report) summarize() {
+	r.Ends, r.Teams, r.ScoreUnit, r.failed = map[server.End]int{}, nil, r.opts.scoreboard().Unit, false
+	sums := make([]teamSum, len(r.opts.Teams))
+	for i, team := range r.opts.Teams {
+		sums[i] = newTeamSum(team)
+	}
+	for g := range r.Games() {
+		r.Ends[g.End]++
+		r.failed = r.failed || g.Error != ""
+		for i := range sums {
+			sums[i].add(g, &g.Teams[i])
+		}
+	}
+	for i := range sums {
+		r.Teams = append(r.Teams, sums[i].report(r.Count()))
+	}
+}
+
+// A teamSum collects one team's games.
+type teamSum struct {
+	TeamReport
+	wins, scores []int64
+	reached      map[string][]int64
+}
+
+func newTeamSum(team Team) teamSum {
+	return teamSum{
+		TeamReport: TeamReport{Name: team.Name, Who: team.Who(), Milestones: []Milestone{}, Failures: []FailureCount{}, Absences: []AbsenceCount{}},
+		reached:    map[string][]int64{},
+	}
+}
+
+func (s *teamSum) add(g *Outcome, t *TeamOutcome) {
+	if g.wonBy(s.Name) {
+		s.wins = append(s.wins, g.Duration)
+	}
+	if t.Score != nil {
+		s.scores = append(s.scores, *t.Score)
+	}
+	for name, turn := range t.Milestones {
+		s.reached[name] = append(s.reached[name], turn)
+	}
+	for _, count := range t.Failures {
+		s.Failures = addFailures(s.Failures, count)
+	}
+	s.Crashes += g.crashesOf(s.Name)
+	for _, p := range t.Players {
+		if s.Clock == nil {
+			s.Clock = &TeamClock{Slowest: p, Seed: g.Seed}
+		} else if p.Slowest > s.Clock.Slowest.Slowest {
+			s.Clock.Slowest, s.Clock.Seed = p, g.Seed
+		}
+		s.Clock.Lost, s.Clock.MostLost = s.Clock.Lost+p.Lost, max(s.Clock.MostLost, p.Lost)
+	}
+	for _, a := range t.Absences {
+		if i := slices.IndexFunc(s.Absences, func(c AbsenceCount) bool { return c.How == a.How }); i >= 0 {
+			s.Absences[i].Count++
+		} else {
+			s.Absences = append(s.Absences, AbsenceCount{a, g.Seed, 1})
+		}
+	}
+}
+
+func (s *teamSum) report(games int) TeamReport {
+	r := s.TeamReport
+	r.Wins, r.WinTime, r.Interval = len(s.wins), newTimes(s.wins), wilson(len(s.wins), games)
+	r.WinRate = round(float64(len(s.wins)) / float64(max(games, 1)))
+	if score := newTimes(s.scores); score.Games > 0 {
+		score.Best, score.Worst = score.Worst, score.Best
+		r.Score = &score
+	}
+	for name, turns := range s.reached {
 		r.Milestones = append(r.Milestones, Milestone{name, newTimes(turns)})
 	}
 	slices.SortFunc(r.Milestones, func(a, b Milestone) int { return compareMilestones(a.Name, b.Name) })
@@ -122,6 +214,8 @@ func summarizeTeam(team Team, index int, games []*Outcome) TeamReport {
 	})
 	return r
 }
+
+func (o *Outcome) wonBy(team string) bool { return o.Winner != nil && *o.Winner == team }
 
 func (o *Outcome) crashesOf(team string) (n int) {
 	for _, crash := range o.Crashes {
@@ -151,6 +245,33 @@ func (r *Report) milestoneNames() (names []string) {
 }
 
 // Failed reports whether any game could not be played to an end.
-func (r *Report) Failed() bool {
-	return slices.ContainsFunc(r.Games, func(o *Outcome) bool { return o.Error != "" })
+func (r *Report) Failed() bool { return r.failed }
+
+// WriteJSON writes the report with its games, one at a time.
+func (r *Report) WriteJSON(out io.Writer) error {
+	var text bytes.Buffer
+	enc := json.NewEncoder(&text)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	if err := enc.Encode(r); err != nil {
+		return err
+	}
+	text.Truncate(text.Len() - len("\n}\n"))
+	text.WriteString(",\n  \"games\": [")
+	enc.SetIndent("    ", "  ")
+	comma := ""
+	for g := range r.Games() {
+		text.WriteString(comma + "\n    ")
+		if err := enc.Encode(g); err != nil {
+			return err
+		}
+		text.Truncate(text.Len() - len("\n"))
+		if _, err := text.WriteTo(out); err != nil {
+			return err
+		}
+		comma = ","
+	}
+	text.WriteString("\n  ]\n}\n")
+	_, err := text.WriteTo(out)
+	return errors.Join(err, r.games.err)
 }

@@ -39,6 +39,9 @@ func NewCSVWriter(out io.Writer, style CSVStyle) *CSVWriter {
 	return w
 }
 
+// Continue says that the rows go to the end of a sheet that already has some.
+func (w *CSVWriter) Continue() { w.begun = true }
+
 // Text adds one cell for each text.
 func (w *CSVWriter) Text(texts ...string) {
 	for _, text := range texts {
