@@ -188,10 +188,8 @@ func (l *loop) paceForProgram(s *socket) pace {
 	if s.dirty && !s.full || !m.everIdle && !l.passed(m.begun+min(firstLook, l.opts.Patience)) {
 		return standStill
 	}
-	overdue := l.passed(m.begun + max(longestMove, l.opts.Patience))
-	if overdue && !s.spokeSince(m.begun) {
-		p.endless = true
-	}
+	overdue := l.passed(max(m.begun, m.spokeAt) + max(longestMove, l.opts.Patience))
+	p.endless = p.endless || overdue
 	if overdue || l.atRest(p, m.everIdle || m.resigned) {
 		m.idle, m.idleAt, m.woken, m.everIdle = true, l.wall, false, true
 		return l.paceForProgram(s)

@@ -153,7 +153,7 @@ func (p *patience) Set(text string) error {
 	case text == auto:
 		*p = 0
 	case err != nil || d < 0:
-		return fmt.Errorf("expected a duration such as 50ms or 2s, %s or %s; found %.40q", auto, forever, text)
+		return fmt.Errorf("expected a duration such as 50ms or 2s, or %s, or %s; found %.40q", forever, auto, text)
 	default:
 		*p = patience(max(d, 1)) // To the server, 0 means the default.
 	}
