@@ -6,6 +6,7 @@
 #   deps.sh display   Xvfb, xdotool and a software OpenGL, to test the window
 #   deps.sh browser   Chromium, to test the HTML pages
 #   deps.sh python    flake8 and mypy, to check the starter bots
+#   deps.sh sandbox   bubblewrap, to run other people's programs safely
 set -u
 
 case ${1:-} in
@@ -42,8 +43,14 @@ python)
 	dnf="python3-flake8 python3-mypy"
 	present() { command -v flake8 && command -v mypy; }
 	;;
+sandbox)
+	what="bubblewrap"
+	apt="bubblewrap"
+	dnf="bubblewrap"
+	present() { command -v bwrap; }
+	;;
 *)
-	echo "usage: deps.sh window|display|browser|python" >&2
+	echo "usage: deps.sh sandbox|window|display|browser|python" >&2
 	exit 2
 	;;
 esac

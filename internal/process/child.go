@@ -4,6 +4,7 @@
 package process
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -40,11 +41,32 @@ type Options struct {
 	// OnLine is called for each line of stdout and stderr, one call at a time.
 	// The line may hold any bytes but a newline.
 	OnLine func(line string)
+	// Stdin, if not nil, is the program's standard input. Files are its descriptors from 3 on.
+	// The caller may close them once Start has returned.
+	Stdin *os.File
+	Files []*os.File
+	// Stdout and Stderr, if not nil, get that stream as it is, and OnLine does not.
+	Stdout, Stderr *os.File
+	// Sandbox, if not nil, is where the program runs. Its path and Dir are then those inside the
+	// sandbox, Dir is [SandboxFolder] by default, and none of our environment is passed on.
+	Sandbox *Sandbox
+}
+
+// A program is a running program, in a sandbox or not.
+type program interface {
+	pid() int
+	// wait returns when the program itself has ended.
+	wait() Exit
+	signal(sig syscall.Signal) error
+	// end ends the program and all that it started, as [Process.Stop] says. Done is
+	// closed after wait has returned.
+	end(grace time.Duration, done <-chan struct{})
 }
 
 // A Process is a started program. Its owner must call Stop.
 type Process struct {
-	cmd     *exec.Cmd
+	program program
+	input   *os.File // The end of a standard input that we keep open, or nil.
 	output  *output
 	done    chan struct{}
 	exit    Exit
@@ -62,20 +84,28 @@ func Start(argv []string, opts Options) (*Process, error) {
 		return nil, fmt.Errorf("cannot start %s: %w", argv[0], err)
 	}
 	defer theirs.Close()
-	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = opts.Dir, theirs, theirs, attributes()
-	cmd.Env = append(append(os.Environ(), "PYTHONUNBUFFERED=1", "TERM=dumb", "NO_COLOR=1"), opts.Env...)
-	if opts.KeepStdin {
-		_, err = cmd.StdinPipe() // Wait closes it.
+	p := &Process{done: make(chan struct{})}
+	opts.Env = append([]string{"PYTHONUNBUFFERED=1", "TERM=dumb", "NO_COLOR=1"}, opts.Env...)
+	opts.Stdout, opts.Stderr = cmp.Or(opts.Stdout, theirs), cmp.Or(opts.Stderr, theirs)
+	switch {
+	case opts.KeepStdin:
+		opts.Stdin, p.input, err = os.Pipe()
+		defer opts.Stdin.Close()
+	case opts.Stdin == nil:
+		opts.Stdin, err = os.Open(os.DevNull)
+		defer opts.Stdin.Close()
 	}
-	if err == nil {
-		err = startFamily(cmd)
+	if err == nil && opts.Sandbox != nil {
+		p.program, err = opts.Sandbox.start(argv, opts)
+	} else if err == nil {
+		p.program, err = startHere(argv, opts, attributes())
 	}
 	if err != nil {
 		ours.Close()
+		p.input.Close()
 		return nil, fmt.Errorf("cannot start %s: %w", argv[0], startCause(err))
 	}
-	p := &Process{cmd: cmd, output: capture(ours, opts.OnLine), done: make(chan struct{})}
+	p.output = capture(ours, opts.OnLine)
 	go p.wait()
 	return p, nil
 }
@@ -92,20 +122,15 @@ func startCause(err error) error {
 }
 
 func (p *Process) wait() {
-	_ = p.cmd.Wait() // ProcessState tells all that the error does.
-	p.exit = Exit{Code: -1, Stopped: p.stopped.Load()}
-	if state := p.cmd.ProcessState; state != nil {
-		p.exit.Code, p.exit.CPU = state.ExitCode(), state.UserTime()+state.SystemTime()
-		if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-			p.exit.Signal = status.Signal()
-		}
-	}
+	p.exit = p.program.wait()
+	p.exit.Stopped = p.stopped.Load()
+	p.input.Close()
 	p.output.drain(true)
 	close(p.done)
 }
 
-// Pid returns the process id.
-func (p *Process) Pid() int { return p.cmd.Process.Pid }
+// Pid returns the process id as we see it. It may be 0 for a program in a sandbox that ended at once.
+func (p *Process) Pid() int { return p.program.pid() }
 
 // Done is closed once the program itself has ended and its output has been
 // read. Programs that it started may still be running.
@@ -118,7 +143,7 @@ func (p *Process) Wait() Exit {
 }
 
 // Signal sends a signal to the program alone.
-func (p *Process) Signal(sig syscall.Signal) error { return p.cmd.Process.Signal(sig) }
+func (p *Process) Signal(sig syscall.Signal) error { return p.program.signal(sig) }
 
 // Drain returns once every whole line printed so far has been given to OnLine.
 func (p *Process) Drain() { p.output.drain(false) }
@@ -131,26 +156,7 @@ func (p *Process) LastWords() []string { return p.output.last() }
 func (p *Process) Stop(grace time.Duration) Exit {
 	p.stop.Do(func() {
 		p.stopped.Store(true)
-		var below []int
-		select {
-		case <-p.done:
-		default:
-			below = descendants(p.Pid()) // Some may have left the group.
-		}
-		// Signals fail only for what has ended already.
-		if grace > 0 && syscall.Kill(-p.Pid(), syscall.SIGTERM) == nil {
-			timer := time.NewTimer(grace)
-			defer timer.Stop()
-			select {
-			case <-p.done:
-			case <-timer.C:
-			}
-		}
-		_ = syscall.Kill(-p.Pid(), syscall.SIGKILL)
-		_ = p.cmd.Process.Kill()
-		killAll(below)
-		<-p.done
-		endFamily(p.Pid())
+		p.program.end(grace, p.done)
 		p.output.close()
 	})
 	return p.exit
@@ -162,6 +168,8 @@ type Exit struct {
 	Signal  syscall.Signal // That signal, or 0.
 	Stopped bool           // It was still running when Stop was called.
 	CPU     time.Duration  // The processor time that it used.
+	// Limit names the limit for which a sandbox ended it, such as "more than 256 processes and threads".
+	Limit string
 }
 
 // Crashed reports whether the program failed by itself.
@@ -169,6 +177,9 @@ func (e Exit) Crashed() bool { return !e.Stopped && e.Code != 0 }
 
 // String gives "exit status 84" or "signal 11 (segmentation fault)".
 func (e Exit) String() string {
+	if e.Limit != "" {
+		return "a kill by the sandbox, for " + e.Limit
+	}
 	if e.Signal != 0 {
 		return fmt.Sprintf("signal %d (%v)", int(e.Signal), e.Signal)
 	}
