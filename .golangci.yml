@@ -44,7 +44,7 @@ linters:
             - {pkg: example.com/rewind/, desc: the file format knows only the contract and the helpers}
         connections:
           list-mode: lax
-          files: ["${base-path}/internal/capture/*.go", "${base-path}/internal/client/*.go", "!$test"]
+          files: ["${base-path}/internal/capture/*.go", "${base-path}/internal/client/*.go", "${base-path}/internal/logs/*.go", "!$test"]
           allow:
             - example.com/rewind/game$
             - example.com/rewind/internal/snap
@@ -53,6 +53,7 @@ linters:
             - example.com/rewind/record
             - example.com/rewind/internal/rwd
             - example.com/rewind/internal/version
+            - example.com/rewind/internal/capture
           deny:
             - {pkg: example.com/rewind/, desc: connections know only the file format and what is below it}
         kernel:
@@ -68,6 +69,7 @@ linters:
             - example.com/rewind/internal/version
             - example.com/rewind/internal/capture
             - example.com/rewind/internal/client
+            - example.com/rewind/internal/logs
           deny:
             - {pkg: example.com/rewind/, desc: server and replay do not know each other or anything that uses them}
         abilities:

@@ -61,7 +61,8 @@ func (p program) root() *cobra.Command {
 		Long: `Rewind records network games so that they replay exactly, forwards and
 backwards, and explains what happened in them.
 
-A FILE is a recording (.rwd), a transcript, or a log of a spectator's lines.
+A FILE is a recording (.rwd), a transcript, a packet capture or a log;
+"rewind import --help" lists the formats.
 A MOMENT is a time such as 4312, step:90210, start or end.
 The exit code is 0 if nothing is wrong, 1 if the command found something
 (a difference, a broken rule), and 2 if it could not run.`,
@@ -78,6 +79,7 @@ The exit code is 0 if nothing is wrong, 1 if the command found something
 		for _, build := range commands[g] {
 			cmd := build(p)
 			cmd.GroupID = string(g)
+			addServerPortFlag(cmd)
 			root.AddCommand(cmd)
 		}
 	}

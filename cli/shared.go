@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/rewind/game"
-	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/safetext"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
@@ -46,21 +45,17 @@ func addRoomFlag(cmd *cobra.Command) {
 	cmd.Flags().String("room", "", "in a game that has rooms, use the room with this `NAME` (default: the first room)")
 }
 
-// openRecording opens a recording or a text file of traffic. It prints a warning if
-// the file is damaged or incomplete. The caller must close the recording.
+// openRecording opens a recording or a log. It prints a warning if the file is damaged or
+// incomplete, or if it holds more sessions. The caller must close the recording.
 func (p program) openRecording(cmd *cobra.Command, path string) (*replay.Recording, error) {
-	rec, err := process.Await(cmd.Context(), func() (*replay.Recording, error) { return replay.Open(path, p.catalog) })
+	rec, err := p.openFile(cmd, path)
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range rec.Warnings() {
-		warnf(cmd, "%s: %s", path, warning)
+	if n := rec.Sessions(); n > 1 {
+		warnf(cmd, "%s holds %d sessions, and this is the first; for the second, write %s", path, n, safetext.Word(path+"#2"))
 	}
-	if damage := rec.Damage(); len(damage) > 0 {
-		warnf(cmd, "%s is damaged: %s", path, safetext.Clip(strings.Join(damage, "; "), 400))
-	} else if !rec.Complete() {
-		warnf(cmd, "%s is incomplete: it is still being written, or was cut short", path)
-	}
+	warnOfDamage(cmd, rec, path)
 	if room, _ := cmd.Flags().GetString("room"); room != "" {
 		if err := focusRoom(rec, room); err != nil {
 			return nil, errors.Join(err, rec.Close())
@@ -137,7 +132,11 @@ func printJSON[T any](out io.Writer, document T) error {
 func createRecording(path string, h record.Header) (*record.Writer, error) {
 	w, err := record.Create(path, h)
 	if errors.Is(err, os.ErrExist) {
-		return nil, fmt.Errorf("%s exists, and a recording never overwrites a file: choose another name", path)
+		return nil, errRecordingExists(path)
 	}
 	return w, err
+}
+
+func errRecordingExists(path string) error {
+	return fmt.Errorf("%s exists, and a recording never overwrites a file: choose another name", path)
 }

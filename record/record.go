@@ -53,6 +53,7 @@ type End struct {
 	Draws    int64  `json:"draws"`
 	Reason   string `json:"reason,omitempty"` // Why the recording stopped, in words.
 	Panic    bool   `json:"panic,omitempty"`  // The rules panicked in the last step.
+	Lost     string `json:"lost,omitempty"`   // The text of the first note of the kind NoteLost.
 }
 
 // Kinds of note that the toolkit itself writes. A transcript's notes have their keys as kinds.
@@ -60,6 +61,8 @@ const (
 	NoteOutput   = "output"   // A line that an AI printed.
 	NoteBookmark = "bookmark" // A moment that somebody marked.
 	NoteSplit    = "split"    // A write that --chaos cut in two.
+	NoteLost     = "lost"     // Some traffic is missing here. The text says which.
+	NoteGame     = "game"     // A transcript begins here. The text is its game, or "".
 )
 
 // A Note is a remark that follows a step, and is no step itself.

@@ -12,17 +12,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/klauspost/compress/zstd"
-
 	"example.com/rewind/game"
-	"example.com/rewind/internal/rwd/frame"
+	"example.com/rewind/internal/rwd/packed"
 	"example.com/rewind/internal/safetext"
 )
 
 const (
 	maxLineBytes    = 16 << 20 // In a text file, where one byte may take four.
 	maxLeadingNotes = 1000
-	zstdMagic       = "\x28\xb5\x2f\xfd"
 )
 
 // A lineKind is the third field of a transcript's line.
@@ -47,7 +44,9 @@ var lineKinds = []lineKind{
 
 var (
 	transcriptLine = regexp.MustCompile(`^\s*\d+\t\d+\t`)
-	noteAbout      = regexp.MustCompile(`^connection ([1-9]\d{0,8}): ?`)
+	// firstRow finds the first row of a transcript below at most five titles or header rows.
+	firstRow  = regexp.MustCompile(`\A(?:\s*#.*\n|\s*\n)*((?:\s*[^\s\d#].*\n){1,5})(?:\s*#.*\n)*\s*\d+\t\d+\t(?:open|client|server)`)
+	noteAbout = regexp.MustCompile(`^connection ([1-9]\d{0,8}): ?`)
 )
 
 // A Transcript is traffic being read from a text file.
@@ -61,26 +60,21 @@ type Transcript struct {
 	release func()
 	newline string
 	number  int
-	cut     bool   // The latest line had no newline.
-	ahead   bool   // The latest line has yet to be yielded.
-	notes   []Line // Those before the first line of traffic.
+	cut     bool     // The latest line had no newline.
+	ahead   bool     // The latest line has yet to be yielded.
+	titles  []string // The titles and header rows above the traffic. They are skipped.
+	notes   []Line   // Those before the first line of traffic.
 }
 
-// ReadTranscript begins to read a transcript, packed with zstd or not, or a
+// ReadTranscript begins to read a transcript, packed with zstd or gzip or not, or a
 // plain log of the lines that a spectator was sent. Either may be UTF-8, or
 // UTF-16 with a byte order mark, and have CRLF or CR line ends and blank lines.
 func ReadTranscript(r io.Reader) (*Transcript, error) {
-	t := &Transcript{Header: Header{Capture: true}, newline: "\n", release: func() {}}
-	buffered := bufio.NewReader(r)
-	r = buffered
-	if magic, _ := buffered.Peek(len(zstdMagic)); string(magic) == zstdMagic {
-		packed := &counter{r: buffered}
-		dec, err := zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
-		if err != nil {
-			return nil, err
-		}
-		r, t.release = &unpacker{counter{r: dec}, packed}, dec.Close
+	r, release, err := packed.Open(r)
+	if err != nil {
+		return nil, err
 	}
+	t := &Transcript{Header: Header{Capture: true}, newline: "\n", release: release}
 	text := bufio.NewReader(safetext.Decode(r))
 	// A read error comes again with the first line.
 	head, _ := text.Peek(text.Size())
@@ -90,6 +84,11 @@ func ReadTranscript(r io.Reader) (*Transcript, error) {
 	}
 	if bytes.Count(head, []byte("\r")) > 1 && !bytes.Contains(head, []byte("\n")) {
 		t.newline = "\r"
+	}
+	if found := firstRow.FindSubmatch(bytes.ReplaceAll(head, []byte("\r"), []byte("\n"))); found != nil {
+		for title := range strings.Lines(string(found[1])) {
+			t.titles = append(t.titles, strings.TrimSpace(title))
+		}
 	}
 	t.lines = bufio.NewScanner(text)
 	t.lines.Buffer(make([]byte, 64<<10), maxLineBytes)
@@ -109,7 +108,7 @@ func ReadTranscript(r io.Reader) (*Transcript, error) {
 
 func (t *Transcript) leadingNote(l Line) {
 	switch l.Note.Kind {
-	case "game":
+	case NoteGame:
 		t.Header.Game = l.Note.Text
 	case "args":
 		t.Header.Args = strings.Fields(l.Note.Text)
@@ -129,7 +128,7 @@ func (t *Transcript) split(data []byte, atEOF bool) (advance int, line []byte, e
 		}
 		t.number++
 		t.cut, advance = !found, min(len(data), advance+len(line)+1)
-		if len(bytes.TrimSpace(line)) > 0 {
+		if text := bytes.TrimSpace(line); len(text) > 0 && (t.titles == nil || !slices.Contains(t.titles, string(text))) {
 			return advance, bytes.TrimRight(line, "\r"), nil
 		}
 	}
@@ -167,11 +166,20 @@ func (t *Transcript) note() Line {
 
 // Lines yields the traffic and its notes, once, and stops at an error. A line's
 // data is valid until the next. A plain log reads as connection 1.
+//
+// If several transcripts were joined in one file, each later one begins with a note of
+// the kind [NoteGame], and its times start again.
 func (t *Transcript) Lines() iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
 		defer t.release()
 		var step, micros int64
+		var opened game.Conn // The highest connection of this transcript.
 		emit := func(l Line) bool {
+			if l.Note != nil && l.Note.Kind == NoteGame {
+				micros, opened = 0, 0
+			} else if l.Kind == game.Connect && l.Note == nil {
+				opened = max(opened, l.Conn)
+			}
 			micros = max(micros, l.Micros)
 			l.Step, l.Micros = step, micros
 			if l.Note == nil {
@@ -193,7 +201,8 @@ func (t *Transcript) Lines() iter.Seq2[Line, error] {
 				yield(Line{}, fmt.Errorf("line %d: %w", t.number, err))
 				return
 			}
-			if err == nil && !emit(l) {
+			again := err == nil && l.Note == nil && l.Kind == game.Connect && l.Conn <= opened && l.Micros < micros
+			if again && !emit(Line{Note: &Note{Kind: NoteGame}, Number: l.Number}) || err == nil && !emit(l) {
 				return
 			}
 		}
@@ -255,29 +264,4 @@ func unescape(text []byte) []byte {
 		out = append(out, b)
 	}
 	return out
-}
-
-type counter struct {
-	r io.Reader
-	n int64
-}
-
-func (c *counter) Read(p []byte) (int, error) {
-	n, err := c.r.Read(p)
-	c.n += int64(n)
-	return n, err
-}
-
-// An unpacker stops a packed file that unpacks to far more than any real one.
-type unpacker struct {
-	plain  counter
-	packed *counter
-}
-
-func (u *unpacker) Read(p []byte) (int, error) {
-	if u.plain.n > frame.FreeBytes/4+frame.MaxRatio*u.packed.n {
-		return 0, fmt.Errorf("%d packed bytes unpack to %d, limit is %d MiB and %d times the size",
-			u.packed.n, u.plain.n, frame.FreeBytes/4>>20, frame.MaxRatio)
-	}
-	return u.plain.Read(p)
 }

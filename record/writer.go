@@ -151,6 +151,9 @@ func (w *Writer) Note(n Note) {
 	for _, field := range []*string{&n.Kind, &n.Team, &n.Text} {
 		*field = (*field)[:min(len(*field), maxNoteBytes)]
 	}
+	if n.Kind == NoteLost && w.end.Lost == "" {
+		w.end.Lost = n.Text
+	}
 	w.block.note(n)
 	if w.block.full() && !w.open {
 		w.Flush()
@@ -159,6 +162,9 @@ func (w *Writer) Note(n Note) {
 
 // Steps returns the number of steps begun so far.
 func (w *Writer) Steps() int64 { return w.end.Steps }
+
+// Lost returns the text of the first note of the kind [NoteLost], or "".
+func (w *Writer) Lost() string { return w.end.Lost }
 
 // Dirty reports whether anything awaits a Flush.
 func (w *Writer) Dirty() bool { return !w.block.empty() }

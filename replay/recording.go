@@ -8,7 +8,6 @@
 package replay
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -29,6 +28,8 @@ type Recording struct {
 	wire     game.Wire
 	imported bool
 	warnings []string
+	sessions []*os.File // One capture for each session of the log that this was read from.
+	catalog  game.Catalog
 	layout   atomic.Pointer[layout]
 
 	surveying sync.Mutex
@@ -41,42 +42,11 @@ type Recording struct {
 	turns map[int64]int64 // The turn of each keyframe that has been read so far, by step.
 }
 
-// Open opens a recording, a transcript, or a plain log of the lines that a spectator
-// received. It detects the type of the file from its content.
+// Open opens a recording, or a log in any format of docs/logs.md. It detects the type of
+// the file from its content. If a log holds several sessions, Open returns the first. The
+// path "game.log#2" names the second.
 func Open(path string, catalog game.Catalog) (*Recording, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	r, err := openFile(file, catalog)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return r, nil
-}
-
-// openFile takes ownership of file, so the caller must not close it.
-func openFile(file *os.File, catalog game.Catalog) (r *Recording, err error) {
-	defer func() {
-		if err != nil || r.closer != file {
-			_ = file.Close() // It was only read.
-		}
-	}()
-	if info, err := file.Stat(); err != nil {
-		return nil, err
-	} else if info.IsDir() {
-		return nil, errors.New("it is a folder, not a recording")
-	} else if !info.Mode().IsRegular() {
-		return openPipe(file, catalog)
-	}
-	r, err = New(file, catalog)
-	if errors.Is(err, record.ErrNotRecording) {
-		return openText(file, catalog)
-	}
-	if err == nil {
-		r.closer = file
-	}
-	return r, err
+	return Opener{Catalog: catalog}.Open(path)
 }
 
 // New opens the recording in src. Unlike [Open], it does not accept text files.
@@ -164,17 +134,23 @@ func (r *Recording) End() *record.End { return r.layout.Load().End }
 // Complete reports whether the recording was finished and is undamaged.
 func (r *Recording) Complete() bool {
 	l := r.layout.Load()
-	return l.End != nil && len(l.Damage) == 0
+	return l.End != nil && len(l.Damage) == 0 && l.End.Lost == ""
 }
 
 // Damage describes the damaged parts of the file, and the steps that are lost because
-// of them.
-func (r *Recording) Damage() []string { return r.layout.Load().damage() }
+// of them. It also names traffic that was missing in the log that a capture was made from.
+func (r *Recording) Damage() []string {
+	l := r.layout.Load()
+	if l.End != nil && l.End.Lost != "" {
+		return append(l.damage(), "it lacks "+l.End.Lost)
+	}
+	return l.damage()
+}
 
-// Imported reports whether the recording was opened from a text file.
+// Imported reports whether the recording was opened from a log or a transcript.
 func (r *Recording) Imported() bool { return r.imported }
 
-// Warnings lists what was left out when a text file was read.
+// Warnings lists what was left out when a log or a transcript was read.
 func (r *Recording) Warnings() []string { return r.warnings }
 
 // Focus chooses a room, in a game that has rooms. Cursors that are created afterwards

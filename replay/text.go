@@ -1,151 +1,127 @@
 package replay
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"os"
+	"strconv"
+	"strings"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/logs"
 	"example.com/rewind/record"
 )
 
-const (
-	// sampleLines is the number of lines that are read to recognize a plain log.
-	sampleLines = 32
-	// maxPipeBytes limits the temporary copy of a file that can be read only once, such as
-	// a pipe.
-	maxPipeBytes = 4 << 30
-)
+// maxPipeBytes limits the temporary copy of a file that can be read only once, such as
+// a pipe.
+const maxPipeBytes = 4 << 30
 
-var errUnknownText = fmt.Errorf("%w, a transcript, or a log of a spectator's lines", record.ErrNotRecording)
-
-// Import converts a transcript, or a plain log of the lines that a spectator received,
-// into a capture. It writes the capture to the writer that create returns, and then
-// closes that writer. Name is the game's name, or "" to detect the game from the text.
-// Secrets are redacted. The warnings say what was left out.
+// Import converts a log, in any format of docs/logs.md, into a capture. It writes the
+// capture to the writer that create returns, and then closes that writer. Name is the
+// game's name, or "" to detect the game from the log. Secrets are redacted. Of several
+// sessions, only the first is converted. The warnings say what was left out.
 func Import(text io.Reader, catalog game.Catalog, name string, create func(record.Header) (*record.Writer, error)) (warnings []string, err error) {
-	t, err := record.ReadTranscript(text)
+	sessions := 0
+	warnings, err = logs.Read(text, logs.Options{Catalog: catalog, Game: name, Create: func(h record.Header) (*record.Writer, error) {
+		if sessions++; sessions > 1 {
+			return record.NewWriter(io.Discard, h), nil
+		}
+		return create(h)
+	}})
+	if sessions > 1 {
+		warnings = append(warnings, fmt.Sprintf("it holds %d sessions, and only the first was imported", sessions))
+	}
+	return warnings, err
+}
+
+// An Opener opens files like [Open], with more choices.
+type Opener struct {
+	Catalog game.Catalog
+	// ServerPort is the server's port in a packet capture, or 0 to find it from the traffic.
+	ServerPort uint16
+}
+
+// Open is like the function [Open].
+func (o Opener) Open(path string) (*Recording, error) {
+	file, session, err := openPath(path)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", errUnknownText, err)
+		return nil, err
 	}
-	im := importer{catalog: catalog, header: t.Header, log: t.Log, create: create}
-	if name != "" && t.Header.Game != "" && name != t.Header.Game {
-		return nil, fmt.Errorf("the transcript says that its game is %q, not %s", t.Header.Game, name)
+	r, err := o.openFile(file)
+	if err == nil && session > 0 {
+		r, err = r.only(session)
 	}
-	im.header.Game = cmp.Or(t.Header.Game, name)
-	err = im.run(t.Lines())
-	if im.out != nil {
-		err = cmp.Or(err, im.out.Close(nil, "imported"))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return im.warnings, err
+	return r, nil
 }
 
-type importer struct {
-	catalog  game.Catalog
-	header   record.Header
-	log      bool
-	create   func(record.Header) (*record.Writer, error)
-	game     game.Game
-	wire     game.Wire
-	out      *record.Writer
-	warnings []string
+// openPath opens a file. If there is none of that name, the name may end in # and the
+// number of a session. Otherwise the session is 0.
+func openPath(path string) (file *os.File, session int, err error) {
+	file, err = os.Open(path)
+	if i := strings.LastIndexByte(path, '#'); i > 0 && errors.Is(err, os.ErrNotExist) {
+		if session, _ = strconv.Atoi(path[i+1:]); session > 0 {
+			file, err = os.Open(path[:i])
+		}
+	}
+	return file, session, err
 }
 
-func (im *importer) run(lines iter.Seq2[record.Line, error]) error {
-	var sample []record.Line
-	for l, err := range lines {
-		if err != nil {
-			return err
-		}
-		if im.out != nil {
-			im.write(l)
-			continue
-		}
-		l.Data = bytes.Clone(l.Data)
-		if sample = append(sample, l); len(sample) == sampleLines {
-			if err := im.begin(sample); err != nil {
-				return err
-			}
-		}
+// Sessions returns the number of sessions in the file. It is more than 1 if a log holds
+// several games, and the path that was opened did not choose one.
+func (r *Recording) Sessions() int { return max(1, len(r.sessions)) }
+
+// Session returns one session of the file, counted from 1. It can be used until r is
+// closed, and need not be closed itself.
+func (r *Recording) Session(n int) (*Recording, error) {
+	switch {
+	case n < 1 || n > r.Sessions():
+		return nil, fmt.Errorf("there is no session %d: the last one is %d", n, r.Sessions())
+	case r.sessions == nil:
+		return r, nil
 	}
-	if im.out == nil {
-		return im.begin(sample)
+	session, err := New(r.sessions[n-1], r.catalog)
+	if err == nil {
+		session.imported = true
 	}
-	return nil
+	return session, err
 }
 
-// begin decides which game this is, and starts the capture with the first lines.
-func (im *importer) begin(sample []record.Line) (err error) {
-	if len(sample) == 0 && im.header.Game == "" {
-		return fmt.Errorf("it is empty, so %w", errUnknownText)
+// only replaces r by one of its sessions.
+func (r *Recording) only(n int) (*Recording, error) {
+	session, err := r.Session(n)
+	if err != nil {
+		return nil, errors.Join(err, r.Close())
 	}
-	if im.log && im.header.Game == "" {
-		if im.header.Game = recognize(im.catalog, sample); im.header.Game == "" {
-			return errUnknownText
-		}
-	}
-	if im.header.Game == "" && sample[len(sample)-1].Note != nil && sample[len(sample)-1].Note.Step < 0 {
-		return errUnknownText // Many kinds of file have comment lines, so they do not identify a transcript.
-	}
-	im.header.Game = cmp.Or(im.header.Game, im.catalog.Default())
-	if im.game, err = im.catalog.Find(im.header.Game); err != nil {
-		return err
-	}
-	if im.wire, err = im.game.Wire(nil); err != nil {
-		return err
-	}
-	if im.out, err = im.create(im.header); err != nil {
-		return err
-	}
-	for _, l := range sample {
-		im.write(l)
-	}
-	return nil
+	session.closer, session.warnings = r.closer, r.warnings
+	return session, nil
 }
 
-// recognize returns the game that recognizes the most of a log's first lines. The game
-// must recognize at least a third of them.
-func recognize(catalog game.Catalog, sample []record.Line) (name string) {
-	best := max(0, (len(sample)-1)/3-1)
-	for _, g := range catalog {
-		known := 0
-		for _, l := range sample {
-			if r, ok := g.(game.Recognizer); ok && l.Kind == game.Reply && r.Recognize(game.FromServer, l.Data) {
-				known++
-			}
+// openFile takes ownership of file, so the caller must not close it.
+func (o Opener) openFile(file *os.File) (r *Recording, err error) {
+	defer func() {
+		if err != nil || r.closer != file {
+			_ = file.Close() // It was only read.
 		}
-		if known > best {
-			name, best = g.Info().Name, known
-		}
+	}()
+	if info, err := file.Stat(); err != nil {
+		return nil, err
+	} else if info.IsDir() {
+		return nil, errors.New("it is a folder, not a recording")
+	} else if !info.Mode().IsRegular() {
+		return o.openPipe(file)
 	}
-	return name
-}
-
-func (im *importer) write(l record.Line) {
-	if l.Cut && (l.Kind == game.Message || l.Kind == game.Reply) && !im.whole(l) {
-		im.warnings = append(im.warnings, fmt.Sprintf("line %d has no newline and may be cut short, so it was left out", l.Number))
-		return
+	r, err = New(file, o.Catalog)
+	if errors.Is(err, record.ErrNotRecording) {
+		return o.openLog(file)
 	}
-	if r, ok := im.wire.(game.Redactor); ok && (l.Kind == game.Message || l.Kind == game.Partial) {
-		l.Data = r.Redact(l.Data)
+	if err == nil {
+		r.closer = file
 	}
-	im.out.Line(l)
-}
-
-func (im *importer) whole(l record.Line) bool {
-	from := game.FromClient
-	if l.Kind == game.Reply {
-		from = game.FromServer
-	}
-	if r, ok := im.game.(game.Recognizer); ok {
-		return r.Recognize(from, l.Data)
-	}
-	_, size, err := im.wire.Split(from, l.Data)
-	return im.wire.Binary() && err == nil && size > 0
+	return r, err
 }
 
 // spool returns a temporary file that has no name, so it disappears when it is closed.
@@ -157,38 +133,51 @@ func spool() (*os.File, error) {
 	return file, os.Remove(file.Name())
 }
 
-func openText(text io.Reader, catalog game.Catalog) (*Recording, error) {
-	file, err := spool()
-	if err != nil {
-		return nil, err
+// spools are temporary files that are closed together.
+type spools []*os.File
+
+func (s spools) Close() (err error) {
+	for _, file := range s {
+		err = errors.Join(err, file.Close())
 	}
-	warnings, err := Import(text, catalog, "", func(h record.Header) (*record.Writer, error) {
-		return record.NewWriter(file, h), nil
-	})
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	r, err := openFile(file, catalog)
-	if err == nil {
-		r.imported, r.warnings = true, warnings
-	}
-	return r, err
+	return err
 }
 
-func openPipe(pipe io.Reader, catalog game.Catalog) (*Recording, error) {
+func (o Opener) openLog(log *os.File) (*Recording, error) {
+	var files spools
+	warnings, err := logs.Read(log, logs.Options{Catalog: o.Catalog, Port: o.ServerPort, Create: func(h record.Header) (*record.Writer, error) {
+		file, err := spool()
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, file)
+		return record.NewWriter(file, h), nil
+	}})
+	var r *Recording
+	if err == nil {
+		r, err = New(files[0], o.Catalog)
+	}
+	if err != nil {
+		return nil, errors.Join(err, files.Close())
+	}
+	r.imported, r.warnings, r.closer, r.sessions, r.catalog = true, warnings, files, files, o.Catalog
+	return r, nil
+}
+
+func (o Opener) openPipe(pipe *os.File) (*Recording, error) {
 	file, err := spool()
 	if err != nil {
 		return nil, err
 	}
 	n, err := io.Copy(file, io.LimitReader(pipe, maxPipeBytes+1))
-	if n > maxPipeBytes {
+	switch {
+	case n > maxPipeBytes:
 		err = fmt.Errorf("a pipe may bring at most %d GiB", maxPipeBytes>>30)
-	}
-	if err == nil {
+	case err == nil:
 		_, err = file.Seek(0, io.SeekStart)
 	}
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return openFile(file, catalog)
+	return o.openFile(file)
 }

@@ -12,7 +12,7 @@ import (
 
 // NoteLost is the kind of note that marks where steps are missing from the traffic
 // because the file is damaged.
-const NoteLost = "lost"
+const NoteLost = record.NoteLost
 
 // Traffic yields all the network traffic and the notes, in order, until an error
 // occurs. For a journal, it runs the rules again. The times are then ideal: the server

@@ -50,10 +50,15 @@ var inputKinds = [2]struct{ whole, partial, end game.InputKind }{
 
 // Connect records a new connection.
 func (r *Recorder) Connect(now game.Time) *Conn {
-	r.last++
-	c := &Conn{Number: r.last, recorder: r}
+	c := r.Resume()
 	c.record(now, game.Connect, nil)
 	return c
+}
+
+// Resume adds a connection that was opened before the capture began.
+func (r *Recorder) Resume() *Conn {
+	r.last++
+	return &Conn{Number: r.last, recorder: r}
 }
 
 // Data takes the next bytes that one side sent, and records each message that they complete.

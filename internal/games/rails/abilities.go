@@ -21,6 +21,7 @@ var (
 	_ inspect.TextMapper      = Game{}
 	_ board.Drawable          = Game{}
 	_ game.Describer          = Game{}
+	_ game.Recognizer         = Game{}
 	_ game.BotSeater          = Game{}
 	_ server.Diverter         = Game{}
 	_ inspect.Checker         = Game{}

@@ -8,6 +8,7 @@ import (
 	"example.com/rewind/internal/demo"
 	"example.com/rewind/internal/games/zappy/draw"
 	"example.com/rewind/internal/grade"
+	"example.com/rewind/internal/logs"
 	"example.com/rewind/internal/report"
 )
 
@@ -24,6 +25,7 @@ var (
 	_ board.Drawable          = Game{}
 	_ game.Describer          = Game{}
 	_ game.Recognizer         = Game{}
+	_ logs.Talker             = Game{}
 	_ inspect.Checker         = Game{}
 	_ inspect.PlayerDescriber = Game{}
 	_ inspect.PlayerLister    = Game{}

@@ -1,8 +1,11 @@
 package zappy
 
 import (
+	"bytes"
+
 	"example.com/rewind/game"
 	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/internal/logs"
 )
 
 // Recognize implements [game.Recognizer]. A line that ends in free text or in a
@@ -25,5 +28,98 @@ func (Game) Recognize(from game.Side, msg []byte) bool {
 		return text[len(text)-1] == ']'
 	default:
 		return true
+	}
+}
+
+// Greets implements [logs.Talker].
+func (Game) Greets(line []byte) bool { return wire.ParseReply(line).Kind == wire.ReplyWelcome }
+
+// Resembles implements [logs.Talker].
+func (g Game) Resembles(from game.Side, text []byte) bool {
+	if from == game.FromClient {
+		cmd, _ := wire.ParseCommand(text)
+		return cmd.Flaw == wire.NoFlaw || string(wire.Trim(text)) == wire.Graphic || g.Recognize(from, text)
+	}
+	var line wire.GUILine
+	if line.Parse(text); line.Tag != wire.NoTag {
+		return line.Exact()
+	}
+	switch wire.ParseReply(text).Kind {
+	case wire.ReplyLook, wire.ReplyInventory: // Many programs begin their own lines with a bracket.
+		return g.Recognize(from, text) && bytes.Count(text, []byte("[")) == 1
+	case wire.ReplyOther:
+		return false
+	default:
+		return true
+	}
+}
+
+// Sorter implements [logs.Talker].
+func (Game) Sorter() logs.Sorter { return new(sorter) }
+
+// A sorter follows one connection whose log does not say who sent each line.
+type sorter struct {
+	joined   bool // The handshake is over.
+	gui      bool
+	typed    bool // The log shows the client's lines too.
+	askedSst bool // The reply to sst looks the same as the request.
+	line     wire.GUILine
+}
+
+// From implements [logs.Sorter].
+func (s *sorter) From(text, next []byte) game.Side {
+	if s.fromClient(text, next) {
+		s.typed = true
+		return game.FromClient
+	}
+	return game.FromServer
+}
+
+func (s *sorter) fromClient(text, next []byte) bool {
+	s.line.Parse(text)
+	reply := wire.ParseReply(text)
+	switch {
+	case string(wire.Trim(text)) == wire.Graphic:
+		s.joined, s.gui = true, true
+		return true
+	case s.line.Exact():
+		s.joined, s.gui = true, true
+		if s.line.Tag == wire.Sst && s.typed {
+			s.askedSst = !s.askedSst
+			return s.askedSst
+		}
+		return false
+	case Game{}.Resembles(game.FromClient, text):
+		return true
+	case s.gui:
+		return s.badRequest(text, next)
+	case !s.joined && reply.Kind != wire.ReplyWelcome && namesTeam(reply, next):
+		return true
+	case reply.Kind != wire.ReplyOther:
+		s.joined = s.joined || reply.Kind != wire.ReplyWelcome && reply.Kind != wire.ReplyKO
+		return false
+	}
+	return s.typed // People mistype commands more often than servers invent replies.
+}
+
+// badRequest reports whether a line that is not valid in either direction was typed by a GUI's user.
+func (s *sorter) badRequest(text, next []byte) bool {
+	if s.line.Parse(next); s.line.Tag == wire.Suc || s.line.Tag == wire.Sbp {
+		return true
+	}
+	s.line.Parse(text)
+	return s.typed && s.line.Tag == wire.NoTag
+}
+
+// namesTeam reports whether a line before the end of the handshake is a team's name. A
+// name can be any text, even a number, so the line after it decides.
+func namesTeam(line wire.Reply, next []byte) bool {
+	switch answer := wire.ParseReply(next).Kind; line.Kind {
+	case wire.ReplyNumber:
+		return answer == wire.ReplyNumber
+	case wire.ReplyOther:
+		return answer == wire.ReplyNumber || answer == wire.ReplyKO || answer == wire.ReplyWelcome || Game{}.Resembles(game.FromClient, next)
+	default:
+		return false
 	}
 }
