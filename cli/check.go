@@ -12,6 +12,7 @@ import (
 
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/report"
+	"example.com/rewind/replay"
 )
 
 func init() { register(groupJudge, program.newCheckCommand) }
@@ -63,7 +64,7 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 	var failures []error
 	broken := false
 	for _, path := range paths {
-		s, err := f.judge(cmd, path)
+		sessions, err := f.judge(cmd, path)
 		if err != nil && (len(paths) == 1 || cmd.Context().Err() != nil) {
 			return err
 		}
@@ -72,10 +73,12 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 			failures = append(failures, err)
 			continue
 		}
-		if unknown := report.Waive(&s.Judgement, f.waived, report.ReferenceBugs(f.catalog...)); len(unknown) > 0 {
-			return fmt.Errorf("--waive: there is no rule %q; \"rewind check --all\" lists them", unknown[0])
+		for _, s := range sessions {
+			if unknown := report.Waive(&s.Judgement, f.waived, report.ReferenceBugs(f.catalog...)); len(unknown) > 0 {
+				return fmt.Errorf("--waive: there is no rule %q; \"rewind check --all\" lists them", unknown[0])
+			}
+			servers, broken = append(servers, s), broken || s.Broken(f.Strict)
 		}
-		servers, broken = append(servers, s), broken || s.Broken(f.Strict)
 	}
 	switch err := f.write(cmd, servers); {
 	case err != nil:
@@ -88,18 +91,18 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 	return nil
 }
 
-func (f *checkFlags) judge(cmd *cobra.Command, path string) (report.Server, error) {
-	rec, err := f.openRecording(cmd, path)
-	if err != nil {
-		return report.Server{}, err
-	}
-	defer rec.Close()
-	judgement, err := inspect.Check(cmd.Context(), rec, f.CheckOptions)
-	if err != nil {
-		return report.Server{}, fmt.Errorf("%s: %w", path, err)
-	}
-	report.Locate(judgement, path)
-	return report.Server{Name: path, Graded: true, Judgement: judgement}, nil
+// judge judges each session of a file alone.
+func (f *checkFlags) judge(cmd *cobra.Command, path string) (sessions []report.Server, err error) {
+	err = f.eachSession(cmd, path, func(rec *replay.Recording, name string) error {
+		judgement, err := inspect.Check(cmd.Context(), rec, f.CheckOptions)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		report.Locate(judgement, name)
+		sessions = append(sessions, report.Server{Name: name, Graded: true, Judgement: judgement})
+		return nil
+	})
+	return sessions, err
 }
 
 func (f *checkFlags) write(cmd *cobra.Command, servers []report.Server) error {
