@@ -237,27 +237,28 @@ func (p *plainLog) takeMessage(e entry) error {
 	return nil
 }
 
-// cutEarly takes from the held lines those that the client sent before it was greeted.
-func (p *plainLog) cutEarly() []entry {
-	start := len(p.held)
-	for start > 0 && p.isClients(p.held[start-1]) {
-		if start--; spectates(p.game, p.held[start].Data) {
-			return p.cutHeld(start)
+// cutEarly takes from the held lines those that the client sent before it was greeted. A
+// shell's prompt may stand among them.
+func (p *plainLog) cutEarly() (early []entry) {
+	start := slices.IndexFunc(p.held, func(e entry) bool { return spectates(p.game, e.Data) })
+	if start < 0 {
+		// After another session, commands are the last ones of that session.
+		if start = slices.IndexFunc(p.held, p.isClients); start < 0 || p.s != nil {
+			return nil
+		}
+		if start > 0 && !bytes.ContainsAny(p.held[start-1].Data, " \t") {
+			start-- // A player's name comes before its commands.
 		}
 	}
-	switch {
-	case p.s != nil: // They are the last commands of the session before.
-		return nil
-	case start > 0 && start < len(p.held) && !bytes.ContainsAny(p.held[start-1].Data, " \t"):
-		start-- // A player's name comes before its commands.
+	for i, e := range p.held[start:] {
+		if i == 0 || p.isClients(e) {
+			early = append(early, e)
+		} else {
+			p.skip(e)
+		}
 	}
-	return p.cutHeld(start)
-}
-
-func (p *plainLog) cutHeld(start int) []entry {
-	cut := slices.Clone(p.held[start:])
 	p.held = p.held[:start]
-	return cut
+	return early
 }
 
 func (p *plainLog) beginSession(number int) (err error) {

@@ -41,9 +41,9 @@ type run struct {
 // A link is what the recording needs to know of a flow.
 type link struct {
 	run       *run
-	server    int           // The end that is the server.
-	out       *capture.Conn // Or nil until a connection that opened before the capture sends something.
-	spoke     [2]bool       // By end.
+	server    int // The end that is the server.
+	out       *capture.Conn
+	spoke     [2]bool // By end.
 	spectator bool
 	closed    bool
 	ignored   bool
@@ -86,8 +86,20 @@ func (s *servers) admit(f *flow, q queued) bool {
 	f.run = srv.run
 	if f.run.open++; f.opener >= 0 {
 		f.out = f.run.recorder.Connect(f.run.now(q.when))
+	} else {
+		f.run.resume(f)
 	}
 	return true
+}
+
+// resume takes in a connection that was opened before the capture began. Only a [Talker]
+// can tell from later lines what such a client is.
+func (r *run) resume(f *flow) {
+	r.watched, r.played = true, true
+	if _, ok := r.game.(Talker); !ok {
+		r.lose("the start of the connection from %s, which was opened before the capture began", f.ends[1-f.server])
+	}
+	f.out = r.recorder.Resume()
 }
 
 // created returns a packet's time as the time of a recording, if it can be one.
@@ -142,15 +154,12 @@ func (s *servers) data(f *flow, end int, when time.Time, data []byte) {
 		}
 		f.spoke[end] = true
 	}
-	if f.out == nil {
-		f.out = r.recorder.Resume()
-	}
 	f.out.Data(r.now(when), from, data)
 }
 
 // end records that one end has closed its connection.
 func (s *servers) end(f *flow, end int, when time.Time) {
-	if f.out != nil && !f.run.closed {
+	if !f.run.closed {
 		f.out.End(f.run.now(when), sideOf(end, f.server))
 	}
 	if !f.closed {

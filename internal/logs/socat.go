@@ -38,7 +38,8 @@ type socatConn struct {
 	start   [2][]byte // The first bytes from each end.
 	last    int       // The index of its latest block.
 	// doubt is the index of the first block that may be of another connection, or -1.
-	doubt int
+	doubt   int
+	omitted bool
 	// rivals took a block that would also have fitted this connection.
 	rivals []socatRival
 	out    *capture.Conn
@@ -64,6 +65,7 @@ func (r *reader) readSocat(file io.Reader) error {
 	}
 	for _, c := range conns {
 		if g, server := r.identify(c.start); g != nil {
+			r.omitDoubtful(g, server, conns)
 			if err := r.writeSocat(g, server, blocks); err != nil || !garbled {
 				return err
 			}
@@ -163,6 +165,26 @@ func (c *socatConn) take(i int, b *socatBlock) {
 	}
 }
 
+// omitDoubtful leaves out the connections that cannot be told apart, if a spectator
+// can still be read. Its log is then like one of a game whose players connected directly.
+func (r *reader) omitDoubtful(g game.Game, server int, conns []*socatConn) {
+	if !slices.ContainsFunc(conns, func(c *socatConn) bool {
+		first, _, _ := bytes.Cut(c.start[1-server], []byte("\n"))
+		return c.doubt < 0 && spectates(g, first)
+	}) {
+		return
+	}
+	left := 0
+	for _, c := range conns {
+		if c.omitted = c.doubt >= 0; c.omitted {
+			left++
+		}
+	}
+	if left > 0 {
+		r.warnf("%d connections were left out: they were open at the same time, and socat does not say which one a block belongs to", left)
+	}
+}
+
 // writeSocat records the blocks. Connections that overlap in time belong to one session.
 func (r *reader) writeSocat(g game.Game, server int, blocks []socatBlock) (err error) {
 	// Socat prints microseconds, but some versions pad them to nine digits.
@@ -174,6 +196,9 @@ func (r *reader) writeSocat(g game.Game, server int, blocks []socatBlock) (err e
 	var start time.Time
 	until := -1 // The index of the session's last block, as far as is known.
 	for i, b := range blocks {
+		if b.conn.omitted {
+			continue
+		}
 		when := b.second.Add(time.Duration(b.fraction) * unit)
 		if i > until {
 			if s != nil {

@@ -107,6 +107,10 @@ func (s *sorter) badRequest(text, next []byte) bool {
 	if s.line.Parse(next); s.line.Tag == wire.Suc || s.line.Tag == wire.Sbp {
 		return true
 	}
+	const longestRequest = 3 // In words.
+	if s.line.ParseRequest(text); s.line.Tag != wire.NoTag {
+		return s.typed && len(bytes.Fields(text)) <= longestRequest
+	}
 	s.line.Parse(text)
 	return s.typed && s.line.Tag == wire.NoTag
 }
