@@ -208,7 +208,7 @@ func (p *plainLog) repairEcho(e *entry) {
 }
 
 func (p *plainLog) hold(e entry) {
-	p.echo = p.echo || p.isClients(e)
+	p.echo = p.echo || !e.Cut && p.isClients(e)
 	if len(p.held) == maxHeld && p.s != nil {
 		p.release()
 	} else if len(p.held) == maxHeld {
@@ -306,7 +306,8 @@ func (p *plainLog) emit(next *entry) {
 	if p.waiting = next; e == nil {
 		return
 	}
-	if !p.labelled && p.sorter != nil {
+	// The start of a server's line can look like a whole request.
+	if !p.labelled && p.sorter != nil && (p.echo || !e.Cut) {
 		var after []byte
 		if next != nil {
 			after = next.Data
