@@ -29,11 +29,16 @@ const (
 	maxWarnings = 20
 )
 
+// A Greeter is a game whose server can be found by its first message.
+type Greeter interface {
+	// Greets reports whether a message is the first that a server sends on a connection.
+	Greets(msg []byte) bool
+}
+
 // A Talker is a game of lines that helps to read logs which do not say who sent each line.
 type Talker interface {
 	game.Recognizer
-	// Greets reports whether a line is the first that a server sends on a connection.
-	Greets(line []byte) bool
+	Greeter
 	// Resembles is like Recognize, but it also accepts a line that might be cut short, such
 	// as one that ends in free text.
 	Resembles(from game.Side, line []byte) bool

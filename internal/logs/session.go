@@ -84,7 +84,7 @@ func resembles(g game.Game, from game.Side, msg []byte) bool {
 }
 
 func greets(g game.Game, msg []byte) bool {
-	t, ok := g.(Talker)
+	t, ok := g.(Greeter)
 	return ok && t.Greets(msg)
 }
 

@@ -5,6 +5,7 @@ import (
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/games/gal4xy/draw"
+	"example.com/rewind/internal/logs"
 	"example.com/rewind/internal/term/screen"
 )
 
@@ -16,6 +17,7 @@ var (
 	_ game.Scorer            = Game{}
 	_ game.BotMaker          = Game{}
 	_ game.Observable        = Game{}
+	_ logs.Greeter           = Game{}
 	_ game.SettingsDescriber = Game{}
 	_ inspect.Explainer      = Game{}
 	_ inspect.TextMapper     = Game{}

@@ -5,6 +5,7 @@ import (
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/games/gamma/draw"
+	"example.com/rewind/internal/logs"
 	"example.com/rewind/internal/term/screen"
 )
 
@@ -20,6 +21,7 @@ var (
 	_ inspect.Explainer      = Game{}
 	_ inspect.TextMapper     = Game{}
 	_ board.Drawable         = Game{}
+	_ logs.Greeter           = Game{}
 	_ game.Describer         = Game{}
 	_ game.BotSeater         = Game{}
 	_ inspect.ReplyPairer    = Game{}

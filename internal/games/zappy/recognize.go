@@ -31,7 +31,7 @@ func (Game) Recognize(from game.Side, msg []byte) bool {
 	}
 }
 
-// Greets implements [logs.Talker].
+// Greets implements [logs.Greeter].
 func (Game) Greets(line []byte) bool { return wire.ParseReply(line).Kind == wire.ReplyWelcome }
 
 // Resembles implements [logs.Talker].

@@ -6,6 +6,7 @@ import (
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/demo"
 	"example.com/rewind/internal/games/zerozeroseven/draw"
+	"example.com/rewind/internal/logs"
 	"example.com/rewind/internal/term/screen"
 )
 
@@ -17,6 +18,7 @@ var (
 	_ game.Scorer            = Game{}
 	_ game.BotMaker          = Game{}
 	_ game.Observable        = Game{}
+	_ logs.Greeter           = Game{}
 	_ game.SettingsDescriber = Game{}
 	_ inspect.Explainer      = Game{}
 	_ inspect.TextMapper     = Game{}

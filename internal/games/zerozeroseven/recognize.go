@@ -1,0 +1,13 @@
+package zerozeroseven
+
+import (
+	"bytes"
+
+	"example.com/rewind/internal/games/zerozeroseven/wire"
+)
+
+// Greets implements [logs.Greeter].
+func (Game) Greets(msg []byte) bool {
+	word, _, _ := bytes.Cut(bytes.TrimSpace(msg), []byte(" "))
+	return string(word) == wire.Welcome
+}
