@@ -37,7 +37,7 @@ var plainLogs = [][2]string{
 	{"WELCOME|msz 8 8|bct 1 1 0^C|", "WELCOME|msz 8 8"},
 	{"WELCOME|msz 8 8|bct 1 1WELCOME|msz 9 9|", "WELCOME|msz 8 8 // WELCOME|msz 9 9"},
 	{"GRAPHIC|WELCOME|msz 8 8|GRAPHIC|WELCOME|msz 9 9|", ">GRAPHIC|WELCOME|msz 8 8 // >GRAPHIC|WELCOME|msz 9 9"},
-	{"BIENVENUE|msz 8 8|sgt 100|tna red|", "BIENVENUE|msz 8 8|sgt 100|tna red"},
+	{"my log|msz 8 8|sgt 100|tna red|", "msz 8 8|sgt 100|tna red"},
 	{"     1\tWELCOME|     2\tmsz 8 8|     3\tsgt 100|", "WELCOME|msz 8 8|sgt 100"},
 	{"in: WELCOME|out: red|in: 1|in: 8 8|I am hungry|out: Look|in: [ player ]|", "WELCOME|>red|1|8 8|>Look|[ player ]"},
 	{"WELCOME|> red|1|8 8|> Look|[ player ]|", "WELCOME|>red|1|8 8|>Look|[ player ]"},

@@ -28,12 +28,12 @@ func isPacketCapture(head []byte) bool {
 
 // A segment is a TCP packet.
 type segment struct {
-	when               time.Time
-	from, to           netip.AddrPort
-	seq, ack           uint32
-	syn, fin, rst, has bool // The flags. Has says that ack is set.
-	data               []byte
-	length             int // Of the data that was sent. The capture may have kept less.
+	when                time.Time
+	from, to            netip.AddrPort
+	seq, ack            uint32
+	syn, fin, rst, acks bool // The flags.
+	data                []byte
+	length              int // Of the data that was sent. The capture may have kept less.
 }
 
 // A packetFile is a pcap or pcapng file.
@@ -85,7 +85,7 @@ func (f packetFile) next() (_ *segment, err error) {
 	from, to := packet.NetworkLayer().NetworkFlow().Endpoints()
 	s := &segment{
 		when: info.Timestamp, from: address(from, tcp.SrcPort), to: address(to, tcp.DstPort), seq: tcp.Seq, ack: tcp.Ack,
-		syn: tcp.SYN, fin: tcp.FIN, rst: tcp.RST, has: tcp.ACK, data: tcp.Payload, length: len(tcp.Payload),
+		syn: tcp.SYN, fin: tcp.FIN, rst: tcp.RST, acks: tcp.ACK, data: tcp.Payload, length: len(tcp.Payload),
 	}
 	if packet.Metadata().Truncated {
 		s.length += max(0, info.Length-info.CaptureLength)

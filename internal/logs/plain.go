@@ -315,7 +315,7 @@ func (p *plainLog) emit(next *entry) {
 		e.from = p.sorter.From(e.Data, after)
 	}
 	if e.from == game.FromClient {
-		e.Kind = game.Message
+		e.Kind, p.echo = game.Message, true
 	}
 	if p.timed {
 		e.Micros = p.clock.read(e.when).Microseconds()

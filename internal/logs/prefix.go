@@ -16,13 +16,23 @@ import (
 // maxPrefixBytes is how far into a line its message may begin.
 const maxPrefixBytes = 200
 
-var (
-	// clockTime is a time of day, with the date before it and the zone after it if there are any.
-	clockTime = regexp.MustCompile(`(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[T _]|(?:\pL{2,4}\.? +){1,2}\d\d? )?` +
-		`(\d\d?):(\d\d):(\d\d)(?:[.,:](\d{1,9}))?(?: ?[AP]M\b)?(?:Z| ?[-+]\d\d:?\d\d\b)?`)
+const (
+	// clockTime is a time of day, with the date before it if there is one.
+	clockTime = `(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[T _]|(?:\pL{2,4}\.? +){1,2}\d\d? )?(\d\d?):(\d\d):(\d\d)`
+	zone      = `(?: ?[AP]M\b)?(?:Z| ?[-+]\d\d:?\d\d\b)?`
 	// leadingNumber is a count of seconds or lines at the start of a line.
-	leadingNumber = regexp.MustCompile(`^[\[(+ \t]*(\d+)(?:[.,](\d{1,9}))?`)
+	leadingNumber = `^[\[(+ \t]*(\d+)`
 )
+
+// stamps are the patterns of a time, in the order in which they are tried. The last group
+// is the fraction of a second. A comma may begin a fraction, or the next column.
+var stamps = []*regexp.Regexp{
+	nil,
+	regexp.MustCompile(clockTime + `(?:\.(\d{1,9}))?` + zone),
+	regexp.MustCompile(clockTime + `[,:](\d{1,9})` + zone),
+	regexp.MustCompile(leadingNumber + `(?:\.(\d{1,9}))?`),
+	regexp.MustCompile(leadingNumber + `,(\d{1,9})`),
+}
 
 // A layout says what stands before the messages of a plain log: perhaps a time, and then
 // a fixed label. Each side may have its own label.
@@ -40,7 +50,7 @@ type layout struct {
 // explains enough of them.
 func bestLayout(games game.Catalog, sample []record.Line) (best layout, ok bool) {
 	for _, g := range games {
-		for _, stamp := range []*regexp.Regexp{nil, clockTime, leadingNumber} {
+		for _, stamp := range stamps {
 			l := layout{game: g, stamp: stamp}
 			if l.learn(sample) && (l.known > best.known || l.known == best.known && best.mixed[0] != "") {
 				best, ok = l, true

@@ -3,6 +3,7 @@ package logs
 import (
 	"cmp"
 	"container/heap"
+	"math"
 	"net/netip"
 	"slices"
 	"sort"
@@ -53,25 +54,27 @@ type stream struct {
 	first   uint32
 	pieces  []piece // Sorted by position.
 	ended   bool
+	busy    bool // It is being delivered.
 }
 
 // A piece is some bytes of a stream, or its end.
 type piece struct {
-	at   int64
-	data []byte
-	fin  bool
+	at    int64
+	data  []byte
+	fin   bool
+	acked int64 // The position in the other stream that its sender had reached.
 }
 
 // A queued packet keeps only what it proves.
 type queued struct {
-	when     time.Time
-	order    int64
-	flow     *flow
-	end      int
-	sent     int64 // The position after its last byte.
-	acked    int64
-	has, rst bool
-	size     int
+	when  time.Time
+	order int64
+	flow  *flow
+	end   int
+	sent  int64 // The position after its last byte.
+	acked int64 // The position that it acknowledges, or the lowest number.
+	rst   bool
+	size  int
 }
 
 func newAssembler(s *servers) *assembler {
@@ -84,12 +87,12 @@ func (a *assembler) add(s *segment) {
 		return
 	}
 	a.count++
-	q := queued{when: s.when, order: a.count, flow: f, end: end, has: s.has && !s.rst, rst: s.rst, size: len(s.data)}
+	q := queued{when: s.when, order: a.count, flow: f, end: end, acked: math.MinInt64, rst: s.rst, size: len(s.data)}
 	if !s.rst { // The numbers in a reset may be anything.
-		q.sent = f.streams[end].add(s)
-	}
-	if q.has {
-		q.acked = f.streams[1-end].position(s.ack)
+		if s.acks {
+			q.acked = f.streams[1-end].position(s.ack)
+		}
+		q.sent = f.streams[end].add(s, q.acked)
 	}
 	heap.Push(&a.queue, q)
 	for a.bytes += q.size; len(a.queue) > lookAheadPackets || a.bytes > lookAheadBytes || s.when.Sub(a.queue[0].when) > lookAhead; {
@@ -115,7 +118,7 @@ func (a *assembler) flowOf(s *segment) (f *flow, end int) {
 		key, end = [2]netip.AddrPort{s.to, s.from}, 1
 	}
 	f = a.flows[key]
-	if f == nil || s.syn && !s.has && f.streams[end].isOtherThan(s.seq) {
+	if f == nil || s.syn && !s.acks && f.streams[end].isOtherThan(s.seq) {
 		if len(a.flows) >= maxFlows {
 			a.forget()
 		}
@@ -123,7 +126,7 @@ func (a *assembler) flowOf(s *segment) (f *flow, end int) {
 		a.flows[key] = f
 	}
 	if s.syn {
-		if f.opener = end; s.has {
+		if f.opener = end; s.acks {
 			f.opener = 1 - end
 		}
 	}
@@ -165,7 +168,7 @@ func (s *stream) position(seq uint32) int64 {
 }
 
 // add keeps the content of a segment, and returns the position after it.
-func (s *stream) add(seg *segment) int64 {
+func (s *stream) add(seg *segment, acked int64) int64 {
 	seq := seg.seq
 	if seg.syn {
 		s.syn, s.first = true, seq
@@ -176,10 +179,10 @@ func (s *stream) add(seg *segment) int64 {
 		s.started, s.next = true, at
 	}
 	if len(seg.data) > 0 {
-		s.insert(piece{at: at, data: seg.data})
+		s.insert(piece{at: at, data: seg.data, acked: acked})
 	}
 	if at += int64(seg.length); seg.fin {
-		s.insert(piece{at: at, fin: true})
+		s.insert(piece{at: at, fin: true, acked: acked})
 		at++
 	}
 	return at
@@ -211,26 +214,33 @@ func (a *assembler) pop() {
 	if !a.servers.admit(f, q) {
 		return
 	}
-	if q.has {
-		a.deliver(f, 1-q.end, q.acked, q.when)
-	}
 	if q.rst {
 		a.servers.end(f, q.end, q.when)
 		f.ignore()
 	} else {
+		a.deliver(f, 1-q.end, q.acked, q.when)
 		a.deliver(f, q.end, q.sent, q.when)
 	}
 }
 
-// deliver passes on what one end sent before a position.
+// deliver passes on what one end sent before a position. Each piece comes after the bytes
+// that it acknowledges.
 func (a *assembler) deliver(f *flow, end int, until int64, when time.Time) {
 	s := &f.streams[end]
+	if s.busy || !s.seen {
+		return
+	}
+	s.busy = true
+	defer func() { s.busy = false }()
 	for s.started = true; s.next < until && !s.ended && !f.ignored; {
 		if len(s.pieces) == 0 || s.pieces[0].at > s.next {
 			a.servers.lose(f, end, when)
 			return
 		}
 		p := s.pieces[0]
+		if a.deliver(f, 1-end, p.acked, when); f.ignored {
+			return
+		}
 		if p.fin {
 			s.ended, s.pieces = true, nil
 			a.servers.end(f, end, when)

@@ -82,6 +82,8 @@ func (s *sorter) fromClient(text, next []byte) bool {
 	case string(wire.Trim(text)) == wire.Graphic:
 		s.joined, s.gui = true, true
 		return true
+	case reply.Kind == wire.ReplyWelcome:
+		return false
 	case s.line.Exact():
 		s.joined, s.gui = true, true
 		if s.line.Tag == wire.Sst && s.typed {
@@ -93,10 +95,10 @@ func (s *sorter) fromClient(text, next []byte) bool {
 		return true
 	case s.gui:
 		return s.badRequest(text, next)
-	case !s.joined && reply.Kind != wire.ReplyWelcome && namesTeam(reply, next):
+	case !s.joined && namesTeam(reply, next):
 		return true
 	case reply.Kind != wire.ReplyOther:
-		s.joined = s.joined || reply.Kind != wire.ReplyWelcome && reply.Kind != wire.ReplyKO
+		s.joined = s.joined || reply.Kind != wire.ReplyKO
 		return false
 	}
 	return s.typed // People mistype commands more often than servers invent replies.
