@@ -56,7 +56,7 @@ func expectTalks(t *testing.T, what string, log []byte, want [][]string, session
 
 func TestPacketsGiveTheSameTrafficBack(t *testing.T) {
 	links := []layers.LinkType{layers.LinkTypeEthernet, layers.LinkTypeNull, layers.LinkTypeLinuxSLL, layers.LinkTypeLinuxSLL2, layers.LinkTypeRaw}
-	for _, name := range []string{"zappy", "zappy-robbed", "rails", "gamma", "gal4xy-2", "zerozeroseven-2"} {
+	for _, name := range []string{"zappy", "zappy-robbed", "rails", "gamma", "gal4xy-2", "zerozeroseven"} {
 		lines, wire := fixture(t, name)
 		for i := range lines { // Passwords are numbered in the order of their arrival, which may change.
 			lines[i].Data = bytes.ReplaceAll(lines[i].Data, []byte("secret-2"), []byte("secret-1"))
