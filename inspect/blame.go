@@ -35,17 +35,14 @@ func Blame(ctx context.Context, c *replay.Cursor, path string, last int64, yield
 	if err != nil {
 		return err
 	}
+	p, step := emptyProbe(nil, path, node), c.Step()
 	return backwards(ctx, c, last, func(last int64) (bool, error) {
 		var edits []Edit
-		p := newProbe(node)
-		before := p.tree()
-		for c.At() < last && c.Next() && c.At() <= last {
-			if p.changed() {
-				after := Copy(node)
-				if changes := Diff(path, before, after); len(changes) > 0 {
-					edits = append(edits, newEdit(c, changes))
-				}
-				before = after
+		var changes []Change
+		for p.catchUp(); c.At() < last && c.Next() && c.At() <= last; {
+			if p.changedBy(step, &changes); len(changes) > 0 {
+				slices.SortFunc(changes, func(a, b Change) int { return comparePaths(a.Path, b.Path) })
+				edits, changes = append(edits, newEdit(c, changes)), nil
 			}
 			if interrupted(ctx, c) {
 				return false, ctx.Err()

@@ -115,7 +115,8 @@ func (w Watch) Arm(c *replay.Cursor) (func() bool, error) {
 		return nil, err
 	}
 	if w.Op == "" {
-		return newProbe(node).changed, nil
+		p, step := newProbe(w.Path, node), c.Step()
+		return func() bool { return p.changedBy(step, nil) }, nil
 	}
 	last := node.Value()
 	return func() bool {
@@ -132,54 +133,6 @@ func (w Watch) holds(v game.Value) bool {
 	order := cmp.Compare(v.Int, w.Value.Int)
 	return v.Kind == game.Number &&
 		(order < 0 && w.Op[0] == '<' || order > 0 && w.Op[0] == '>' || order == 0 && len(w.Op) == 2)
-}
-
-// A probe detects changes under a node. It looks up each child only once.
-type probe struct {
-	node     game.Node
-	value    game.Value
-	keys     []string
-	children []*probe
-}
-
-func newProbe(node game.Node) *probe {
-	p := &probe{node: node}
-	p.changed()
-	return p
-}
-
-// changed reports whether anything is different since the last call.
-func (p *probe) changed() bool {
-	if p.node == nil {
-		return false
-	}
-	was := p.value
-	if p.value = p.node.Value(); p.value.Kind != game.Branch && was.Kind != game.Branch {
-		return p.value != was
-	}
-	changed := p.value != was
-	if keys := p.node.Keys(); !slices.Equal(keys, p.keys) {
-		p.keys, p.children, changed = slices.Clone(keys), p.children[:0], true
-		for _, key := range keys {
-			p.children = append(p.children, &probe{node: p.node.Child(key)})
-		}
-	}
-	for _, child := range p.children {
-		changed = child.changed() || changed
-	}
-	return changed
-}
-
-// tree returns what the probe saw last.
-func (p *probe) tree() Tree { return Copy(seen{p}) }
-
-// seen is a node that returns the values that a probe last saw.
-type seen struct{ *probe }
-
-func (s seen) Value() game.Value { return s.value }
-func (s seen) Keys() []string    { return s.keys }
-func (s seen) Child(key string) game.Node {
-	return seen{s.children[slices.Index(s.keys, key)]}
 }
 
 // arm calls Arm on all the stops. The function that it returns gives the index of the
@@ -244,11 +197,18 @@ func Backward(ctx context.Context, c *replay.Cursor, stops ...Stop) (int, error)
 // backwards searches the steps up to last in ranges, starting with the latest range,
 // so that each step is run only once. For each range, it puts the cursor just before
 // the range and calls scan with the range's last step. It continues while scan asks
-// for more.
+// for more. The first ranges are short, since a step may take much longer to examine
+// than to run, and what is wanted is often near.
 func backwards(ctx context.Context, c *replay.Cursor, last int64, scan func(last int64) (more bool, err error)) error {
-	for more := true; more && last >= 0; {
-		if err := cmp.Or(ctx.Err(), c.Retreat(last-1)); err != nil {
+	const growth, longestShortRange = 16, 4096
+	for more, length := true, int64(16); more && last >= 0; length = min(length, longestShortRange) * growth {
+		if err := ctx.Err(); err != nil {
 			return err
+		}
+		if length > longestShortRange || c.SeekStep(max(last-length, -1)) != nil {
+			if err := c.Retreat(last - 1); err != nil {
+				return err
+			}
 		}
 		from := c.At()
 		var err error

@@ -1,6 +1,7 @@
 package maps_test
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -197,4 +198,16 @@ func FuzzParse(f *testing.F) {
 			t.Fatalf("an unsound map loads: %v", m.Check())
 		}
 	})
+}
+
+func TestAMappingWithTooManyKeysIsRefusedBeforeItIsDecoded(t *testing.T) {
+	var keys strings.Builder
+	for i := range 40_000 {
+		fmt.Fprintf(&keys, "k%d: 1, ", i)
+	}
+	for _, text := range []string{"{" + keys.String() + "}", "<<: [{" + keys.String() + "}]", "&a {<<: *a}"} {
+		if _, err := maps.Parse([]byte(text), "big"); err == nil || !strings.Contains(err.Error(), "has more than 64 keys") {
+			t.Errorf("%.20s: the error is %.200v", text, err)
+		}
+	}
 }

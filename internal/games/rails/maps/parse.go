@@ -161,10 +161,34 @@ func show(n *yaml.Node) string {
 	}
 }
 
+// maxKeys bounds the keys of one mapping, because the YAML library compares each key with
+// every other. No mapping of the format has more than ten.
+const maxKeys = 64
+
+// countKeys counts the keys of a mapping and of those that it merges. It stops soon after most.
+func countKeys(n *yaml.Node, most int) (keys int) {
+	if n = resolve(n); n.Kind == yaml.SequenceNode {
+		for i := 0; i < len(n.Content) && keys <= most; i++ {
+			keys += 1 + countKeys(n.Content[i], most-keys-1)
+		}
+		return keys
+	}
+	for i := 0; i+1 < len(n.Content) && keys <= most; i += 2 {
+		if keys++; n.Content[i].Value == "<<" {
+			keys += countKeys(n.Content[i+1], most-keys)
+		}
+	}
+	return keys
+}
+
 func (r *reader) mapping(n *yaml.Node, what string) map[string]*yaml.Node {
 	fields := map[string]*yaml.Node{}
 	if n.Kind != yaml.MappingNode {
 		r.fail(n, "%s should be keys with values, and is %s", what, show(n))
+		return fields
+	}
+	if countKeys(n, maxKeys) > maxKeys {
+		r.fail(n, "%s has more than %d keys", what, maxKeys)
 		return fields
 	}
 	var merged map[string]yaml.Node // Decode applies merge keys, and refuses a key given twice.

@@ -59,6 +59,7 @@ func (w *World) hatch(c *client, team int) {
 	p.inventory[wire.Food] = wire.StartingFood
 	w.nextPlayer++
 	w.players = append(w.players, p)
+	w.count(p, +1)
 	w.place(p)
 	w.timers.set(&p.meal, w.now+mealTime, mealLane)
 	c.role, c.player = game.Playing, p
@@ -107,6 +108,7 @@ func (w *World) die(p *player, reason view.Reason, detail string) {
 	w.removeFromTile(p)
 	index, _ := w.findPlayer(int(p.id))
 	w.players = slices.Delete(w.players, index, index+1)
+	w.count(p, -1)
 	w.forget(p)
 
 	if reason != view.CutOff { // A client that closed only its sending half can still read.
@@ -120,13 +122,22 @@ func (w *World) die(p *player, reason view.Reason, detail string) {
 	}
 }
 
+// count adds a player to its team's census, or with -1 takes it out.
+func (w *World) count(p *player, by int) {
+	w.census[p.team][0] += by
+	w.census[p.team][p.level] += by
+}
+
+func (w *World) changeLevel(p *player, level int) {
+	w.count(p, -1)
+	p.level = level
+	w.count(p, +1)
+}
+
 // heads counts a team's players at each level, the highest level first.
 func (w *World) heads(team int) (count [wire.MaxLevel]int) {
-	for _, p := range w.players {
-		if p.team == team {
-			count[wire.MaxLevel-p.level]++
-		}
-	}
+	copy(count[:], w.census[team][1:])
+	slices.Reverse(count[:])
 	return count
 }
 

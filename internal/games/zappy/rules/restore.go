@@ -128,6 +128,7 @@ func (l loader) players() {
 			l.order(p.order(i))
 		}
 		w.players = append(w.players, p)
+		w.count(p, +1)
 		w.place(p)
 		if !w.over {
 			l.client(&client{conn: p.conn, role: game.Playing, player: p})

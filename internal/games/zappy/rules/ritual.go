@@ -129,7 +129,7 @@ func (w *World) elevate(r *ritual, present []*player) {
 		}
 	}
 	for _, p := range present {
-		p.level++
+		w.changeLevel(p, p.level+1)
 		w.report(view.Level, p, p.level, r.level, int(r.id), 0)
 	}
 	if w.watched() {

@@ -52,7 +52,7 @@ func (w *World) setInventory(p params) {
 
 func (w *World) setLevel(p params) {
 	w.report(view.Level, p.player, p.n, p.player.level, view.Unknown, 0)
-	p.player.level = p.n
+	w.changeLevel(p.player, p.n)
 	w.tellGUIs(string(plv(nil, p.player)))
 	w.checkWin(p.player)
 }

@@ -8,6 +8,8 @@ import (
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
+var _ view.Complete = (*World)(nil)
+
 // Size implements [view.World].
 func (w *World) Size() wire.Size { return w.size }
 
@@ -31,6 +33,17 @@ func (w *World) Slots(team int) int {
 		return 0
 	}
 	return len(w.nests[team])
+}
+
+// Silent implements [view.Complete]. Without hunger, a meal time passes with no event.
+func (w *World) Silent() bool { return w.noHunger }
+
+// Heads implements [view.World].
+func (w *World) Heads(team int) view.Heads {
+	if team < 0 || team >= len(w.census) {
+		return view.Heads{}
+	}
+	return w.census[team]
 }
 
 // Tile implements [view.World].

@@ -72,6 +72,7 @@ type state struct {
 	eggs    []egg                 // In rising number.
 	nests   [][]int32             // The numbers of each team's eggs, rising.
 	players []*player             // The living, in rising number.
+	census  []view.Heads          // Counts them, for each team.
 	pending []*ritual             // Under way, in rising number.
 	clients map[game.Conn]*client
 	seats   []*player   // A cache of clients, by the low bits of a player's connection.
@@ -106,6 +107,7 @@ func (w *World) clear() {
 		tiles:     make([]tile, w.size.Area()),
 		crowds:    make([]*player, w.size.Area()),
 		nests:     make([][]int32, len(w.settings.Teams)),
+		census:    make([]view.Heads, len(w.settings.Teams)),
 		clients:   map[game.Conn]*client{},
 		seats:     make([]*player, 1),
 		refill:    &timer{kind: refillTimer},

@@ -29,11 +29,11 @@ func Tree(w World) game.Node {
 		{"paused", setup(func(s Setup) game.Value { return game.Bool(s.Paused) })},
 		{"over", setup(func(s Setup) game.Value { return game.Bool(s.Over) })},
 		{"winner", setup(func(s Setup) game.Value { return only(s.Winner != "", game.String(s.Winner)) })},
-		{"teams", teamsNode(w)},
-		{"players", numbered(always, playerKeys(w), func(n int) game.Node { return playerNode(w, game.Player(n)) })},
-		{"tiles", tilesNode(w)},
-		{"eggs", numbered(always, eggKeys(w), func(n int) game.Node { return eggNode(w, n) })},
-		{"rituals", numbered(always, ritualKeys(w), func(n int) game.Node { return ritualNode(w, n) })},
+		{"teams", byEvents(w, teamsNode(w), changesTeams)},
+		{"players", byPlayerEvents(w, game.Nobody, numbered(always, playerKeys(w), func(n int) game.Node { return playerNode(w, game.Player(n)) }))},
+		{"tiles", byEvents(w, tilesNode(w), changesTiles)},
+		{"eggs", eggsNode(w)},
+		{"rituals", byEvents(w, numbered(always, ritualKeys(w), func(n int) game.Node { return ritualNode(w, n) }), changesRituals)},
 	}}
 }
 
@@ -61,19 +61,23 @@ func playerNode(w World, id game.Player) game.Node {
 		inventory.entries = append(inventory.entries,
 			entry{r.String(), of(func(p Player) game.Value { return count(p.Inventory[r]) })})
 	}
-	return record{alive, []entry{
+	carried := func() optional[wire.Stock] {
+		p, alive := w.Player(id)
+		return optional[wire.Stock]{p.Inventory, alive}
+	}
+	return trackPlayer(w, id, record{alive, []entry{
 		{"team", of(func(p Player) game.Value { return teamName(w, p.Team) })},
 		{"conn", of(func(p Player) game.Value { return positive(int(p.Conn)) })},
 		{"level", of(func(p Player) game.Value { return count(p.Level) })},
 		{"x", of(func(p Player) game.Value { return count(p.At.X) })},
 		{"y", of(func(p Player) game.Value { return count(p.At.Y) })},
 		{"facing", of(func(p Player) game.Value { return known(p.Facing.Valid(), game.String(p.Facing.String())) })},
-		{"inventory", inventory},
+		{"inventory", byValue(inventory, carried)},
 		{"next_meal", of(func(p Player) game.Value { return turn(p.NextMeal) })},
 		{"frozen", of(func(p Player) game.Value { return game.Bool(p.Frozen) })},
 		{"ritual", of(func(p Player) game.Value { return only(p.Frozen, count(p.Ritual)) })},
-		{"queue", queueNode(w, id, alive)},
-	}}
+		{"queue", trackPlayer(w, id, queueNode(w, id, alive))},
+	}})
 }
 
 func queueNode(w World, id game.Player, alive func() bool) game.Node {
@@ -96,17 +100,22 @@ func queueNode(w World, id game.Player, alive func() bool) game.Node {
 }
 
 func tilesNode(w World) game.Node {
-	keys := func() []string {
+	var listed wire.Size
+	var keys []string
+	list := func() []string {
 		size := w.Size()
-		keys := make([]string, 0, size.Area())
+		if size == listed {
+			return slices.Clone(keys)
+		}
+		listed, keys = size, make([]string, 0, size.Area())
 		for x := range size.Width {
 			for y := range size.Height {
 				keys = append(keys, strconv.Itoa(x)+","+strconv.Itoa(y))
 			}
 		}
-		return keys
+		return slices.Clone(keys)
 	}
-	return table{always, keys, func(key string) game.Node {
+	return table{always, list, func(key string) game.Node {
 		left, right, _ := strings.Cut(key, ",")
 		x, okX := natural(left)
 		y, okY := natural(right)
@@ -127,6 +136,11 @@ type tileNode struct {
 var tileKeys = []string{"food", "linemate", "deraumere", "sibur", "mendiane", "phiras", "thystame", "players", "eggs"}
 
 func (t tileNode) Value() game.Value { return branch(t.w.Size().Contains(t.at)) }
+
+// Track implements [game.Tracker].
+func (t tileNode) Track() tracker {
+	return compareValue(func() optional[Tile] { return optional[Tile]{t.w.Tile(t.at), t.w.Size().Contains(t.at)} })
+}
 
 func (t tileNode) Keys() []string {
 	if !t.w.Size().Contains(t.at) {
@@ -153,6 +167,16 @@ func (t tileNode) Child(key string) game.Node {
 			return count(tile.Stock[i])
 		}
 	})
+}
+
+func eggsNode(w World) game.Node {
+	node := numbered(always, eggKeys(w), func(n int) game.Node {
+		return byValue(eggNode(w, n), func() (egg optional[Egg]) {
+			egg.value, egg.exists = w.Egg(n)
+			return egg
+		})
+	})
+	return byEvents(w, byList(node, func(eggs []Egg) []Egg { return slices.AppendSeq(eggs, w.Eggs()) }), changesEggs)
 }
 
 func eggKeys(w World) func() []string {
@@ -217,7 +241,7 @@ func ritualNode(w World, id int) game.Node {
 			return game.Int(r.Members[i])
 		})
 	}
-	return record{exists, []entry{
+	return byEvents(w, record{exists, []entry{
 		{"x", of(func(r Ritual) game.Value { return count(r.At.X) })},
 		{"y", of(func(r Ritual) game.Value { return count(r.At.Y) })},
 		{"level", of(func(r Ritual) game.Value { return count(r.Level) })},
@@ -225,7 +249,7 @@ func ritualNode(w World, id int) game.Node {
 		{"members", numbered(exists, memberKeys, member)},
 		{"start", of(func(r Ritual) game.Value { return turn(r.Start) })},
 		{"end", of(func(r Ritual) game.Value { return turn(r.End) })},
-	}}
+	}}, changesRituals)
 }
 
 func teamsNode(w World) game.Node {
@@ -237,36 +261,53 @@ func teamsNode(w World) game.Node {
 		}
 		return keys
 	}
-	return table{always, keys, func(key string) game.Node { return teamNode(w, key) }}
+	return byList(table{always, keys, func(key string) game.Node { return teamNode(w, key) }}, func(all []teamCounts) []teamCounts {
+		for team := range w.Teams() {
+			all = append(all, countTeam(w, team))
+		}
+		return all
+	})
 }
+
+// teamCounts is all that the state tree shows of a team.
+type teamCounts struct {
+	team, slots int
+	heads       Heads
+}
+
+func countTeam(w World, team int) teamCounts { return teamCounts{team, w.Slots(team), w.Heads(team)} }
 
 func teamKey(name string) string { return strings.ReplaceAll(name, ".", "_") }
 
 func teamNode(w World, key string) game.Node {
+	found, name := -1, ""
 	index := func() int {
-		return slices.IndexFunc(w.Teams(), func(name string) bool { return teamKey(name) == key })
+		if teams := w.Teams(); found < 0 || found >= len(teams) || teams[found] != name {
+			if found = slices.IndexFunc(teams, func(name string) bool { return teamKey(name) == key }); found >= 0 {
+				name = teams[found]
+			}
+		}
+		return found
 	}
 	exists := func() bool { return index() >= 0 }
-	heads := func(level int) game.Node { // At level 0, those of every level.
+	heads := func(level int) game.Node {
 		return leaf(func() game.Value {
-			team, n := index(), 0
-			for p := range w.Players() {
-				if p.Team == team && (level == 0 || p.Level == level) {
-					n++
-				}
-			}
-			return only(team >= 0, game.Int(n))
+			team := index()
+			return only(team >= 0, game.Int(w.Heads(team)[level]))
 		})
 	}
 	levels := record{exists: exists}
 	for level := 1; level <= wire.MaxLevel; level++ {
 		levels.entries = append(levels.entries, entry{strconv.Itoa(level), heads(level)})
 	}
-	return record{exists, []entry{
+	track := func(node game.Node) game.Node {
+		return byEvents(w, byValue(node, func() teamCounts { return countTeam(w, index()) }), changesTeams)
+	}
+	return track(record{exists, []entry{
 		{"slots", leaf(func() game.Value { return only(exists(), count(w.Slots(index()))) })},
 		{"players", heads(0)},
-		{"levels", levels},
-	}}
+		{"levels", track(levels)},
+	}})
 }
 
 func teamName(w World, team int) game.Value {

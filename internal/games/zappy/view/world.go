@@ -37,6 +37,8 @@ type World interface {
 	Teams() []string
 	// Slots returns how many eggs a team has.
 	Slots(team int) int
+	// Heads counts a team's living players.
+	Heads(team int) Heads
 	// Tile returns what is on a tile.
 	Tile(at wire.Point) Tile
 	// Items fills in the sum of each tile's Stock, row by row, far faster than Tile.
@@ -70,6 +72,9 @@ type Setup struct {
 	NoSibur   bool   // Level 2 needs no sibur; see [wire.RecipeFrom].
 	NorthUp   bool   // North is towards y+1; see [wire.Size.Mirror].
 }
+
+// Heads counts a team's living players by level. Index 0 counts all of them.
+type Heads [wire.MaxLevel + 1]int
 
 // A Tile is the content of one tile.
 type Tile struct {
