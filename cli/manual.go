@@ -1,12 +1,8 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -24,36 +20,12 @@ func (p program) newManualCommand() *cobra.Command {
 		Hidden: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return writeManualPages(p.root(), args[0], args[1:])
+				return writeManualPages(p.root(), p.catalog, args[0], args[1:])
 			}
 			_, err := io.WriteString(cmd.OutOrStdout(), commandReference(p.root(), p.catalog))
 			return err
 		},
 	}
-}
-
-// writeManualPages writes a page for each command, and one for each of the other programs that exists.
-func writeManualPages(root *cobra.Command, folder string, programs []string) error {
-	var errs []error
-	write := func(name, summary, help string) {
-		errs = append(errs, os.WriteFile(filepath.Join(folder, name+".1"), []byte(manualPage(name, summary, help)), 0o644))
-	}
-	for _, cmd := range append(root.Commands(), root) {
-		if !cmd.Hidden {
-			write(strings.ReplaceAll(cmd.CommandPath(), " ", "-"), cmd.Short, cmd.Long+"\n\n"+cmd.UsageString())
-		}
-	}
-	for _, program := range programs {
-		path, summary, _ := strings.Cut(program, "=")
-		help, err := exec.Command(path, "--help").CombinedOutput()
-		if errors.Is(err, os.ErrNotExist) {
-			continue
-		} else if err != nil {
-			return fmt.Errorf("%s --help: %w\n%s", path, err, help)
-		}
-		write(filepath.Base(path), summary, string(help))
-	}
-	return errors.Join(errs...)
 }
 
 // commandReference returns the text of docs/commands.md.
@@ -81,11 +53,4 @@ func commandReference(root *cobra.Command, catalog game.Catalog) string {
 		fmt.Fprintf(&b, "\n### %s\n\n```text\n%s```\n", g.Info().Name, host.GameUsage(g))
 	}
 	return b.String()
-}
-
-// manualPage returns a manual page that shows a program's help as it is.
-func manualPage(name, summary, help string) string {
-	escape := strings.NewReplacer(`\`, `\e`, "-", `\-`, "\n.", "\n\\&.", "\n'", "\n\\&'")
-	return fmt.Sprintf(".TH %s 1 \"\" Rewind \"Rewind Manual\"\n.SH NAME\n%s \\- %s\n.SH DESCRIPTION\n.nf%s\n.fi\n.SH SEE ALSO\n.BR rewind (1)\n",
-		strings.ToUpper(name), escape.Replace(name), summary, escape.Replace("\n"+strings.TrimSpace(help)))
 }

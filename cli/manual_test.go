@@ -4,10 +4,14 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"example.com/rewind/games"
 	"example.com/rewind/internal/testkit"
@@ -38,5 +42,28 @@ func TestEveryCommandHasAnExample(t *testing.T) {
 		if !cmd.Hidden && !strings.Contains(cmd.Example, "rewind "+cmd.Name()) {
 			t.Errorf("the help of %s has no example of it", cmd.Name())
 		}
+	}
+}
+
+func TestManualPagesHaveASynopsisAndEveryFlag(t *testing.T) {
+	p, folder := program{games.Catalog()}, t.TempDir()
+	root := p.root()
+	if err := writeManualPages(root, p.catalog, folder, nil); err != nil {
+		t.Fatal(err)
+	}
+	for _, cmd := range slices.DeleteFunc(root.Commands(), func(cmd *cobra.Command) bool { return cmd.Hidden }) {
+		page, _ := os.ReadFile(filepath.Join(folder, "rewind-"+cmd.Name()+".1"))
+		if !strings.Contains(string(page), ".SH SYNOPSIS\n.B rewind\n"+cmd.Name()) {
+			t.Errorf("the page of %s has no synopsis", cmd.Name())
+		}
+		cmd.Flags().VisitAll(func(f *pflag.Flag) {
+			if entry := regexp.MustCompile(`\.TP\n\\fB.*` + regexp.QuoteMeta(roff("--"+f.Name)) + `\b`); !f.Hidden && !entry.Match(page) {
+				t.Errorf("the page of %s does not list --%s", cmd.Name(), f.Name)
+			}
+		})
+	}
+	page := programPage("ai", "player", "USAGE: ./ai -p port\n\t-p port   the port\n").roff.String()
+	if !strings.Contains(page, ".B ai\n\\-p port\n") || !strings.Contains(page, ".TP\n\\fB\\-p port\\fR\nthe port\n") {
+		t.Errorf("the page of another program is:\n%s", page)
 	}
 }
