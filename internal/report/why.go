@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
@@ -38,11 +36,13 @@ type WhyQuery struct {
 type Case struct {
 	inspect.Failure
 	inspect.Story
+	// Repeats counts the later failures that were folded into this one.
+	Repeats int64
 }
 
 func newCase(f inspect.Failure, tell func() inspect.Story) Case {
 	f.Causes, f.Others, f.Culprits = slices.Clone(f.Causes), slices.Clone(f.Others), slices.Clone(f.Culprits)
-	return Case{f, tell()}
+	return Case{Failure: f, Story: tell()}
 }
 
 // A FailureCount says how many failures of a kind had one cause.
@@ -57,18 +57,18 @@ type FailureCount struct {
 
 // Findings summarize the failures that a query selects.
 type Findings struct {
-	Total   int64
-	Counts  []*FailureCount // Sorted by weight, greatest first.
-	Remarks []string        // Notes about what the recording cannot show.
+	inspect.Diagnosis // Of the query's team, or of all.
+	Total             int64
+	Counts            []*FailureCount // Sorted by weight, greatest first.
 	// Cases are all the failures, in order of time. If there are more than the query's
-	// limit, Cases are the most important ones, sorted by weight.
+	// limit, Cases are the most costly ones, with their repeats folded.
 	Cases []Case
 }
 
 func (q *WhyQuery) check(rec *replay.Recording) error {
 	explainer, ok := rec.Game().(inspect.Explainer)
 	if !ok {
-		return nil // inspect.Why will return the error.
+		return nil // inspect.Diagnose will return the error.
 	}
 	kinds := explainer.FailureKinds()
 	for _, kind := range q.Kinds {
@@ -132,13 +132,17 @@ func (q *WhyQuery) walk(ctx context.Context, rec *replay.Recording, visit func(*
 	}
 	var err error
 	if q.At == nil {
-		found.Remarks, err = inspect.Why(ctx, rec, func(f inspect.Failure, tell func() inspect.Story) {
+		found.Diagnosis, err = inspect.Diagnose(ctx, rec, func(f inspect.Failure, tell func() inspect.Story) {
 			if q.selects(&f) {
 				count(f, tell)
 			}
 		})
 	} else {
-		found.Remarks, err = q.walkNear(ctx, rec, count)
+		found.Diagnosis, err = q.walkNear(ctx, rec, count)
+	}
+	if q.Team != "" {
+		found.Teams = slices.DeleteFunc(found.Teams, func(t inspect.Standing) bool { return t.Name != q.Team })
+		found.Habits = slices.DeleteFunc(found.Habits, func(h inspect.Habit) bool { return h.Team != q.Team })
 	}
 	if err == nil && found.Total == 0 && len(q.Players) > 0 {
 		_, err = Seats(ctx, rec, q.Players, "") // A wrong player number must give an error, not "no failures".
@@ -151,10 +155,10 @@ func (q *WhyQuery) walk(ctx context.Context, rec *replay.Recording, visit func(*
 
 // walkNear reports the failures at the query's moment. If there are none, it reads the
 // recording a second time, and reports the nearest failures that the first pass found.
-func (q *WhyQuery) walkNear(ctx context.Context, rec *replay.Recording, report inspect.Report) (remarks []string, err error) {
+func (q *WhyQuery) walkNear(ctx context.Context, rec *replay.Recording, report inspect.Report) (d inspect.Diagnosis, err error) {
 	c := rec.Cursor()
 	if err := c.Go(*q.At); err != nil {
-		return nil, err
+		return d, err
 	}
 	target, byTurn := q.At.Turn()
 	position := func(f *inspect.Failure) int64 { return f.Time }
@@ -162,9 +166,9 @@ func (q *WhyQuery) walkNear(ctx context.Context, rec *replay.Recording, report i
 		target, position = c.At(), func(f *inspect.Failure) int64 { return f.Step }
 	}
 	nearest := int64(-1)
-	pass := func(target int64) (remarks []string, err error) {
+	pass := func(target int64) (inspect.Diagnosis, error) {
 		distance := func(at int64) int64 { return max(at-target, target-at) }
-		return inspect.Why(ctx, rec, func(f inspect.Failure, tell func() inspect.Story) {
+		return inspect.Diagnose(ctx, rec, func(f inspect.Failure, tell func() inspect.Story) {
 			if !q.selects(&f) {
 				return
 			}
@@ -176,118 +180,13 @@ func (q *WhyQuery) walkNear(ctx context.Context, rec *replay.Recording, report i
 			}
 		})
 	}
-	if remarks, err = pass(target); err != nil || nearest < 0 || nearest == target {
-		return remarks, err
+	if d, err = pass(target); err != nil || nearest < 0 || nearest == target {
+		return d, err
 	}
-	remarks, err = pass(nearest)
-	return slices.Insert(remarks, 0, fmt.Sprintf("No such failure came at %v, so this is the nearest.", q.At)), err
+	d, err = pass(nearest)
+	d.Remarks = slices.Insert(d.Remarks, 0, fmt.Sprintf("No such failure came at %v, so this is the nearest.", q.At))
+	return d, err
 }
 
-// FindFailures returns the failures that a query selects, up to its limit. Its memory
-// use does not grow with the number of failures.
-func FindFailures(ctx context.Context, rec *replay.Recording, q WhyQuery) (Findings, error) {
-	limit := cmp.Or(max(q.Limit, 0), DefaultFailures)
-	found, err := q.walk(ctx, rec, func(c *FailureCount, f inspect.Failure, tell func() inspect.Story) {
-		i := len(c.worst)
-		for i > 0 && c.worst[i-1].Weight < f.Weight {
-			i--
-		}
-		if i < limit {
-			c.worst = slices.Insert(c.worst[:min(len(c.worst), limit-1)], i, newCase(f, tell))
-		}
-	})
-	// Repeated failures with the same cause add little information, so each one gets a
-	// lower rank.
-	const repetition = 12
-	type ranked struct {
-		Case
-		rank int
-	}
-	var all []ranked
-	for _, c := range found.Counts {
-		for i, worst := range c.worst {
-			all = append(all, ranked{worst, worst.Weight - i*repetition})
-		}
-	}
-	slices.SortStableFunc(all, func(a, b ranked) int { return cmp.Compare(b.rank, a.rank) })
-	for _, r := range all[:min(len(all), limit)] {
-		found.Cases = append(found.Cases, r.Case)
-	}
-	slices.SortStableFunc(found.Cases, func(a, b Case) int {
-		if found.Total > int64(limit) && a.Weight != b.Weight {
-			return cmp.Compare(b.Weight, a.Weight)
-		}
-		return cmp.Compare(a.Step, b.Step)
-	})
-	return found, err
-}
-
-// Why prints the failures that a query selects. If there are more than the query's
-// limit, it prints the counts by cause and then the most important failures. It ends
-// with the text more, which tells the user how to see the rest.
-func Why(ctx context.Context, out io.Writer, rec *replay.Recording, q WhyQuery, more string) error {
-	var found Findings
-	var err error
-	if q.Limit < 0 {
-		found, err = q.walk(ctx, rec, func(_ *FailureCount, f inspect.Failure, tell func() inspect.Story) {
-			PrintCase(out, rec, Case{f, tell()})
-		})
-	} else {
-		found, err = FindFailures(ctx, rec, q)
-	}
-	partial := q.Limit >= 0 && found.Total > int64(len(found.Cases))
-	if partial {
-		printCounts(out, found)
-		fmt.Fprintf(out, "\nThe %s most:\n", mostImportant(len(found.Cases)))
-	}
-	for _, c := range found.Cases {
-		PrintCase(out, rec, c)
-	}
-	switch {
-	case partial && more != "":
-		fmt.Fprintf(out, "\n%s not shown: %s\n", Count(found.Total-int64(len(found.Cases)), "other"), more)
-	case found.Total == 0 && err == nil && len(q.Players)+len(q.Team)+len(q.Kinds)+len(q.Causes) > 0:
-		fmt.Fprintln(out, "No failure matches.")
-	case found.Total == 0 && err == nil:
-		fmt.Fprintln(out, "Nothing failed.")
-	}
-	if len(found.Remarks) > 0 {
-		fmt.Fprintf(out, "\n%s\n", safetext.Lines(strings.Join(found.Remarks, "\n")))
-	}
-	return err
-}
-
-func mostImportant(n int) string {
-	if n == 1 {
-		return "one that matters"
-	}
-	return fmt.Sprint(n, " that matter")
-}
-
-func printCounts(out io.Writer, found Findings) {
-	fmt.Fprintf(out, "%s, by cause:\n", Count(found.Total, "failure"))
-	width := 0
-	for _, c := range found.Counts {
-		width = max(width, len(c.Kind))
-	}
-	for _, c := range found.Counts {
-		fmt.Fprintf(out, "%9s  %-*s  %s\n", Number(c.Count), width, safetext.Line(c.Kind), safetext.Line(c.Cause))
-	}
-}
-
-// PrintCase prints one failure with its clues, each with the step to jump to.
-func PrintCase(out io.Writer, rec *replay.Recording, c Case) {
-	const stepColumn = 78
-	line := func(indent int, turn, step int64, text string) {
-		if rec.Header().Untimed {
-			fmt.Fprintf(out, "%*sstep:%d  %s\n", indent, "", step, safetext.Line(text))
-			return
-		}
-		text = fmt.Sprintf("%*d  %s", indent+6, turn, safetext.Line(text))
-		fmt.Fprintf(out, "%s%*sstep:%d\n", text, max(2, stepColumn-utf8.RuneCountInString(text)), "", step)
-	}
-	line(0, c.Time, c.Step, c.Text)
-	for _, clue := range c.Clues {
-		line(6, clue.Time, clue.Step, clue.Text)
-	}
-}
+// narrow reports whether the query asks about certain failures, and not about the game.
+func (q *WhyQuery) narrow() bool { return len(q.Players)+len(q.Kinds)+len(q.Causes) > 0 || q.At != nil }

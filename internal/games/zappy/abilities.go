@@ -21,6 +21,7 @@ var (
 	_ game.Observable         = Game{}
 	_ game.SettingsDescriber  = Game{}
 	_ inspect.Explainer       = Game{}
+	_ inspect.Diagnoser       = Game{}
 	_ inspect.TextMapper      = Game{}
 	_ board.Drawable          = Game{}
 	_ game.Describer          = Game{}

@@ -5,6 +5,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/games/zappy/diagnose"
 	"example.com/rewind/internal/games/zappy/explain"
 	"example.com/rewind/internal/games/zappy/observe"
 	"example.com/rewind/internal/games/zappy/view"
@@ -31,3 +32,6 @@ func (Game) DescribePlayer(ctx context.Context, rec *replay.Recording, step int6
 
 // Pairing implements [inspect.ReplyPairer].
 func (Game) Pairing() inspect.Pairing { return observe.NewPairing() }
+
+// Diagnose implements [inspect.Diagnoser].
+func (Game) Diagnose(rec *replay.Recording) inspect.Study { return diagnose.New(rec) }

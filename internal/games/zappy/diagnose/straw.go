@@ -1,0 +1,186 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"example.com/rewind/game"
+	"example.com/rewind/inspect"
+	"example.com/rewind/internal/games/zappy/phrase"
+	"example.com/rewind/internal/games/zappy/view"
+	"example.com/rewind/internal/games/zappy/wire"
+)
+
+// words quotes a line, and says whose broadcast it is.
+func (l *line) words() string {
+	text := phrase.Quote(l.String())
+	switch {
+	case l.rival:
+		text += " from the rival " + phrase.Player(l.from)
+	case l.from != game.Nobody:
+		text += " from " + phrase.Player(l.from)
+	}
+	return text
+}
+
+// words tells the last exchange: `after it sent "Fork" and was told "ok"`.
+func (s *straw) words() string {
+	told := s.answer.words()
+	switch {
+	case s.previous.happened() && s.paired:
+		told = s.previous.words() + " and " + told + " at the same instant"
+	case s.previous.happened() && s.answer.class() == routine:
+		told = s.previous.words() + ", then " + told
+	}
+	return fmt.Sprintf("after it sent %s and was told %s", phrase.Quote(s.command), told)
+}
+
+// class returns the kind of line on which a player went quiet.
+func (s *straw) class() class {
+	switch c := s.answer.class(); {
+	case c != routine:
+		return c
+	case s.previous.happened() && s.paired:
+		return twoAtOnce
+	case s.previous.happened():
+		return s.previous.class()
+	}
+	return routine
+}
+
+// suspect returns the line that a client most likely hung up on. A client's code fails
+// where it has not run before, so a recent line of a new kind comes first.
+func (t *talk) suspect(end moment) *line {
+	const reaction = 60
+	last := choose(t.notice.after(t.answer.moment), &t.notice, &t.answer)
+	switch {
+	case last.class() != routine && last.kind != wire.ReplyMessage:
+		return last
+	case t.answer.class() != routine && t.answer.class() != takeKO && end.time-t.answer.time <= 1:
+		return &t.answer
+	case t.novel.happened() && end.time-t.novel.time <= reaction && t.novel.class() != handshake:
+		return &t.novel
+	case t.notice.after(t.sent):
+		return &t.notice
+	}
+	return last
+}
+
+// A fate is how a player's part in the game ended.
+type fate struct {
+	player *player
+	at     moment
+	verb   string // What it did: "hung up".
+	class  class  // What it had been told.
+	detail string // What follows the verb when it is told alone.
+	shared string // What follows the verb for every player with this fate.
+}
+
+func fateOf(p *player) fate {
+	f, t := fate{player: p, at: p.ended, verb: "died"}, p.talk
+	_, quiet := p.silence(p.ended)
+	switch {
+	case p.quitOnZero():
+		f.verb, f.class = "hung up without a command", slotsZero
+		f.detail = ", after it was told that 0 slots were left"
+	case p.reason == view.HungUp && !quiet:
+		f.verb = "hung up"
+		f.hungUp()
+	case quiet && (p.reason == view.Hunger || p.reason == view.HungUp):
+		f.verb, f.at, f.class = "sent nothing more", t.answer.moment, t.straw.class()
+		end := choose(p.reason == view.Hunger, "starved", "hung up")
+		f.detail = fmt.Sprintf(" %s; it %s at %d", t.straw.words(), end, p.ended.time)
+		f.shared = ", and " + end
+	case p.reason == view.Hunger:
+		f.verb = "starved"
+		f.starved()
+	case p.reason != view.NoReason:
+		f.verb = p.reason.String()
+	}
+	return f
+}
+
+func (f *fate) hungUp() {
+	p, t := f.player, f.player.talk
+	if food := p.stock[wire.Food]; food != view.Unknown {
+		f.detail = fmt.Sprintf(" with %d food", food)
+	}
+	l := t.suspect(p.ended)
+	switch f.class = l.class(); {
+	case !l.happened():
+		return
+	case l == &t.answer || l.moment == t.answer.moment && l.kind == t.answer.kind:
+		f.detail, f.class = f.detail+", "+t.straw.words(), t.straw.class()
+	default:
+		f.detail += ", after it was told " + l.words()
+		if l.to.verb != wire.NoVerb && !l.result {
+			f.detail += " for " + phrase.Quote(l.to.String())
+		}
+		if l.time != p.ended.time {
+			f.detail += fmt.Sprint(" at ", l.time)
+		}
+	}
+	if l.novel && f.class != handshake {
+		f.detail += ", the first such line that it got"
+	}
+}
+
+func (f *fate) starved() {
+	p := f.player
+	last := p.life(p.ended)
+	switch final := last[len(last)-1]; {
+	case final.manner == staying && final.length() >= longStay:
+		f.shared = " without leaving the tile to eat"
+		f.detail = fmt.Sprintf(" at level %d, without leaving its tile since %d", p.level, final.from.time)
+	case !p.lastFood.happened():
+		f.shared = ", and never took any food"
+		f.detail = f.shared
+	default:
+		f.detail = fmt.Sprintf(" at level %d; it last took food at %d", p.level, p.lastFood.time)
+	}
+}
+
+// alone tells one player's fate.
+func (f fate) alone() inspect.Clue {
+	return newClue(f.at, "%s %s%s", phrase.Player(f.player.id), f.verb, f.detail)
+}
+
+// tellFates tells how players ended. Those who ended in the same way, on the same kind of
+// line, share a clue after the first of them.
+func (a *account) tellFates(players []*player) {
+	const mostGroups = 4
+	fates := make([]fate, len(players))
+	for i, p := range players {
+		fates[i] = fateOf(p)
+	}
+	type key struct {
+		verb, shared string
+		class        class
+	}
+	groups := groupBy(fates, func(f fate) key { return key{f.verb, f.shared, f.class} })
+	for _, group := range groups[:min(len(groups), mostGroups)] {
+		slices.SortStableFunc(group, func(a, b fate) int { return cmp.Compare(a.at.order, b.at.order) })
+		first, rest := group[0], group[1:]
+		for _, f := range group {
+			if f.at != f.player.ended {
+				a.silent = append(a.silent, f.player)
+			}
+		}
+		if a.clues = append(a.clues, first.alone()); len(rest) == 0 {
+			continue
+		}
+		var ids []game.Player
+		for _, f := range rest {
+			ids = append(ids, f.player.id)
+		}
+		text := phrase.Players(ids) + " also " + first.verb
+		if first.class != routine {
+			text += " on the same kind of line, " + classNames[first.class]
+		}
+		if text += first.shared; len(rest) > 1 {
+			text += fmt.Sprintf(" (the last at %d)", rest[len(rest)-1].at.time)
+		}
+		a.clue(rest[0].at, "%s", text)
+	}
+}
