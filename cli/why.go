@@ -16,12 +16,15 @@ func init() { register(groupDebug, program.newWhyCommand) }
 func (p program) newWhyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "why FILE",
-		Short: "Explain the cause of each failure",
-		Long: `Why lists what went wrong for the players. For each failure, it shows the cause,
-the player who caused it, and the steps that you can open to see it.
+		Short: "Explain why each team lost, and the cause of each failure",
+		Long: `Why says what kept each team from winning, what its players did meanwhile, where
+its time went, and which of their habits look like bugs. Each line ends with a
+step that you can open. This diagnosis is for games that have one, such as Zappy.
 
-If there are many failures, it counts them by cause and shows the most important
-ones. With --json, it always prints all of them, in order of time.`,
+Single failures follow, each with its cause and the player who caused it. If
+there are many, it counts them by cause and shows the most costly ones. With
+--all, --player, --kind, --cause or --at, it prints only failures. With --json,
+it prints the diagnosis and all the failures, in order of time.`,
 		Example: `  rewind why game.rwd
   rewind why game.rwd --player 4 --at 4612
   rewind why game.rwd --kind ritual-failed --all`,
@@ -30,7 +33,7 @@ ones. With --json, it always prints all of them, in order of time.`,
 	var q report.WhyQuery
 	flags := cmd.Flags()
 	players := addPlayersFlag(cmd, "only the failures of this player; you can repeat the flag")
-	flags.StringVar(&q.Team, "team", "", "only the failures of the team with this `NAME`")
+	flags.StringVar(&q.Team, "team", "", "only the team with this `NAME`")
 	at := addMomentFlag(cmd, "at", replay.Start(), "only the failures at this moment or, if there are none, the nearest ones")
 	flags.Lookup("at").DefValue = ""
 	flags.StringSliceVar(&q.Kinds, "kind", nil, "only these `KINDS` of failure, such as ritual-failed")

@@ -104,8 +104,8 @@ func citedSteps(d inspect.Diagnosis) map[int64]bool {
 }
 
 // Why prints why each team did not win, and then the failures that a query selects. A
-// query about certain players, kinds, causes or moments gets only the failures. If there
-// are more than the query's limit, it prints the counts by cause and then the most costly
+// query about certain players, kinds, causes or moments gets only the failures, and so
+// does one with no limit. If there are more than the query's limit, it prints the counts by cause and then the most costly
 // failures. It ends with the text more, which tells the user how to see the rest.
 func Why(ctx context.Context, out io.Writer, rec *replay.Recording, q WhyQuery, more string) error {
 	if q.Limit < 0 {
@@ -136,14 +136,8 @@ func Why(ctx context.Context, out io.Writer, rec *replay.Recording, q WhyQuery, 
 	return err
 }
 
-// whyAll prints every failure. The diagnosis comes first, so it takes a pass of its own.
+// whyAll prints every failure as it is found.
 func whyAll(ctx context.Context, out io.Writer, rec *replay.Recording, q WhyQuery) error {
-	if _, ok := rec.Game().(inspect.Diagnoser); ok && !q.narrow() {
-		found, err := q.walk(ctx, rec, func(*FailureCount, inspect.Failure, func() inspect.Story) {})
-		if PrintDiagnosis(out, rec, found.Diagnosis); err != nil && found.Total == 0 {
-			return err
-		}
-	}
 	found, err := q.walk(ctx, rec, func(_ *FailureCount, f inspect.Failure, tell func() inspect.Story) {
 		PrintCase(out, rec, Case{Failure: f, Story: tell()})
 	})

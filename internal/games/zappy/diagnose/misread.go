@@ -1,8 +1,11 @@
 package diagnose
 
 import (
+	"bytes"
 	"math"
+	"slices"
 
+	"example.com/rewind/game"
 	"example.com/rewind/internal/games/zappy/phrase"
 	"example.com/rewind/internal/games/zappy/wire"
 )
@@ -73,6 +76,7 @@ type sight struct {
 	x, y   int
 	facing wire.Facing
 	walked bool // It has moved since its last Look or Take.
+	took   bool // It has tried a Take since its first move after that Look.
 }
 
 type look struct {
@@ -97,12 +101,12 @@ func (s *sight) answered(p *player, l *line, text []byte) {
 		if last.x != s.x || last.y != s.y || last.facing != s.facing {
 			s.looks[0], s.looks[1] = s.looks[1], s.looks[0]
 		}
-		*last, s.walked = look{l.moment, append(last.text[:0], text...), s.x, s.y, s.facing}, false
+		*last, s.walked, s.took = look{l.moment, append(last.text[:0], text...), s.x, s.y, s.facing}, false, false
 	case verb == wire.Take:
-		if s.walked && l.kind == wire.ReplyKO && s.looks[0].happened() {
-			s.missed(p, l)
+		if s.walked && s.looks[0].happened() {
+			s.arrived(p, l)
 		}
-		s.walked = false
+		s.walked, s.took = false, s.took || s.walked
 	case l.kind != wire.ReplyOK:
 	case verb == wire.Forward:
 		dx, dy := s.facing.Vector()
@@ -122,22 +126,35 @@ const (
 	oneFurther
 	oneBefore
 	olderLook
+	elsewhere // It aimed at a tile on which the Look showed nothing, for whatever reason.
 	misreadings
 )
 
 var misreadingWords = [misreadings]string{
-	mirrored:   "the mirror image of that tile",
-	oneFurther: "the tile after it in the list",
-	oneBefore:  "the tile before it in the list",
-	olderLook:  "where that tile would be if it had not moved or turned since that Look",
+	mirrored:   ", its mirror image",
+	oneFurther: ", one further in the list",
+	oneBefore:  ", one before it in the list",
+	olderLook:  " of a newer Look, made after it had moved or turned",
+	elsewhere:  " of its Look, where that Look showed none",
 }
 
-// An aim weighs the ways in which a team's vain walks to one resource can be explained.
+// An aim weighs the ways in which a team's vain walks to food, or to stones, can be explained.
 type aim struct {
 	// evidence is the logarithm of the odds for each misreading, against a player who
-	// takes blindly and hits by chance.
+	// takes blindly and matches it by chance.
 	evidence [misreadings]float64
-	hits     [misreadings]int
+	hits     [misreadings]int64
+	first    [misreadings]miss
+	routes   int64 // The walks that were surely aimed, in vain or not.
+	players  []game.Player
+}
+
+// A miss is a walk to a tile that did not have what a Look showed on another.
+type miss struct {
+	player       game.Player
+	look, take   moment
+	object       wire.Resource
+	shown, tried int // Indexes into a Look.
 }
 
 // lookIndex is the inverse of [wire.ConeOffset], or -1 for a tile that no Look shows.
@@ -148,45 +165,89 @@ func lookIndex(ahead, right int) int {
 	return ahead*ahead + ahead + right
 }
 
-// missed takes a Take that was refused after a walk.
-func (s *sight) missed(p *player, l *line) {
-	const (
-		faithful = 0.8 // How often a client with the bug misses in just that way.
-		certain  = 5.5 // The evidence that makes a habit: odds of about 250 to 1.
-	)
-	r, last := l.to.object, &s.looks[0]
-	var room [2][16]wire.Sight
-	sights, _ := wire.ParseLook(room[0][:0], last.text)
-	shows := func(sights []wire.Sight, i int) bool { return i >= 0 && i < len(sights) && sights[i].Stock[r] > 0 }
+// showing returns the Look's tiles that have a resource.
+func (l *look) showing(r wire.Resource) (shown tileSet) {
+	name, tile := []byte(r.String()), 0
+	for text := range bytes.SplitSeq(l.text, []byte{','}) {
+		if l.happened() && tile < 64*len(shown) && bytes.Contains(text, name) {
+			shown[tile/64] |= 1 << (tile % 64)
+		}
+		tile++
+	}
+	return shown
+}
+
+type tileSet [2]uint64
+
+func (s tileSet) has(i int) bool { return i >= 0 && i < 64*len(s) && s[i/64]&(1<<(i%64)) != 0 }
+
+// arrived takes the answer to the first Take after a walk.
+func (s *sight) arrived(p *player, l *line) {
+	r, last, before := l.to.object, &s.looks[0], &s.looks[1]
+	a := &p.team.aims[min(r, wire.Linemate)]
 	ahead, right := last.facing.Relative(s.x-last.x, s.y-last.y)
 	index := lookIndex(ahead, right)
-	if shows(sights, index) {
-		return // Somebody else was quicker.
+	// Only a client that aims at a tile walks ahead, turns, walks on, and then takes a stone.
+	aimed := r != wire.Food && index >= 0 && right != 0 && !s.took && s.facing == choose(right < 0, last.facing.Left(), last.facing.Right())
+	if aimed {
+		a.routes++
 	}
-	var older []wire.Sight
-	if s.looks[1].happened() {
-		older, _ = wire.ParseLook(room[1][:0], s.looks[1].text)
-	}
-	sources := [misreadings]int{mirrored: lookIndex(ahead, -right), oneFurther: index - 1, oneBefore: index + 1, olderLook: index}
-	chance := 1 - math.Exp(-float64(r.Density())/100)
-	a := &p.team.aims[r]
-	for m := range misreadings {
-		source, seen := choose(m == olderLook, &s.looks[1], last), choose(m == olderLook, older, sights)
-		if index < 0 || !shows(seen, sources[m]) {
-			// Evidence against is bounded, since a client may take blindly in one state and aim in another.
-			a.evidence[m] = max(-certain, a.evidence[m]+math.Log((1-faithful)/(1-chance)))
-			a.hits[m] = max(0, a.hits[m]-1)
-			continue
-		}
-		a.evidence[m], a.hits[m] = a.evidence[m]+math.Log(faithful/chance), a.hits[m]+1
-		if a.evidence[m] < certain || a.hits[m] < 3 {
-			continue
-		}
-		if found := p.team.habits.note(lookMisread, p.id, source.moment); found != nil {
-			found.clue(source.moment, "%s's Look showed %s on tile %d of its list", phrase.Player(p.id), r, sources[m])
-			found.clue(l.moment, "%s's %s was refused on tile %d, which is %s",
-				phrase.Player(p.id), phrase.Quote("Take "+r.String()), index, misreadingWords[m])
-		}
+	if l.kind != wire.ReplyKO {
 		return
 	}
+	shown, older := last.showing(r), before.showing(r)
+	if shown.has(index) || older.has(lookIndex(before.facing.Relative(s.x-before.x, s.y-before.y))) {
+		return // Somebody else was quicker.
+	}
+	sources := [misreadings]int{mirrored: lookIndex(ahead, -right), oneFurther: index - 1, oneBefore: index + 1, olderLook: index, elsewhere: -1}
+	const faithful = 0.75 // How often a client with one of the bugs misses in just that way.
+	chance := 1 - math.Exp(-float64(r.Density())/100)
+	for m := range misreadings {
+		matches := index >= 0 && choose(m == olderLook, older, shown).has(sources[m])
+		if m == elsewhere {
+			matches = aimed
+		} else {
+			a.evidence[m] += math.Log(choose(matches, faithful/chance, (1-faithful)/(1-chance)))
+		}
+		if !matches {
+			continue
+		}
+		if a.hits[m]++; a.hits[m] == 1 {
+			a.first[m] = miss{p.id, choose(m == olderLook, before, last).moment, l.moment, r, sources[m], index}
+		}
+		if len(a.players) < maxNamed && !slices.Contains(a.players, p.id) {
+			a.players = append(a.players, p.id)
+		}
+	}
+}
+
+// judgeAim adds the habit of a team that keeps walking to the wrong tile.
+func (h *habits) judgeAim(a *aim) {
+	const certain = 4.5 // Odds of about 100 to 1.
+	best := misreading(slices.Index(a.evidence[:], slices.Max(a.evidence[:])))
+	if a.evidence[best] < certain || a.hits[best] < 3 {
+		if best = elsewhere; a.hits[best] < 8 || 3*a.hits[best] < a.routes {
+			return
+		}
+	}
+	f, m := &h[lookMisread], a.first[best]
+	for _, id := range a.players {
+		h.note(lookMisread, id, m.look)
+	}
+	if f.count += a.hits[best] - int64(len(a.players)); best != elsewhere {
+		f.clue(m.look, "%s's Look showed %s on tile %d", phrase.Player(m.player), m.object, m.shown)
+		f.tellMiss(m, misreadingWords[best])
+		return
+	}
+	// It has several bugs, or one that we have no name for.
+	f.tellMiss(m, misreadingWords[best])
+	if often := misreading(slices.Index(a.hits[:elsewhere], slices.Max(a.hits[:elsewhere]))); 4*a.hits[often] >= a.hits[elsewhere] {
+		m = a.first[often]
+		f.clue(m.look, "%s's Look showed %s on tile %d", phrase.Player(m.player), m.object, m.shown)
+		f.tellMiss(m, misreadingWords[often])
+	}
+}
+
+func (f *finding) tellMiss(m miss, how string) {
+	f.clue(m.take, "%s's %s was refused on tile %d%s", phrase.Player(m.player), phrase.Quote("Take "+m.object.String()), m.tried, how)
 }

@@ -33,7 +33,11 @@ func (s *straw) words() string {
 	case s.previous.happened() && s.answer.class() == routine:
 		told = s.previous.words() + ", then " + told
 	}
-	return fmt.Sprintf("after it sent %s and was told %s", phrase.Quote(s.command), told)
+	text := fmt.Sprintf("after it sent %s and was told %s", phrase.Quote(s.asked), told)
+	if s.command != s.asked {
+		text += "; its last command was " + phrase.Quote(s.command)
+	}
+	return text
 }
 
 // class returns the kind of line on which a player went quiet.
@@ -122,7 +126,7 @@ func (f *fate) hungUp() {
 		}
 	}
 	if l.novel && f.class != handshake {
-		f.detail += ", the first such line that it got"
+		f.detail += "; it had never been told such a line before"
 	}
 }
 

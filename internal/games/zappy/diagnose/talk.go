@@ -33,13 +33,20 @@ type line struct {
 
 func (l *line) String() string { return string(l.text[:l.size]) }
 
+// An order is a command that awaits its answer.
+type order struct {
+	action
+	text string
+}
+
 // A straw is the last exchange on a connection.
 type straw struct {
 	sent     moment
-	command  string
-	answer   line // The latest answer to a command, or to the handshake.
-	previous line // The notice, or other line of the handshake, that came just before it.
-	paired   bool // The two came at the same instant.
+	command  string // The latest that it sent,
+	asked    string // and the one that the answer is for.
+	answer   line   // The latest answer to a command, or to the handshake.
+	previous line   // The notice, or other line of the handshake, that came just before it.
+	paired   bool   // The two came at the same instant.
 }
 
 // A talk is the conversation on one connection.
@@ -49,7 +56,7 @@ type talk struct {
 	spectator bool
 	slots     int // What the handshake said, or view.Unknown.
 	commands  int64
-	queue     []action // The commands that await an answer.
+	queue     []order // The commands that await an answer.
 	inRitual  bool
 	calling   bool // It began that ritual.
 	drawnIn   bool // Somebody else's ritual took it in since its last command.
@@ -141,7 +148,7 @@ func (s *Study) sent(t *talk, e *game.Event, idle bool) {
 			s.calls.sent(p, strings.TrimPrefix(e.Text, "Broadcast "))
 		}
 	}
-	t.queue = append(t.queue, a)
+	t.queue = append(t.queue, order{a, e.Text})
 	t.sent, t.command, t.commands, t.drawnIn = s.now, e.Text, t.commands+1, false
 }
 
@@ -219,6 +226,7 @@ func (t *talk) pair(kind wire.ReplyKind) (to action, result, answers bool) {
 	case wire.ReplyMessage, wire.ReplyEject, wire.ReplyWelcome:
 		return to, false, false
 	case wire.ReplySize:
+		t.asked = t.command
 		return to, false, true
 	case wire.ReplyUnderway:
 		t.inRitual, t.calling = true, len(t.queue) > 0 && t.queue[0].verb == wire.Incantation
@@ -240,11 +248,11 @@ func (t *talk) pair(kind wire.ReplyKind) (to action, result, answers bool) {
 		want = wire.ConnectNbr
 	default:
 	}
-	i := slices.IndexFunc(t.queue, func(a action) bool { return want == wire.NoVerb || a.verb == want })
+	i := slices.IndexFunc(t.queue, func(a order) bool { return want == wire.NoVerb || a.verb == want })
 	if i < 0 {
 		return to, false, false
 	}
-	to = t.queue[i]
+	to, t.asked = t.queue[i].action, t.queue[i].text
 	t.queue = slices.Delete(t.queue, 0, i+1)
 	return to, false, true
 }

@@ -50,7 +50,7 @@ type team struct {
 
 	calling
 	habits habits
-	aims   [wire.Resources]aim
+	aims   [2]aim // At food, and at stones.
 }
 
 // A stretch is a period with one cause. Its details are those of its last moment.

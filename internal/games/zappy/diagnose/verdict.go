@@ -316,6 +316,9 @@ func (j *judge) habits(blocker *inspect.Blocker) []inspect.Habit {
 	for _, p := range j.living {
 		h.judgeShift(p)
 	}
+	for i := range j.aims {
+		h.judgeAim(&j.aims[i])
+	}
 	if blocker == nil {
 		h[fellSilent] = finding{} // It did not cost the team.
 		return h.list(j.team)
