@@ -170,7 +170,7 @@ linters:
             - {pkg: example.com/rewind/, desc: a bot knows only the wire}
         checker:
           list-mode: lax
-          files: ["${base-path}/internal/games/zappy/check/*.go", "!$test"]
+          files: ["${base-path}/internal/games/zappy/check/*.go", "${base-path}/internal/games/zappy/traffic/*.go", "!$test"]
           deny:
             - {pkg: example.com/rewind/internal/games/zappy/rules, desc: the checker must not depend on our own rules}
         catalog:
