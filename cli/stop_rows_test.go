@@ -56,7 +56,10 @@ func longCommands(t *testing.T) []longCommand {
 		{name: "demo", short: "demo gamma --seed 1 --no-gui -o out.rwd", recording: "out.rwd"},
 		{name: "debug", endless: "debug GAME", input: "nonsense\n", ready: says("no command"), stopped: 2, short: "debug GAME --at 10", shortInput: "step\nwhere\n"},
 		{name: "log to a reader that has stopped", endless: "log GAME", ready: (*run).prints, stopped: 2},
-		{name: "import", short: "import - -o out.rwd", shortInput: "msz 2 2\nsgt 100\n", recording: "out.rwd"},
+		{
+			name: "import", endless: "import - -o out.rwd", input: strings.Repeat("msz 2 2\n", 30_000), ready: recorded,
+			short: "import - -o out.rwd", shortInput: "msz 2 2\nsgt 100\n", recording: "out.rwd",
+		},
 	}
 	// A command that reads a recording can be stopped while it waits for the rest of it.
 	for _, words := range []string{

@@ -251,3 +251,13 @@ func socat(lines []record.Line, dice *rand.Rand) []byte {
 	}
 	return log
 }
+
+func transcript(tb testing.TB, lines []record.Line) []byte {
+	var file bytes.Buffer
+	must(tb, record.WriteTranscript(&file, record.Header{Game: "zappy"}, false, func(yield func(record.Line, error) bool) {
+		for _, l := range lines {
+			yield(l, nil)
+		}
+	}))
+	return file.Bytes()
+}

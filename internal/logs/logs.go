@@ -48,8 +48,9 @@ type Talker interface {
 
 // A Sorter says which side sent each line of one connection.
 type Sorter interface {
-	// From is called for each line in order. Next is the line after it, or nil.
-	From(line, next []byte) game.Side
+	// From is called for each line in order. Next is the line after it, or nil. It returns
+	// false for a remark of the program that wrote the log.
+	From(line, next []byte) (from game.Side, sent bool)
 }
 
 // Options say how to read a log, and where its captures go.

@@ -312,7 +312,11 @@ func (p *plainLog) emit(next *entry) {
 		if next != nil {
 			after = next.Data
 		}
-		e.from = p.sorter.From(e.Data, after)
+		var sent bool
+		if e.from, sent = p.sorter.From(e.Data, after); !sent {
+			p.skip(*e)
+			return
+		}
 	}
 	if e.from == game.FromClient {
 		e.Kind, p.echo = game.Message, true
@@ -324,7 +328,7 @@ func (p *plainLog) emit(next *entry) {
 }
 
 func (p *plainLog) skip(e entry) {
-	if p.skipped++; p.skipped == 1 {
+	if p.skipped++; p.skipped == 1 || e.Number < p.firstSkipped.Number {
 		p.firstSkipped = e
 	}
 }

@@ -69,13 +69,15 @@ func (l *layout) learn(sample []record.Line) bool {
 		return false
 	}
 	counts := [2]map[string]int{{}, {}}
-	distinct, greeted := map[string]bool{}, false
+	distinct, greeted, lines := map[string]bool{}, false, len(sample)
 	for _, line := range sample {
 		text, _ := l.cutTime(line.Data)
 		if at, from, ok := findMessage(l.game, text); ok {
 			counts[from][string(bytes.TrimSpace(text[:at]))]++
 			distinct[string(text[at:])] = true
 			greeted = greeted || greets(l.game, text[at:])
+		} else if resembles(l.game, game.FromServer, text[at:]) { // A line of free text counts neither for nor against.
+			lines--
 		}
 	}
 	server := byCount(counts[game.FromServer])
@@ -92,7 +94,7 @@ func (l *layout) learn(sample []record.Line) bool {
 	// Any program may print a word such as "ok" behind a label.
 	const enoughMessages = 3
 	convincing := greeted && len(distinct) > 1 || len(distinct) >= enoughMessages
-	return (convincing || l.bare()) && (l.known >= max(1, (len(sample)-1)/3) || greeted && l.known >= enoughMessages || l.mixed[0] != "")
+	return (convincing || l.bare()) && (l.known >= max(1, (lines-1)/3) || greeted && l.known >= enoughMessages || l.mixed[0] != "")
 }
 
 // bare reports whether the server's lines have nothing before them.

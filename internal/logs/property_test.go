@@ -135,11 +135,7 @@ func TestTextsGiveTheSameTrafficBack(t *testing.T) {
 			for _, lines := range sessions {
 				relayed.Write(socat(lines, dice))
 				table.WriteString("time\tconnection\tkind\ttext\n")
-				must(t, record.WriteTranscript(&table, record.Header{Game: "zappy"}, false, func(yield func(record.Line, error) bool) {
-					for _, l := range lines {
-						yield(l, nil)
-					}
-				}))
+				table.Write(transcript(t, lines))
 			}
 			expectTalks(t, fmt.Sprintf("%s, seed %d, socat", name, seed), compress(t, relayed.Bytes(), dice), want, len(sessions))
 			expectTalks(t, fmt.Sprintf("%s, seed %d, transcript", name, seed), compress(t, table.Bytes(), dice), want, len(sessions))

@@ -2,6 +2,7 @@ package zappy
 
 import (
 	"bytes"
+	"regexp"
 
 	"example.com/rewind/game"
 	"example.com/rewind/internal/games/zappy/wire"
@@ -62,17 +63,44 @@ type sorter struct {
 	joined   bool // The handshake is over.
 	gui      bool
 	typed    bool // The log shows the client's lines too.
+	waiting  bool // The line before was the client's.
 	askedSst bool // The reply to sst looks the same as the request.
 	line     wire.GUILine
 }
 
 // From implements [logs.Sorter].
-func (s *sorter) From(text, next []byte) game.Side {
-	if s.fromClient(text, next) {
-		s.typed = true
-		return game.FromClient
+func (s *sorter) From(text, next []byte) (from game.Side, sent bool) {
+	switch {
+	case isRemark(text) && !s.refuses(next):
+		return 0, false
+	case s.fromClient(text, next):
+		s.typed, s.waiting = true, true
+		return game.FromClient, true
 	}
-	return game.FromServer
+	s.waiting = false
+	return game.FromServer, true
+}
+
+var (
+	// sentence matches what programs print for people: three words, or a label and its value.
+	sentence = regexp.MustCompile(`\S+\s+\S+\s+\S|\pL[:\]=] ?\S|\.\.\.$`)
+	// faultyLine matches the start of a server's line that is wrong in some way, but still its own.
+	faultyLine = regexp.MustCompile(`^([a-z]{3}\b|[-\d\s]+$|(?i:message|eject|current|elevation)\b|[\[{]\s*(player|food|,))`)
+)
+
+// isRemark reports whether a line is a sentence that has nothing in common with the protocol.
+func isRemark(text []byte) bool {
+	if (Game{}).Resembles(game.FromServer, text) {
+		return false
+	}
+	cmd, _ := wire.ParseCommand(text)
+	return cmd.Verb == wire.NoVerb && sentence.Match(text) && !faultyLine.Match(wire.Trim(text))
+}
+
+// refuses reports whether a line is the server's answer to something that it did not understand.
+func (s *sorter) refuses(text []byte) bool {
+	s.line.Parse(text)
+	return s.line.Tag == wire.Suc || s.line.Tag == wire.Sbp || s.typed && !s.waiting && wire.ParseReply(text).Kind == wire.ReplyKO
 }
 
 func (s *sorter) fromClient(text, next []byte) bool {
@@ -106,7 +134,7 @@ func (s *sorter) fromClient(text, next []byte) bool {
 
 // badRequest reports whether a line that is not valid in either direction was typed by a GUI's user.
 func (s *sorter) badRequest(text, next []byte) bool {
-	if s.line.Parse(next); s.line.Tag == wire.Suc || s.line.Tag == wire.Sbp {
+	if s.refuses(next) {
 		return true
 	}
 	const longestRequest = 3 // In words.
