@@ -71,8 +71,11 @@ func TestARefusalNamesTheFileAndTheTap(t *testing.T) {
 		"fd 4: WELCOME\nfd 5: WELCOME\nfd 4: ok\nfd 4: ko\n": "mixes several connections",
 		"{\"map\": [1, 2]}\n":                                "JSON",
 		"\xfd7zXZ\x00":                                       "xz",
-		"12:00:00.1 IP ::1.4242 > ::1.5: Flags [P.]\nWELCOME\nmsz 1 1\n":    "tcpdump -w",
-		"> 2026/03/01 10:00:00.000001  length=2 from=0 to=1\n 6f 0a   o.\n": "without -x",
+		"12:00:00.1 IP ::1.4242 > ::1.5: Flags [P.]\nWELCOME\nmsz 1 1\n":        "tcpdump -w",
+		"> 2026/03/01 10:00:00.000001  length=2 from=0 to=1\n 6f 0a   o.\n":     "without -x",
+		"??" + string(ethernet.save(t, packets(script(1, gui), lineWire, nil))): "NUL bytes",
+		"[gui] [WELCOME]\n[gui] [msz 1 1]\n[gui] [sgt 1]\n":                     "a program's own",
+		"====\nFollow: tcp,ascii\n\t8\nWELCOME\n":                               "tshark",
 		string(web):      "TCP ports [7777]",
 		string(web[:24]): "none of its 0 packets",
 		string(web[:10]): "header is damaged",
@@ -113,7 +116,7 @@ func TestPacketCaptures(t *testing.T) {
 		t.Run(name, func(t *testing.T) { expectStory(t, ethernet.save(t, c.packets), c.options, c.want) })
 	}
 	file := ethernet.save(t, whole)
-	expectStory(t, file[:len(file)-2], logs.Options{}, strings.TrimSuffix(player, "|ok"))
+	expectStory(t, file[:len(file)-2], logs.Options{}, strings.TrimSuffix(player, "|ok")+" / LOST")
 }
 
 func TestSocatDoesNotGuessTheConnectionOfABlock(t *testing.T) {

@@ -122,12 +122,13 @@ func (r *reader) readPackets(file *bufio.Reader) error {
 		return servers.err
 	case len(r.sessions) == 0:
 		return servers.refuse(count)
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		r.warnf("packet %d is cut short, so it was left out", count+1)
 	case !errors.Is(err, io.EOF):
+		if errors.Is(err, io.ErrUnexpectedEOF) {
+			err = errors.New("the file is cut short")
+		}
 		for _, s := range r.sessions {
 			if !s.closed {
-				s.lose("the packets from number %d on, which cannot be read: %v", count+1, err)
+				s.lose("the packets from number %d on: %v", count+1, err)
 			}
 		}
 	}

@@ -85,6 +85,9 @@ func (r *reader) readPlain(t *record.Transcript) error {
 
 // start decides the game and the layout, and reads the sample.
 func (p *plainLog) start(sample []record.Line) error {
+	if bytes.Count(sample[0].Data, []byte{0}) > 1 { // A binary file may hold a game's lines among other bytes.
+		return refusef("%w", safetext.ErrNotText)
+	}
 	var ok bool
 	if p.layout, ok = bestLayout(p.games, sample); !ok {
 		if _, knows := p.games[0].(game.Recognizer); knows || p.Game == "" {

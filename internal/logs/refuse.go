@@ -21,6 +21,8 @@ type signature struct {
 	kind    string
 }
 
+const otherPackets = "a packet capture in a rare format; convert it with \"editcap -F pcapng\""
+
 // magics are the first bytes of files that are not text.
 var magics = []struct{ start, kind string }{
 	{"\x7fELF", "a program"},
@@ -33,6 +35,9 @@ var magics = []struct{ start, kind string }{
 	{"\x89PNG", "a picture"},
 	{"\xff\xd8\xff", "a picture"},
 	{"GIF8", "a picture"},
+	{"snoop\x00", otherPackets},
+	{"\x34\xcd\xb2\xa1", otherPackets},
+	{"GMBU", otherPackets},
 	{"%PDF", "a PDF document"},
 	{`{"format":`, "a recording that is piped or unpacked; give the name of the .rwd file"},
 }
@@ -63,6 +68,7 @@ func kindOfFile(head []byte) string {
 var packetTexts = []signature{
 	{regexp.MustCompile(`(?m)^[\d:.]+ .*IP6? \S+ > \S+: Flags \[`), "the text that tcpdump prints; save the packets with \"tcpdump -w FILE\" instead"},
 	{regexp.MustCompile(`(?m)^\s*\d+\s+[\d.]+\s+\S+ → \S+\s+TCP `), "the text that tshark prints; save the packets with \"tshark -w FILE\" instead"},
+	{regexp.MustCompile(`(?m)^Follow: tcp,`), "a stream that tshark has printed; give the packet capture itself"},
 	{regexp.MustCompile(`(?m)^(\d+ +|\[pid +\d+\] )?([\d:.]+ )?(execve|read|write|sendto|recvfrom)\(.*\) += -?\d+`), "the output of strace"},
 }
 

@@ -46,8 +46,12 @@ func (g Game) Resembles(from game.Side, text []byte) bool {
 		return line.Exact()
 	}
 	switch wire.ParseReply(text).Kind {
-	case wire.ReplyLook, wire.ReplyInventory: // Many programs begin their own lines with a bracket.
-		return g.Recognize(from, text) && bytes.Count(text, []byte("[")) == 1
+	case wire.ReplyLook: // Many programs put their own words in brackets.
+		tiles, ok := wire.ParseLook(nil, text)
+		return ok && tiles[0].Strange == 0
+	case wire.ReplyInventory:
+		_, ok := wire.ParseInventory(text)
+		return ok
 	case wire.ReplyOther:
 		return false
 	default:
@@ -85,7 +89,7 @@ var (
 	// sentence matches what programs print for people: three words, or a label and its value.
 	sentence = regexp.MustCompile(`\S+\s+\S+\s+\S|\pL[:\]=] ?\S|\.\.\.$`)
 	// faultyLine matches the start of a server's line that is wrong in some way, but still its own.
-	faultyLine = regexp.MustCompile(`^([a-z]{3}\b|[-\d\s]+$|(?i:message|eject|current|elevation)\b|[\[{]\s*(player|food|,))`)
+	faultyLine = regexp.MustCompile(`^([a-z]{3}\b|[-\d\s]+$|(?i:message|eject|current|elevation)\b|[\[{]\s*(?i:player|food|,))`)
 )
 
 // isRemark reports whether a line is a sentence that has nothing in common with the protocol.
