@@ -46,6 +46,7 @@ var (
 	transcriptLine = regexp.MustCompile(`^\s*\d+\t\d+\t`)
 	// firstRow finds the first row of a transcript below at most five titles or header rows.
 	firstRow  = regexp.MustCompile(`\A(?:\s*#.*\n|\s*\n)*((?:\s*[^\s\d#].*\n){1,5})(?:\s*#.*\n)*\s*\d+\t\d+\t(?:open|client|server)`)
+	rowEnd    = regexp.MustCompile(`\t\d+\t(open|client|server)`)
 	noteAbout = regexp.MustCompile(`^connection ([1-9]\d{0,8}): ?`)
 )
 
@@ -87,7 +88,9 @@ func ReadTranscript(r io.Reader) (*Transcript, error) {
 	}
 	if found := firstRow.FindSubmatch(bytes.ReplaceAll(head, []byte("\r"), []byte("\n"))); found != nil {
 		for title := range strings.Lines(string(found[1])) {
-			t.titles = append(t.titles, strings.TrimSpace(title))
+			if !rowEnd.MatchString(title) { // A row with a wrong time must give an error.
+				t.titles = append(t.titles, strings.TrimSpace(title))
+			}
 		}
 	}
 	t.lines = bufio.NewScanner(text)
@@ -101,7 +104,7 @@ func ReadTranscript(r io.Reader) (*Transcript, error) {
 		return nil, err
 	}
 	first := t.lines.Bytes()
-	t.Log = t.ahead && first[0] != '#' && !transcriptLine.Match(first) && t.Header.Game == ""
+	t.Log = t.ahead && first[0] != '#' && !transcriptLine.Match(first) && !rowEnd.Match(first) && t.Header.Game == ""
 	t.Header.Untimed = t.Header.Untimed || t.Log
 	return t, nil
 }

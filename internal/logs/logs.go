@@ -122,7 +122,7 @@ func (r *reader) readText(file io.Reader, head []byte) error {
 		return refusef("it seems to be %s", kind)
 	}
 	text := bufio.NewReaderSize(safetext.Decode(file), 64<<10)
-	if head, _ := text.Peek(headBytes); socatHeader.Match(head) {
+	if head, _ := text.Peek(headBytes); socatMark.Match(head) {
 		return r.readSocat(text)
 	}
 	t, err := record.ReadTranscript(text)

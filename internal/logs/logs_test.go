@@ -76,6 +76,7 @@ func TestARefusalNamesTheFileAndTheTap(t *testing.T) {
 		"??" + string(ethernet.save(t, packets(script(1, gui), lineWire, nil))): "NUL bytes",
 		"[gui] [WELCOME]\n[gui] [msz 1 1]\n[gui] [sgt 1]\n":                     "a program's own",
 		"====\nFollow: tcp,ascii\n\t8\nWELCOME\n":                               "tshark",
+		strings.ReplaceAll(string(socat(script(1, gui), nil)), "\n", " \n"):     "exactly as socat wrote it",
 		string(web):      "TCP ports [7777]",
 		string(web[:24]): "none of its 0 packets",
 		string(web[:10]): "header is damaged",
@@ -125,6 +126,19 @@ func TestSocatDoesNotGuessTheConnectionOfABlock(t *testing.T) {
 	expectStory(t, socat(players, nil), logs.Options{}, "WELCOME / WELCOME / LOST")
 	expectStory(t, socat(slices.Concat(watcher[:5], players, watcher[5:]), nil), logs.Options{}, gui)
 	expectStory(t, socat(slices.Concat(watcher[:5], a, watcher[5:]), nil), logs.Options{}, gui+" / "+player)
+}
+
+func TestSocatStopsAtABlockOfTheWrongLength(t *testing.T) {
+	for _, wrong := range []string{"sgt 1", "sgt  100"} {
+		log := strings.Replace(string(socat(script(1, gui), nil)), "sgt 100", wrong, 1)
+		expectStory(t, []byte(log), logs.Options{}, "WELCOME|>GRAPHIC|msz 8 8 / LOST")
+	}
+}
+
+func TestARowWithAWrongTimeIsNoHeader(t *testing.T) {
+	if _, _, err := read([]byte("n/a\t1\topen\n2\t1\tserver\tWELCOME\n"), logs.Options{}); err == nil || !strings.Contains(err.Error(), "line 1: expected a time") {
+		t.Errorf("the error is %v", err)
+	}
 }
 
 // fuzz checks that any file is refused or gives captures that can be opened.

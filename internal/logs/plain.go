@@ -249,7 +249,7 @@ func (p *plainLog) cutEarly() (early []entry) {
 		if start = slices.IndexFunc(p.held, p.isClients); start < 0 || p.s != nil {
 			return nil
 		}
-		if start > 0 && !bytes.ContainsAny(p.held[start-1].Data, " \t") {
+		if start > 0 && !bytes.ContainsAny(bytes.TrimSpace(p.held[start-1].Data), " \t") {
 			start-- // A player's name comes before its commands.
 		}
 	}

@@ -19,8 +19,14 @@ const (
 	maxSocatConns = 1000
 )
 
-// socatHeader is the line that "socat -v" prints before each block of bytes that it passes on.
-var socatHeader = regexp.MustCompile(`([<>]) (\d{4}/\d\d/\d\d \d\d:\d\d:\d\d)\.(\d{1,9})  length=(\d{1,9}) from=(\d{1,18}) to=-?\d+(\r?\n)`)
+var (
+	// socatMark is the line that "socat -v" prints before each block of bytes that it passes on.
+	socatMark   = regexp.MustCompile(`([<>]) (\d{4}/\d\d/\d\d \d\d:\d\d:\d\d)\.(\d{1,9}) +length=(\d{1,9}) from=(\d{1,18}) to=-?\d+`)
+	socatHeader = regexp.MustCompile(socatMark.String() + `\r?\n`)
+	// socatNotice is a message of socat itself, which may follow a block.
+	socatNotice = regexp.MustCompile(`^\d{4}/\d\d/\d\d [\d:.]+ socat\[`)
+	socatHex    = regexp.MustCompile(`^( [0-9a-f]{2})+(  |\r?\n)`)
+)
 
 // A socatBlock is some bytes that one end of a connection sent.
 type socatBlock struct {
@@ -73,11 +79,11 @@ func (r *reader) readSocat(file io.Reader) error {
 			return nil
 		}
 	}
-	return refusef("it is the output of socat, but no game was found in it (Rewind reads \"socat -v\" without -x, and only for games whose messages are text)")
+	return refusef("it is the output of socat, but no game was found in it (Rewind reads \"socat -v\" without -x, exactly as socat wrote it, and only for games whose messages are text)")
 }
 
-// parseSocat returns the blocks of a log. It stops at a block that is shorter than its header
-// says, which happens when several processes of socat print at the same time.
+// parseSocat returns the blocks of a log. It stops at a block that does not have the length in its
+// header, which happens when several processes of socat print at the same time.
 func parseSocat(text []byte) (blocks []socatBlock, garbled bool) {
 	for at := socatHeader.FindSubmatchIndex(text); at != nil; {
 		field := func(i int) string { return string(text[at[2*i]:at[2*i+1]]) }
@@ -91,22 +97,26 @@ func parseSocat(text []byte) (blocks []socatBlock, garbled bool) {
 		if at = socatHeader.FindSubmatchIndex(text); at != nil {
 			body = text[:at[0]]
 		}
-		if b.data = unescapeSocat(body, length); len(b.data) < length && at != nil || isHexDump(b.data, body) {
+		var rest []byte
+		b.data, rest = unescapeSocat(body, length)
+		short := len(b.data) < length && at != nil
+		long := len(rest) > 0 && at != nil && !bytes.HasSuffix(b.data, []byte("\n")) && !socatNotice.Match(rest)
+		if short || long || len(rest) > length && socatHex.Match(body) {
 			return blocks, true
+		}
+		if len(b.data) < length { // The file ends here, and an editor may have added blank lines.
+			b.data = b.data[:min(len(b.data), len(bytes.TrimRight(b.data, " \n"))+1)]
 		}
 		blocks = append(blocks, b)
 	}
 	return blocks, false
 }
 
-var socatHex = regexp.MustCompile(`^( [0-9a-f]{2})+(  |\r?\n)`)
-
-func isHexDump(data, body []byte) bool { return len(body) > 3*len(data) && socatHex.Match(body) }
-
-// unescapeSocat returns the first bytes that a block stands for. Socat's own notices may follow them.
-func unescapeSocat(body []byte, length int) []byte {
-	data := make([]byte, 0, min(length, len(body)))
-	for i := 0; i < len(body) && len(data) < length; i++ {
+// unescapeSocat returns the bytes that the start of a text stands for, and the rest of the text.
+func unescapeSocat(body []byte, length int) (data, rest []byte) {
+	data = make([]byte, 0, min(length, len(body)))
+	i := 0
+	for ; i < len(body) && len(data) < length; i++ {
 		b := body[i]
 		if b == '\r' { // Socat escapes this byte, so an editor or a terminal added it.
 			continue
@@ -118,7 +128,7 @@ func unescapeSocat(body []byte, length int) []byte {
 		}
 		data = append(data, b)
 	}
-	return data
+	return data, body[i:]
 }
 
 // assignBlocks gives each block to the connection whose bytes it continues. It returns
