@@ -74,7 +74,7 @@ linters:
             - {pkg: example.com/rewind/, desc: server and replay do not know each other or anything that uses them}
         abilities:
           list-mode: lax
-          files: ["${base-path}/inspect/*.go", "${base-path}/board/*.go", "${base-path}/internal/term/screen/*.go", "${base-path}/internal/cast/*.go", "${base-path}/internal/spectate/*.go", "!$test"]
+          files: ["${base-path}/inspect/*.go", "${base-path}/board/*.go", "${base-path}/internal/term/screen/*.go", "${base-path}/internal/cast/*.go", "${base-path}/internal/spectate/*.go", "${base-path}/internal/probe/*.go", "!$test"]
           allow:
             - example.com/rewind/game$
             - example.com/rewind/internal/snap
@@ -109,11 +109,12 @@ linters:
             - example.com/rewind/internal/term/screen
             - example.com/rewind/internal/cast
             - example.com/rewind/internal/spectate
+            - example.com/rewind/internal/probe
           deny:
             - {pkg: example.com/rewind/, desc: a service knows no other service and no tool}
         tools:
           list-mode: lax
-          files: ["${base-path}/internal/match/**", "${base-path}/internal/branch/**", "${base-path}/internal/feed/**", "${base-path}/internal/grade/**", "${base-path}/internal/demo/**", "${base-path}/internal/term/**", "!$test"]
+          files: ["${base-path}/internal/match/**", "${base-path}/internal/branch/**", "${base-path}/internal/feed/**", "${base-path}/internal/launch/**", "${base-path}/internal/grade/**", "${base-path}/internal/demo/**", "${base-path}/internal/term/**", "!$test"]
           deny:
             - {pkg: example.com/rewind/cli, desc: a tool knows no game and no front end}
             - {pkg: example.com/rewind/gui, desc: a tool knows no game and no front end}

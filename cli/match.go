@@ -82,6 +82,7 @@ func (f *playFlags) declare(cmd *cobra.Command) {
 	f.Declare(flags, host.Lockstep)
 	flags.BoolVar(&f.Chaos, "chaos", false, "delay, split and merge messages, in ways that the seed fixes")
 	flags.StringVar(&f.server, "server", "", "play on the server that this `COMMAND` starts, through the tap")
+	addNoProbeFlag(cmd, &f.NoProbe)
 	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "play `N` games at once (default: one for each core)")
 	flags.BoolVar(&f.french, "french-csv", false, "write CSV for a French Excel: semicolons, a byte order mark and CRLF")
 	f.json = addJSONFlag(cmd)

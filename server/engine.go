@@ -280,6 +280,9 @@ func (e *Engine) step(in game.Input) {
 	e.work += int64(frame.Cost(len(e.out.Encoded())))
 	if e.cfg.Watch != nil {
 		e.cfg.Watch(e.now, in, &e.out)
+		if e.mail.alert.Load() { // A note that Watch made follows this very step.
+			e.takeNotes()
+		}
 	}
 	for send := range e.out.Sends() {
 		if c := e.clients.find(send.To); c != nil {

@@ -36,6 +36,10 @@ type Options struct {
 	// Stall is how long one turn may last before a game is given up; 0 is for ever.
 	Stall time.Duration
 	Chaos bool
+	// NoProbe leaves the probe out of Python programs. ProbeSeed is added to each game's seed,
+	// to give the seed of their random numbers.
+	NoProbe bool
+	ProbeSeed uint64
 	// Server, if not nil, is the command of somebody else's server to play on, with placeholders.
 	Server []string
 	Jobs   int // Games at once; 0 is one for each core.

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"net"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -13,7 +11,8 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/internal/host"
-	"example.com/rewind/internal/process"
+	"example.com/rewind/internal/launch"
+	"example.com/rewind/internal/probe"
 	"example.com/rewind/record"
 	"example.com/rewind/server"
 )
@@ -30,7 +29,8 @@ const (
 	crashTime = 2 * time.Second
 	termTime  = 200 * time.Millisecond
 	// maxOutput is how much of what programs print goes into one recording.
-	maxOutput = 64 << 20
+	maxOutput  = 64 << 20
+	maxCrashes = 1 << 14
 )
 
 // A processSet is the processes of one game. Each has a port of its own, which is how
@@ -47,37 +47,46 @@ type processSet struct {
 	started   []int // By team.
 	vacancies []int // By team, as of the last step.
 
+	wire     game.Wire
+	followed launch.Players
+	over     chan struct{}
+
+	now     atomic.Int64 // The turn.
 	printed atomic.Int64
 	helpers sync.WaitGroup
 	mu      sync.Mutex
 	pending map[net.Conn]bool // Accepted, and not yet given to the engine.
+	crashes []Crash
 }
 
 // A program is one process.
 type program struct {
-	*process.Process
+	*launch.Program
 	team     int
 	listener net.Listener
 	watcher  *process.Watcher
-	conn     atomic.Int32 // The connection that its output is recorded under: its oldest open one, or else its last.
 
 	open           []game.Conn
+	last           game.Conn // The one that it opened last.
 	timer          *time.Timer
 	release        func() // Lets the clock run, once it has sent a message; nil afterwards.
 	closedByServer bool   // The server closed its last connection.
 	leftAt         int64  // The turn in which its last connection closed.
 	exitChecked    bool
+	childCrashed   atomic.Bool
 }
 
 func newProcessSet(t *runningGame, order []int, abort func(error)) *processSet {
 	c := &processSet{
 		runningGame: t, abort: abort, waitingTeams: order, release: t.engine.Hold(),
-		owners: map[game.Conn]*program{}, pending: map[net.Conn]bool{},
+		owners: map[game.Conn]*program{}, pending: map[net.Conn]bool{}, over: make(chan struct{}),
 		started: make([]int, len(order)), vacancies: make([]int, len(order)),
 	}
 	for i := range c.vacancies {
 		c.vacancies[i] = c.vacant(i)
 	}
+	c.wire, _ = c.opts.Game.Wire(c.opts.Settings) // The engine has made one from the same settings.
+	c.helpers.Go(c.checkQuiet)
 	t.engine.Do(c.joinTeams)
 	return c
 }
@@ -117,53 +126,60 @@ func (c *processSet) start(team int) {
 	}
 	c.helpers.Go(func() { c.accept(p) })
 	c.helpers.Go(func() {
-		p.Wait()
+		p.Process.Wait()
 		c.engine.Do(func() { c.exited(p) })
 	})
 }
 
 func (c *processSet) launch(index int) (*program, error) {
-	listener, address, err := host.Listen(host.Loopback, 0)
+	listener, _, err := host.Listen(host.Loopback, 0)
 	if err != nil {
 		return nil, err
 	}
-	team, port := c.opts.Teams[index], strings.TrimPrefix(address, host.Loopback+":")
-	values := []string{
-		"host", host.Loopback, "port", port, "team", team.Name,
-		"seed", strconv.FormatUint(c.outcome.Seed, 10), "index", strconv.Itoa(c.started[index]),
-	}
-	var env, placeholders []string
-	for pair := range slices.Chunk(values, 2) {
-		env = append(env, "REWIND_"+strings.ToUpper(pair[0])+"="+pair[1])
-		placeholders = append(placeholders, "{"+pair[0]+"}", pair[1])
-	}
-	argv, fill := slices.Clone(team.Command), strings.NewReplacer(placeholders...)
-	for i, word := range argv {
-		argv[i] = fill.Replace(word)
-	}
 	p := &program{team: index, listener: listener}
-	if p.Process, err = process.Start(argv, process.Options{Env: env, OnLine: func(line string) { c.print(p, line) }}); err != nil {
+	p.Program, err = launch.Start(launch.Options{
+		Command: c.opts.Teams[index].Command, Host: host.Loopback, Port: launch.Port(listener.Addr()),
+		Options: probe.Options{
+			Launch: probe.Launch{
+				Team: c.opts.Teams[index].Name, Index: c.started[index], Seed: c.outcome.Seed, ProbeSeed: c.outcome.Seed + c.opts.ProbeSeed,
+			},
+			Wire: c.wire, Off: c.opts.NoProbe, Note: c.note, Crash: func(crash probe.Crash) { c.childCrashed(p, crash) },
+		},
+	})
+	if err != nil {
 		listener.Close()
 		return nil, err
 	}
 	p.watcher = p.Watch()
+	p.watcher = p.Process.Watch()
 	return p, nil
 }
 
-func (c *processSet) note(p *program, text string) {
-	c.engine.Note(record.Note{
-		Kind: record.NoteOutput, Conn: game.Conn(p.conn.Load()), Team: c.opts.Teams[p.team].Name, Text: text,
-	})
+// note is called on any goroutine.
+func (c *processSet) note(n record.Note) {
+	if n.Kind == record.NoteOutput {
+		size := int64(len(n.Text)) + 64 // An empty line costs memory too.
+		total := c.printed.Add(size)
+		if total-size > maxOutput {
+			return
+		} else if total > maxOutput {
+			n.Text = fmt.Sprintf("(the programs have printed %d MiB; no more is recorded)", maxOutput>>20)
+		}
+	}
+	c.engine.Note(n)
 }
 
-// print is called on the program's own goroutine.
-func (c *processSet) print(p *program, line string) {
-	size := int64(len(line)) + 64 // An empty line costs memory too.
-	switch total := c.printed.Add(size); {
-	case total <= maxOutput:
-		c.note(p, line)
-	case total-size <= maxOutput:
-		c.note(p, fmt.Sprintf("(the programs have printed %d MiB; no more is recorded)", maxOutput>>20))
+// checkQuiet looks for quiet players while the game makes no steps, until it is over.
+func (c *processSet) checkQuiet() {
+	ticker := time.NewTicker(launch.QuietTime / 2)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-c.over:
+			return
+		case <-ticker.C:
+			c.engine.Do(func() { c.followed.Check(c.engine.Machine()) })
+		}
 	}
 }
 
@@ -181,21 +197,25 @@ func (c *processSet) accept(p *program) {
 			c.mu.Lock()
 			delete(c.pending, conn)
 			c.mu.Unlock()
-			c.engine.Attach(server.Socket{Conn: conn, Program: p.watcher, Before: func(conn game.Conn) { c.beforeInput(p, conn) }})
+			port := launch.Port(conn.RemoteAddr())
+			c.engine.Attach(server.Socket{Conn: conn, Program: p.watcher, Before: func(conn game.Conn) { c.beforeInput(p, conn, port) }})
 		})
 	}
 }
 
 // beforeInput puts what a program printed ahead of what it sent next.
-func (c *processSet) beforeInput(p *program, conn game.Conn) {
+func (c *processSet) beforeInput(p *program, conn game.Conn, port int) {
 	if c.owners[conn] == nil {
 		c.owners[conn], p.open, p.closedByServer = p, append(p.open, conn), false
-		p.conn.Store(int32(p.open[0]))
+		p.last = conn
+		c.followed.Add(conn, p.Program, port)
 	}
 	p.Drain()
 }
 
 func (c *processSet) watch(in game.Input, out *game.Output) {
+	c.now.Store(c.turn())
+	c.followed.Watch(c.engine.Machine(), in, out)
 	if p := c.owners[in.Conn]; p != nil && in.Kind == game.Message {
 		if name := c.engine.Machine().Client(in.Conn).Team; name != "" {
 			if _, known := c.teams[name]; !known {
@@ -256,15 +276,13 @@ func (c *processSet) closed(conn game.Conn, byServer bool) {
 	}
 	delete(c.owners, conn)
 	p.open = slices.DeleteFunc(p.open, func(open game.Conn) bool { return open == conn })
-	if len(p.open) > 0 {
-		p.conn.Store(int32(p.open[0]))
-	} else {
+	if len(p.open) == 0 {
 		p.closedByServer, p.leftAt = byServer, c.turn()
 	}
 }
 
 func (c *processSet) exited(p *program) {
-	if p.release != nil && !p.Wait().Crashed() {
+	if p.release != nil && !p.Process.Wait().Crashed() {
 		p.timer.Reset(launchTime)
 		return
 	}
@@ -275,9 +293,10 @@ func (c *processSet) exited(p *program) {
 // checkExit looks at a program that has exited. Many AIs exit with an error when
 // their player dies, so once the server has closed the connection only a signal is a crash.
 func (c *processSet) checkExit(p *program) {
-	exit := p.Wait()
+	p.Drain()
+	exit := p.Process.Wait()
 	excused := p.closedByServer && (exit.Signal == 0 || exit.Signal == syscall.SIGPIPE)
-	if !p.exitChecked && exit.Crashed() && !excused {
+	if !p.exitChecked && exit.Crashed() && !excused && (exit.Signal != 0 || !p.childCrashed.Load()) { // A launcher often passes on its child's status.
 		c.crash(p, exit.String())
 	}
 	p.exitChecked = true
@@ -285,17 +304,32 @@ func (c *processSet) checkExit(p *program) {
 
 func (c *processSet) crash(p *program, how string) {
 	turn := p.leftAt
-	if len(p.open) > 0 || p.conn.Load() == 0 {
+	if len(p.open) > 0 || p.last == 0 {
 		turn = c.turn()
 	}
-	c.note(p, "(the program failed: "+how+")")
-	c.outcome.Crashes = append(c.outcome.Crashes, Crash{
-		Team: c.opts.Teams[p.team].Name, Time: turn, Exit: how, LastWords: append([]string{}, p.LastWords()...),
-	})
+	c.addCrash(p, turn, probe.Crash{Conn: p.last, How: how, LastWords: p.LastWords()})
+}
+
+// childCrashed is called on any goroutine.
+func (c *processSet) childCrashed(p *program, crash probe.Crash) {
+	p.childCrashed.Store(true)
+	c.addCrash(p, c.now.Load(), crash)
+}
+
+func (c *processSet) addCrash(p *program, turn int64, crash probe.Crash) {
+	team := c.opts.Teams[p.team].Name
+	c.engine.Note(record.Note{Kind: record.NoteOutput, Conn: crash.Conn, Team: team, Text: "(the program failed: " + crash.How + ")"})
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.crashes) < maxCrashes {
+		c.crashes = append(c.crashes, Crash{Team: team, Time: turn, Exit: crash.How, LastWords: crash.LastWords})
+	}
 }
 
 // stopAll ends every process, once the game is over.
 func (c *processSet) stopAll() {
+	close(c.over)
+	c.followed.Finish()
 	var stopping sync.WaitGroup
 	for _, p := range c.programs {
 		p.timer.Stop()
@@ -309,7 +343,7 @@ func (c *processSet) stopAll() {
 		}
 		stopping.Go(func() {
 			select {
-			case <-p.Done():
+			case <-p.Process.Done():
 			case <-time.After(wait):
 			}
 			p.Stop(termTime)
@@ -323,4 +357,5 @@ func (c *processSet) stopAll() {
 	for _, p := range c.programs {
 		c.checkExit(p)
 	}
+	c.outcome.Crashes = append(c.outcome.Crashes, c.crashes...)
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"syscall"
+
+	"example.com/rewind/internal/safetext"
 )
 
 const (
@@ -72,7 +74,7 @@ func (o *output) read(fd uintptr) (empty, open bool) {
 }
 
 func (o *output) deliver(text []byte) {
-	line := string(bytes.TrimRight(text, "\r"))
+	line := safetext.Plain(string(bytes.TrimRight(text, "\r")))
 	if len(o.tail) == lastLines {
 		o.tail = slices.Delete(o.tail, 0, 1)
 	}

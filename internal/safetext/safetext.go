@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/charmbracelet/x/ansi"
 	xunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -33,6 +34,14 @@ func Line[T ~string | ~[]byte](text T) string {
 		s = s[size:]
 	}
 	return safe.String()
+}
+
+// Plain drops colour codes and other terminal commands from a line that a program printed.
+func Plain(line string) string {
+	if !strings.Contains(line, "\x1b") {
+		return line
+	}
+	return ansi.Strip(line)
 }
 
 // Lines is [Line] for each line of a text.

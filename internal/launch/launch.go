@@ -1,0 +1,81 @@
+// Package launch starts a player's program, with its placeholders filled in and the probe loaded.
+package launch
+
+import (
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"example.com/rewind/internal/probe"
+	"example.com/rewind/internal/process"
+)
+
+// Options say what to start.
+type Options struct {
+	probe.Options
+	// Command may hold {host}, {port}, {team}, {seed} and {index}. It always comes from the user.
+	Command []string
+	Host    string
+	Port    int
+	Env     []string
+}
+
+// A Program is a started command, with all the processes that it starts. Its owner must call Stop.
+type Program struct {
+	*probe.Tracker
+	Process *process.Process
+	stop    sync.Once
+}
+
+// Start starts a program.
+func Start(opts Options) (*Program, error) {
+	values := []string{
+		"host", opts.Host, "port", strconv.Itoa(opts.Port), "team", opts.Team,
+		"seed", strconv.FormatUint(opts.Seed, 10), "index", strconv.Itoa(opts.Index),
+	}
+	tracker, err := probe.NewTracker(opts.Options)
+	if err != nil {
+		return nil, err
+	}
+	env, placeholders := append(tracker.Env(), opts.Env...), []string{}
+	for pair := range slices.Chunk(values, 2) {
+		env = append(env, "REWIND_"+strings.ToUpper(pair[0])+"="+pair[1])
+		placeholders = append(placeholders, "{"+pair[0]+"}", pair[1])
+	}
+	argv, fill := slices.Clone(opts.Command), strings.NewReplacer(placeholders...)
+	for i, word := range argv {
+		argv[i] = fill.Replace(word)
+	}
+	started, err := process.Start(argv, process.Options{Env: env, OnLine: tracker.Print})
+	if err != nil {
+		tracker.Close()
+		return nil, err
+	}
+	tracker.Started(started.Pid())
+	return &Program{Tracker: tracker, Process: started}, nil
+}
+
+// Drain returns once all that the program has printed or told so far has been noted.
+func (p *Program) Drain() {
+	p.Process.Drain()
+	p.Tracker.Drain()
+}
+
+// Stop ends the program as [process.Process.Stop] does. It may be called again.
+func (p *Program) Stop(grace time.Duration) {
+	p.stop.Do(func() {
+		p.Process.Stop(grace)
+		p.Close()
+	})
+}
+
+// Port returns the port of a TCP address, or 0.
+func Port(address net.Addr) int {
+	if tcp, ok := address.(*net.TCPAddr); ok {
+		return tcp.Port
+	}
+	return 0
+}

@@ -1,0 +1,108 @@
+"""Describes call stacks, and answers when Rewind asks where the threads are waiting."""
+from __future__ import annotations
+
+import _signal  # type: ignore[import]
+import os
+import sys
+
+from . import channel
+from .patches import STANDARD_LIBRARY
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType, FrameType
+
+# The most bytes of a message that a stack may take. The outer frames are left out.
+MAX_STACK = 2400
+
+_NOT_USERS = (STANDARD_LIBRARY, os.path.dirname(__file__) + os.sep, "<frozen")
+_START_FOLDER = os.path.join(os.getcwd(), "")
+_files: dict[str, str] = {}  # "" for a file of a library.
+_frames: dict[tuple[str, str, int], str] = {}
+
+
+def _file(code: CodeType) -> str:
+    path = _files.get(code.co_filename)
+    if path is None:
+        path = code.co_filename
+        if path.startswith(_NOT_USERS) or "/site-packages/" in path or "/dist-packages/" in path:
+            path = ""
+        elif path.startswith(_START_FOLDER):
+            path = os.path.normpath(path[len(_START_FOLDER):])
+        _files[code.co_filename] = path
+    return path
+
+
+def is_users(code: CodeType) -> bool:
+    return bool(_file(code))
+
+
+def describe(frame: FrameType) -> str:
+    """Returns "file:line function" as a JSON string."""
+    code = frame.f_code
+    place = code.co_filename, code.co_name, frame.f_lineno
+    text = _frames.get(place)
+    if text is None:
+        name = getattr(code, "co_qualname", code.co_name).replace("<locals>.", "")
+        text = _frames[place] = channel.quote(f"{_file(code) or code.co_filename}:{frame.f_lineno} {name}"[-300:])
+    return text
+
+
+def users_frames(top: FrameType) -> list[FrameType]:
+    """Returns the frames of the program's own code, the innermost first.
+
+    For a program that is installed as a package, those are all but the standard library's.
+    """
+    every: list[FrameType] = []
+    frame: FrameType | None = top
+    while frame is not None:
+        every.append(frame)
+        frame = frame.f_back
+    return [f for f in every if _file(f.f_code)] or [
+        f for f in every if "-packages/" in f.f_code.co_filename or not f.f_code.co_filename.startswith(_NOT_USERS)]
+
+
+def to_json(frames: list[FrameType]) -> str:
+    parts = [describe(frame) for frame in frames[:64]]
+    text = ",".join(parts)
+    while len(text) > MAX_STACK:
+        text = text[:-len(parts.pop()) - 1]
+    return f"[{text}]"
+
+
+def sender(frames: list[FrameType], data: bytes) -> int:
+    """Returns the index of the frame that chose to send data.
+
+    A function only passes the command on if it was given the command, or is named for sending.
+    """
+    command = data.strip()
+    texts = (command, command.decode(errors="replace"))
+    for index, frame in enumerate(frames[:-1]):
+        code = frame.f_code
+        name = code.co_name.lower()
+        if "send" in name or "write" in name or "flush" in name:
+            continue
+        values = frame.f_locals
+        for parameter in code.co_varnames[:code.co_argcount]:
+            value = values.get(parameter)
+            if isinstance(value, (str, bytes)) and value.strip() == texts[isinstance(value, str)]:
+                break
+        else:
+            return index
+    return max(len(frames) - 1, 0)
+
+
+def _tell_where_waiting(number: int, interrupted: FrameType | None) -> None:
+    for ident, frame in sys._current_frames().items():
+        channel.tell("waiting", f'"ident":{ident},"stack":{to_json(users_frames(frame))}')
+    channel.tell("waiting", '"last":true')
+
+
+def say_hello() -> None:
+    channel.tell("hello", '"signal":true')
+
+
+def install() -> None:
+    _signal.signal(_signal.SIGURG, _tell_where_waiting)
+    say_hello()
+    os.register_at_fork(after_in_child=say_hello)
