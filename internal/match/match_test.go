@@ -184,7 +184,7 @@ func TestOutputPrecedesItsCommandAndACrashKeepsItsLastWords(t *testing.T) {
 	for line, err := range open(t, outcome).Traffic() {
 		if err != nil {
 			t.Fatal(err)
-		} else if line.Note != nil {
+		} else if line.Note != nil && !probe.IsData(*line.Note) {
 			story = append(story, fmt.Sprint(line.Note.Conn, " ", line.Note.Team, ": ", line.Note.Text))
 		} else if line.Kind == game.Message {
 			story = append(story, string(line.Data))

@@ -9,6 +9,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/probe"
 	"example.com/rewind/internal/safetext"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
@@ -45,6 +46,8 @@ type Entry struct {
 	Broadcast string   `json:"-"`
 	Decoded   string   `json:"decoded,omitempty"`
 	Heard     []Hearer `json:"heard,omitzero"` // Only in a list of broadcasts.
+	// Source says which line of the program sent the command, if a probe recorded that.
+	Source *probe.Source `json:"source,omitempty"`
 }
 
 // A Command is a message from a client, with the step and time at which it was sent.
@@ -56,10 +59,11 @@ type Command struct {
 
 // Line returns the entry as text, without its time and step.
 func (e Entry) Line() string {
+	line := e.plainLine()
 	if e.Decoded != "" {
-		return e.plainLine() + "    decoded: " + e.Decoded
+		line += "    decoded: " + e.Decoded
 	}
-	return e.plainLine()
+	return WithSource(line, e.Source)
 }
 
 func (e Entry) plainLine() string {
@@ -172,7 +176,9 @@ func CheckKinds(ctx context.Context, rec *replay.Recording, kinds []string) erro
 			see(s.Output.Events[i].Kind)
 		}
 		for _, n := range s.Notes {
-			see(n.Kind)
+			if !probe.IsData(n) {
+				see(n.Kind)
+			}
 		}
 	}
 	if len(missing) == 0 || ctx.Err() != nil {
@@ -247,9 +253,12 @@ func (l *logger) step() {
 		}
 	}
 	for _, n := range s.Notes {
-		if l.wants(n.Kind, n.Conn, n.Team) {
+		if !probe.IsData(n) && l.wants(n.Kind, n.Conn, n.Team) {
 			l.add(noteEntry(l.c, n))
 		}
+	}
+	if !l.Wire && !l.inConversation && !l.skipInput {
+		l.addSource()
 	}
 	if s.Panic != "" {
 		l.add(Entry{Kind: kindPanic, Text: "the rules panicked: " + safetext.Line(s.Panic)})
@@ -267,6 +276,7 @@ func (l *logger) lines() {
 		switch line.Kind {
 		case game.Message:
 			e.Kind, hidden = kindClient, l.quote(&e, game.FromClient, line.Data)
+			e.Source = probe.Of(l.c.Step())
 		case game.Reply:
 			e.Kind, hidden = kindServer, l.quote(&e, game.FromServer, line.Data)
 			e.AfterHangUp = l.hungUp[line.Conn]

@@ -12,6 +12,7 @@ import (
 	"example.com/rewind/board"
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/probe"
 	"example.com/rewind/internal/safetext"
 	"example.com/rewind/replay"
 )
@@ -204,7 +205,7 @@ func (t topic) conversation(c *replay.Cursor, entries []Entry) []Entry {
 		}
 	}
 	for _, note := range step.Notes {
-		if note.Conn != 0 && playerOn(c, note.Conn) == t.talker {
+		if note.Conn != 0 && !probe.IsData(note) && playerOn(c, note.Conn) == t.talker {
 			add(Output, note.Text)
 		}
 	}
@@ -261,7 +262,7 @@ func (t topic) events(room string) lister {
 			if player != game.Nobody {
 				who = fmt.Sprint("#", player)
 			}
-			if !t.Notable && parsedFilter.concerns(player, player) && parsedFilter.passes(note.Kind, note.Team, note.Text) {
+			if !t.Notable && !probe.IsData(note) && parsedFilter.concerns(player, player) && parsedFilter.passes(note.Kind, note.Team, note.Text) {
 				entries = append(entries, Entry{Text: strings.TrimSpace(who + " " + note.Kind + ": " + note.Text), Tone: Output, Player: player})
 			}
 		}
