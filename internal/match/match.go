@@ -38,7 +38,7 @@ type Options struct {
 	Chaos bool
 	// NoProbe leaves the probe out of Python programs. ProbeSeed is added to each game's seed,
 	// to give the seed of their random numbers.
-	NoProbe bool
+	NoProbe   bool
 	ProbeSeed uint64
 	// Server, if not nil, is the command of somebody else's server to play on, with placeholders.
 	Server []string

@@ -24,6 +24,7 @@ import (
 	"example.com/rewind/games"
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/host"
+	"example.com/rewind/internal/probe"
 	"example.com/rewind/internal/report"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"

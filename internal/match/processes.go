@@ -13,6 +13,7 @@ import (
 	"example.com/rewind/internal/host"
 	"example.com/rewind/internal/launch"
 	"example.com/rewind/internal/probe"
+	"example.com/rewind/internal/process"
 	"example.com/rewind/record"
 	"example.com/rewind/server"
 )
@@ -150,7 +151,6 @@ func (c *processSet) launch(index int) (*program, error) {
 		listener.Close()
 		return nil, err
 	}
-	p.watcher = p.Watch()
 	p.watcher = p.Process.Watch()
 	return p, nil
 }
