@@ -127,14 +127,19 @@ func (f *playFlags) parseFlags(cmd *cobra.Command, g game.Game, args []string) (
 	return args, nil
 }
 
+func parseTeam(cmd *cobra.Command, text string) (match.Team, error) {
+	team, err := match.ParseTeam(text)
+	if team.Command != nil && !strings.Contains(team.Who(), "{port}") {
+		warnf(cmd, "the command of team %s has no {port}, so it must read $REWIND_PORT", team.Name)
+	}
+	return team, err
+}
+
 func (f *playFlags) parseTeams(cmd *cobra.Command) error {
 	for _, text := range f.teams {
-		team, err := match.ParseTeam(text)
+		team, err := parseTeam(cmd, text)
 		if err != nil {
 			return fmt.Errorf("--team: %w", err)
-		}
-		if team.Command != nil && !strings.Contains(team.Who(), "{port}") {
-			warnf(cmd, "the command of team %s has no {port}, so it must read $REWIND_PORT", team.Name)
 		}
 		f.Teams = append(f.Teams, team)
 	}

@@ -140,13 +140,7 @@ func (l *loop) feed(s *socket) (more bool) {
 		acknowledge(s.fd)
 	case size > 0 && !l.divert(s, msg):
 		s.fed, s.spoke = s.fed+size, true
-		s.reads.spoke()
-		l.noteMove(s)
-		turn := l.status.Turn
-		l.receive(s.client, game.Message, msg)
-		if l.opts.Lockstep && (l.turnLength == 0 && l.status.Turn != turn || l.machine.Client(s.client.conn).Waiting) {
-			s.move.begun = never // Its next move may come before the clock looks again.
-		}
+		l.takeMove(s, msg)
 		return s.fed < len(s.in) || s.eof
 	}
 	return false

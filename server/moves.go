@@ -36,6 +36,7 @@ type move struct {
 	late     bool // The clock has gone on without this move.
 	sawEnd   bool // The game was over before the socket closed.
 	resigned bool
+	played   bool // It is a player, or was one.
 
 	timing Timing
 	lost   game.Time // In a game whose turns have a fixed length.
@@ -144,7 +145,7 @@ func (l *loop) paceFor(s *socket, client game.Client) pace {
 
 func (m *move) identify(client game.Client) {
 	if client.Role == game.Playing {
-		m.timing.Player, m.timing.Team, m.resigned = client.Player, client.Team, client.Resigned
+		m.timing.Player, m.timing.Team, m.resigned, m.played = client.Player, client.Team, client.Resigned, true
 	}
 }
 
@@ -230,12 +231,26 @@ func (l *loop) noteWrite(s *socket) {
 	}
 }
 
+// takeMove gives the game a socket's message.
+func (l *loop) takeMove(s *socket, msg []byte) {
+	if !l.opts.Lockstep && l.opts.OnTiming == nil {
+		l.receive(s.client, game.Message, msg)
+		return
+	}
+	turn := l.status.Turn
+	s.reads.spoke()
+	l.noteMove(s)
+	l.receive(s.client, game.Message, msg)
+	client := l.machine.Client(s.client.conn)
+	if s.move.identify(client); client.Waiting || l.turnLength == 0 && l.status.Turn != turn {
+		s.move.begun = never // It may get its next move before the clock looks again.
+	}
+}
+
 // noteMove is called before the game sees a socket's message.
 func (l *loop) noteMove(s *socket) {
 	m, p := &s.move, s.program
-	if m.spokeAt = l.wall; l.opts.OnTiming != nil {
-		m.identify(l.machine.Client(s.client.conn))
-	}
+	m.spokeAt = l.wall
 	if m.begun != never && m.role == game.Playing {
 		from := m.since
 		if m.idle && p.heard.wall >= m.idleAt {
@@ -262,7 +277,7 @@ func (l *loop) noteMove(s *socket) {
 // reportTiming is called once the game is done with a socket.
 func (l *loop) reportTiming(s *socket) {
 	m := &s.move
-	if l.opts.OnTiming == nil || s.client == nil || m.timing.Team == "" {
+	if l.opts.OnTiming == nil || s.client == nil || !m.played {
 		return
 	}
 	m.timing.Conn = s.client.conn

@@ -35,7 +35,7 @@ func (r *reads) spoke() {
 
 // keepsApart reports whether a socket's writes are kept apart.
 func (l *loop) keepsApart(s *socket) bool {
-	return l.opts.Lockstep && l.chaos == nil && s.move.timing.Team != ""
+	return l.opts.Lockstep && l.chaos == nil && s.move.played
 }
 
 func (l *loop) wrote(s *socket) {

@@ -11,7 +11,7 @@ import (
 )
 
 // maxHeld is how many bytes of outcomes stay in memory.
-const maxHeld = 256 << 10
+const maxHeld = 128 << 10
 
 // A gameLog holds the outcomes of a match. Those of a long one go to a temporary
 // file, so that its memory does not grow with the number of games.

@@ -49,24 +49,24 @@ type keptGames struct {
 	dropped map[uint64]bool // The seeds whose recordings were kept for a while.
 }
 
-// check finds out now, and not after an hour, that the folder cannot be written to.
-func (s *keptGames) check() error {
-	if s.opts.Keep == 0 {
+// checkFolder finds out now, and not after an hour, that the folder cannot be written to.
+func checkFolder(o *Options) error {
+	if o.Keep == 0 {
 		return nil
 	}
-	_, missing := os.Stat(s.opts.Folder)
-	err := os.MkdirAll(s.opts.Folder, 0o777)
+	_, missing := os.Stat(o.Folder)
+	err := os.MkdirAll(o.Folder, 0o777)
 	if err == nil {
 		var probe *os.File
-		if probe, err = os.CreateTemp(s.opts.Folder, ".probe"); err == nil {
+		if probe, err = os.CreateTemp(o.Folder, ".probe"); err == nil {
 			err = errors.Join(probe.Close(), os.Remove(probe.Name()))
 		}
 	}
 	if missing != nil {
-		os.Remove(s.opts.Folder) // It stays if another shard has begun to fill it.
+		os.Remove(o.Folder) // It stays if another shard has begun to fill it.
 	}
 	if err != nil {
-		return fmt.Errorf("cannot keep recordings in %s (choose another folder with -o, or --keep 0): %w", s.opts.Folder, err)
+		return fmt.Errorf("cannot keep recordings in %s (choose another folder with -o, or --keep 0): %w", o.Folder, err)
 	}
 	return nil
 }

@@ -49,6 +49,8 @@ type Options struct {
 	Sheet  *Sheet // Or nil.
 	// Progress, if not nil, is called after each game, one call at a time.
 	Progress func(Outcome)
+
+	forfeits bool // A program that cannot be started loses its game, and the others go on.
 }
 
 // Configure sets a game up for these teams. Args are the user's own flags for the game.
@@ -140,7 +142,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 		return nil, err
 	}
 	r, began := newReport(&o), time.Now()
-	if err := errors.Join(r.kept.check(), o.Sheet.check()); err != nil {
+	if err := errors.Join(checkFolder(&o), o.Sheet.check()); err != nil {
 		return nil, err
 	}
 	fixture := func(i int) (*Options, uint64) { return &o, seeds[i] }
@@ -178,6 +180,9 @@ func playAll(ctx context.Context, jobs, count int, fixture func(i int) (*Options
 			}
 			o, seed := fixture(i)
 			outcome, recording, err := play(stopped, o, seed)
+			if cannot, ok := errors.AsType[*startError](err); ok && o.forfeits {
+				outcome, err = cannot.outcome(o, seed), nil
+			}
 			if outcome == nil {
 				return err
 			}

@@ -43,6 +43,9 @@ func TestMain(m *testing.M) {
 	goleak.VerifyTestMain(m)
 }
 
+// thinkTime is how long the command "think" computes, which is more than the default patience.
+const thinkTime = 400 * time.Millisecond
+
 // actAsAI runs a game's built-in bot, or else sends Zappy commands in turn and
 // prints each before it does. "crash" fails, and "hang" prints a process id into a file.
 func actAsAI(address, name string, script []string) error {
@@ -71,6 +74,10 @@ func actAsAI(address, name string, script []string) error {
 		case "hang":
 			_ = os.WriteFile(file, fmt.Append(nil, os.Getpid()), 0o666)
 			time.Sleep(time.Hour)
+		case "think":
+			for began := time.Now(); time.Since(began) < thinkTime; {
+				command = "Right"
+			}
 		case "once":
 			if command = "Left"; os.Getenv("REWIND_INDEX") == "1" {
 				command = file
@@ -92,7 +99,7 @@ func scripted(t *testing.T, name string, script ...string) Team {
 	return Team{Name: name, Players: 1, Command: append([]string{self, "ai", "{host}:{port}", "{team}"}, script...)}
 }
 
-func options(t *testing.T, name string, teams ...Team) Options {
+func options(t testing.TB, name string, teams ...Team) Options {
 	t.Helper()
 	g, err := games.Catalog().Find(name)
 	if err != nil {
@@ -108,7 +115,7 @@ func options(t *testing.T, name string, teams ...Team) Options {
 	}
 }
 
-func run(t *testing.T, o Options) *Report {
+func run(t testing.TB, o Options) *Report {
 	t.Helper()
 	result, err := Run(t.Context(), o)
 	if err != nil || result.Failed() {

@@ -53,7 +53,7 @@ func play(ctx context.Context, o *Options, seed uint64) (*Outcome, []byte, error
 	if failure != nil {
 		t.outcome.Error = failure.Error()
 	}
-	if result.End == server.Stalled && len(t.outcome.Crashes) == 0 && result.Turn == 0 {
+	if result.End == server.Stalled && len(t.outcome.Crashes) == 0 && result.Turn == 0 && !o.forfeits {
 		if err := o.checkSeats(len(t.joined)); err != nil {
 			return nil, nil, err
 		}

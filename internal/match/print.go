@@ -3,6 +3,7 @@ package match
 import (
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -59,10 +60,13 @@ func (r *Report) Print(w io.Writer) error {
 	fmt.Fprintf(out, ": %s. Times are in %ss.\n", strings.Join(ends, ", "), turn)
 	r.printWins(out)
 	r.printScores(out)
-	r.printMilestones(out)
+	printMilestones(out, "median time to", r.Teams, r.Count(), firstMilestones)
 	r.printFailures(out)
 	printClocks(out, r.Teams, turn)
-	r.printErrors(out)
+	for _, t := range r.Teams {
+		printCrashes(out, t, t.Name, r.Games())
+	}
+	printFailedGames(out, r.Games())
 	r.printKept(out)
 	return out.Flush()
 }
@@ -79,25 +83,25 @@ func (r *Report) printWins(out io.Writer) {
 	}
 }
 
-func (r *Report) printMilestones(out io.Writer) {
-	names := r.milestoneNames()
+func printMilestones(out io.Writer, heading string, teams []TeamReport, games int, of func(TeamReport) []Milestone) {
+	names := milestoneNames(teams, of)
 	if len(names) == 0 {
 		return
 	}
-	fmt.Fprint(out, "\nmedian time to")
-	for _, t := range r.Teams {
+	fmt.Fprint(out, "\n", heading)
+	for _, t := range teams {
 		fmt.Fprint(out, "\t", t.Name)
 	}
 	for _, name := range names {
 		fmt.Fprint(out, "\n", name)
-		for _, t := range r.Teams {
-			switch i := slices.IndexFunc(t.Milestones, func(m Milestone) bool { return m.Name == name }); {
+		for _, t := range teams {
+			switch i := slices.IndexFunc(of(t), func(m Milestone) bool { return m.Name == name }); {
 			case i < 0:
 				fmt.Fprint(out, "\tnever")
-			case t.Milestones[i].Games == r.Count():
-				fmt.Fprint(out, "\t", report.Number(t.Milestones[i].Median))
+			case of(t)[i].Games == games:
+				fmt.Fprint(out, "\t", report.Number(of(t)[i].Median))
 			default:
-				fmt.Fprintf(out, "\t%s (in %s)", report.Number(t.Milestones[i].Median), report.Count(t.Milestones[i].Games, "game"))
+				fmt.Fprintf(out, "\t%s (in %s)", report.Number(of(t)[i].Median), report.Count(of(t)[i].Games, "game"))
 			}
 		}
 	}
@@ -118,30 +122,32 @@ func (r *Report) printFailures(out io.Writer) {
 	}
 }
 
-// printErrors shows failed games, and crashes that differ in how they ended.
-func (r *Report) printErrors(out io.Writer) {
-	for _, t := range r.Teams {
-		if t.Crashes > 0 {
-			fmt.Fprintf(out, "\n%s crashed %s\n", t.Name, report.Count(t.Crashes, "time"))
-		}
-		var seen []string
-		for g := range r.Games() {
-			for _, crash := range g.Crashes {
-				words := crash.LastWords[max(len(crash.LastWords)-shownWords, 0):]
-				kind := fmt.Sprint(crash.Exit, words[max(len(words)-1, 0):])
-				if crash.Team != t.Name || len(seen) == shownCrashes || slices.Contains(seen, kind) {
-					continue
-				}
-				seen = append(seen, kind)
-				fmt.Fprintf(out, "  seed %d, at %d: %s\n", g.Seed, crash.Time, crash.Exit)
-				for _, line := range words {
-					fmt.Fprintln(out, "    |", safetext.Clip(strings.ReplaceAll(line, "\t", "    "), 200))
-				}
+// printCrashes shows a team's crashes that differ in how they ended. In the games, the team has that name.
+func printCrashes(out io.Writer, t TeamReport, name string, games iter.Seq[*Outcome]) {
+	if t.Crashes == 0 {
+		return
+	}
+	fmt.Fprintf(out, "\n%s crashed %s\n", t.Name, report.Count(t.Crashes, "time"))
+	var seen []string
+	for g := range games {
+		for _, crash := range g.Crashes {
+			words := crash.LastWords[max(len(crash.LastWords)-shownWords, 0):]
+			kind := fmt.Sprint(crash.Exit, words[max(len(words)-1, 0):])
+			if crash.Team != name || len(seen) == shownCrashes || slices.Contains(seen, kind) {
+				continue
+			}
+			seen = append(seen, kind)
+			fmt.Fprintf(out, "  seed %d, at %d: %s\n", g.Seed, crash.Time, crash.Exit)
+			for _, line := range words {
+				fmt.Fprintln(out, "    |", safetext.Clip(strings.ReplaceAll(line, "\t", "    "), 200))
 			}
 		}
 	}
+}
+
+func printFailedGames(out io.Writer, games iter.Seq[*Outcome]) {
 	shown := 0
-	for g := range r.Games() {
+	for g := range games {
 		if g.Error != "" && shown < shownCrashes {
 			shown++
 			first, _, _ := strings.Cut(g.Error, "\n")
@@ -155,11 +161,7 @@ func (r *Report) printKept(out io.Writer) {
 		fmt.Fprintf(out, "\nKept %s, the worst first:\n", report.Count(r.kept.count, "recording"))
 	}
 	for _, g := range r.kept.worst[:min(len(r.kept.worst), shownGames)] {
-		how := "no winner (" + string(g.End) + ")"
-		if g.Winner != nil {
-			how = *g.Winner + " won"
-		}
-		fmt.Fprintf(out, "  %s\t%s at %s\n", safetext.Line(*g.Recording), how, report.Number(g.Duration))
+		fmt.Fprintf(out, "  %s\t%s at %s\n", safetext.Line(*g.Recording), g.result(), report.Number(g.Duration))
 	}
 	if more := r.kept.count - shownGames; more > 0 {
 		fmt.Fprintf(out, "  and %s more\n", report.Number(more))

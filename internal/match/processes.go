@@ -117,7 +117,7 @@ func (c *processSet) start(team int) {
 	c.started[team]++
 	p, err := c.launch(team)
 	if err != nil {
-		c.abort(fmt.Errorf("team %s: %w", c.opts.Teams[team].Name, err))
+		c.abort(blame(c.opts.Teams[team].Name, err))
 		return
 	}
 	c.programs, c.starting, p.release = append(c.programs, p), c.starting+1, c.engine.Hold()

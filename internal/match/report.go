@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -38,14 +39,15 @@ type TeamReport struct {
 	Wins    int     `json:"wins"`
 	WinRate float64 `json:"win_rate"`
 	// Interval holds the true rate with 95% confidence, by Wilson's method.
-	Interval   [2]float64     `json:"win_rate_interval"`
-	WinTime    Times          `json:"win_time"`
-	Milestones []Milestone    `json:"milestones"`
-	Failures   []FailureCount `json:"failures"` // The commonest first.
-	Crashes    int            `json:"crashes"`
-	Score      *Times         `json:"score"` // Null if the game gives none. The best is the highest.
-	Clock      *TeamClock     `json:"clock,omitempty"`
-	Absences   []AbsenceCount `json:"absences"`
+	Interval        [2]float64     `json:"win_rate_interval"`
+	WinTime         Times          `json:"win_time"`
+	GroupMilestones []Milestone    `json:"group_milestones,omitempty"`
+	Milestones      []Milestone    `json:"milestones"`
+	Failures        []FailureCount `json:"failures"` // The commonest first.
+	Crashes         int            `json:"crashes"`
+	Score           *Times         `json:"score"` // Null if the game gives none. The best is the highest.
+	Clock           *TeamClock     `json:"clock,omitempty"`
+	Absences        []AbsenceCount `json:"absences"`
 }
 
 // A TeamClock sums up how a team's programs used their time.
@@ -155,14 +157,14 @@ func (r *Report) summarize() {
 // A teamSum collects one team's games.
 type teamSum struct {
 	TeamReport
-	wins, scores []int64
-	reached      map[string][]int64
+	wins, scores          []int64
+	reached, groupReached map[string][]int64
 }
 
 func newTeamSum(team Team) teamSum {
 	return teamSum{
 		TeamReport: TeamReport{Name: team.Name, Who: team.Who(), Milestones: []Milestone{}, Failures: []FailureCount{}, Absences: []AbsenceCount{}},
-		reached:    map[string][]int64{},
+		reached:    map[string][]int64{}, groupReached: map[string][]int64{},
 	}
 }
 
@@ -175,6 +177,9 @@ func (s *teamSum) add(g *Outcome, t *TeamOutcome) {
 	}
 	for name, turn := range t.Milestones {
 		s.reached[name] = append(s.reached[name], turn)
+	}
+	for name, turn := range t.GroupMilestones {
+		s.groupReached[name] = append(s.groupReached[name], turn)
 	}
 	for _, count := range t.Failures {
 		s.Failures = addFailures(s.Failures, count)
@@ -205,14 +210,27 @@ func (s *teamSum) report(games int) TeamReport {
 		score.Best, score.Worst = score.Worst, score.Best
 		r.Score = &score
 	}
-	for name, turns := range s.reached {
-		r.Milestones = append(r.Milestones, Milestone{name, newTimes(turns)})
-	}
-	slices.SortFunc(r.Milestones, func(a, b Milestone) int { return compareMilestones(a.Name, b.Name) })
+	r.Milestones, r.GroupMilestones = sumMilestones(s.reached), sumMilestones(s.groupReached)
 	slices.SortFunc(r.Failures, func(a, b FailureCount) int {
 		return cmp.Or(b.Count-a.Count, strings.Compare(a.Kind, b.Kind), strings.Compare(a.Cause, b.Cause))
 	})
 	return r
+}
+
+func sumMilestones(reached map[string][]int64) []Milestone {
+	milestones := []Milestone{}
+	for _, name := range slices.SortedFunc(maps.Keys(reached), compareMilestones) {
+		milestones = append(milestones, Milestone{name, newTimes(reached[name])})
+	}
+	return milestones
+}
+
+// result says who won, or why nobody did.
+func (o *Outcome) result() string {
+	if o.Winner != nil {
+		return *o.Winner + " won"
+	}
+	return "no winner (" + string(o.End) + ")"
 }
 
 func (o *Outcome) wonBy(team string) bool { return o.Winner != nil && *o.Winner == team }
@@ -234,9 +252,13 @@ func compareMilestones(a, b string) int {
 }
 
 // milestoneNames lists every milestone that any team reached, in order.
-func (r *Report) milestoneNames() (names []string) {
-	for _, team := range r.Teams {
-		for _, m := range team.Milestones {
+func (r *Report) milestoneNames() []string { return milestoneNames(r.Teams, firstMilestones) }
+
+func firstMilestones(t TeamReport) []Milestone { return t.Milestones }
+
+func milestoneNames(teams []TeamReport, of func(TeamReport) []Milestone) (names []string) {
+	for _, team := range teams {
+		for _, m := range of(team) {
 			names = append(names, m.Name)
 		}
 	}
@@ -247,12 +269,17 @@ func (r *Report) milestoneNames() (names []string) {
 // Failed reports whether any game could not be played to an end.
 func (r *Report) Failed() bool { return r.failed }
 
+func newEncoder(out io.Writer) *json.Encoder {
+	enc := json.NewEncoder(out)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	return enc
+}
+
 // WriteJSON writes the report with its games, one at a time.
 func (r *Report) WriteJSON(out io.Writer) error {
 	var text bytes.Buffer
-	enc := json.NewEncoder(&text)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
+	enc := newEncoder(&text)
 	if err := enc.Encode(r); err != nil {
 		return err
 	}

@@ -205,7 +205,7 @@ func (t *tappedGame) conduct(ctx context.Context) (server.End, error) {
 		joining := len(t.joined) == seen && now.Before(joinBy)
 		if !joining && len(waiting) > 0 {
 			if err := t.join(ctx, waiting[0]); err != nil {
-				return server.Interrupted, fmt.Errorf("team %s: %w", t.opts.Teams[waiting[0]].Name, err)
+				return server.Interrupted, blame(t.opts.Teams[waiting[0]].Name, err)
 			}
 			waiting, seen, joinBy, joining = waiting[1:], len(t.joined), now.Add(startTime), true
 		}

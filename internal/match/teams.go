@@ -3,12 +3,16 @@ package match
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/safetext"
+	"example.com/rewind/server"
 )
 
 const (
@@ -131,4 +135,30 @@ func (s *Shard) Set(text string) error {
 	}
 	*s = Shard{index, of}
 	return nil
+}
+
+// A startError says that a team's program could not be started.
+type startError struct {
+	team  string
+	cause error
+}
+
+func (e *startError) Error() string { return fmt.Sprintf("team %s: %v", e.team, e.cause) }
+func (e *startError) Unwrap() error { return e.cause }
+
+// blame makes a startError of an error that is the program's fault, and not the machine's.
+func blame(team string, err error) error {
+	for _, fault := range []error{fs.ErrNotExist, fs.ErrPermission, exec.ErrNotFound, exec.ErrDot, syscall.ENOEXEC, syscall.EISDIR, syscall.ENOTDIR} {
+		if errors.Is(err, fault) {
+			return &startError{team, err}
+		}
+	}
+	return fmt.Errorf("team %s: %w", team, err)
+}
+
+// outcome is that of the game that could not begin.
+func (e *startError) outcome(o *Options, seed uint64) *Outcome {
+	outcome := newTally(o, seed).outcome
+	outcome.End, outcome.Crashes = server.Stalled, []Crash{{Team: e.team, Exit: e.cause.Error(), LastWords: []string{}}}
+	return outcome
 }
