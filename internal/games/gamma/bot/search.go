@@ -10,14 +10,13 @@ import (
 )
 
 // The search's numbers. A field is worth fieldWorth.
-var (
+const (
 	fieldWorth  = 100
 	goldenWorth = 500 // A golden move that is not used yet.
 	spareWorth  = 50  // Each area that a player may still start.
 	// A spare area or a golden move can enter the rival's ground. These are the
 	// hundredths of that ground that the first spare area, the second, and the golden move win.
 	firstRaid, secondRaid, goldenRaid = 30, 20, 20
-	heldWorth                         = 0
 	// effort is how many positions one move may look at. It is a count and not a time,
 	// so a seed always gives the same game.
 	effort = 5000
@@ -174,7 +173,8 @@ func (s *search) rate(p position) int {
 // prospects rates one player's fields and ground, and their means to enter the rival's ground.
 func (s *search) prospects(player side, ground, rivalGround int) int {
 	spare := min(s.limit-player.areas, 2)
-	worth, raid := fieldWorth*(player.fields.count()+ground)+spareWorth*spare+heldWorth*player.fields.count(), [...]int{0, firstRaid, firstRaid + secondRaid}[max(spare, 0)]
+	worth := fieldWorth*(player.fields.count()+ground) + spareWorth*spare
+	raid := [...]int{0, firstRaid, firstRaid + secondRaid}[max(spare, 0)]
 	if player.golden {
 		worth, raid = worth+goldenWorth, raid+goldenRaid
 	}

@@ -86,7 +86,7 @@ func (f follower) hear(peer *Peer, conn game.Conn, line []byte, out *game.Output
 	case peer.Report != f.round || f.phase != choosing:
 	case word == wire.Did && p != nil:
 		if did, ok := wire.ParseChoice(words[2 : len(words)-2]); ok {
-			f.correct(p, did)
+			f.correct(p, did, peer.Original != nil)
 		}
 	case word == wire.Alive:
 		f.phase = showing
@@ -116,9 +116,10 @@ func (f follower) seated(peer *Peer, conn game.Conn, line []byte, out *game.Outp
 }
 
 // correct makes a player's choice agree with the report. The choice that the capture
-// shows stays if it explains the report, as an illegal shot explains a load.
-func (f follower) correct(p *player, did wire.Choice) {
-	unseen := p.conn == spectate.Elsewhere
+// shows stays if it explains the report, as an illegal shot explains a load. On the
+// original's wire, sending nothing is the only way to choose a load.
+func (f follower) correct(p *player, did wire.Choice, original bool) {
+	unseen := p.conn == spectate.Elsewhere || original && p.choice.Action == wire.None
 	if unseen || f.settle(p, &game.Output{Mute: true}) != did {
 		p.choice = did
 	}
