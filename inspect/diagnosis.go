@@ -86,7 +86,7 @@ type Habit struct {
 }
 
 // Diagnose reads a recording once. It returns the diagnosis, which has no teams unless
-// the game is a [Diagnoser]. If report is not nil, it also reports every failure as [Why]
+// the game is a [Diagnoser] or a [game.Scorer]. If report is not nil, it also reports every failure as [Why]
 // does, and the remarks include those of the inquiry.
 func Diagnose(ctx context.Context, rec *replay.Recording, report Report) (d Diagnosis, err error) {
 	var inquiry Inquiry
@@ -95,7 +95,7 @@ func Diagnose(ctx context.Context, rec *replay.Recording, report Report) (d Diag
 	} else if report != nil {
 		return d, fmt.Errorf("%s does not explain its failures", rec.Header().Game)
 	}
-	var study Study
+	study := newLeadStudy(rec.Game())
 	if diagnoser, ok := rec.Game().(Diagnoser); ok {
 		study = diagnoser.Diagnose(rec)
 	}

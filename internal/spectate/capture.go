@@ -50,6 +50,19 @@ func FollowerOf[P any](m game.Machine) Follower[P] {
 	return nil
 }
 
+// Scores returns the scores of a game's own machine, or of the follower in an observer
+// that [Survey] made.
+func Scores[P any](m game.Machine) game.Scoreboard {
+	type scored interface{ Scores() game.Scoreboard }
+	if world, ok := m.(scored); ok {
+		return world.Scores()
+	}
+	if follower, ok := FollowerOf[P](m).(scored); ok {
+		return follower.Scores()
+	}
+	return game.Scoreboard{}
+}
+
 type capture[P any] struct {
 	stream   *observer
 	follower Follower[P]

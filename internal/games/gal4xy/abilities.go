@@ -19,6 +19,7 @@ var (
 	_ game.Observable        = Game{}
 	_ logs.Greeter           = Game{}
 	_ game.SettingsDescriber = Game{}
+	_ inspect.ScoreFilter    = Game{}
 	_ inspect.Explainer      = Game{}
 	_ inspect.TextMapper     = Game{}
 	_ board.Drawable         = Game{}

@@ -18,6 +18,8 @@ var (
 	_ game.BotMaker          = Game{}
 	_ game.Observable        = Game{}
 	_ game.SettingsDescriber = Game{}
+	_ inspect.Forecaster     = Game{}
+	_ inspect.ScoreFilter    = Game{}
 	_ inspect.Explainer      = Game{}
 	_ inspect.TextMapper     = Game{}
 	_ board.Drawable         = Game{}

@@ -3,17 +3,18 @@ package bot
 import "example.com/rewind/internal/games/gal4xy/wire"
 
 // What the expert AI thinks that things are worth, in income for one turn.
-var (
-	planetWorth  = 100.0 // Any planet, besides its income.
-	stockWorth   = 0.3   // Each credit in its stock, which a capture destroys.
-	attackWorth  = 1.0   // Taking a planet, as a share of keeping it.
-	exploreWorth = 200.0 // One unexplored sector.
-	tieWorth     = 0.8   // The chance that a tie in an unexplored sector was at an enemy planet.
-	lastWorth    = 2.0   // How much more the only planet is worth; the same is shared among several.
-	shipWorth    = 0.0
-	fading       = 0.85 // The weight that what was seen keeps from one turn to the next.
-	exploreGrow  = 0.0
-	priorWeight  = 2.0
+const (
+	planetWorth  = 100 // Any planet, besides its income.
+	stockWorth   = 0.3 // Each credit in its stock, which a capture destroys.
+	exploreWorth = 200 // One unexplored sector.
+	tieWorth     = 0.8 // The chance that a tie in an unexplored sector was at an enemy planet.
+	lastWorth    = 2   // How much more the only planet is worth. It falls fast with more planets.
+)
+
+// How the expert AI learns.
+const (
+	fading      = 0.85 // The weight that what was seen keeps from one turn to the next.
+	priorWeight = 2    // What it assumes at the start counts as so many sightings.
 )
 
 // mostMet is the largest enemy fleet that the expert tells apart, in ships.
@@ -124,17 +125,9 @@ func (p *plan) contest(at wire.Sector, s situation, prize float64, lead int) tar
 			if n+lead >= enemy {
 				t.worth[n] += chance * prize
 			}
-			t.worth[n] -= chance * shipWorth * float64(max(min(n, enemy-lead-b2i(s >= enemyUnknown)), 0))
 		}
 	}
 	return t
-}
-
-func b2i(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 // assess rates a sector, and moves its watch on by one turn. New ships appear before
@@ -158,15 +151,15 @@ func (p *plan) assess(at wire.Sector, planets int) target {
 		if w.stock, w.built = stock%price, stock/price; wasOwn {
 			s = enemyJustLost
 		}
-		return p.contest(at, s, attackWorth*worth(stock), -1-w.built)
+		return p.contest(at, s, worth(stock), -1-w.built)
 	case p.Owner(at) != 0:
-		return p.contest(at, enemyUnknown, attackWorth*worth(price/2), -1)
+		return p.contest(at, enemyUnknown, worth(price/2), -1)
 	case p.Map[at] == wire.Tied:
-		return p.contest(at, enemyUnknown, tieWorth*attackWorth*worth(price/2), -1)
+		return p.contest(at, enemyUnknown, tieWorth*worth(price/2), -1)
 	}
 	t := target{at: at}
 	for n := 1; n < len(t.worth); n++ {
-		t.worth[n] = exploreWorth + exploreGrow*float64(min(p.Turn, 20))
+		t.worth[n] = exploreWorth
 	}
 	return t
 }

@@ -44,6 +44,14 @@ func (f *follower) State() game.Node {
 	return sight{World: f.World, viewer: spectate.Public, pooled: &f.pooled}.tree()
 }
 
+// Scores has no teams unless the planets of every player are known.
+func (f *follower) Scores() game.Scoreboard {
+	if f.find(func(p *player) bool { return p.name != "" && !p.out && !f.pooled[p.id] }) != nil {
+		return game.Scoreboard{}
+	}
+	return f.World.Scores()
+}
+
 func (*follower) Private(kind string) bool {
 	return !slices.Contains([]string{EventJoin, EventLeave, EventStart, EventEnded, EventTimeout, EventOut, EventEnd}, kind)
 }

@@ -44,6 +44,15 @@ func (f follower) reset(s Settings) {
 	}
 }
 
+// WorldOf returns the world of a journal's or a capture's machine, or nil.
+func WorldOf(m game.Machine) *World {
+	if f, ok := spectate.FollowerOf[Peer](m).(follower); ok {
+		return f.World
+	}
+	w, _ := m.(*World)
+	return w
+}
+
 // BoardAt returns the board on which a move was just refused, or nil if it is not known.
 func BoardAt(m game.Machine, refusal game.Event) *engine.Board {
 	if w, ok := m.(*World); ok {
