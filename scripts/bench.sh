@@ -34,6 +34,7 @@ if part rules; then
 fi
 if part travel; then
 	bench TimeTravel -benchtime 1x -cpu 1 ./internal/games/zappy
+	bench 'Reading|WatchATeam' -benchtime 1x -cpu 1 ./cli
 	bench Why ./internal/games/zappy/explain
 	bench Observe ./internal/games/zappy/observe
 fi
