@@ -2,6 +2,8 @@ package cli
 
 import (
 	"io"
+	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,6 +26,11 @@ func (p program) newInfoCommand() *cobra.Command {
 		info, err := report.Summarize(rec, args[0])
 		if err != nil {
 			return err
+		}
+		if i := strings.LastIndexByte(args[0], '#'); i > 0 && info.Bytes == 0 { // The name ends in a session's number.
+			if stat, err := os.Stat(args[0][:i]); err == nil {
+				info.Bytes = stat.Size()
+			}
 		}
 		if *asJSON {
 			return printJSON(out, info)

@@ -43,10 +43,14 @@ type Recording struct {
 }
 
 // Open opens a recording, or a log in any format of docs/logs.md. It detects the type of
-// the file from its content. If a log holds several sessions, Open returns the first. The
-// path "game.log#2" names the second.
+// the file from its content. If a log holds several sessions, Open returns the first, with a
+// warning. The path "game.log#2" names the second.
 func Open(path string, catalog game.Catalog) (*Recording, error) {
-	return Opener{Catalog: catalog}.Open(path)
+	r, err := Opener{Catalog: catalog}.Open(path)
+	if err == nil && r.Sessions() > 1 {
+		r.warnings = append(r.warnings, fmt.Sprintf("the file holds %d sessions, and this is the first", r.Sessions()))
+	}
+	return r, err
 }
 
 // New opens the recording in src. Unlike [Open], it does not accept text files.

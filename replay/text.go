@@ -42,7 +42,7 @@ type Opener struct {
 	ServerPort uint16
 }
 
-// Open is like the function [Open].
+// Open is like the function [Open], but does not warn of further sessions.
 func (o Opener) Open(path string) (*Recording, error) {
 	file, session, err := openPath(path)
 	if err != nil {

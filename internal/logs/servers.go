@@ -102,7 +102,7 @@ func (r *run) resume(f *flow) {
 	f.out = r.recorder.Resume()
 }
 
-// created returns a packet's time as the time of a recording, if it can be one.
+// created returns the time of some traffic as the time of a recording, if it can be one.
 func created(when time.Time) time.Time {
 	if when.Year() < 2000 || when.Year() > 9999 {
 		return time.Time{}

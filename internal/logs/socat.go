@@ -214,7 +214,7 @@ func (r *reader) writeSocat(g game.Game, server int, blocks []socatBlock) (err e
 			if s != nil {
 				s.close()
 			}
-			if s, err = r.begin(g, record.Header{}); err != nil {
+			if s, err = r.begin(g, record.Header{Created: created(when)}); err != nil {
 				return err
 			}
 			start = when
