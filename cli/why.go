@@ -19,7 +19,8 @@ func (p program) newWhyCommand() *cobra.Command {
 		Short: "Explain why each team lost, and the cause of each failure",
 		Long: `Why says what kept each team from winning, what its players did meanwhile, where
 its time went, and which of their habits look like bugs. Each line ends with a
-step that you can open. This diagnosis is for games that have one, such as Zappy.
+step that you can open. In a game with scores, it says since when each team was
+behind, and which moves cost it most.
 
 Single failures follow, each with its cause and the player who caused it. If
 there are many, it counts them by cause and shows the most costly ones. With

@@ -104,7 +104,7 @@ func TestTheExpertBeatsManyKindsOfOpponentSoak(t *testing.T) {
 	}
 	var total uint64
 	for _, rival := range rivals {
-		words := strings.Fields(rival + " --turns 60")
+		words := strings.Fields(rival)
 		won := wins(t, words[0], games, words[1:]...)
 		t.Logf("it beats %s in %d of %d games", rival, won, games)
 		total += won
