@@ -84,12 +84,12 @@ func sampleGame(t *testing.T) string {
 }
 
 // scripts are the programs that the rows run. The parent leaves one child in its process
-// group, and on Linux one daemon.
+// group, and on Linux one daemon. FOLDER is the test's folder.
 var scripts = map[string]string{
 	"quitter": "#!/bin/sh\nexit 84\n",
 	"parent": `#!/bin/sh
 child='echo $$ >>"$0"/children; exec sleep 600'
-folder=$(dirname "$0")
+folder='FOLDER'
 sh -c "$child" "$folder" &
 ($(command -v setsid) sh -c "$child" "$folder" &)
 wait

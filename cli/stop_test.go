@@ -126,7 +126,7 @@ func newRun(t *testing.T, row longCommand) *run {
 	r := &run{T: t, row: row, dir: t.TempDir(), done: make(chan struct{})}
 	for name, text := range scripts {
 		syscall.ForkLock.RLock() // A child that is forked now would keep the script open for writing.
-		err := os.WriteFile(r.path(name), []byte(text), 0o755)
+		err := os.WriteFile(r.path(name), []byte(strings.ReplaceAll(text, "FOLDER", r.dir)), 0o755)
 		syscall.ForkLock.RUnlock()
 		must(t, err)
 	}
