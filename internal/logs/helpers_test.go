@@ -36,23 +36,23 @@ func must(tb testing.TB, err error) {
 }
 
 // read returns the sessions of a log.
-func read(log []byte, o logs.Options) (sessions []*replay.Recording, warnings []string, err error) {
+func read(log []byte, o logs.Options) (sessions []*replay.Recording, err error) {
 	var files []*bytes.Buffer
 	o.Catalog, o.Create = catalog, func(h record.Header) (*record.Writer, error) {
 		files = append(files, new(bytes.Buffer))
 		return record.NewWriter(files[len(files)-1], h), nil
 	}
-	if warnings, err = logs.Read(bytes.NewReader(log), o); err != nil {
-		return nil, nil, err
+	if _, err = logs.Read(bytes.NewReader(log), o); err != nil {
+		return nil, err
 	}
 	for _, file := range files {
 		rec, err := replay.New(bytes.NewReader(file.Bytes()), catalog)
 		if err != nil {
-			return nil, nil, fmt.Errorf("the capture cannot be opened: %w", err)
+			return nil, fmt.Errorf("the capture cannot be opened: %w", err)
 		}
 		sessions = append(sessions, rec)
 	}
-	return sessions, warnings, nil
+	return sessions, nil
 }
 
 // traffic returns the connections and whole messages of a recording.

@@ -50,7 +50,7 @@ var plainLogs = [][2]string{
 
 func expectStory(t *testing.T, log []byte, o logs.Options, want string) {
 	t.Helper()
-	sessions, _, err := read(log, o)
+	sessions, err := read(log, o)
 	if got := story(t, sessions); got != want {
 		t.Errorf("%.200q\nreads as %s (%v)\n    want %s", log, got, err, want)
 	}
@@ -81,7 +81,7 @@ func TestARefusalNamesTheFileAndTheTap(t *testing.T) {
 		string(web[:24]): "none of its 0 packets",
 		string(web[:10]): "header is damaged",
 	} {
-		_, _, err := read([]byte(log), logs.Options{})
+		_, err := read([]byte(log), logs.Options{})
 		if !errors.Is(err, record.ErrNotRecording) || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "rewind tap") {
 			t.Errorf("%.60q gives %v, want a word on %q", log, err, want)
 		}
@@ -136,7 +136,7 @@ func TestSocatStopsAtABlockOfTheWrongLength(t *testing.T) {
 }
 
 func TestARowWithAWrongTimeIsNoHeader(t *testing.T) {
-	if _, _, err := read([]byte("n/a\t1\topen\n2\t1\tserver\tWELCOME\n"), logs.Options{}); err == nil || !strings.Contains(err.Error(), "line 1: expected a time") {
+	if _, err := read([]byte("n/a\t1\topen\n2\t1\tserver\tWELCOME\n"), logs.Options{}); err == nil || !strings.Contains(err.Error(), "line 1: expected a time") {
 		t.Errorf("the error is %v", err)
 	}
 }
@@ -147,7 +147,7 @@ func fuzz(f *testing.F, seeds ...[]byte) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, log []byte) {
-		sessions, _, err := read(log, logs.Options{})
+		sessions, err := read(log, logs.Options{})
 		if err == nil && len(sessions) == 0 || err != nil && strings.Contains(err.Error(), "cannot be opened") {
 			t.Errorf("%d sessions, error %v", len(sessions), err)
 		}

@@ -21,7 +21,7 @@ func TestARealPacketCaptureHasTheTrafficOfItsJournal(t *testing.T) {
 	defer journal.Close()
 	file, err := os.ReadFile(filepath.Join(dir, "game.pcap"))
 	must(t, err)
-	sessions, _, err := read(file, logs.Options{})
+	sessions, err := read(file, logs.Options{})
 	must(t, err)
 	// A journal has ideal times, so only the order within each direction must be the same.
 	bySide := func(lines []record.Line) map[[2]int][]string {

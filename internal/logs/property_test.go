@@ -39,7 +39,7 @@ func compress(tb testing.TB, file []byte, dice *rand.Rand) []byte {
 
 func expectTalks(t *testing.T, what string, log []byte, want [][]string, sessions int) {
 	t.Helper()
-	recs, _, err := read(log, logs.Options{})
+	recs, err := read(log, logs.Options{})
 	if err != nil || len(recs) != sessions {
 		t.Fatalf("%s: %d sessions, want %d; error %v", what, len(recs), sessions, err)
 	}
@@ -147,7 +147,7 @@ func TestOnlyExactTimesAreUsed(t *testing.T) {
 	lines := script(1, "WELCOME|>GRAPHIC|msz 2 2|sgt 100|tna red")
 	lines[len(lines)-1].Micros = 2_501_000
 	for form, s := range styles {
-		recs, _, err := read(s.save(lines), logs.Options{})
+		recs, err := read(s.save(lines), logs.Options{})
 		must(t, err)
 		got, want := traffic(t, recs[0]), map[bool]int64{true: 2_500_000}[s.timed]
 		if last := got[len(got)-1].Micros; recs[0].Header().Untimed == s.timed || last != want {
