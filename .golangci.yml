@@ -114,7 +114,7 @@ linters:
             - {pkg: example.com/rewind/, desc: a service knows no other service and no tool}
         tools:
           list-mode: lax
-          files: ["${base-path}/internal/match/**", "${base-path}/internal/branch/**", "${base-path}/internal/feed/**", "${base-path}/internal/launch/**", "${base-path}/internal/grade/**", "${base-path}/internal/demo/**", "${base-path}/internal/term/**", "!$test"]
+          files: ["${base-path}/internal/match/**", "${base-path}/internal/branch/**", "${base-path}/internal/feed/**", "${base-path}/internal/profile/**", "${base-path}/internal/launch/**", "${base-path}/internal/grade/**", "${base-path}/internal/demo/**", "${base-path}/internal/term/**", "!$test"]
           deny:
             - {pkg: example.com/rewind/cli, desc: a tool knows no game and no front end}
             - {pkg: example.com/rewind/gui, desc: a tool knows no game and no front end}

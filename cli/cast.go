@@ -48,7 +48,7 @@ gets its own playback, may make the usual requests, and sets its speed with
 			return err
 		}
 		opts.From = min(opts.From, rec.Last())
-		listener, err := listen(rec, cmd.OutOrStdout())
+		listener, err := listen(rec, cmd.OutOrStdout(), false)
 		if err != nil {
 			return err
 		}

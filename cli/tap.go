@@ -73,7 +73,7 @@ func (p program) runTap(cmd *cobra.Command, f tapFlags) error {
 	if isListener(f.server, listener) {
 		return errors.New("--server is the tap's own address: give the tap another port with -p")
 	}
-	dialect, hangUp := probe(cmd.Context(), f.server, wire, listener)
+	dialect, hangUp := checkServer(cmd.Context(), f.server, wire, listener)
 	defer hangUp()
 	warn := func(err error) { warnf(cmd, "%v", err) }
 	header := record.Header{Game: f.game, Capture: true, Args: strings.Fields(f.args), Settings: dialect.Settings}
@@ -97,10 +97,10 @@ func (p program) runTap(cmd *cobra.Command, f tapFlags) error {
 	return err
 }
 
-// probe finds out which wire the server speaks, in a game that has several. It sends
+// checkServer finds out which wire the server speaks, in a game that has several. It sends
 // nothing. Another wire than the usual one has no spectators, so the connection then
 // stays open until hangUp, and closes the listener when the server has stopped.
-func probe(ctx context.Context, address string, wire game.Wire, listener net.Listener) (dialect client.Dialect, hangUp func()) {
+func checkServer(ctx context.Context, address string, wire game.Wire, listener net.Listener) (dialect client.Dialect, hangUp func()) {
 	usual := client.Dialect{Wire: wire}
 	if _, several := wire.(client.Detector); !several {
 		return usual, func() {}

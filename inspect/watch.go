@@ -122,11 +122,12 @@ func (w Watch) Arm(c *replay.Cursor) (func() bool, error) {
 	return func() bool {
 		was := last
 		last = node.Value()
-		return last != was && w.holds(last) && !w.holds(was)
+		return last != was && w.Holds(last) && !w.Holds(was)
 	}, nil
 }
 
-func (w Watch) holds(v game.Value) bool {
+// Holds reports whether the comparison is true of a value. The watch must have an operator.
+func (w Watch) Holds(v game.Value) bool {
 	if w.Op == "==" || w.Op == "!=" {
 		return (v == w.Value) == (w.Op == "==")
 	}

@@ -14,7 +14,10 @@ import (
 	"slices"
 
 	"example.com/rewind/game"
+	"example.com/rewind/inspect"
 	"example.com/rewind/internal/feed"
+	"example.com/rewind/internal/launch"
+	"example.com/rewind/internal/probe"
 	"example.com/rewind/internal/report"
 	"example.com/rewind/internal/safetext"
 	"example.com/rewind/record"
@@ -25,7 +28,14 @@ import (
 // Options say who plays on.
 type Options struct {
 	Players []game.Player // Those that live programs take over.
+	Team    string        // If Players is empty, they take over this team.
 	Fresh   bool          // They get only the handshake, not their past.
+	// Command, if not nil, starts the live programs. It needs neither Players nor Team if the
+	// recording shows which team is the user's.
+	Command             *feed.Command
+	IgnoreBroadcastText bool
+	// Expect ends the game once all have been met. Run fills in how they came out.
+	Expect []*Expectation
 	// Bots hands the other players to the built-in bot. Otherwise they repeat
 	// their recorded commands, at the recorded times and in the recorded turns.
 	Bots     bool
@@ -37,6 +47,9 @@ type Options struct {
 
 // A Branch is a moment that is ready to be played on.
 type Branch struct {
+	// Departures lists where live programs left their recorded past. Run fills it in.
+	Departures []*feed.Departure
+
 	opts  Options
 	rec   *replay.Recording
 	step  int64
@@ -45,12 +58,22 @@ type Branch struct {
 	answers map[game.Conn][]byte
 	// readErr is why the parent's later inputs could not be read, or nil.
 	readErr error
+	// takeovers is how many live programs still have to be started afresh. The recorded inputs wait for that.
+	takeovers int
+
+	// These are set only with a command.
+	past           *probe.Past
+	programs       *feed.Programs
+	followed       launch.Players
+	wholeTeam      string                // The team that the command plays, unless players were named.
+	launches       map[probe.Launch]bool // The recorded programs that it replaces.
+	laterTeammates map[game.Conn]bool
 }
 
 // Plan checks that the recording can be played on from that moment.
 func Plan(ctx context.Context, rec *replay.Recording, at replay.Moment, opts Options) (*Branch, error) {
 	if rec.Header().Capture {
-		return nil, errors.New("a capture cannot be branched: it holds what somebody else's server lastSent, and not that server's state")
+		return nil, errors.New("a capture cannot be branched: it holds what somebody else's server sent, and not that server's state")
 	}
 	c := rec.Cursor()
 	if err := c.Go(at); err != nil {
@@ -59,11 +82,16 @@ func Plan(ctx context.Context, rec *replay.Recording, at replay.Moment, opts Opt
 	if c.Machine().Status().Over || c.Step().Panic != "" {
 		return nil, fmt.Errorf("the game is over at %s: give an earlier moment with --at", report.Where(c))
 	}
-	seats, err := report.Seats(ctx, rec, nil, "")
+	for _, e := range opts.Expect {
+		if _, err := inspect.Lookup(c.Machine(), e.Path); err != nil {
+			return nil, fmt.Errorf("--expect: %w", err)
+		}
+	}
+	all, err := report.Seats(ctx, rec, nil, "")
 	if err != nil {
 		return nil, err
 	}
-	seats = slices.DeleteFunc(seats, func(s report.Seat) bool {
+	seats := slices.DeleteFunc(slices.Clone(all), func(s report.Seat) bool {
 		return s.Joined > c.At() || c.Machine().Client(s.Conn).Role != game.Playing
 	})
 	for _, p := range opts.Players {
@@ -75,7 +103,18 @@ func Plan(ctx context.Context, rec *replay.Recording, at replay.Moment, opts Opt
 			return nil, fmt.Errorf("player %d is not connected at %s; these are: %v", p, report.Where(c), playing)
 		}
 	}
-	return &Branch{opts: opts, rec: rec, step: c.At(), seats: seats, answers: map[game.Conn][]byte{}}, nil
+	b := &Branch{opts: opts, rec: rec, step: c.At(), seats: seats, answers: map[game.Conn][]byte{}}
+	b.opts.Players = slices.Clone(opts.Players)
+	if opts.Command != nil {
+		err = b.planPrograms(ctx, all)
+	} else if opts.Team != "" && len(opts.Players) == 0 {
+		_, err = feed.ChooseTeam(all, nil, opts.Team)
+		b.takeTeam(opts.Team)
+	}
+	if err == nil && len(b.opts.Players) == 0 && (opts.Command != nil || opts.Team != "") {
+		err = fmt.Errorf("no player of the team is connected at %s: give another moment with --at", report.Where(c))
+	}
+	return b, err
 }
 
 // Header returns the header for the branch of the recording at that path.
@@ -87,8 +126,8 @@ func (b *Branch) Header(parent string) record.Header {
 	}
 }
 
-// Run waits for the live programs on listener, and then serves the game until
-// it is decided or ctx ends. It closes the journal and the listener. If the rest
+// Run waits for the live programs on listener, and then serves the game until it is decided,
+// every expectation is met, or ctx ends. It closes the journal and the listener. If the rest
 // of the parent cannot be read, Run says so at once on Progress, lets the live
 // programs play on, and returns that error at the end.
 func (b *Branch) Run(ctx context.Context, listener net.Listener, journal *record.Writer) (result server.Result, err error) {
@@ -97,33 +136,53 @@ func (b *Branch) Run(ctx context.Context, listener net.Listener, journal *record
 	if err != nil {
 		return result, errors.Join(err, journal.Close(nil, "failed"))
 	}
+	session, err := b.feedPast(ctx, listener)
+	defer session.Close()
+	if err != nil {
+		return result, errors.Join(err, journal.Close(start.Machine, "failed"))
+	}
+	clients := b.playing(session)
+	others := slices.DeleteFunc(slices.Clone(b.seats), func(s report.Seat) bool { return b.isLive(s.Player) })
+	for _, client := range clients {
+		if b.needsTakeover(client) || client.Conn == nil {
+			b.takeovers++
+		}
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	start.Script = b.recordedInputs(start.Machine)
 	h := b.rec.Header()
 	engine, err := server.New(server.Config{
 		Game: b.rec.Game(), Settings: h.Settings, Seed: h.Seed, Journal: journal, Limit: b.opts.Limit, From: start,
-		Watch: b.keepAnswers,
+		Watch: func(_ game.Time, in game.Input, out *game.Output) {
+			b.watch(start.Machine, in, out)
+			if b.checkExpectations(start.Machine) {
+				stop()
+			}
+		},
 	})
 	if err != nil {
 		return result, err
 	}
 	defer func() { err = errors.Join(err, engine.Close(), b.readErr) }()
-	var named, others []report.Seat
-	for _, seat := range b.seats {
-		if slices.Contains(b.opts.Players, seat.Player) {
-			named = append(named, seat)
-		} else {
-			others = append(others, seat)
+	for _, client := range clients {
+		if err := b.takeOver(engine, client); err != nil {
+			return result, err
 		}
-	}
-	if err := b.takeOver(ctx, engine, listener, named); err != nil {
-		return result, err
 	}
 	if b.opts.Bots {
 		if err := b.handToBots(engine, others); err != nil {
 			return result, err
 		}
 	}
+	if b.programs != nil {
+		defer b.goLive(engine)()
+		listener = nil // The programs' connections come through goLive.
+	}
 	fmt.Fprintf(b.opts.Progress, "playing on from step:%d\n", b.step)
+	if b.checkExpectations(start.Machine) {
+		stop()
+	}
 	return engine.Serve(ctx, listener, b.opts.Serve)
 }
 
@@ -160,6 +219,16 @@ func (b *Branch) recordedInputs(live game.Machine) iter.Seq2[game.Time, game.Inp
 		if b.opts.Bots {
 			return
 		}
+		// In a game with no clock, all inputs have the same time. They would all run before the first takeover.
+		for b.takeovers > 0 {
+			if !yield(game.Never, game.Input{}) {
+				return
+			}
+		}
+		replaced := map[game.Conn]bool{}
+		for _, seat := range b.seats {
+			replaced[seat.Conn] = b.isLive(seat.Player)
+		}
 		if err := c.SeekStep(b.step); err != nil {
 			b.failRead(b.step, err)
 			return
@@ -170,7 +239,11 @@ func (b *Branch) recordedInputs(live game.Machine) iter.Seq2[game.Time, game.Inp
 					return
 				}
 			}
-			if s := c.Step(); s.Input.Kind != game.Timer && !yield(s.Time, s.Input) {
+			s := c.Step()
+			if s.Input.Kind == game.Connect {
+				replaced[s.Input.Conn] = b.ownedByProgram(s.Input.Conn)
+			}
+			if s.Input.Kind != game.Timer && !replaced[s.Input.Conn] && !yield(s.Time, s.Input) {
 				return
 			}
 		}
@@ -193,126 +266,20 @@ func (b *Branch) failRead(step int64, cause error) {
 func (b *Branch) waitsForLiveMove(live game.Machine, turn int64) bool {
 	return b.rec.Header().Resolution == 0 && live.Status().Turn < turn && slices.ContainsFunc(b.seats, func(s report.Seat) bool {
 		client := live.Client(s.Conn)
-		return slices.Contains(b.opts.Players, s.Player) && client.Role == game.Playing && !client.Waiting
+		return b.isLive(s.Player) && client.Role == game.Playing && !client.Waiting
 	})
 }
 
-// takeOver feeds each live program its past, and then gives it to the engine.
-func (b *Branch) takeOver(ctx context.Context, engine *server.Engine, listener net.Listener, seats []report.Seat) error {
-	session := feed.New(b.rec, seats, listener, b.opts.Progress)
-	session.Handshakes, session.KeepOn = b.opts.Fresh, true
-	defer session.Close()
-	if err := session.Run(ctx, b.step); err != nil {
-		return err
+// watch sees each live step. It keeps what the rules answer to a takeover, for the program that
+// gets that connection next. If it were attached first, the takeover would drop its first commands.
+func (b *Branch) watch(m game.Machine, in game.Input, out *game.Output) {
+	if in.Kind == game.Takeover || in.Kind == game.Disconnect {
+		b.takeovers = max(b.takeovers-1, 0)
 	}
-	for _, client := range session.Clients {
-		var read []byte
-		if client.Departure != nil || b.opts.Fresh {
-			if err := engine.Apply(engine.Now(), game.Input{Kind: game.Takeover, Conn: client.Seat.Conn}); err != nil {
-				return err
-			}
-		}
-		if client.Departure != nil {
-			client.Departure.Print(b.opts.Progress)
-			fmt.Fprintf(b.opts.Progress, "#%d goes live with an empty queue\n", client.Player)
-			for _, msg := range client.Unanswered { // It still waits for these replies.
-				read = game.Frame(b.rec.Wire(), read, msg)
-			}
-		}
-		_, _ = client.Conn.Write(b.answers[client.Seat.Conn]) // If it has gone, the engine will find out.
-		engine.Attach(server.Socket{Conn: client.Conn, As: client.Seat.Conn, Read: append(read, client.Unread...)})
-		client.Conn = nil
-	}
-	return nil
-}
-
-// handToBots gives each seat to a bot that has heard only that seat's handshake.
-func (b *Branch) handToBots(engine *server.Engine, seats []report.Seat) error {
-	h := b.rec.Header()
-	var seating game.Seating
-	if contest, ok := b.rec.Game().(game.Contest); ok {
-		var err error
-		if seating, err = contest.Seating(h.Settings); err != nil {
-			return err
-		}
-	}
-	bots, last := map[game.Conn]*replacementBot{}, int64(-1)
-	for _, seat := range seats {
-		bot, err := game.NewBot(b.rec.Game(), game.BotOptions{Name: seat.Team, Seed: h.Seed + uint64(seat.Conn), Key: b.opts.Key, Dialect: seating.Dialect})
-		if err != nil {
-			return err
-		}
-		bots[seat.Conn], last = &replacementBot{Bot: bot, talk: report.NewConversation(b.rec.Game(), seat)}, max(last, min(seat.Greeted, b.step))
-	}
-	c := b.rec.Cursor()
-	for c.At() < last && c.Next() {
-		for line := range c.Lines() {
-			bot := bots[line.Conn]
-			if bot != nil && line.Note == nil && bot.talk.InHandshake(c.At(), line, bot.talk.AddLine(c, line)) {
-				bot.handshake = append(bot.handshake, game.Input{Kind: line.Kind, Data: slices.Clone(line.Data)})
-			}
-		}
-	}
-	for _, seat := range seats {
-		if err := engine.Apply(engine.Now(), game.Input{Kind: game.Takeover, Conn: seat.Conn}); err != nil {
-			return err
-		}
-	}
-	for _, seat := range seats {
-		bots[seat.Conn].addReplies(b.rec.Wire(), b.answers[seat.Conn])
-		engine.Adopt(seat.Conn, bots[seat.Conn])
-	}
-	return c.Err()
-}
-
-// keepAnswers keeps what the rules answer to a takeover, for the program that gets that
-// connection next. If it were attached first, the takeover would drop its first commands.
-func (b *Branch) keepAnswers(_ game.Time, in game.Input, out *game.Output) {
+	b.followed.Watch(m, in, out)
 	for send := range out.Sends() {
 		if in.Kind == game.Takeover {
 			b.answers[send.To] = append(b.answers[send.To], send.Wire...)
 		}
 	}
 }
-
-// A replacementBot is a bot that takes over a connection after its handshake.
-type replacementBot struct {
-	game.Bot
-	talk      *report.Conversation
-	handshake []game.Input
-}
-
-// addReplies adds what the server sent to the end of the handshake.
-func (h *replacementBot) addReplies(wire game.Wire, sent []byte) {
-	for len(sent) > 0 {
-		msg, size, _ := wire.Split(game.FromServer, sent)
-		if size == 0 {
-			return
-		}
-		h.handshake, sent = append(h.handshake, game.Input{Kind: game.Reply, Data: msg}), sent[size:]
-	}
-}
-
-// Start plays the handshake to the bot. What the bot sends before the server's
-// last answer is dropped, because the game has already received a handshake.
-func (h *replacementBot) Start(link game.Link) {
-	lastSent := -1
-	for i, in := range h.handshake {
-		if in.Kind == game.Message {
-			lastSent = i
-		}
-	}
-	h.Bot.Start(muted{link})
-	for i, in := range h.handshake {
-		switch {
-		case in.Kind == game.Reply && i < lastSent:
-			h.Hear(in.Data, muted{link})
-		case in.Kind == game.Reply:
-			h.Hear(in.Data, link)
-		}
-	}
-}
-
-type muted struct{ game.Link }
-
-func (muted) Send([]byte) {}

@@ -1,8 +1,11 @@
 // Package feed plays the server's side of recorded connections to live programs.
 //
 // Messages go out in the recorded order, each only after all the commands that
-// preceded it have come in again, and there is no timeout: a program may sit at
-// a breakpoint for as long as it likes.
+// preceded it have come in again. Unless we started the program, there is no
+// timeout: it may sit at a breakpoint for as long as it likes.
+//
+// If a probe recorded the program, each of its processes is fed independently of
+// the others, and gets before each command only the bytes that it had read then.
 package feed
 
 import (
@@ -12,51 +15,21 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/report"
-	"example.com/rewind/internal/safetext"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 )
 
-const (
-	// quiet is how long we wait for a program before we tell the user what we are waiting for.
-	quiet = 2 * time.Second
-	// linger is how long a closing connection is read, so that unread commands
-	// do not make the system discard our last replies.
-	linger = 500 * time.Millisecond
-)
-
-// A Client is the live program on one recorded connection.
-type Client struct {
-	report.Seat
-	Conn    net.Conn // Nil until it has connected, and once it is closed.
-	Matched int      // Commands that came as recorded.
-	// Departure is where it first did something else, or nil.
-	Departure *Departure
-	// Unread holds what it sent that was not matched, starting with the message that differed.
-	Unread []byte
-	// Unanswered holds the commands that were matched and have had no reply.
-	Unanswered [][]byte
-
-	talk  *report.Conversation
-	asked []int64 // The steps of Unanswered.
-}
-
-// A Departure is the first command that differs from the recording.
-type Departure struct {
-	Player   game.Player `json:"player"`
-	Step     int64       `json:"step"`
-	Time     int64       `json:"time"`
-	Recorded string      `json:"recorded"`
-	Live     string      `json:"live"`
-	HungUp   bool        `json:"hung_up"` // It sent nothing, but closed the connection.
-	Before   []string    `json:"before"`  // The last lines of the conversation.
-}
+// quiet is how long we wait for a program before we tell the user what we are waiting for.
+const quiet = 2 * time.Second
 
 // A Session feeds some connections of one recording.
 type Session struct {
@@ -66,57 +39,126 @@ type Session struct {
 	// KeepOn continues after a client differs from the recording: with the other
 	// clients, and with that client's handshake.
 	KeepOn bool
+	// IgnoreBroadcastText makes any two broadcasts count as the same command.
+	IgnoreBroadcastText bool
 
 	rec      *replay.Recording
 	listener net.Listener
 	progress io.Writer
-	recent   map[game.Conn][]string
+	programs *Programs // Nil if the user starts the programs.
+	stop     *Stop
+
+	lingering  sync.WaitGroup
+	progressAt atomic.Int64 // When a command last came, in Unix nanoseconds.
+	departed   atomic.Bool
 }
 
 // New prepares to feed these seats to the programs that connect to listener, in
 // the order in which the recorded ones did. It says on progress what it waits for.
 func New(rec *replay.Recording, seats []report.Seat, listener net.Listener, progress io.Writer) *Session {
-	s := &Session{rec: rec, listener: listener, progress: progress, recent: map[game.Conn][]string{}}
+	s := &Session{rec: rec, listener: listener, progress: &lockedWriter{out: progress}}
 	for _, seat := range seats {
 		s.Clients = append(s.Clients, &Client{Seat: seat, talk: report.NewConversation(rec.Game(), seat)})
 	}
 	return s
 }
 
-// Run feeds the recording up to a step, or until a client differs from it. It leaves the connections open.
+// Run feeds the recording up to a step, or until the clients differ from it. It leaves the
+// connections open. It returns [ErrQuit] if the user quits the debugger.
 func (s *Session) Run(ctx context.Context, last int64) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	var asked, extra sync.WaitGroup
+	defer extra.Wait()
+	defer cancel(nil)
+	s.progressAt.Store(time.Now().UnixNano())
+	if s.stop != nil {
+		s.stop.end = cancel
+	}
+	for _, clients := range s.groups() {
+		group := &extra
+		if s.KeepOn || slices.ContainsFunc(clients, func(c *Client) bool { return !c.Extra }) {
+			group = &asked
+		}
+		group.Go(func() {
+			if err := s.feed(ctx, clients, last); err != nil {
+				cancel(err)
+			}
+		})
+	}
+	asked.Wait()
+	return context.Cause(ctx)
+}
+
+// groups returns the clients of each recorded process, or all together if that is not known.
+func (s *Session) groups() (groups [][]*Client) {
+	index := map[int]int{}
+	for _, client := range s.Clients {
+		process := 0
+		if client.past != nil && !s.Handshakes && !s.programs.NoProbe {
+			process = client.past.Process
+		}
+		if _, known := index[process]; !known {
+			index[process], groups = len(groups), append(groups, nil)
+		}
+		groups[index[process]] = append(groups[index[process]], client)
+	}
+	return groups
+}
+
+// feed plays the lines of some clients in their recorded order.
+func (s *Session) feed(ctx context.Context, clients []*Client, last int64) error {
+	byConn := map[game.Conn]*Client{}
+	for _, client := range clients {
+		byConn[client.Seat.Conn] = client
+	}
 	c := s.rec.Cursor()
 	for c.At() < last && c.Next() {
 		if c.Step().Lost {
 			return fmt.Errorf("the recording is damaged before step %d, so it cannot be fed further", c.At())
 		}
 		for line := range c.Lines() {
-			i := slices.IndexFunc(s.Clients, func(cl *Client) bool { return cl.Seat.Conn == line.Conn })
-			if i < 0 || line.Note != nil {
+			client := byConn[line.Conn]
+			if client == nil || line.Note != nil || c.At() > client.Greeted && (s.Handshakes || client.Departure != nil) {
 				continue
 			}
-			client := s.Clients[i]
-			if c.At() > client.Greeted && (s.Handshakes || client.Departure != nil) {
-				continue
-			}
-			if err := s.play(ctx, c, client, line); err != nil || client.Departure != nil && !s.KeepOn {
+			if err := s.play(ctx, c, client, line); err != nil {
 				return err
+			}
+			if d := client.Departure; d != nil && (d.Silent || !s.KeepOn && !client.Extra) {
+				abandon(clients, d, c.At())
+				return nil
 			}
 		}
 	}
 	return c.Err()
 }
 
-// Close closes the connections that are still open.
+// abandon marks the clients that cannot be fed further, because one of their process has departed.
+func abandon(clients []*Client, cause *Departure, step int64) {
+	for _, client := range clients {
+		if client.Departure == nil && (client.Conn != nil || client.Joined >= step) {
+			client.Abandoned = cause
+		}
+	}
+}
+
+// Close closes the connections that are still open, and ends the programs that the session started.
 func (s *Session) Close() {
 	for _, client := range s.Clients {
-		client.hangUp()
+		s.hangUp(client)
 	}
+	if s.programs != nil {
+		s.programs.close()
+	}
+	if s.stop != nil {
+		s.stop.relays.Wait()
+	}
+	s.lingering.Wait()
 }
 
 func (s *Session) play(ctx context.Context, c *replay.Cursor, client *Client, line record.Line) error {
 	if line.Kind == game.Connect {
-		return s.accept(ctx, client)
+		return s.accept(ctx, c, client)
 	}
 	if client.Conn == nil {
 		return nil
@@ -126,7 +168,7 @@ func (s *Session) play(ctx context.Context, c *replay.Cursor, client *Client, li
 	answered := client.talk.AddLine(c, line)
 	switch line.Kind {
 	case game.Message:
-		s.expect(c, client, line.Data)
+		s.expect(ctx, c, client, line.Data)
 	case game.Reply:
 		if (s.Handshakes || client.Departure != nil) && !client.InHandshake(c.At(), line, answered) {
 			break
@@ -134,19 +176,22 @@ func (s *Session) play(ctx context.Context, c *replay.Cursor, client *Client, li
 		if answered != nil {
 			client.answer(answered.Step)
 		}
-		s.remember(client, "← ", game.FromServer, line.Data)
-		// If the program has gone, that shows when its next command is due.
-		_, _ = conn.Write(game.Frame(s.rec.Wire(), nil, line.Data))
+		client.remember("← " + inspect.Quote(s.rec.Game(), game.FromServer, line.Data))
+		client.held = game.Frame(s.rec.Wire(), client.held, line.Data)
 	case game.ReplyPartial:
-		_, _ = conn.Write(line.Data)
+		client.held = append(client.held, line.Data...)
 	case game.Hangup, game.Disconnect:
-		client.hangUp()
+		s.hangUp(client)
 	default:
 	}
+	client.release(s.Handshakes || client.Departure != nil)
 	return ctx.Err()
 }
 
-func (s *Session) accept(ctx context.Context, client *Client) (err error) {
+func (s *Session) accept(ctx context.Context, c *replay.Cursor, client *Client) (err error) {
+	if s.programs != nil {
+		return s.acceptStarted(ctx, c, client)
+	}
 	fmt.Fprintf(s.progress, "waiting on %s for a program to play #%d\n", s.listener.Addr(), client.Player)
 	defer context.AfterFunc(ctx, func() { s.listener.Close() })()
 	if client.Conn, err = s.listener.Accept(); ctx.Err() != nil {
@@ -156,99 +201,70 @@ func (s *Session) accept(ctx context.Context, client *Client) (err error) {
 }
 
 // expect waits for the client's next message, and compares it with the recorded one.
-func (s *Session) expect(c *replay.Cursor, client *Client, recorded []byte) {
+func (s *Session) expect(ctx context.Context, c *replay.Cursor, client *Client, recorded []byte) {
 	g := s.rec.Game()
-	live, size, err := s.read(client, func() {
-		fmt.Fprintf(s.progress, "waiting at %s for #%d to send: %s\n", report.Where(c), client.Player, inspect.Quote(g, game.FromClient, recorded))
-	})
-	matcher, lenient := g.(inspect.CommandComparer)
-	same := err == nil && (bytes.Equal(live, recorded) || lenient && matcher.SameCommand(recorded, live))
+	live, size, err := client.read(s.rec.Wire(), quiet)
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		client.release(true) // A changed program may need more than the recorded one had read.
+		if !s.debugging() && !client.Extra {
+			fmt.Fprintf(s.progress, "waiting at %s for #%d to send: %s\n", report.Where(c), client.Player, inspect.Quote(g, game.FromClient, recorded))
+		}
+		for began := time.Now(); errors.Is(err, os.ErrDeadlineExceeded) && !s.waitedEnough(began.Add(-quiet)); {
+			live, size, err = client.read(s.rec.Wire(), quiet/4)
+		}
+	}
+	if ctx.Err() != nil {
+		return
+	}
+	s.progressAt.Store(time.Now().UnixNano())
+	if client.commands++; client.Program != nil && err == nil {
+		client.Source = client.Program.Next(client.Seat.Conn)
+	}
+	same := err == nil && s.same(recorded, live)
 	if !same && client.Departure == nil {
-		client.Departure = &Departure{
-			Player: client.Player, Step: c.At(), Time: c.Turn(), Before: slices.Clone(s.recent[client.Seat.Conn]),
-			Recorded: inspect.Quote(g, game.FromClient, recorded), Live: s.quoteLive(live),
-		}
-		if gone := new(net.OpError); errors.Is(err, io.EOF) || errors.As(err, &gone) {
-			client.Departure.HungUp = true
-		} else if err != nil {
-			client.Departure.Live = "(" + err.Error() + ")"
-		}
+		s.depart(c, client, recorded, live, err)
 	}
 	if same {
 		client.Matched++
 		client.Unanswered, client.asked = append(client.Unanswered, bytes.Clone(live)), append(client.asked, c.At())
-		s.remember(client, "→ ", game.FromClient, recorded)
+		client.remember("→ " + inspect.Quote(g, game.FromClient, recorded))
 	}
 	if same || c.At() <= client.Joined { // Whatever it says in its handshake, it gets the recorded answer.
-		client.Unread = client.Unread[size:]
+		client.Unread, client.taken = client.Unread[size:], client.taken+int64(size)
 	}
+	s.armStop(client)
 }
 
-// quoteLive shows a live message without its secrets.
-func (s *Session) quoteLive(msg []byte) string {
-	if r, ok := s.rec.Wire().(game.Redactor); ok && len(msg) > 0 {
-		msg = r.Redact(msg)
+// waitedEnough reports whether to give up on a program that has done nothing since that time.
+func (s *Session) waitedEnough(since time.Time) bool {
+	if s.programs == nil || s.programs.Wait == 0 || s.debugging() {
+		return false
 	}
-	return inspect.Quote(s.rec.Game(), game.FromClient, msg)
+	if s.departed.Load() { // It probably waits for a teammate that has departed.
+		return time.Since(since) >= min(s.programs.Wait, 2*quiet)
+	}
+	return time.Since(since) >= s.programs.Wait
 }
 
-// read returns the client's next message without taking it from Unread. It calls slow if that takes a while.
-func (s *Session) read(client *Client, slow func()) (msg []byte, size int, err error) {
-	deadline := time.Now().Add(quiet)
-	defer func() { _ = client.Conn.SetReadDeadline(time.Time{}) }() // It fails only on a closed connection.
-	for buf := make([]byte, 4096); ; {
-		if len(client.Unread) > 0 {
-			if msg, size, err = s.rec.Wire().Split(game.FromClient, client.Unread); size > 0 || err != nil {
-				return msg, size, err
-			}
-		}
-		_ = client.Conn.SetReadDeadline(deadline)
-		n, err := client.Conn.Read(buf)
-		client.Unread = append(client.Unread, buf[:n]...)
-		if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
-			slow()
-			deadline = time.Time{}
-		} else if err != nil && n == 0 {
-			return nil, 0, err
-		}
-	}
+func (s *Session) same(recorded, live []byte) bool {
+	comparer, lenient := s.rec.Game().(inspect.CommandComparer)
+	return bytes.Equal(live, recorded) || lenient && comparer.SameCommand(recorded, live) ||
+		s.IgnoreBroadcastText && s.bothBroadcasts(recorded, live)
 }
 
-func (s *Session) remember(client *Client, arrow string, from game.Side, msg []byte) {
-	const kept = 6
-	lines := s.recent[client.Seat.Conn]
-	s.recent[client.Seat.Conn] = append(lines[max(0, len(lines)-kept+1):], arrow+safetext.Clip(inspect.Quote(s.rec.Game(), from, msg), 150))
+func (s *Session) bothBroadcasts(a, b []byte) bool {
+	g, ok := s.rec.Game().(inspect.Broadcaster)
+	return ok && g.TextInMessage(game.FromClient, a) != "" && g.TextInMessage(game.FromClient, b) != ""
 }
 
-// answer forgets the command of that step, and those before it, which were dropped.
-func (c *Client) answer(step int64) {
-	n, found := slices.BinarySearch(c.asked, step)
-	if found {
-		c.Unanswered, c.asked = c.Unanswered[n+1:], c.asked[n+1:]
-	}
+// A lockedWriter lets several goroutines write whole lines.
+type lockedWriter struct {
+	mu  sync.Mutex
+	out io.Writer
 }
 
-func (c *Client) hangUp() {
-	if c.Conn == nil {
-		return
-	}
-	if tcp, ok := c.Conn.(*net.TCPConn); ok && tcp.CloseWrite() == nil && tcp.SetReadDeadline(time.Now().Add(linger)) == nil {
-		_, _ = io.Copy(io.Discard, tcp) // Only to let the last replies arrive.
-	}
-	c.Conn.Close()
-	c.Conn = nil
-}
-
-// Print describes the difference for the user.
-func (d *Departure) Print(out io.Writer) {
-	fmt.Fprintf(out, "#%d departs from the recording at time %d, step:%d\n", d.Player, d.Time, d.Step)
-	for _, line := range d.Before {
-		fmt.Fprintf(out, "    %s\n", line)
-	}
-	fmt.Fprintf(out, "recorded: %s\n", d.Recorded)
-	if d.HungUp {
-		fmt.Fprintln(out, "live:     (it closed the connection)")
-	} else {
-		fmt.Fprintf(out, "live:     %s\n", d.Live)
-	}
+func (w *lockedWriter) Write(p []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.out.Write(p)
 }

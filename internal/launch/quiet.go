@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"sync"
 	"time"
 
 	"example.com/rewind/game"
@@ -10,7 +11,7 @@ import (
 // or for so long in real time.
 const (
 	quietTurns = 100
-	QuietTime  = time.Second
+	quietTime  = time.Second
 )
 
 // Players follows the connections of started programs in a running game, and notes the source
@@ -70,7 +71,7 @@ func (ps *Players) Check(m game.Machine) {
 		switch {
 		case m.Client(conn).Waiting:
 			p.turn, p.at = ps.checkedAt, now
-		case !p.asked && (ps.checkedAt-p.turn >= quietTurns || now.Sub(p.at) >= QuietTime):
+		case !p.asked && (ps.checkedAt-p.turn >= quietTurns || now.Sub(p.at) >= quietTime):
 			p.asked = true
 			p.program.NoteWaiting(conn)
 		}
@@ -88,5 +89,27 @@ func (ps *Players) closed(conn game.Conn, byServer bool) {
 	if p := ps.open[conn]; p != nil {
 		p.program.Closed(conn, byServer)
 		delete(ps.open, conn)
+	}
+}
+
+// CheckOften calls check on a goroutine of its own, as often as [Players.Check] needs, until stop is called.
+func CheckOften(check func()) (stop func()) {
+	stopped := make(chan struct{})
+	var running sync.WaitGroup
+	running.Go(func() {
+		ticker := time.NewTicker(quietTime / 2)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-stopped:
+				return
+			case <-ticker.C:
+				check()
+			}
+		}
+	})
+	return func() {
+		close(stopped)
+		running.Wait()
 	}
 }

@@ -48,9 +48,9 @@ type processSet struct {
 	started   []int // By team.
 	vacancies []int // By team, as of the last step.
 
-	wire     game.Wire
-	followed launch.Players
-	over     chan struct{}
+	wire         game.Wire
+	followed     launch.Players
+	stopChecking func()
 
 	now     atomic.Int64 // The turn.
 	printed atomic.Int64
@@ -80,14 +80,14 @@ type program struct {
 func newProcessSet(t *runningGame, order []int, abort func(error)) *processSet {
 	c := &processSet{
 		runningGame: t, abort: abort, waitingTeams: order, release: t.engine.Hold(),
-		owners: map[game.Conn]*program{}, pending: map[net.Conn]bool{}, over: make(chan struct{}),
+		owners: map[game.Conn]*program{}, pending: map[net.Conn]bool{},
 		started: make([]int, len(order)), vacancies: make([]int, len(order)),
 	}
 	for i := range c.vacancies {
 		c.vacancies[i] = c.vacant(i)
 	}
 	c.wire, _ = c.opts.Game.Wire(c.opts.Settings) // The engine has made one from the same settings.
-	c.helpers.Go(c.checkQuiet)
+	c.stopChecking = launch.CheckOften(func() { c.engine.Do(func() { c.followed.Check(c.engine.Machine()) }) })
 	t.engine.Do(c.joinTeams)
 	return c
 }
@@ -167,20 +167,6 @@ func (c *processSet) note(n record.Note) {
 		}
 	}
 	c.engine.Note(n)
-}
-
-// checkQuiet looks for quiet players while the game makes no steps, until it is over.
-func (c *processSet) checkQuiet() {
-	ticker := time.NewTicker(launch.QuietTime / 2)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-c.over:
-			return
-		case <-ticker.C:
-			c.engine.Do(func() { c.followed.Check(c.engine.Machine()) })
-		}
-	}
 }
 
 func (c *processSet) accept(p *program) {
@@ -328,7 +314,7 @@ func (c *processSet) addCrash(p *program, turn int64, crash probe.Crash) {
 
 // stopAll ends every process, once the game is over.
 func (c *processSet) stopAll() {
-	close(c.over)
+	c.stopChecking()
 	c.followed.Finish()
 	var stopping sync.WaitGroup
 	for _, p := range c.programs {

@@ -211,6 +211,16 @@ func (t *Tracker) Next(conn game.Conn) *Source {
 	return source
 }
 
+// Forget drops the sources of a connection's commands that the game will never receive, which
+// are all but the last few. If too few are left, the earlier ones get the source given.
+func (t *Tracker) Forget(conn game.Conn, keep int, earlier *Source) {
+	defer t.update()()
+	if l := t.byConn[conn]; l != nil {
+		missing := slices.Repeat([]*Source{earlier}, max(keep-len(l.sources), 0))
+		l.sources = append(missing, l.sources[max(len(l.sources)-keep, 0):]...)
+	}
+}
+
 // Received notes the source of the command that the game has just received.
 func (t *Tracker) Received(conn game.Conn) {
 	source := t.Next(conn)

@@ -4,6 +4,7 @@ import (
 	"example.com/rewind/board"
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/branch"
 	"example.com/rewind/internal/games/rails/draw"
 	"example.com/rewind/server"
 )
@@ -27,6 +28,7 @@ var (
 	_ inspect.Checker         = Game{}
 	_ inspect.PlayerDescriber = Game{}
 	_ inspect.Quoter          = Game{}
+	_ branch.StaleAnswerer    = Game{}
 	_ inspect.CommandComparer = Game{}
 
 	_ board.Summarizer  = (*draw.Board)(nil)

@@ -123,3 +123,14 @@ func (Game) Quote(from game.Side, msg []byte) string { return wire.Quote(from, m
 
 // SameCommand implements [inspect.CommandComparer].
 func (Game) SameCommand(recorded, live []byte) bool { return wire.Same(recorded, live) }
+
+// AnswerStale implements [branch.StaleAnswerer]. The tick that a stale TURN waits for has long passed.
+func (Game) AnswerStale(stored game.Settings, msg []byte) (reply []byte, harmless bool) {
+	settings, _ := rules.Parse(stored) // The branch has made a machine from them.
+	word, _, _ := wire.Cut(msg)
+	action := wire.Action(word)
+	if action == wire.ActTurn {
+		return wire.AppendOK(nil), false
+	}
+	return settings.Dialect.AppendRefusal(nil, wire.BadCommand, "the game has moved on"), action == wire.ActMap || action == wire.ActPlayer || action == wire.ActGames
+}

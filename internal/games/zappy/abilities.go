@@ -4,11 +4,13 @@ import (
 	"example.com/rewind/board"
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/branch"
 	"example.com/rewind/internal/cast"
 	"example.com/rewind/internal/demo"
 	"example.com/rewind/internal/games/zappy/draw"
 	"example.com/rewind/internal/grade"
 	"example.com/rewind/internal/logs"
+	"example.com/rewind/internal/profile"
 	"example.com/rewind/internal/report"
 )
 
@@ -34,6 +36,8 @@ var (
 	_ inspect.MessageSorter   = Game{}
 	_ inspect.ReplyPairer     = Game{}
 	_ report.BugLister        = Game{}
+	_ profile.CommandNamer    = Game{}
+	_ branch.StaleAnswerer    = Game{}
 	_ grade.Gradable          = Game{}
 	_ demo.Planner            = Game{}
 	_ cast.Castable           = Game{}
