@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -86,6 +87,9 @@ no player is left, at --limit, or on Ctrl-C.`,
 		warn := func(err error) { warnf(cmd, "%v", err) }
 		opts.Players, opts.Bots, opts.Progress, opts.Serve = *players, *others == "bot", cmd.ErrOrStderr(), clock.ServeOptions()
 		opts.Serve.Finish, opts.Serve.Warn = true, warn
+		if (opts.Command != nil || opts.Expect != nil) && clock.Patience >= 0 {
+			opts.Serve.Stall = time.Minute // A test must end.
+		}
 		b, err := branch.Plan(cmd.Context(), rec, *at, opts)
 		if err := errors.Join(err, clock.Check(setup)); err != nil {
 			return err

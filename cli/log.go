@@ -49,6 +49,7 @@ gets one text on each line of its standard input, and prints one line for each.`
 	flags.BoolVar(&q.Events, "events", false, "with --player, list all the player's events instead of its conversation")
 	flags.BoolVar(&q.Wire, "wire", false, "list the network messages instead of the events")
 	flags.BoolVar(&q.Draws, "draws", false, "also list the random draws")
+	grep := flags.String("grep", "", "only the rows that have this `TEXT`, in upper or lower case")
 	cmd.MarkFlagsMutuallyExclusive("heard", "wire")
 	decode := addDecodeFlag(cmd)
 	span := addSpanFlags(cmd)
@@ -72,6 +73,9 @@ gets one text on each line of its standard input, and prints one line for each.`
 		list := jsonList[report.Entry]{out: out, key: "events"}
 		var printErr error
 		err = report.Log(cmd.Context(), rec, q, func(e report.Entry) bool {
+			if *grep != "" && !report.Contains(e.Line(), *grep) {
+				return true
+			}
 			if *asJSON {
 				printErr = list.add(e)
 			} else {

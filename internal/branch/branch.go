@@ -60,6 +60,7 @@ type Branch struct {
 	readErr error
 	// takeovers is how many live programs still have to be started afresh. The recorded inputs wait for that.
 	takeovers int
+	now       game.Time // That of the latest live step.
 
 	// These are set only with a command.
 	past           *probe.Past
@@ -150,11 +151,12 @@ func (b *Branch) Run(ctx context.Context, listener net.Listener, journal *record
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	start.Script = b.recordedInputs(start.Machine)
+	b.now, start.Script = start.Time, b.recordedInputs(start.Machine)
 	h := b.rec.Header()
 	engine, err := server.New(server.Config{
 		Game: b.rec.Game(), Settings: h.Settings, Seed: h.Seed, Journal: journal, Limit: b.opts.Limit, From: start,
-		Watch: func(_ game.Time, in game.Input, out *game.Output) {
+		Watch: func(now game.Time, in game.Input, out *game.Output) {
+			b.now = now
 			b.watch(start.Machine, in, out)
 			if b.checkExpectations(start.Machine) {
 				stop()
@@ -252,7 +254,26 @@ func (b *Branch) recordedInputs(live game.Machine) iter.Seq2[game.Time, game.Inp
 		} else if c.Step().Lost {
 			fmt.Fprintf(b.opts.Progress, "the recording is damaged before step %d, so the recorded players send nothing from there on\n", c.At())
 		}
-		yield(c.Step().Time, game.Input{}) // The last commands still need time to finish.
+		if yield(c.Step().Time, game.Input{}) { // The last commands still need time to finish.
+			b.leaveWhenNeeded(live, yield)
+		}
+	}
+}
+
+// leaveWhenNeeded disconnects a recorded player that has no command left, once the game would
+// wait for its move for ever.
+func (b *Branch) leaveWhenNeeded(live game.Machine, yield func(game.Time, game.Input) bool) {
+	for more := len(b.opts.Players) > 0 && b.rec.Header().Resolution == 0; more; {
+		i := slices.IndexFunc(b.seats, func(s report.Seat) bool {
+			client := live.Client(s.Conn)
+			return !b.isLive(s.Player) && client.Role == game.Playing && !client.Waiting
+		})
+		if i < 0 || live.Due() != game.Never || live.Status().Over {
+			more = yield(game.Never, game.Input{})
+			continue
+		}
+		fmt.Fprintf(b.opts.Progress, "#%d has no recorded command left, and leaves; with --others bot, a bot would play for it\n", b.seats[i].Player)
+		more = yield(b.now, game.Input{Kind: game.Disconnect, Conn: b.seats[i].Conn})
 	}
 }
 

@@ -93,7 +93,7 @@ func (b *Branch) takeOver(engine *server.Engine, client *feed.Client) error {
 	_, _ = socket.Conn.Write(append(replies, b.answers[conn]...)) // If it has gone, the engine will find out.
 	if program := client.Program; program != nil {
 		b.followed.Adopt(conn, program)
-		socket.Before = func(game.Conn) { program.Drain() }
+		socket.Program, socket.Before = program.Watcher, func(game.Conn) { program.Drain() }
 	}
 	engine.Attach(socket)
 	return nil
@@ -141,7 +141,7 @@ func (b *Branch) goLive(engine *server.Engine) (finish func()) {
 	b.programs.GoLive(feed.Live{Note: engine.Note, Arrive: func(a feed.Arrival) {
 		port := launch.Port(a.Conn.RemoteAddr())
 		engine.Do(func() {
-			engine.Attach(server.Socket{Conn: a.Conn, Before: func(conn game.Conn) {
+			engine.Attach(server.Socket{Conn: a.Conn, Program: a.Program.Watcher, Before: func(conn game.Conn) {
 				b.followed.Add(conn, a.Program, port)
 				a.Program.Drain()
 			}})

@@ -14,7 +14,6 @@ import (
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/probe"
 	"example.com/rewind/internal/profile"
-	"example.com/rewind/internal/report"
 	"example.com/rewind/internal/safetext"
 	"example.com/rewind/replay"
 )
@@ -50,11 +49,11 @@ func (d *Departure) Print(out io.Writer) {
 	for _, line := range d.Before {
 		fmt.Fprintf(&text, "    %s\n", line)
 	}
-	live := report.WithSource(d.Live, d.LiveSource)
+	live := d.LiveSource.Beside(d.Live)
 	if d.HungUp {
 		live = "(it closed the connection)"
 	}
-	fmt.Fprintf(&text, "recorded: %s\nlive:     %s\n", report.WithSource(d.Recorded, d.RecordedSource), live)
+	fmt.Fprintf(&text, "recorded: %s\nlive:     %s\n", d.RecordedSource.Beside(d.Recorded), live)
 	for _, line := range d.Advice {
 		fmt.Fprintln(&text, line)
 	}

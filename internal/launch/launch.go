@@ -27,6 +27,8 @@ type Options struct {
 type Program struct {
 	*probe.Tracker
 	Process *process.Process
+	// Watcher tells the lockstep clock whether the program is computing.
+	Watcher *process.Watcher
 	stop    sync.Once
 }
 
@@ -55,7 +57,7 @@ func Start(opts Options) (*Program, error) {
 		return nil, err
 	}
 	tracker.Started(started.Pid())
-	return &Program{Tracker: tracker, Process: started}, nil
+	return &Program{Tracker: tracker, Process: started, Watcher: started.Watch()}, nil
 }
 
 // Drain returns once all that the program has printed or told so far has been noted.
@@ -67,6 +69,7 @@ func (p *Program) Drain() {
 // Stop ends the program as [process.Process.Stop] does. It may be called again.
 func (p *Program) Stop(grace time.Duration) {
 	p.stop.Do(func() {
+		p.Watcher.Close()
 		p.Process.Stop(grace)
 		p.Close()
 	})

@@ -13,7 +13,6 @@ import (
 	"example.com/rewind/internal/host"
 	"example.com/rewind/internal/launch"
 	"example.com/rewind/internal/probe"
-	"example.com/rewind/internal/process"
 	"example.com/rewind/record"
 	"example.com/rewind/server"
 )
@@ -65,7 +64,6 @@ type program struct {
 	*launch.Program
 	team     int
 	listener net.Listener
-	watcher  *process.Watcher
 
 	open           []game.Conn
 	last           game.Conn // The one that it opened last.
@@ -151,7 +149,6 @@ func (c *processSet) launch(index int) (*program, error) {
 		listener.Close()
 		return nil, err
 	}
-	p.watcher = p.Process.Watch()
 	return p, nil
 }
 
@@ -184,7 +181,7 @@ func (c *processSet) accept(p *program) {
 			delete(c.pending, conn)
 			c.mu.Unlock()
 			port := launch.Port(conn.RemoteAddr())
-			c.engine.Attach(server.Socket{Conn: conn, Program: p.watcher, Before: func(conn game.Conn) { c.beforeInput(p, conn, port) }})
+			c.engine.Attach(server.Socket{Conn: conn, Program: p.Watcher, Before: func(conn game.Conn) { c.beforeInput(p, conn, port) }})
 		})
 	}
 }
@@ -320,7 +317,6 @@ func (c *processSet) stopAll() {
 	for _, p := range c.programs {
 		p.timer.Stop()
 		p.listener.Close()
-		p.watcher.Close()
 		wait := exitTime
 		if len(p.open) > 0 || p.release != nil {
 			p.closedByServer = true // By the end of the game.

@@ -111,8 +111,16 @@ func (s *Source) String() string {
 	return ""
 }
 
+// Beside puts the source after a line that tells of its command. If s is nil, it returns the line.
+func (s *Source) Beside(line string) string {
+	if where := s.String(); where != "" {
+		return line + "    [" + where + "]"
+	}
+	return line
+}
+
 // Of returns the source of the command that a step received, or nil if none was recorded.
-// Of(step).String() is what to show beside the command, and is "" in that case.
+// Of(step).Beside(line) is the line to show for the command in either case.
 func Of(step *replay.Step) *Source {
 	if step.Input.Kind != game.Message {
 		return nil

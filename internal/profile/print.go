@@ -44,7 +44,10 @@ func (s *Summary) headline(turn string) string {
 	case len(top.Parts) > 1:
 		what += ", with the moves and looks that led to it"
 	}
-	return fmt.Sprintf("%s: the average player spent %s of its %s %ss (%s) %s.",
+	if text += ": the average player"; players == 1 {
+		text = strings.TrimSuffix(text, "the average player") + "it"
+	}
+	return fmt.Sprintf("%s spent %s of its %s %ss (%s) %s.",
 		text, report.Number(top.Time/players), report.Number(s.Time/players), turn, s.share(top.Time), what)
 }
 
@@ -54,13 +57,21 @@ func (s *Summary) share(turns int64) string {
 
 func (s *Summary) print(out io.Writer, turn string, limit int) {
 	fmt.Fprintln(out, s.headline(turn))
+	for _, habit := range s.Habits {
+		fmt.Fprintln(out, habit)
+	}
 	if len(s.Functions) > 0 {
 		s.printRows(out, "function, with those that it calls\tmostly for", s.Functions, limit, func(r *Row) string {
 			return probe.Frame(fmt.Sprintf("%s:%d %s", r.File, r.Line, r.Name)).String() + "\t" + mostly(r, 2)
 		})
 	}
 	if len(s.Aims) != len(s.Commands) || len(s.Aims) > 0 && len(s.Aims[0].Parts) > 1 {
-		s.printRows(out, "aim\tmade of", s.Aims, limit, func(r *Row) string { return r.Name + "\t" + mostly(r, 3) })
+		s.printRows(out, "aim\tmade of", s.Aims, limit, func(r *Row) string {
+			if len(r.Parts) == 1 && r.Parts[0].Name == r.Name {
+				return r.Name + "\t-"
+			}
+			return r.Name + "\t" + mostly(r, 3)
+		})
 	}
 	s.printRows(out, "command", s.Commands, limit, func(r *Row) string { return r.Name })
 	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)

@@ -46,6 +46,8 @@ type Profile struct {
 	Players []*Player
 	// Probed is set if any command has a source.
 	Probed bool
+
+	habits map[string][]string // By team.
 }
 
 // A Sample is the time that one player spent on one command, sent from one stack.
@@ -159,7 +161,21 @@ func Build(ctx context.Context, rec *replay.Recording, q Query) (*Profile, error
 	}
 	b.Players = slices.DeleteFunc(b.Players, func(p *Player) bool { return p.Cost == Cost{} })
 	slices.SortFunc(b.Players, func(a, b *Player) int { return cmp.Compare(a.Player, b.Player) })
-	return &b.Profile, cmp.Or(c.Err(), ctx.Err())
+	return &b.Profile, cmp.Or(c.Err(), ctx.Err(), b.findHabits(ctx, rec))
+}
+
+// findHabits asks the game what the teams did wrong. That tells whether the time was needed.
+func (b *builder) findHabits(ctx context.Context, rec *replay.Recording) error {
+	if _, ok := b.game.(inspect.Diagnoser); !ok {
+		return nil
+	}
+	diagnosis, err := inspect.Diagnose(ctx, rec, nil)
+	b.habits = map[string][]string{}
+	for _, h := range diagnosis.Habits {
+		text := fmt.Sprintf("Habit %s, from time %d: %s.", h.Kind, h.Time, h.Text)
+		b.habits[h.Team] = append(b.habits[h.Team], safetext.Line(text))
+	}
+	return err
 }
 
 func (b *builder) follow(seats []report.Seat) map[game.Conn]*follower {

@@ -19,6 +19,8 @@ type Summary struct {
 	// nearly every stack, such as main, are left out.
 	Functions []*Row    `json:"functions"`
 	Players   []*Player `json:"players"`
+	// Habits are the bugs that 'why' finds in the team's traffic, each in a sentence.
+	Habits []string `json:"habits"`
 }
 
 // A Row is the cost of one command or function.
@@ -80,7 +82,7 @@ func (p *Profile) Teams() []Summary {
 }
 
 func (p *Profile) summarize(team string) Summary {
-	s := Summary{Team: team}
+	s := Summary{Team: team, Habits: append([]string{}, p.habits[team]...)}
 	aims, commands, functions := table{}, table{}, table{}
 	samples := slices.DeleteFunc(slices.Clone(p.Samples), func(s *Sample) bool { return s.Player.Team != team })
 	plumbing := findPlumbing(samples)
@@ -98,7 +100,7 @@ func (p *Profile) summarize(team string) Summary {
 			}
 		}
 	}
-	s.Aims, s.Commands, s.Functions = aims.sorted(), commands.sorted(), functions.sorted()
+	s.Aims, s.Commands, s.Functions = aims.sorted(), commands.sorted(), dropWrappers(functions.sorted(), samples)
 	s.Players = slices.DeleteFunc(slices.Clone(p.Players), func(p *Player) bool { return p.Team != team })
 	return s
 }
@@ -110,31 +112,68 @@ func functionOf(frame probe.Frame) (f function, line int) {
 	return f, line
 }
 
-// findPlumbing finds the functions that say nothing about where the time went: those that are
-// on the stack of nearly every command, unless that is true of all functions.
+// findPlumbing finds the functions that say nothing about where the time went: those that are on
+// nearly every stack of the threads that run them. Threads are told apart by their outermost function.
 func findPlumbing(samples []*Sample) map[function]bool {
-	const nearlyAll = 0.995
-	var total int64
-	under := map[function]int64{}
+	const nearlyAll = 0.99
+	totals, under := map[function]int64{}, map[function]map[function]int64{}
 	for _, s := range samples {
+		if len(s.Stack) == 0 {
+			continue
+		}
+		root, _ := functionOf(s.Stack[len(s.Stack)-1])
+		totals[root] += s.Commands
 		seen := map[function]bool{}
 		for _, frame := range s.Stack {
 			if f, _ := functionOf(frame); !seen[f] {
-				seen[f], under[f] = true, under[f]+s.Commands
+				if seen[f] = true; under[f] == nil {
+					under[f] = map[function]int64{}
+				}
+				under[f][root] += s.Commands
 			}
-		}
-		if len(s.Stack) > 0 {
-			total += s.Commands
 		}
 	}
 	plumbing := map[function]bool{}
-	for f, commands := range under {
-		if float64(commands) >= nearlyAll*float64(total) {
-			plumbing[f] = true
+	for f, byRoot := range under {
+		var own, all int64
+		for root, commands := range byRoot {
+			own, all = own+commands, all+totals[root]
+		}
+		plumbing[f] = float64(own) >= nearlyAll*float64(all)
+	}
+	// A command that has no other function keeps the innermost, unless that one does little itself.
+	alone := map[function]int64{}
+	for _, s := range samples {
+		if len(s.Stack) > 0 && !slices.ContainsFunc(s.Stack, func(frame probe.Frame) bool { f, _ := functionOf(frame); return !plumbing[f] }) {
+			f, _ := functionOf(s.Stack[0])
+			alone[f] += s.Commands
 		}
 	}
-	if len(plumbing) == len(under) {
-		return nil
+	for f, commands := range alone {
+		var own int64
+		for _, n := range under[f] {
+			own += n
+		}
+		plumbing[f] = 2*commands < own
 	}
 	return plumbing
+}
+
+// dropWrappers drops each function that only calls another in the list, and so has the same cost.
+func dropWrappers(rows []*Row, samples []*Sample) []*Row {
+	byFunction := map[function]*Row{}
+	for _, row := range rows {
+		byFunction[function{row.Name, row.File}] = row
+	}
+	wrappers := map[*Row]bool{}
+	for _, s := range samples {
+		for i := 1; i < len(s.Stack); i++ {
+			inner, _ := functionOf(s.Stack[i-1])
+			outer, _ := functionOf(s.Stack[i])
+			if a, b := byFunction[inner], byFunction[outer]; a != nil && b != nil && a != b && a.Cost == b.Cost {
+				wrappers[b] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(rows, func(r *Row) bool { return wrappers[r] })
 }

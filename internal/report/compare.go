@@ -12,6 +12,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/probe"
 	"example.com/rewind/internal/safetext"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
@@ -185,6 +186,9 @@ func stepLines(c *replay.Cursor) []string {
 func Step(out io.Writer, c *replay.Cursor) {
 	lines := stepLines(c)
 	fmt.Fprintf(out, "%s: %s\n", Where(c), lines[0])
+	if callers := probe.Of(c.Step()).Callers(); len(callers) > 0 {
+		fmt.Fprintf(out, "    sent from %s\n", probe.Trace(callers))
+	}
 	for _, line := range lines[1:] {
 		fmt.Fprintf(out, "    %s\n", line)
 	}

@@ -56,7 +56,7 @@ func PrintStanding(out io.Writer, rec *replay.Recording, t inspect.Standing, hab
 			if slices.Contains(told, clue) {
 				break
 			}
-			printClue(out, rec, 2, clue)
+			printClue(out, rec, 2, sourced(rec, clue))
 		}
 		fmt.Fprintf(out, "    %s\n", safetext.Line(h.Advice))
 	}

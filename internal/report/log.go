@@ -63,7 +63,7 @@ func (e Entry) Line() string {
 	if e.Decoded != "" {
 		line += "    decoded: " + e.Decoded
 	}
-	return WithSource(line, e.Source)
+	return e.Source.Beside(line)
 }
 
 func (e Entry) plainLine() string {
@@ -328,7 +328,7 @@ func EventEntry(g game.Game, e game.Event) Entry {
 }
 
 func noteEntry(c *replay.Cursor, n record.Note) Entry {
-	e := Entry{Kind: safetext.Clip(n.Kind, 40), Conn: n.Conn, Team: n.Team, Text: safetext.Line(n.Text)}
+	e := Entry{Kind: safetext.Clip(n.Kind, 40), Conn: n.Conn, Team: n.Team, Text: safetext.Line(safetext.Plain(n.Text))}
 	if player, ok := playerOf(c, n.Conn); ok && n.Team != "" {
 		e.Player, e.Text = &player, fmt.Sprintf("#%d (%s): %s", player, safetext.Line(n.Team), e.Text)
 	} else if n.Team != "" {

@@ -26,6 +26,7 @@ type jsonFailure struct {
 	Weight    int           `json:"weight"`
 	Text      string        `json:"text"`
 	Clues     []jsonClue    `json:"clues"`
+	Source    string        `json:"source,omitempty"` // The line that sent the command.
 }
 
 type jsonClue struct {
@@ -129,7 +130,9 @@ func WhyJSON(ctx context.Context, out io.Writer, rec *replay.Recording, q WhyQue
 		if printErr != nil {
 			return
 		}
-		text, _ := json.Marshal(newJSONFailure(f, tell())) // It holds only numbers and strings.
+		failure := newJSONFailure(f, tell())
+		failure.Source = SourceAt(rec, f.Step)
+		text, _ := json.Marshal(failure) // It holds only numbers and strings.
 		_, printErr = fmt.Fprintf(out, "%s\n  %s", lead, text)
 		lead = ","
 	})

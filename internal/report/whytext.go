@@ -185,9 +185,9 @@ func PrintCase(out io.Writer, rec *replay.Recording, c Case) {
 	if c.Repeats > 0 {
 		c.Text += fmt.Sprintf(" (and %s there)", Count(c.Repeats, "more time"))
 	}
-	printClue(out, rec, 0, inspect.Clue{Time: c.Time, Step: c.Step, Text: c.Text})
+	printClue(out, rec, 0, sourced(rec, inspect.Clue{Time: c.Time, Step: c.Step, Text: c.Text}))
 	for _, clue := range c.Clues {
-		printClue(out, rec, 6, clue)
+		printClue(out, rec, 6, sourced(rec, clue))
 	}
 }
 

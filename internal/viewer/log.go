@@ -189,7 +189,7 @@ func (t topic) conversation(c *replay.Cursor, entries []Entry) []Entry {
 		entries = append(entries, Entry{Text: text, Tone: tone, Player: t.talker})
 	}
 	if in := step.Input; in.Kind == game.Message && playerOn(c, in.Conn) == t.talker {
-		add(Sent, inspect.Quote(rec.Game(), game.FromClient, in.Data))
+		add(Sent, probe.Of(step).Beside(inspect.Quote(rec.Game(), game.FromClient, in.Data)))
 	}
 	for send := range step.Output.Sends() {
 		if playerOn(c, send.To) != t.talker {

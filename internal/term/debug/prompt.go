@@ -163,7 +163,7 @@ func (d *Debugger) completePath(word string) (paths []string) {
 }
 
 func (d *Debugger) completeKind(string) []string {
-	return append(d.eventKinds(context.Background()), "player ", "team ", "tile ")
+	return append(d.eventKinds(context.Background()), "output ", "player ", "team ", "tile ")
 }
 
 func (d *Debugger) completeFailure(string) []string {

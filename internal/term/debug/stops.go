@@ -12,6 +12,7 @@ import (
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/report"
 	"example.com/rewind/internal/safetext"
+	"example.com/rewind/record"
 )
 
 // A stop is a breakpoint or a watchpoint.
@@ -46,6 +47,10 @@ func (d *Debugger) addWatch(_ context.Context, args string) error {
 }
 
 func (d *Debugger) addBreak(ctx context.Context, args string) error {
+	if word, rest := cutWord(args); word == record.NoteOutput {
+		d.add(parseOutputStop(rest), args)
+		return nil
+	}
 	filter, err := parseFilter(strings.Fields(args))
 	if err != nil {
 		return err

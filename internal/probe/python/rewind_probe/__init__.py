@@ -5,7 +5,7 @@ or already loaded, so a program's own random.py or queue.py is not hidden.
 """
 from __future__ import annotations
 
-from . import actors, chance, channel, clocks, output, sockets, stacks
+from . import actors, chance, channel, clocks, output, queues, sockets, stacks, suspects
 
 
 def start() -> None:
@@ -18,3 +18,5 @@ def start() -> None:
     sockets.install()
     output.install()
     stacks.install()
+    queues.install()
+    suspects.install()

@@ -44,6 +44,7 @@ class Actor:
         self.entropy: Random | None = None
         self.readings: Readings | None = None
         self.unfinished_line = ""
+        self.dequeued = (b"", "")  # The text that it last took from a queue, and where that was put in.
 
     def next_key(self, label: str) -> str:
         """Returns the key for the next thing of that label that this actor creates."""

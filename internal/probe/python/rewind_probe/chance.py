@@ -2,9 +2,8 @@
 from __future__ import annotations
 
 import os
-import sys
 
-from . import actors, channel, stacks
+from . import actors
 from .patches import after_import, replace, replace_function
 
 TYPE_CHECKING = False
@@ -71,25 +70,8 @@ def _patch_uuid(module: ModuleType) -> None:
     replace(module, "uuid1", uuid1)
 
 
-def _report_use(name: str) -> None:
-    """Tells Rewind when the program's own code calls a function of os that we cannot make repeat."""
-    original: Callable[[], int] = getattr(os, name)
-    told: set[str] = set()
-
-    def call() -> int:
-        frame = sys._getframe(1)
-        if stacks.is_users(frame.f_code) and stacks.describe(frame) not in told:
-            told.add(stacks.describe(frame))
-            channel.tell("unrepeatable", f'"text":"os.{name}()","stack":[{stacks.describe(frame)}]')
-        return original()
-
-    replace_function(os, name, call)
-
-
 def install() -> None:
     replace_function(os, "urandom", urandom)
     replace_function(os, "getrandom", urandom)
     after_import("random", _patch_random)
     after_import("uuid", _patch_uuid)
-    _report_use("getpid")
-    _report_use("getppid")

@@ -56,7 +56,10 @@ class Link:
         actor.sends += 1
         clocks.flush()
         cuts, self.cuts = self.cuts, []
-        fields = (f'{actor.fields},"ident":{get_ident()},"port":{self.port},"stack":{stacks.to_json(frames)},"sender":{sender},'
+        (dequeued, source), actor.dequeued = actor.dequeued, (b"", "")
+        if not source or dequeued != data.strip():
+            source = stacks.fields(frames, sender)
+        fields = (f'{actor.fields},"ident":{get_ident()},"port":{self.port},{source},'
                   f'"read":{self.received},"cuts":{cuts},"think_us":{thinking // 1000},"cpu_us":{clocks.process_time_ns() // 1000}')
         for first in range(0, len(data), MAX_DATA):
             channel.tell("send", f'{fields},"data":"{data[first:first + MAX_DATA].hex()}"')

@@ -70,6 +70,10 @@ def to_json(frames: list[FrameType]) -> str:
     return f"[{text}]"
 
 
+def fields(frames: list[FrameType], chosen: int) -> str:
+    return f'"stack":{to_json(frames)},"sender":{chosen}'
+
+
 def sender(frames: list[FrameType], data: bytes) -> int:
     """Returns the index of the frame that chose to send data.
 
@@ -79,6 +83,8 @@ def sender(frames: list[FrameType], data: bytes) -> int:
     texts = (command, command.decode(errors="replace"))
     for index, frame in enumerate(frames[:-1]):
         code = frame.f_code
+        if frame.f_back is not None and "asyncio" in frame.f_back.f_code.co_filename and not is_users(frame.f_back.f_code):
+            return index  # It is the first function of its task.
         name = code.co_name.lower()
         if "send" in name or "write" in name or "flush" in name:
             continue
