@@ -24,12 +24,14 @@ type pace uint8
 const (
 	skipAhead  pace = iota // To the next timer.
 	realSpeed              // At the game's real speed, since a player is idle.
+	afterLook              // It depends on what a program is doing.
 	standStill             // A player is thinking, or is about to connect.
 )
 
 type lockstep struct {
 	running  bool          // The wall clock moves the game; always so on the real clock.
 	stuckAt  time.Duration // Since when no timer is due and no move is expected, or never.
+	looking  bool          // The pace may be found by looking at programs.
 	quorate  bool
 	adaptive bool // No patience was given, so each wait depends on what the program does.
 	programs map[Program]*program
@@ -70,7 +72,16 @@ func (l *loop) jump() {
 	}
 }
 
+// pace looks at programs only if the clock has no other reason to stand still, since that takes time.
 func (l *loop) pace() pace {
+	if pace := l.paceOfAll(false); pace != afterLook {
+		return pace
+	}
+	return l.paceOfAll(true)
+}
+
+func (l *loop) paceOfAll(looking bool) pace {
+	l.lockstep.looking = looking
 	if l.status.Over {
 		return realSpeed
 	}
@@ -121,6 +132,8 @@ func (l *loop) paceForSeats(seen bool) pace {
 	}
 	switch patient := k.seatsAt + l.boundedPatience(); {
 	case k.fresh == 0:
+	case seen && !k.looking:
+		return afterLook
 	case seen:
 		if !l.passed(k.seatsAt+longestMove) && !l.allAtRest(k.lastSeatUntaken) {
 			return standStill

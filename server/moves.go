@@ -16,8 +16,8 @@ const (
 	resignedShare = 10
 	// Looking at a program costs more than most moves take, so the first look comes after firstLook.
 	firstLook = time.Millisecond
-	// Later looks come after a quarter of the time waited so far, within these bounds.
-	minLookGap, maxLookGap = 50 * time.Microsecond, 10 * time.Millisecond
+	// Later looks come after half of the time waited so far, within these bounds.
+	minLookGap, maxLookGap = 100 * time.Microsecond, 10 * time.Millisecond
 	// minPause is the least that a polling program gets to react to a message.
 	minPause = 300 * time.Microsecond
 )
@@ -99,7 +99,7 @@ func (l *loop) look(p *program) {
 		if p.activity = activity; activity != Computing {
 			p.quiet = now - p.quietFrom
 		}
-		p.lookAt = l.wall + min(max((l.wall-p.trafficAt)/4, minLookGap), maxLookGap)
+		p.lookAt = l.wall + min(max((l.wall-p.trafficAt)/2, minLookGap), maxLookGap)
 		p.lookedIn = l.rounds
 	}
 }
@@ -139,7 +139,7 @@ func (l *loop) paceFor(s *socket, client game.Client) pace {
 		m.since, m.late = l.moment(), false
 	}
 	pace := l.paceForMove(s, client)
-	m.late = m.late || pace != standStill
+	m.late = m.late || pace < afterLook
 	return pace
 }
 
@@ -186,8 +186,11 @@ func (l *loop) paceForProgram(s *socket) pace {
 		}
 		return skipAhead
 	}
-	if s.dirty && !s.full || !m.everIdle && !l.passed(m.begun+min(firstLook, l.opts.Patience)) {
+	if s.dirty && !s.full || !m.woken && !m.resigned && !l.passed(m.begun+min(firstLook, l.opts.Patience)) {
 		return standStill
+	}
+	if !l.lockstep.looking {
+		return afterLook
 	}
 	overdue := l.passed(max(m.begun, m.spokeAt) + max(longestMove, l.opts.Patience))
 	p.endless = p.endless || overdue

@@ -63,7 +63,7 @@ func (l *loop) holdWrite(s *socket) bool {
 		r.held, r.deaf = false, true
 	default:
 		r.held = true
-		l.wakeAt(l.wall + min(max((l.wall-r.heldAt)/4, minLookGap), maxLookGap))
+		l.wakeAt(l.wall + min(max((l.wall-r.heldAt)/2, minLookGap), maxLookGap))
 	}
 	return r.held
 }

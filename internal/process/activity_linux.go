@@ -29,6 +29,8 @@ type Watcher struct {
 	processes map[int]time.Duration // The processor time of each, as last read.
 	ended     time.Duration         // That of the processes that have ended.
 	threads   []*thread
+	scannedAt time.Duration   // The processor time at the last scan,
+	running   server.Activity // and its result if a thread wanted a processor.
 	unseen    bool
 	buf       [2048]byte
 }
@@ -58,16 +60,23 @@ func (w *Watcher) Activity() (server.Activity, time.Duration) {
 	for !w.unseen {
 		// The newest id is read first. If no thread is then found at work, none is in the middle of making one with a lower id.
 		newest, before := w.newestID(), w.cpu()
+		if before == w.scannedAt && w.running != server.Unseen {
+			return w.running, before // A thread that wants a processor cannot change until it has had one.
+		}
 		activity := w.scan()
+		if w.scannedAt, w.running = before, server.Unseen; activity == server.Spinning || activity == server.Computing {
+			w.running = activity
+		}
 		if activity == server.Computing {
 			return activity, before
 		}
 		if w.discover(newest) {
+			w.running = server.Unseen
 			continue
 		}
 		// A thread that was read early may have been woken by one that was read later.
 		after := w.cpu()
-		if activity != server.Spinning && after != before || activity == server.Spinning && len(w.threads) > 1 && w.scan() != activity {
+		if activity != server.Spinning && after != before {
 			return server.Computing, after
 		}
 		if len(w.threads) == 0 {
@@ -183,7 +192,9 @@ func (w *Watcher) adopt(id int) bool {
 		w.unseen = w.unseen || !t.gone(w.buf[:])
 		return false
 	}
-	w.threads, w.processes[pid] = append(w.threads, t), w.processes[pid]
+	if w.threads = append(w.threads, t); !isOurs {
+		w.processes[pid] = 0
+	}
 	w.unseen = w.unseen || len(w.threads) > maxThreads
 	return true
 }
