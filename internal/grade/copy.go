@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
 )
 
 // Limits on the copy of a program's folder. The program may be in a home folder.
@@ -18,32 +17,14 @@ const (
 
 // A folderCopy is the throwaway copy of a target's folder, in which all its processes run.
 type folderCopy struct {
-	once    sync.Once
+	network
 	dir     string
-	err     error
+	program string // The original.
 	remarks []string
 
 	bytes   int64
 	files   int
 	leftOut int
-}
-
-// Workdir returns the throwaway copy of the program's folder, which it makes at the first call.
-// The error is a [StartError] if the program is missing or cannot be read.
-func (j *Job) Workdir() (string, error) {
-	c := &j.copy
-	c.once.Do(func() {
-		if c.dir, c.err = os.MkdirTemp("", "rewind-grade-"); c.err == nil {
-			c.err = c.fill(j.Program, j.batch.Dir)
-		}
-	})
-	return c.dir, c.err
-}
-
-func (j *Job) removeCopy() {
-	if j.copy.dir != "" {
-		_ = os.RemoveAll(j.copy.dir) // A leftover in the temporary folder is no reason to stop a batch.
-	}
 }
 
 // fill copies the program, and then what is beside it, nearest first. It leaves out
@@ -59,7 +40,7 @@ func (c *folderCopy) fill(program, reports string) error {
 	if exhausted(err) {
 		return err
 	} else if err != nil {
-		return StartError{explainStartError(program, err)}
+		return StartError{Err: explainStartError(program, err)}
 	}
 	skipped, _ := os.Stat(reports) // If it is missing, there is nothing to skip.
 	own, _ := os.Stat(c.dir)

@@ -20,7 +20,6 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
-	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/report"
 )
 
@@ -40,9 +39,9 @@ type Options struct {
 	Subject int
 	// Jobs is how many programs may run at once; 0 means [DefaultJobs].
 	Jobs int
-	// Start starts every program of a target; nil means [process.Start]. The Dir of
-	// its options is the throwaway copy of the target's folder, and holds argv[0].
-	Start func(argv []string, options process.Options) (*process.Process, error)
+	// Open makes the place of a target when its turn comes; nil means [OpenCopy]. After
+	// a [StartError] the target is not graded. Any other error stops the run.
+	Open func(context.Context, Target) (Place, error)
 	// Progress, if not nil, is told how much of the work is done, one call at a time.
 	Progress func(done, total int)
 	// Done, if not nil, gets each result as soon as it is saved, one call at a time.
@@ -82,8 +81,8 @@ func Run(ctx context.Context, suite Suite, targets []Target, options Options) ([
 	b := &batch{Options: options, suite: suite, progress: make([]int, len(targets))}
 	b.Jobs = cmp.Or(b.Jobs, DefaultJobs())
 	b.slots = semaphore.NewWeighted(int64(b.Jobs))
-	if b.Start == nil {
-		b.Start = process.Start
+	if b.Open == nil {
+		b.Open = func(_ context.Context, target Target) (Place, error) { return OpenCopy(target, b.Dir) }
 	}
 	defer b.lag.start(ctx)()
 
@@ -114,13 +113,11 @@ func (b *batch) grade(ctx context.Context, index int, target Target) (report.Ser
 	if err := os.MkdirAll(job.Dir, 0o750); err != nil {
 		return report.Server{}, err
 	}
-	defer job.removeCopy()
-	result, err := b.suite.Grade(ctx, job)
+	result, err := b.test(ctx, job)
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return result, fmt.Errorf("%s: %w", target.Name, err)
 	}
 	result.Name, result.Graded = target.Name, result.NotGraded == nil
-	result.Remarks = append(result.Remarks, job.copy.remarks...)
 	if err := SaveResult(job.Dir, result); err != nil {
 		return result, err
 	}
@@ -129,6 +126,22 @@ func (b *batch) grade(ctx context.Context, index int, target Target) (report.Ser
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		err = b.Done(target, result)
+	}
+	return result, err
+}
+
+// test opens the job's place, and hands the job to the suite.
+func (b *batch) test(ctx context.Context, job *Job) (result report.Server, err error) {
+	job.place, err = b.Open(ctx, job.Target)
+	if unfit, ok := errors.AsType[StartError](err); ok {
+		return b.suite.NotGraded(b.Subject, unfit)
+	} else if err != nil {
+		return result, err
+	}
+	defer job.place.Close()
+	result, err = b.suite.Grade(ctx, job)
+	if c, ok := job.place.(*folderCopy); ok {
+		result.Remarks = append(result.Remarks, c.remarks...)
 	}
 	return result, err
 }

@@ -12,7 +12,6 @@ import (
 
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/grade"
-	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/report"
 )
 
@@ -43,7 +42,7 @@ func TestEachResultIsSavedAndHandedOverWhenItsServerEnds(t *testing.T) {
 		}
 		return nil
 	}
-	results, err := grade.Run(t.Context(), suite, []grade.Target{{Name: "slow"}, {Name: "quick"}}, grade.Options{Dir: dir, Done: done})
+	results, err := grade.Run(t.Context(), suite, []grade.Target{{Name: "slow", Address: "unused:1"}, {Name: "quick", Address: "unused:2"}}, grade.Options{Dir: dir, Done: done})
 	if err != nil || !results[0].Graded || results[1].Graded {
 		t.Errorf("got %+v, %v", results, err)
 	}
@@ -70,13 +69,10 @@ func TestAProgramRunsInAThrowawayCopyOfItsFolder(t *testing.T) {
 		p.Wait()
 		return report.Server{Output: p.FirstWords()}, nil
 	})
-	var copied string
-	start := func(argv []string, options process.Options) (*process.Process, error) {
-		copied = options.Dir
-		return process.Start(argv, options)
-	}
+	temporary := t.TempDir()
+	t.Setenv("TMPDIR", temporary)
 	target := grade.Target{Name: "ada", Program: filepath.Join(folder, "server")}
-	results, err := grade.Run(t.Context(), suite, []grade.Target{target}, grade.Options{Dir: filepath.Join(folder, "marks"), Start: start})
+	results, err := grade.Run(t.Context(), suite, []grade.Target{target}, grade.Options{Dir: filepath.Join(folder, "marks")})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,8 +82,8 @@ func TestAProgramRunsInAThrowawayCopyOfItsFolder(t *testing.T) {
 	if config, _ := os.ReadFile(filepath.Join(folder, "data", "config")); string(config) != "found\n" {
 		t.Errorf("the original now holds %q", config)
 	}
-	if _, err := os.Stat(copied); copied == "" || !errors.Is(err, os.ErrNotExist) {
-		t.Errorf("the copy %q is left: %v", copied, err)
+	if left, err := os.ReadDir(temporary); err != nil || len(left) > 0 {
+		t.Errorf("the copy %v is left: %v", left, err)
 	}
 }
 

@@ -17,7 +17,7 @@ type Job struct {
 
 	batch *batch
 	index int // Of the target in its batch.
-	copy  folderCopy
+	place Place
 }
 
 // Selected reports whether the user asked for a scenario.

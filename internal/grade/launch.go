@@ -18,7 +18,6 @@ import (
 	"syscall"
 	"time"
 
-	"example.com/rewind/internal/client"
 	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/safetext"
 )
@@ -41,16 +40,16 @@ var portTurn = func() *atomic.Uint32 {
 	return &turn
 }()
 
-// ExclusivePorts says whether a port that [ReservePort] holds is closed to every other
+// ExclusivePorts says whether a port that [Job.ReservePort] holds is closed to every other
 // program. On macOS, a sound server can still bind it on all interfaces.
 const ExclusivePorts = runtime.GOOS == "linux"
 
 // ReservePort listens on a free port of the loopback interface.
-func ReservePort(ctx context.Context) (listener net.Listener, port string, err error) {
+func (j *Job) ReservePort(ctx context.Context) (listener net.Listener, port string, err error) {
 	for range 200 {
-		port = strconv.Itoa(firstPort + int(portTurn.Add(1)%portCount))
-		if listener, err = new(net.ListenConfig).Listen(ctx, "tcp", Loopback(port)); err == nil {
-			return listener, port, nil
+		n := firstPort + int(portTurn.Add(1)%portCount)
+		if listener, err = j.place.Listen(ctx, n); err == nil {
+			return listener, strconv.Itoa(n), nil
 		}
 	}
 	return nil, "", fmt.Errorf("no free port: %w", err)
@@ -62,10 +61,10 @@ func ReservePort(ctx context.Context) (listener net.Listener, port string, err e
 var starting sync.Mutex
 
 // FreePort returns a port that nothing listens on.
-func FreePort(ctx context.Context) (string, error) {
+func (j *Job) FreePort(ctx context.Context) (string, error) {
 	starting.Lock()
 	defer starting.Unlock()
-	listener, port, err := ReservePort(ctx)
+	listener, port, err := j.ReservePort(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -75,11 +74,11 @@ func FreePort(ctx context.Context) (string, error) {
 // Loopback returns the address of a port on this machine.
 func Loopback(port string) string { return net.JoinHostPort("127.0.0.1", port) }
 
-// Dial connects to a server over TCP, with a time limit.
-func Dial(ctx context.Context, address string) (net.Conn, error) {
+// Dial connects to the job's server, with a time limit.
+func (j *Job) Dial(ctx context.Context, address string) (net.Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
-	return client.Dial(ctx, address)
+	return j.place.Dial(ctx, address)
 }
 
 // A Program is a running process of a target, watched by a [Gauge].
@@ -90,6 +89,7 @@ type Program struct {
 	// CommandLine starts the program in the same way from its own folder, in a shell.
 	CommandLine string
 
+	job   *Job
 	mu    sync.Mutex
 	first []string // The first lines that it printed.
 }
@@ -97,35 +97,38 @@ type Program struct {
 // firstLines is how many lines [Program.FirstWords] keeps.
 const firstLines = 20
 
-// A StartError means that the system refused to run the program. That is a fault of the target, not of the grader.
-type StartError struct{ error }
+// A StartError means that a target could not be built or started. That is a fault of the target, not of the grader.
+type StartError struct {
+	Err error // What happened, as a part of a sentence.
+	// CommandLine is the command that failed, FirstError the first error that it printed, and
+	// Output its last lines. Each may be empty.
+	CommandLine, FirstError string
+	Output                  []string
+}
+
+func (e StartError) Error() string { return e.Err.Error() }
 
 // CommandLine returns the shell command that starts the job's program from its own folder.
 func (j *Job) CommandLine(env, args []string) string {
-	words := slices.Concat(env, []string{"./" + filepath.Base(j.Program)}, args)
+	words := slices.Concat(env, j.place.Command(), args)
 	for i := len(env); i < len(words); i++ {
 		words[i] = safetext.Word(words[i])
 	}
 	return strings.Join(words, " ")
 }
 
-// Launch starts the job's program in the copy of its folder, with these variables added
-// to the environment. Every program of a target is started here, through [Options.Start].
+// Launch starts the job's program in its [Place], with these variables added to the
+// environment. Every program of a target is started here.
 // The caller must call [Program.Kill].
-func (j *Job) Launch(ctx context.Context, env []string, args ...string) (*Program, error) {
-	dir, err := j.Workdir()
-	if err != nil {
-		return nil, err
-	}
-	p := &Program{CommandLine: j.CommandLine(env, args)}
-	argv := append([]string{filepath.Join(dir, filepath.Base(j.Program))}, args...)
+func (j *Job) Launch(ctx context.Context, env []string, args ...string) (p *Program, err error) {
+	p = &Program{CommandLine: j.CommandLine(env, args), job: j}
 	starting.Lock()
-	p.Process, err = j.batch.Start(argv, process.Options{Dir: dir, Env: env, KeepStdin: true, OnLine: p.hear})
+	p.Process, err = j.place.Start(slices.Concat(j.place.Command(), args), process.Options{Env: env, KeepStdin: true, OnLine: p.hear})
 	starting.Unlock()
 	if exhausted(err) {
 		return nil, err
 	} else if err != nil {
-		return nil, StartError{explainStartError(j.Program, err)}
+		return nil, StartError{Err: err, CommandLine: p.CommandLine}
 	}
 	p.Started, p.Gauge = time.Now(), j.newGauge(ctx, p.Pid())
 	return p, nil
@@ -179,7 +182,7 @@ func (p *Program) EndsWithin(ctx context.Context, within time.Duration) bool {
 // There is no trial connection, since hanging up is enough to crash some servers.
 func (p *Program) Connect(ctx context.Context, address string) net.Conn {
 	for deadline := p.Gauge.Deadline(StartupTime); ctx.Err() == nil && deadline.Left() > 0; {
-		if conn, err := Dial(ctx, address); err == nil {
+		if conn, err := p.job.Dial(ctx, address); err == nil {
 			return conn
 		}
 		select {

@@ -21,6 +21,8 @@ type Suite struct {
 	Title string
 	// ProgramName is the file to run when a target is a folder.
 	ProgramName string
+	// StartRule is the rule that asks for a program that starts.
+	StartRule string
 	// Rules returns every rule that a result can name, as the subject of that year
 	// states it. The year 0 means the newest. An unknown year is an error.
 	Rules func(subject int) ([]inspect.Rule, error)
@@ -29,6 +31,19 @@ type Suite struct {
 	// Grade tests one target. Several calls run at once, each with its own job. A fault
 	// of the target is a result, not an error. [Run] sets the result's Name and Graded.
 	Grade func(ctx context.Context, job *Job) (report.Server, error)
+}
+
+// NotGraded returns the result of a target that could not be built or started.
+func (s Suite) NotGraded(subject int, why StartError) (report.Server, error) {
+	rules, err := s.Rules(subject)
+	for i := range rules {
+		rules[i].Reason, rules[i].BlockedBy = "The server was not graded.", s.StartRule
+		rules[i].Settle()
+	}
+	return report.Server{
+		NotGraded: &report.NotGraded{Reason: "The server cannot be started: " + why.Error() + ".", Error: why.FirstError, Rule: s.StartRule},
+		Judgement: inspect.Judgement{Rules: rules}, CommandLine: why.CommandLine, Output: why.Output,
+	}, err
 }
 
 // A Scenario is a named group of tests.

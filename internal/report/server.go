@@ -25,8 +25,18 @@ type Server struct {
 	Cases map[string][]RuleCase `json:"cases,omitempty"`
 	// CommandLine is how the server program was started, from its own folder.
 	CommandLine string `json:"command_line,omitempty"`
+	// Idle is what the program used while its clients sent nothing, if that could be measured.
+	Idle *IdleUse `json:"idle,omitempty"`
 	// Output is the end of what the server program printed.
 	Output []string `json:"output,omitempty"`
+}
+
+// IdleUse is what a server uses while its clients send nothing.
+type IdleUse struct {
+	// Processor is the share of the time in which it ran or waited for a processor, from 0 to 1.
+	Processor float64 `json:"processor"`
+	// Threads counts the threads of all its processes.
+	Threads int `json:"threads"`
 }
 
 // NotGraded says why a program could not be tested. Its command line is in the [Server].

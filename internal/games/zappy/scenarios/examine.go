@@ -102,7 +102,7 @@ func (c *candidate) attempt(ctx context.Context, sc scenario) (o outcome, err er
 
 // attemptOwn starts the program, and plays the scenario on it.
 func (c *candidate) attemptOwn(ctx context.Context, sc scenario, o *outcome) error {
-	port, err := grade.FreePort(ctx)
+	port, err := c.FreePort(ctx)
 	if err != nil {
 		return err
 	}
@@ -127,7 +127,7 @@ func (c *candidate) attemptOwn(ctx context.Context, sc scenario, o *outcome) err
 		o.mishap("cli-flags", "the server never listened on the port given by -p: "+how, p.LastWords())
 		return nil
 	}
-	s := &session{game: c.game, address: grade.Loopback(port), first: first, gauge: p.Gauge, size: sc.setup.size(), teams: sc.setup.teams}
+	s := &session{game: c.game, reach: c.Dial, address: grade.Loopback(port), first: first, gauge: p.Gauge, size: sc.setup.size(), teams: sc.setup.teams}
 	s.frequency.Store(int64(sc.setup.frequency))
 	if err := c.perform(ctx, s, flags, o, p.Done(), sc.play); err != nil {
 		return err

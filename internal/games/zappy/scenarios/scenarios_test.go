@@ -26,7 +26,6 @@ func TestAProgramThatNeverServesIsAResult(t *testing.T) {
 	targets := []grade.Target{
 		{Name: "quits", Program: write(t, filepath.Join(dir, "quits"), "#!/bin/sh\necho no can do >&2\nexit 3\n")},
 		{Name: "text", Program: write(t, filepath.Join(dir, "text"), "not a program")},
-		{Name: "absent", Program: filepath.Join(dir, "absent")},
 		{Name: "windows", Program: write(t, filepath.Join(dir, "windows"), "#!/bin/sh\r\n")},
 		{Name: "loud", Program: write(t, filepath.Join(dir, "loud"), "#!/bin/sh\nfor i in 1 2 3; do printf '\\033[1;31mred\\033[0m\\n'; done\n")},
 	}
@@ -34,7 +33,7 @@ func TestAProgramThatNeverServesIsAResult(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for i, want := range []string{"exit status 3.] [no can do]", "no program for this machine", "does not exist", "CRLF", "[red (3 times)]"} {
+	for i, want := range []string{"exit status 3.] [no can do]", "no program for this machine", "CRLF", "[red (3 times)]"} {
 		failed := broken(results[i], inspect.Fail)
 		if got := fmt.Sprint(results[i].Remarks, results[i].Output); !strings.Contains(got, want) || len(failed) != 1 || failed["cli-flags"] == "" {
 			t.Errorf("%s: failures %q, remarks %s", targets[i].Name, failed, got)

@@ -34,6 +34,7 @@ type session struct {
 	address string
 	capture *server.Capture
 	gauge   *grade.Gauge
+	reach   func(context.Context, string) (net.Conn, error)
 	shared  bool // The server was running before, and outlives the scenario.
 
 	// The game, as it was asked for or, on a shared server, as its GUI says.
@@ -117,7 +118,7 @@ func (s *session) dial() *net.TCPConn {
 	s.first = nil
 	s.mu.Unlock()
 	if conn == nil {
-		conn, _ = grade.Dial(s.ctx, s.address) // The final probe reports a server that refuses.
+		conn, _ = s.reach(s.ctx, s.address) // The final probe reports a server that refuses.
 	}
 	tcp, _ := conn.(*net.TCPConn)
 	return tcp
@@ -140,7 +141,7 @@ func (s *session) guard(gone <-chan struct{}) {
 // answers reports whether the server still speaks to a newcomer. That is recorded
 // too, and shows the checker that lines which have not come are not merely late.
 func (s *session) answers(ctx context.Context) bool {
-	conn, err := grade.Dial(ctx, s.address)
+	conn, err := s.reach(ctx, s.address)
 	if err != nil {
 		return false
 	}

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"example.com/rewind/internal/games/zappy/wire"
-	"example.com/rewind/internal/grade"
 )
 
 // openingRules can be judged only in a game that nobody has played in: earlier
@@ -21,7 +20,7 @@ var errUntold = errors.New("the server does not tell a GUI its map, teams and sp
 // attemptShared plays the scenario on a server that is already running, at a
 // speed of our choice if the server allows it.
 func (c *candidate) attemptShared(ctx context.Context, sc scenario, o *outcome) error {
-	first, err := grade.Dial(ctx, c.Address)
+	first, err := c.Dial(ctx, c.Address)
 	if err != nil {
 		if c.silent.Add(1); !c.spoke.Load() {
 			return err
@@ -30,7 +29,7 @@ func (c *candidate) attemptShared(ctx context.Context, sc scenario, o *outcome) 
 		return nil
 	}
 	c.spoke.Store(true)
-	s := &session{game: c.game, address: c.Address, first: first, gauge: c.NewGauge(ctx), shared: true}
+	s := &session{game: c.game, reach: c.Dial, address: c.Address, first: first, gauge: c.NewGauge(ctx), shared: true}
 	s.frequency.Store(int64(sc.setup.frequency)) // Until the server has told its own.
 	defer s.gauge.Stop()
 	err = c.perform(ctx, s, nil, o, nil, func(s *session) { o.Remarks = append(o.Remarks, c.join(s, sc)...) })
@@ -62,7 +61,7 @@ func (c *candidate) restoreSpeed(ctx context.Context) {
 	if c.ownSpeed == 0 {
 		return
 	}
-	conn, err := grade.Dial(context.WithoutCancel(ctx), c.Address)
+	conn, err := c.Dial(context.WithoutCancel(ctx), c.Address)
 	if err != nil {
 		return
 	}

@@ -23,7 +23,7 @@ import (
 // Suite returns Zappy's scenarios. The argument is Zappy's game, whose package imports this one.
 func Suite(zappy game.Game) grade.Suite {
 	scenarios := all()
-	suite := grade.Suite{Title: "Zappy", ProgramName: "zappy_server", Rules: check.RulesOf}
+	suite := grade.Suite{Title: "Zappy", ProgramName: "zappy_server", StartRule: "cli-flags", Rules: check.RulesOf}
 	for _, sc := range scenarios {
 		suite.Scenarios = append(suite.Scenarios, grade.Scenario{Name: sc.Name, About: sc.About})
 	}

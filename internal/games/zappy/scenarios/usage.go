@@ -18,11 +18,11 @@ const refusalCode = 84
 
 // tryUsage judges how the program refuses bad flags, and how it stops.
 func (c *candidate) tryUsage(ctx context.Context, o *outcome) error {
-	port, err := grade.FreePort(ctx)
+	port, err := c.FreePort(ctx)
 	if err != nil {
 		return err
 	}
-	busy, busyPort, err := grade.ReservePort(ctx)
+	busy, busyPort, err := c.ReservePort(ctx)
 	if err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func (c *candidate) tryUsage(ctx context.Context, o *outcome) error {
 }
 
 func (c *candidate) tryInterrupt(ctx context.Context, o *outcome) error {
-	port, err := grade.FreePort(ctx)
+	port, err := c.FreePort(ctx)
 	if err != nil {
 		return err
 	}
