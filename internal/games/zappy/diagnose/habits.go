@@ -137,7 +137,7 @@ func (p *player) quitOnZero() bool {
 // hangs reports whether the player has been silent for long, and does not seem to wait on purpose.
 func (p *player) hangs(now moment) bool {
 	t := p.talk
-	if _, quiet := p.silence(now); !quiet || t.unfinished {
+	if _, quiet := p.silence(now); !quiet || t.unfinished || p.sped.happened() {
 		return false
 	}
 	if t.answer.kind == wire.ReplyKO && t.answer.to.verb == wire.Incantation {

@@ -24,6 +24,8 @@ type player struct {
 
 	ended  moment
 	reason view.Reason
+	diedIn moment // The start of the ritual that it died in,
+	sped   moment // and the change of speed that had made that too long.
 
 	conduct
 	handling
@@ -121,8 +123,10 @@ func (s *Study) pushed(e *game.Event) {
 }
 
 func (s *Study) rose(p *player, e *game.Event) {
-	p.level, p.handling = int(e.Args[0]), handling{gave: p.gave, peak: p.peak}
-	p.team.rose(p, s.now)
+	p.level, p.handling, p.team.changed = int(e.Args[0]), handling{gave: p.gave, peak: p.peak}, s.now
+	if e.Args[0] > max(1, e.Args[1]) {
+		p.team.rose(p, s.now)
+	}
 }
 
 // An exodus is the latest players to disconnect at about the same time. If nobody is left
@@ -134,7 +138,16 @@ type exodus struct {
 
 func (s *Study) died(p *player, reason view.Reason) {
 	s.checkRecipe(p, false)
-	p.ended, p.reason, p.frozen = s.now, reason, false
+	p.ended, p.reason = s.now, reason
+	for _, r := range s.rituals {
+		if p.frozen && slices.Contains(r.members, p) {
+			p.diedIn = r.began
+			if s.sped.after(r.began) && s.now.time-r.began.time > wire.RitualUnits+wire.RefillUnits {
+				p.sped = s.sped
+			}
+		}
+	}
+	p.frozen = false
 	delete(s.players, p.id)
 	s.latest = nil
 	t := p.team

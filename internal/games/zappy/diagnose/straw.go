@@ -91,7 +91,7 @@ func fateOf(p *player) fate {
 	case p.reason == view.HungUp && !quiet:
 		f.verb = "hung up"
 		f.hungUp()
-	case quiet && (p.reason == view.Hunger || p.reason == view.HungUp):
+	case quiet && !p.sped.happened() && (p.reason == view.Hunger || p.reason == view.HungUp):
 		f.verb, f.at, f.class = "sent nothing more", t.answer.moment, t.straw.class()
 		end := choose(p.reason == view.Hunger, "starved", "hung up")
 		f.detail = fmt.Sprintf(" %s; it %s at %d", t.straw.words(), end, p.ended.time)
@@ -134,6 +134,12 @@ func (f *fate) starved() {
 	p := f.player
 	last := p.life(p.ended)
 	switch final := last[len(last)-1]; {
+	case p.sped.happened():
+		f.shared = " in a ritual that a change of speed (sst) had made longer"
+		f.detail = fmt.Sprintf("%s at %d", f.shared, p.sped.time)
+	case p.diedIn.happened():
+		f.shared = " in a ritual"
+		f.detail = fmt.Sprintf(" at level %d, in a ritual that began at %d", p.level, p.diedIn.time)
 	case final.manner == staying && final.length() >= longStay:
 		f.shared = " without leaving the tile to eat"
 		f.detail = fmt.Sprintf(" at level %d, without leaving its tile since %d", p.level, final.from.time)

@@ -47,6 +47,7 @@ type Study struct {
 	calls   calls
 	rituals map[int32]*ritual
 	exodus  exodus
+	sped    moment  // The latest change of speed.
 	strays  []stray // Connections that tried to join and did not.
 	checks  int64   // How many times a team's lack was worked out.
 
@@ -144,6 +145,8 @@ func (s *Study) event(e *game.Event, conn game.Conn, later []game.Event) {
 		s.eggsChanged(e)
 	case view.JoinRefused:
 		s.strayed(e.Text, view.ReasonOf(*e))
+	case view.Speed:
+		s.sped = s.now
 	case view.Win:
 		s.over, s.winner = true, e.Team
 	default:

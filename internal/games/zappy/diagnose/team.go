@@ -134,7 +134,6 @@ func (t *team) progress() int {
 }
 
 func (t *team) rose(p *player, now moment) {
-	t.changed = now
 	if !slices.ContainsFunc(t.living, func(other *player) bool { return other.level > p.level }) {
 		p.behind = lapse{}
 	}

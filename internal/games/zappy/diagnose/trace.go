@@ -149,7 +149,7 @@ func (j *judge) tooFew(loss *player) *inspect.Blocker {
 	if len(j.living) > 0 && j.end.time-j.advanced.time >= longStay {
 		// More players are not all that it may need.
 		if st, since := j.prevailing(span{j.advanced, j.end}); st.cause > tooFewPlayers && st.cause != rising {
-			a.clue(since, "besides, %s", j.lackWords(st))
+			a.clue(since, "besides, for much of the time from here on, %s", j.lackWords(st))
 		}
 	}
 	return j.finish(a)
@@ -180,7 +180,7 @@ func (j *judge) stuck(within span) *inspect.Blocker {
 	if st.cause == rising || st.cause == nobodyLeft {
 		a.cause = choose(len(j.broken) > 0, ritualsFailing, outrun)
 	}
-	a.text = fmt.Sprintf("from %s on, %s", j.when(since), j.lackWords(st))
+	a.text = fmt.Sprintf("%sfrom %s on, %s", choose(j.unbroken(st, a.during), "", "for much of the time "), j.when(since), j.lackWords(st))
 	// A team that calls again and again is not waiting for anything. Its calls say what is wrong.
 	if r := &j.lately; r.count >= 3 && st.cause >= apart && within.to.after(r.first) && (st.cause > apart || 2*r.carried > r.count) {
 		a.cause, a.since = choose(2*r.carried > r.count, stonesNotSet, ritualsFailing), r.first
@@ -206,6 +206,16 @@ func (j *judge) stuck(within span) *inspect.Blocker {
 		j.tellSurvivors(a)
 	}
 	return j.finish(a)
+}
+
+// unbroken reports whether a stretch fills nearly all of a span.
+func (j *judge) unbroken(st *stretch, within span) bool {
+	for i := range j.stretches {
+		if &j.stretches[i] == st {
+			return st.from.time <= within.from.time && 10*within.overlap(st.from, j.stretchEnd(i)) >= 9*within.length()
+		}
+	}
+	return false
 }
 
 // tellLosses tells of the players that a stuck team lost. Those who starved after it was

@@ -196,7 +196,7 @@ func (j *judge) blocker() *inspect.Blocker {
 // is a cause of its own, and so is a player that hangs or fails to feed itself.
 func (j *judge) stuckBefore(loss *player) bool {
 	stalled := loss.ended.time - j.advanced.time
-	if loss.reason != view.Hunger || stalled < stuckAfter || j.shortage.happened() && j.sixth == nil {
+	if loss.reason != view.Hunger || loss.sped.happened() || stalled < stuckAfter || j.shortage.happened() && j.sixth == nil {
 		return false
 	}
 	if loss.hangs(loss.ended) && !loss.company {

@@ -6,6 +6,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/games/zappy/observe"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
 )
@@ -65,15 +66,21 @@ func causeOf(reason view.Reason) (cause string, weight int) {
 func (q *Inquiry) refusedCommand(e *game.Event) {
 	cmd, reason, l := view.CommandOf(*e), view.ReasonOf(*e), q.life(e.Player, e.Team)
 	l.refusals += int64(cmd.Cost())
+	l.resumed(q.now)
 	f := q.failure(commandRefused, e, 0)
 	f.Cause, f.Weight = causeOf(reason)
 	why := reason.String()
 	var loss act
+	raced := false
 	switch {
 	case reason == view.NotOnTile && !q.contradicts(e, cmd, l):
 		if loss = q.lostSinceLook(l, e.Place, cmd.Object); loss.happened() && (loss.by != l.id || loss.way != taken) {
 			blame(&f, []breach{{cause: itemTaken, by: loss}})
 			f.Weight, why = 10, "it has gone since its Look"
+		} else if rival, overtook := q.overtook(l, e.Place, cmd.Object); overtook {
+			if f.Cause, f.Weight, why, raced = itemTaken, 10, "another player on the tile took it at the same instant", true; rival != game.Nobody {
+				f.Culprits, why = []game.Player{rival}, name(rival)+" took it at the same instant"
+			}
 		}
 		if cmd.Object == wire.Food {
 			l.missedFood(f.Cause == itemTaken)
@@ -87,11 +94,36 @@ func (q *Inquiry) refusedCommand(e *game.Event) {
 	q.report(f, func() inspect.Story {
 		s := story{}
 		s.Text = fmt.Sprintf("%s's %s%s was refused: %s", name(e.Player), quote(e.Text), at(e.Place), why)
-		if reason == view.NotOnTile {
+		if reason == view.NotOnTile && !raced {
 			q.tellEmptyTile(&s, l, e.Place, cmd.Object, loss)
 		}
 		return s.done()
 	})
+}
+
+// overtook reports whether a capture shows a ko before the GUI's line about the Take that
+// caused it: the item still seems to be there, and so is another player. It returns that
+// player if its Take is known to be under way.
+func (q *Inquiry) overtook(l *life, place game.Place, r wire.Resource) (rival game.Player, overtook bool) {
+	if stock, _ := q.stock(place); !q.capture || stock[r] <= 0 {
+		return game.Nobody, false
+	}
+	if p := q.tile(place).piles[r]; p != nil && p.gained.after(l.look.moment) && q.now.turn-p.gained.turn <= q.slack() {
+		return game.Nobody, false // The item may have come after the ko was written.
+	}
+	for p := range q.world.PlayersAt(view.PointOf(place)) {
+		if p.ID == l.id {
+			continue
+		}
+		overtook = overtook || p.Conn == 0
+		for order := range q.world.Queue(p.ID) {
+			if order.Command == (wire.Command{Verb: wire.Take, Object: r}) {
+				return p.ID, true
+			}
+			break
+		}
+	}
+	return game.Nobody, overtook
 }
 
 // contradicts reports whether a capture shows that a refused Take or Set should have worked.
@@ -171,10 +203,24 @@ func (q *Inquiry) tellEmptyTile(s *story, l *life, place game.Place, r wire.Reso
 	case q.justPushed(l):
 		s.add(l.arrived.moment, "%s%s, and it has not looked since", q.absence(l.arrived, l.id), at(l.from))
 	case q.sawTile(l, place):
-		s.add(l.look.moment, "its last Look showed no %s there", r)
+		if q.sawNone(l, place, r) {
+			s.add(l.look.moment, "its last Look showed no %s there", r)
+		}
 	case place.Known:
 		s.add(l.look.moment, "its last Look did not take in this tile")
 	}
+}
+
+// sawNone reports whether it is certain that the player's last Look showed none of a
+// resource on a tile. In a capture, the GUI's lines may be early, late or missing.
+func (q *Inquiry) sawNone(l *life, place game.Place, r wire.Resource) bool {
+	o, observed := q.world.(*observe.Observer)
+	if !observed {
+		return true
+	}
+	stock, _ := q.stock(place)
+	p := q.tile(place).piles[r]
+	return stock[r] == 0 && o.Dialect().Takes != observe.No && (p == nil || !p.lost.happened() || l.look.turn-p.lost.turn > q.slack())
 }
 
 func (q *Inquiry) dropped(e *game.Event) {

@@ -90,7 +90,13 @@ func (q *Inquiry) See(c *replay.Cursor) {
 
 func (q *Inquiry) see(e *game.Event) {
 	switch e.Kind {
-	case view.CommandReceived, view.CommandStarted:
+	case view.CommandStarted:
+	case view.CommandReceived:
+		if wire.Verb(e.Args[0]) == wire.Incantation {
+			q.life(e.Player, e.Team).asked = q.now
+		}
+	case view.Speed:
+		q.speedChanged(e)
 	case view.Take, view.Set, view.Refill, view.Consume, view.TileSet:
 		q.stockChanged(e)
 	case view.Move, view.Teleport, view.Pushed, view.Join, observe.Sighted:

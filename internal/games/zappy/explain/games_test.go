@@ -194,6 +194,25 @@ func TestWhatOnlyACaptureShows(t *testing.T) {
 			675 1 <pgt #2 0|<bct 1 1 0 2 0 1 0 2 0
 			690 2 <[player player player player food linemate linemate sibur phiras phiras,,,]|>Take food
 			760 2 <ko`, "command-refused item-taken #2"},
+		{"a ko overtakes the GUI's line about a rival's Take", gui + `600 2 >Look
+			670 2 <[player player player player food linemate linemate sibur phiras phiras,,,]|>Take food
+			740 2 <ko
+			741 1 <pgt #2 0|<bct 1 1 0 2 0 1 0 2 0`, "command-refused item-taken"},
+		{"the server starts a ritual for one player too few", gui + `600 1 <ppo #1 2 2 1|<pic 1 1 3 #0
+			3600 1 <pie 1 1 0`, "ritual-failed too-few-players"},
+		{"a change of speed makes a ritual last until it is robbed", gui + `600 1 <pic 1 1 3 #0 #1
+			700 1 >sst 1000|<sgt 1000
+			1700 1 <pgt #2 5|<bct 1 1 1 2 0 1 0 1 0
+			3600 1 <pie 1 1 0`, "ritual-failed speed-changed+stone-taken #2"},
+		{"a ritual that keeps its length in time units is only robbed", gui + `600 1 <pic 1 1 3 #0 #1
+			700 1 >sst 1000|<sgt 1000
+			800 1 <pgt #2 5|<bct 1 1 1 2 0 1 0 1 0
+			990 1 <pie 1 1 0`, "ritual-failed stone-taken #2"},
+		{"a change of speed starves a ritual's member", gui + `600 1 <pic 1 1 3 #0 #1
+			700 1 >sst 1000|<sgt 1000
+			2000 1 <pin #0 1 1 0 0 0 0 0 0 0
+			2200 2 <dead
+			2200 1 <pdi #0`, "starved speed-changed"},
 		{"the server keeps a carriage return", gui + `600 2 >Take food\x0d
 			670 2 <ko`, "command-refused carriage-return"},
 		{"the server wants one word", gui + `600 2 >Broadcast two words

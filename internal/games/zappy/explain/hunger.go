@@ -41,6 +41,8 @@ type hunger struct {
 	drop     moment
 	beaten   int // and Takes of food that another got first.
 
+	delay
+
 	// These count from when it became hungry.
 	looks, sightings, passes int
 	sighting, pass           find // The latest.
@@ -71,6 +73,7 @@ func (l *life) handled(a act, r wire.Resource, e *game.Event) {
 		l.hunger = hunger{since: a.moment, fed: true, food: e.Args[3], meal: l.meal}
 		return
 	}
+	l.resumed(a.moment)
 	verb := wire.Take
 	if a.way == put {
 		verb = wire.Set
@@ -103,10 +106,13 @@ func (q *Inquiry) acted(e *game.Event) {
 	case view.Eject:
 		verb = wire.Eject
 	}
-	l.spent[verb] += int64(verb.Cost())
+	if l.spent[verb] += int64(verb.Cost()); verb != wire.NoVerb {
+		l.resumed(q.now)
+	}
 }
 
 func (q *Inquiry) walks(l *life, from game.Place) {
+	l.resumed(q.now)
 	if l.spent[wire.Forward] += int64(wire.Forward.Cost()); !l.isHungry() || !from.Known {
 		return
 	}
@@ -117,6 +123,7 @@ func (q *Inquiry) walks(l *life, from game.Place) {
 
 func (q *Inquiry) looked(e *game.Event) {
 	l := q.life(e.Player, e.Team)
+	l.resumed(q.now)
 	l.spent[wire.Look] += int64(wire.Look.Cost())
 	l.look = look{moment: q.now, at: e.Place, facing: wire.Facing(e.Args[0]), level: int(e.Args[1])}
 	for r := 0; e.Args[observe.Outrun]>>r != 0; r++ { // The Look is older than its event.
@@ -186,7 +193,11 @@ func (q *Inquiry) starves(l *life, e *game.Event) {
 	heard := q.hearsPlayers()
 	underfoot := q.world.Tile(view.PointOf(e.Place)).Stock[wire.Food]
 	var why string
+	l.resumed(q.now)
 	switch {
+	case l.overdue > 0:
+		f.Cause, f.CauseStep = speedChanged, l.sped.step()
+		why = fmt.Sprintf("a change of speed held it up for at least %d time units", l.overdue)
 	case l.ritual != nil:
 		f.Cause, f.CauseStep, why = inRitual, l.ritual.began.step(), "it was frozen in a ritual"
 		if caller := l.ritual.caller; caller != l.id && caller != game.Nobody {
@@ -194,6 +205,9 @@ func (q *Inquiry) starves(l *life, e *game.Event) {
 		}
 	case l.dropped > 0:
 		f.Cause, f.CauseStep, why = foodDropped, l.drop.step(), "it had set its food down"
+		if l.level == 1 {
+			f.Weight = 8 // Many teams hatch players only to give their food away.
+		}
 	case heard && q.timed && 2*rest > q.now.turn-l.since.turn:
 		f.Cause, why = idle, "most of the time it had no command running"
 	case l.sightings+l.passes > 0 && l.beaten < max(l.sightings, 1) || underfoot > 0:
@@ -213,7 +227,9 @@ func (q *Inquiry) starves(l *life, e *game.Event) {
 			s.Text += fmt.Sprint(", at level ", e.Args[0])
 		}
 		s.Text += ": " + why
-		q.tellMeals(&s, l)
+		if q.tellMeals(&s, l); l.overdue > 0 {
+			l.sped.tell(&s, "what was under way")
+		}
 		tellFinds(&s, l)
 		if underfoot > 0 {
 			s.add(q.now, "the tile that it died on had %d food", underfoot)

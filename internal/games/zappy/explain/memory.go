@@ -127,6 +127,8 @@ type life struct {
 	from    game.Place // Where it was before.
 	ritual  *ritual
 	risen   moment // When a ritual last raised it.
+	rises   int    // How many did since it came to its tile.
+	asked   moment // When it last sent Incantation.
 	look    look
 	hunger
 }
@@ -237,7 +239,7 @@ func (q *Inquiry) moved(e *game.Event) {
 			l.level = p.Level
 		}
 	}
-	l.at, l.from, l.arrived, l.look.underfoot = e.Place, from, a, nil
+	l.at, l.from, l.arrived, l.look.underfoot, l.rises = e.Place, from, a, nil, 0
 	if from.Known && from != e.Place {
 		q.departs(l, from, a)
 	}
@@ -258,7 +260,7 @@ func (q *Inquiry) departs(l *life, from game.Place, a act) {
 func (q *Inquiry) rose(e *game.Event) {
 	l := q.life(e.Player, e.Team)
 	if e.Args[2] != view.Unknown {
-		l.risen = q.now
+		l.risen, l.rises = q.now, l.rises+1
 	}
 	if l.level = int(e.Args[0]); l.ritual != nil {
 		l.ritual.review(l, act{moment: q.now, by: game.Nobody, way: releveled})

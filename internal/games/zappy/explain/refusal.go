@@ -168,7 +168,11 @@ func (q *Inquiry) tellRefused(c *call, breaches []breach) inspect.Story {
 	if !c.at.Known && l.look.underfoot != nil {
 		s.add(l.look.moment, "its last Look showed this, and it has not moved since")
 	}
-	if q.justRose(l) {
+	switch {
+	case !q.justRose(l):
+	case l.rises > 1:
+		s.add(l.risen, "it had just risen to level %d, in the last of %d rituals on this tile", c.level, l.rises)
+	case l.risen.after(l.asked):
 		s.add(l.risen, "a ritual had just raised it, and an Incantation that waited is judged at the new level")
 	}
 	if q.justPushed(l) {

@@ -32,6 +32,7 @@ type ritual struct {
 	recipe         wire.Recipe
 	caller         game.Player
 	began          moment
+	sped           speedChange // The first rise of f while it ran.
 	had            wire.Stock
 	members        []member   // The caller first, if it is known.
 	log            []entry    // The latest changes to the stones that it needs,
@@ -121,6 +122,7 @@ func (q *Inquiry) release(r *ritual) {
 		if l := q.lives[m.id]; l != nil && l.ritual == r {
 			l.frozen += q.now.turn - max(r.began.turn, l.since.turn)
 			l.ritual = nil
+			l.resumed(q.now)
 		}
 	}
 }
@@ -251,13 +253,53 @@ func (q *Inquiry) failed(r *ritual, e *game.Event) {
 		// One player is enough and is there, which leaves only the stone.
 		breaches = []breach{{cause: stoneMissing, stone: wire.Linemate, need: 1}}
 	}
+	if len(breaches) == 0 {
+		breaches = q.neverHeld(r)
+	}
 	blame(&f, breaches)
-	q.report(f, func() inspect.Story { return q.tellFailed(r, breaches) })
+	// It would have ended before that breach, if a change of speed had not made it longer.
+	stretched := r.sped.happened() && len(breaches) > 0 && breaches[0].by.turn-r.began.turn > wire.RitualUnits+q.slack()
+	if stretched {
+		if len(f.Causes) == 0 {
+			f.Causes = []string{f.Cause}
+		}
+		f.Cause, f.Causes, f.CauseStep = speedChanged, slices.Insert(f.Causes, 0, speedChanged), r.sped.step()
+	}
+	q.report(f, func() inspect.Story { return q.tellFailed(r, breaches, stretched) })
 }
 
-func (q *Inquiry) tellFailed(r *ritual, breaches []breach) inspect.Story {
+// neverHeld returns the conditions that a ritual lacked from its start. Some servers
+// start every ritual, and check it only at its end.
+func (q *Inquiry) neverHeld(r *ritual) (breaches []breach) {
+	if !r.at.Known {
+		return nil
+	}
+	recipe, _ := wire.RecipeFrom(r.level, q.world.Setup().NoSibur)
+	present := 0
+	for p := range q.world.PlayersAt(view.PointOf(r.at)) {
+		if p.Level == r.level || p.Level == view.Unknown {
+			present++
+		}
+	}
+	if present = max(present, len(r.members)); present < recipe.Players {
+		breaches = append(breaches, breach{cause: tooFewPlayers, need: int32(recipe.Players), found: int32(present)})
+	}
+	stock, stale := q.stock(r.at)
+	for stone := range wire.Resources {
+		if need := recipe.Stones[stone]; stock[stone] != view.Unknown && stock[stone] < need {
+			breaches = append(breaches, breach{cause: stoneMissing, stone: stone, need: need, found: stock[stone], doubtful: stale})
+		}
+	}
+	return breaches
+}
+
+func (q *Inquiry) tellFailed(r *ritual, breaches []breach, stretched bool) inspect.Story {
 	s := story{}
 	s.Text = fmt.Sprintf("ritual%s%s failed: %s", levels(r.level), at(r.at), shortfalls(breaches, r.level, r.at))
+	if stretched {
+		s.Text += fmt.Sprintf("; a change of speed had made it last %d time units", q.now.turn-r.began.turn)
+		r.sped.tell(&s, "the ritual")
+	}
 	s.add(r.began, "%s", r.opening(breaches))
 	for _, b := range breaches {
 		if b.stone == wire.Food {

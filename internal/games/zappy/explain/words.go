@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/games/zappy/phrase"
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
@@ -39,12 +38,12 @@ func (s *story) done() inspect.Story {
 	return told
 }
 
-func name(id game.Player) string {
-	if id == game.Nobody {
-		return "somebody"
-	}
-	return "#" + strconv.Itoa(int(id))
-}
+var (
+	name  = phrase.Player
+	list  = phrase.List
+	clip  = phrase.Clip
+	quote = phrase.Quote
+)
 
 // who names a player with its team.
 func (q *Inquiry) who(id game.Player, team uint16) string {
@@ -76,30 +75,6 @@ func count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// list joins words as a sentence does.
-func list(words []string) string {
-	const most = 12
-	if len(words) > most {
-		words = append(words[:most-1:most-1], fmt.Sprint(len(words)-most+1, " more"))
-	}
-	if last := len(words) - 1; last > 0 {
-		return strings.Join(words[:last], ", ") + " and " + words[last]
-	}
-	return strings.Join(words, "")
-}
-
-func clip(text string, bytes int) string {
-	if len(text) <= bytes {
-		return text
-	}
-	return strings.ToValidUTF8(text[:bytes], "") + "…"
-}
-
-func quote(line string) string {
-	const longest = 48
-	return strconv.Quote(clip(line, longest))
 }
 
 // stoneAct tells a change to a tile's stock, and if asked, the count that it left.
