@@ -95,6 +95,9 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 func (f *checkFlags) judge(cmd *cobra.Command, path string) (sessions []report.Server, err error) {
 	err = f.eachSession(cmd, path, func(rec *replay.Recording, name string) error {
 		judgement, err := inspect.Check(cmd.Context(), rec, f.CheckOptions)
+		if err == nil && f.Clients {
+			err = remarkOnHabits(cmd.Context(), rec, &judgement)
+		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}

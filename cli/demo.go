@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/rewind/inspect"
 	"example.com/rewind/internal/demo"
 	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/report"
@@ -26,9 +27,9 @@ func (p program) newDemoCommand() *cobra.Command {
 		Use:   "demo [GAME]",
 		Short: "Have bots play a game now; record, verify and explain it",
 		Long: `Demo has the built-in bots play a whole game in this process, Zappy unless
-another is named. It records the game, proves that it replays exactly, and
-explains one thing that went wrong in it. Where there is a display, it opens
-the window at that moment.`,
+another is named. It records the game, proves that it replays exactly, says
+why the losing team lost, and explains one thing that went wrong. Where there is
+a display, it opens the window at that moment.`,
 		Example:   "  rewind demo\n  rewind demo rails --seed 7 -o rails.rwd --no-gui",
 		Args:      needsUpTo(1),
 		ValidArgs: p.catalog.Names(),
@@ -106,11 +107,21 @@ func (p program) presentDemo(cmd *cobra.Command, path string, failure *report.Ca
 	if proof.Print(out); !proof.OK {
 		return errFound
 	}
+	if err := suggest(out, path, failure); err != nil {
+		return err
+	}
+	diagnosis, err := inspect.Diagnose(cmd.Context(), rec, nil)
+	for _, team := range diagnosis.Teams {
+		if !team.Won {
+			fmt.Fprintln(out)
+			report.PrintStanding(out, rec, team, diagnosis.Habits)
+		}
+	}
 	if failure != nil {
 		fmt.Fprint(out, "\nOne thing that went wrong, and why:\n\n")
 		report.PrintCase(out, rec, *failure)
 	}
-	return suggest(out, path, failure)
+	return err
 }
 
 func windowArgs(path string, failure *report.Case) []string {
@@ -122,7 +133,7 @@ func windowArgs(path string, failure *report.Case) []string {
 
 // suggest prints the commands to try next, naming this program as the user did.
 func suggest(out io.Writer, path string, failure *report.Case) error {
-	fmt.Fprint(out, "\nTry next:\n\n")
+	fmt.Fprint(out, "\nCommands to try on it:\n\n")
 	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
 	try := func(command, flags, purpose string) {
 		fmt.Fprintf(table, "  %s %s %s%s\t# %s\n", shellWord(os.Args[0]), command, shellWord(notAFlag(path)), flags, purpose)
@@ -132,7 +143,7 @@ func suggest(out io.Writer, path string, failure *report.Case) error {
 		try("view", "", "watch it, and scrub")
 	} else {
 		step := failure.CauseStep
-		try("why", "", "every failure, with its cause")
+		try("why", "", "why the game was lost, and each failure")
 		try("diff", fmt.Sprintf(" --from step:%d --to step:%d", max(step-1, 0), step), "what that step changed")
 		if len(failure.Culprits) > 0 {
 			try("log", fmt.Sprintf(" --player %d", failure.Culprits[0]), "all that the culprit did")

@@ -29,6 +29,9 @@ type TeamOutcome struct {
 	// GroupMilestones give the turn in which as many players as a win needs had reached each.
 	GroupMilestones map[string]int64 `json:"group_milestones,omitempty"`
 	Failures        []FailureCount   `json:"failures"`
+	// Blocker is what kept the team from winning, in a game that can tell.
+	Blocker *Finding  `json:"blocker,omitempty"`
+	Habits  []Finding `json:"habits,omitempty"`
 	// Score is null if the game gives none. MeanScore is its mean over the turns up to the
 	// limit, so it is higher if the score rose sooner. After the game's end the score stays as it was.
 	Score     *int64        `json:"score"`

@@ -125,11 +125,12 @@ func (t *tally) explain(ctx context.Context, recording []byte) error {
 		return err
 	}
 	defer rec.Close()
-	_, err = inspect.Why(ctx, rec, func(f inspect.Failure, _ func() inspect.Story) {
+	d, err := inspect.Diagnose(ctx, rec, func(f inspect.Failure, _ func() inspect.Story) {
 		if team, known := t.players[f.Player]; known && f.Player != game.Nobody {
 			counts := &t.outcome.Teams[team].Failures
 			*counts = addFailures(*counts, FailureCount{f.Kind, f.Cause, 1})
 		}
 	})
+	t.diagnosed(d)
 	return err
 }

@@ -61,6 +61,7 @@ func (r *Report) Print(w io.Writer) error {
 	r.printWins(out)
 	r.printScores(out)
 	printMilestones(out, "median time to", r.Teams, r.Count(), firstMilestones)
+	r.printDiagnoses(out)
 	r.printFailures(out)
 	printClocks(out, r.Teams, turn)
 	for _, t := range r.Teams {

@@ -44,6 +44,8 @@ type TeamReport struct {
 	GroupMilestones []Milestone    `json:"group_milestones,omitempty"`
 	Milestones      []Milestone    `json:"milestones"`
 	Failures        []FailureCount `json:"failures"` // The commonest first.
+	Blockers        []FindingCount `json:"blockers,omitempty"`
+	Habits          []FindingCount `json:"habits,omitempty"`
 	Crashes         int            `json:"crashes"`
 	Score           *Times         `json:"score"` // Null if the game gives none. The best is the highest.
 	Clock           *TeamClock     `json:"clock,omitempty"`
@@ -184,6 +186,7 @@ func (s *teamSum) add(g *Outcome, t *TeamOutcome) {
 	for _, count := range t.Failures {
 		s.Failures = addFailures(s.Failures, count)
 	}
+	s.addDiagnosis(g.Seed, t)
 	s.Crashes += g.crashesOf(s.Name)
 	for _, p := range t.Players {
 		if s.Clock == nil {

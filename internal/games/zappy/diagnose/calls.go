@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"fmt"
 	"slices"
 
 	"example.com/rewind/game"
@@ -192,8 +191,8 @@ func (t *team) checkCalls(now moment) {
 		r.began, r.level, r.callers, r.tiles = moment{}, l.level, nil, nil
 		for _, p := range callers {
 			r.callers, r.tiles = append(r.callers, p.id), append(r.tiles, p.at)
-			if p.stay.from.after(r.began) {
-				r.began = p.stay.from
+			if from := p.before(p.risen); from.after(r.began) {
+				r.began = from
 			}
 		}
 	}
@@ -214,7 +213,7 @@ func (h *habits) judgeCalls(t *team) {
 	}
 	for _, id := range r.callers {
 		if found := h.note(kind, id, r.began); found != nil && id == r.callers[0] {
-			found.clue(r.began, "%s", fmt.Sprintf("%s, at level %d, stood and called on %s", phrase.Players(r.callers), r.level, phrase.List(tiles)))
+			found.clue(r.began, "%s, at level %d, stood and called on %s", phrase.Players(r.callers), r.level, phrase.List(tiles))
 		}
 	}
 }

@@ -67,13 +67,22 @@ type loop struct {
 	trigger  line // What it was told as the loop began, if that was unusual.
 }
 
+// hunger is what a player has done since it last took food.
+type hunger struct {
+	unfed      tally
+	foodSeen   int32 // The Looks that showed food.
+	foodMissed int32 // The Takes of food that were refused.
+}
+
 // conduct is a player's life, folded.
 type conduct struct {
 	periods    []period
 	roam, stay period // Both are open. The stay joins the roaming unless it grows long.
 	total      tally
 	lastLook   moment
+	lastCall   moment
 	lastFood   moment
+	hunger
 	blindSteps int // Moves since its last Look.
 	company    bool
 
@@ -97,14 +106,20 @@ func (p *player) did(now moment, a action) {
 		p.blindSteps++
 	}
 	counts.tried[a.verb]++
+	p.unfed.tried[a.verb]++
 	switch {
 	case a.refused:
 		counts.refused++
+		if a.verb == wire.Take && a.object == wire.Food {
+			p.foodMissed++
+		}
+	case a.verb == wire.Broadcast:
+		p.lastCall = now
 	case a.verb == wire.Look:
 		p.lastLook, p.blindSteps = now, 0
 	case a.verb == wire.Take && a.object == wire.Food:
 		counts.food++
-		p.lastFood = now
+		p.lastFood, p.hunger = now, hunger{}
 	case a.verb == wire.Take:
 		counts.stones++
 	}

@@ -42,7 +42,7 @@ var habitWords = [habitKinds]struct{ id, text, advice string }{
 	quitOnZero: {"quit-on-zero-slots", "was let in, read a count of 0 free slots, and left without a command",
 		"The count is the slots that are left after this player. A refusal is \"ko\", so 0 is no reason to exit."},
 	fellSilent: {"fell-silent", "stopped sending commands",
-		"Look for a read that waits for a line that never comes, or for one that was already received."},
+		"Look for a read that waits for a line that never comes, or for one that an earlier read has already got."},
 	noNewline: {"no-newline", "sent bytes with no newline after them, so the server never saw that line",
 		"End every line with \\n, and check that the whole buffer is written."},
 	repliesShifted: {"replies-shifted", "took a notice for the answer to a command, and read the wrong answers from then on",

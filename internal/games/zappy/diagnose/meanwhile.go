@@ -62,7 +62,7 @@ func doingOf(p *player, within span, now moment) (d doing, ok bool) {
 		}
 	}
 	d.gist = d.summary()
-	return d, d.length() >= min(wire.FoodUnits, within.length()/2)
+	return d, d.length() >= longStay
 }
 
 // summary names what kind of thing the player did.
@@ -71,9 +71,9 @@ func (d *doing) summary() string {
 	switch p := d.player; {
 	case d.manner == silent:
 		return "sent nothing"
-	case d.manner == staying && turns*30 >= d.length():
+	case d.manner == staying && turns >= 8 && turns*30 >= d.length():
 		return "turned on the spot"
-	case d.manner == staying && int64(d.tried[wire.Broadcast])*callPeriod >= d.length():
+	case d.manner == staying && d.tried[wire.Broadcast] >= 5 && int64(d.tried[wire.Broadcast])*callPeriod >= d.length():
 		return "stood and called"
 	case d.manner == staying:
 		return "waited"
@@ -96,9 +96,10 @@ func meanwhile(players []*player, within span, now moment) (lines []inspect.Clue
 		return cmp.Or(cmp.Compare(b.player.level, a.player.level), cmp.Compare(a.player.id, b.player.id))
 	})
 	type key struct {
-		gist    string
-		refused bool
-		at      game.Place
+		gist       string
+		refused    bool
+		quiet, top bool // Whether it stopped broadcasting, and is at the team's highest level.
+		at         game.Place
 	}
 	crowd := map[game.Place]int{}
 	for _, d := range doings {
@@ -106,6 +107,9 @@ func meanwhile(players []*player, within span, now moment) (lines []inspect.Clue
 	}
 	groups := groupBy(doings, func(d doing) key {
 		k := key{gist: d.gist, refused: d.refused*2 > d.actions()}
+		if d.manner == roaming {
+			k.quiet, k.top = d.stoppedCalling(), d.player.level == doings[0].player.level
+		}
 		if crowd[d.at] > 1 && d.manner != roaming {
 			k.at = d.at
 		}
@@ -126,7 +130,7 @@ func simultaneous(group []doing) (together, others []doing) {
 	slices.SortStableFunc(group, func(a, b doing) int { return cmp.Compare(b.length(), a.length()) })
 	shared := span{group[0].from, group[0].to}
 	for _, d := range group {
-		if 2*shared.overlap(d.from, d.to) < min(d.length(), shared.length()) {
+		if 2*shared.overlap(d.from, d.to) < shared.length() {
 			others = append(others, d)
 			continue
 		}
@@ -200,24 +204,41 @@ func details(group []doing, least *tally) string {
 		parts = append(parts, tellLoops(group))
 	case first.manner == staying:
 		parts = append(parts, least.commands(atLeast))
+	case first.player.level > 1 && !slices.ContainsFunc(group, func(d doing) bool { return !d.stoppedCalling() }):
+		last := latest(group, func(d doing) moment { return d.player.lastCall })
+		parts = append(parts, choose(last.happened(), fmt.Sprint("sent no Broadcast after ", last.time), "never sent Broadcast"))
 	case least.tried[wire.Broadcast] >= 10:
 		parts = append(parts, fmt.Sprintf("sent Broadcast %s%s", atLeast, count(least.tried[wire.Broadcast], "time")))
 	}
+	if first.manner == roaming && least.refused >= 20 && 5*least.refused >= first.actions() {
+		parts = append(parts, fmt.Sprintf("had %s%s refused", atLeast, count(least.refused, "command")))
+	}
 	if first.gist == "walked blind" {
-		last := slices.MaxFunc(group, func(a, b doing) int { return cmp.Compare(a.player.lastLook.order, b.player.lastLook.order) })
-		parts = append(parts, choose(last.player.lastLook.happened(), fmt.Sprint("never looked again after ", last.player.lastLook.time), "never looked"))
+		last := latest(group, func(d doing) moment { return d.player.lastLook })
+		parts = append(parts, choose(last.happened(), fmt.Sprint("never looked again after ", last.time), "never looked"))
 	}
 	if took := least.took(group, atLeast); took != "" && (first.manner == roaming || least.food+least.stones > 0) {
 		parts = append(parts, took)
 	}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", and ")
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
+}
+
+// stoppedCalling reports whether the player sent no Broadcast in the later half of the doing, nor since.
+func (d *doing) stoppedCalling() bool { return 2*(d.to.time-d.player.lastCall.time) > d.length() }
+
+// latest returns the latest moment that any of the items has.
+func latest[T any](items []T, of func(T) moment) (last moment) {
+	for _, item := range items {
+		last = choose(of(item).after(last), of(item), last)
+	}
+	return last
 }
 
 // commands names the commands that were sent most.
 func (t *tally) commands(atLeast string) string {
 	var verbs []wire.Verb
 	for verb := wire.Forward; verb < wire.Verbs; verb++ {
-		if n := t.tried[verb]; n >= 5 && n*10 >= t.actions() {
+		if n := t.tried[verb]; n >= 5 && (n*10 >= t.actions() || verb == wire.Broadcast || verb == wire.Incantation) {
 			verbs = append(verbs, verb)
 		}
 	}

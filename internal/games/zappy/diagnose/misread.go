@@ -10,65 +10,6 @@ import (
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
-// shift finds a client that sends one command for each line that it reads, and so gets
-// ahead of its replies for good when a line is a notice.
-type shift struct {
-	batches bool // It sends several commands at once on purpose.
-	credit  int  // The lines that it may still answer with a command.
-	replied bool // The latest line answered a command.
-	ahead   int  // The commands in a row that it sent while another was waiting,
-	onReply int  // and those of them that followed a reply.
-	notice  line // The notice that began this.
-	began   moment
-	command wire.Verb // The one that was waiting then.
-}
-
-func (h *shift) told(l *line, answers bool) {
-	if l.kind != wire.ReplyUnderway || !answers {
-		h.credit, h.replied = h.credit+1, answers
-	}
-}
-
-func (h *shift) sent(t *talk, now moment) {
-	const mostLines = 3 // That a client can have left unread by chance.
-	if len(t.queue) == 0 && !t.calling {
-		if h.ahead >= longShift {
-			t.player.team.habits.judgeShift(t.player)
-		}
-		h.ahead, h.onReply, h.credit = 0, 0, 0
-		if t.notice.after(t.sent) && t.commands > 0 {
-			h.credit = 1
-		}
-		return
-	}
-	if h.credit = min(h.credit, mostLines) - 1; h.credit < 0 || t.notice.kind == wire.ReplyNumber {
-		h.batches = true
-	}
-	if h.ahead++; h.ahead == 1 {
-		h.notice, h.began, h.command = t.notice, now, wire.Incantation
-		if len(t.queue) > 0 {
-			h.command = t.queue[0].verb
-		}
-	} else if h.replied {
-		h.onReply++
-	}
-}
-
-// longShift is so many commands that it is a habit even if the client recovers.
-const longShift = 40
-
-func (h *habits) judgeShift(p *player) {
-	sh := &p.talk.shift
-	if sh.batches || sh.ahead < 5 || sh.onReply < 3 {
-		return
-	}
-	if found := h.note(repliesShifted, p.id, sh.began); found != nil {
-		found.clue(sh.notice.moment, "%s was told %s, which answers none of its commands", phrase.Player(p.id), phrase.Quote(sh.notice.String()))
-		found.clue(sh.began, "%s stopped waiting for the answer to %s, and stayed ahead of its answers from then on",
-			phrase.Player(p.id), phrase.Quote(sh.command.String()))
-	}
-}
-
 // sight follows where a player walks after its latest Looks. It needs no map.
 type sight struct {
 	looks [2]look // The latest first.
@@ -97,6 +38,9 @@ func (s *sight) answered(p *player, l *line, text []byte) {
 	case l.kind == wire.ReplyLook && len(text) > longest:
 		s.lose()
 	case l.kind == wire.ReplyLook:
+		if bytes.Contains(text, []byte("food")) {
+			p.foodSeen++
+		}
 		last := &s.looks[0]
 		if last.x != s.x || last.y != s.y || last.facing != s.facing {
 			s.looks[0], s.looks[1] = s.looks[1], s.looks[0]

@@ -20,7 +20,8 @@ type player struct {
 	frozen  bool
 	born    moment
 	arrived moment // On its tile.
-	behind  lapse  // When its teammates rose without it, unless it has caught up since.
+	risen   moment
+	behind  lapse // When its teammates rose without it, unless it has caught up since.
 
 	ended  moment
 	reason view.Reason
@@ -125,6 +126,7 @@ func (s *Study) pushed(e *game.Event) {
 func (s *Study) rose(p *player, e *game.Event) {
 	p.level, p.handling, p.team.changed = int(e.Args[0]), handling{gave: p.gave, peak: p.peak}, s.now
 	if e.Args[0] > max(1, e.Args[1]) {
+		p.risen = s.now
 		p.team.rose(p, s.now)
 	}
 }

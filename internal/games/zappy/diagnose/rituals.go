@@ -44,6 +44,7 @@ type refusals struct {
 	first, last moment
 	at          game.Place // Of the last.
 	count       int64
+	top         int64 // By players of the team's highest level.
 	alone       int64 // For too few players.
 	carried     int64 // For lack of stones that the caller had in its inventory.
 	bare        int64 // For lack of other stones.
@@ -157,11 +158,14 @@ func (s *Study) ritualRefused(p *player, e *game.Event) {
 	s.checkRecipe(p, reason == view.FewStones)
 	s.repeated(p, action{verb: wire.Incantation, refused: true}, wire.Incantation.String())
 	p.team.changed = s.now
+	top := len(p.team.stretches) == 0 || p.level >= p.team.stretches[len(p.team.stretches)-1].level
 	for _, r := range [...]*refusals{&p.team.refusals, &p.team.lately} {
 		if r.count++; r.count == 1 {
 			r.first = s.now
 		}
-		r.last, r.at = s.now, p.at
+		if r.last, r.at = s.now, p.at; top {
+			r.top++
+		}
 		switch {
 		case reason == view.FewPlayers:
 			r.alone++

@@ -3,13 +3,16 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/games/zappy/phrase"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/record"
 )
 
 // words quotes a line, and says whose broadcast it is.
@@ -29,7 +32,7 @@ func (s *straw) words() string {
 	told := s.answer.words()
 	switch {
 	case s.previous.happened() && s.paired:
-		told = s.previous.words() + " and " + told + " at the same instant"
+		told = s.previous.words() + " and " + told + " at once"
 	case s.previous.happened() && s.answer.class() == routine:
 		told = s.previous.words() + ", then " + told
 	}
@@ -145,10 +148,34 @@ func (f *fate) starved() {
 		f.detail = fmt.Sprintf(" at level %d, without leaving its tile since %d", p.level, final.from.time)
 	case !p.lastFood.happened():
 		f.shared = ", and never took any food"
-		f.detail = f.shared
+		f.detail = f.shared + p.foraging()
 	default:
-		f.detail = fmt.Sprintf(" at level %d; it last took food at %d", p.level, p.lastFood.time)
+		f.detail = fmt.Sprintf(" at level %d; it last took food at %d%s", p.level, p.lastFood.time, p.foraging())
 	}
+	if p.gave > 0 {
+		f.shared = " after setting food down"
+		f.detail = fmt.Sprintf(" at level %d,%s", p.level, f.shared)
+	}
+}
+
+// foraging tells what a player did instead of eating, since it last took food.
+func (p *player) foraging() string {
+	var parts []string
+	if commands := p.unfed.commands(""); commands != "" {
+		parts = append(parts, commands)
+	}
+	if p.talk.conn != 0 && p.foodSeen > 0 {
+		parts = append(parts, "saw food in "+count(p.foodSeen, "Look"))
+	}
+	if p.foodMissed > 0 {
+		parts = append(parts, "had Take food refused "+count(p.foodMissed, "time"))
+	} else if p.talk.conn != 0 {
+		parts = append(parts, "never tried to take any")
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return choose(p.lastFood.happened(), ". After that it ", ". It ") + strings.Join(parts, ", ")
 }
 
 // alone tells one player's fate.
@@ -177,7 +204,8 @@ func (a *account) tellFates(players []*player) {
 				a.silent = append(a.silent, f.player)
 			}
 		}
-		if a.clues = append(a.clues, first.alone()); len(rest) == 0 {
+		a.clues = append(a.clues, first.alone())
+		if a.tellComplaint(first); len(rest) == 0 {
 			continue
 		}
 		var ids []game.Player
@@ -192,5 +220,30 @@ func (a *account) tellFates(players []*player) {
 			text += fmt.Sprintf(" (the last at %d)", rest[len(rest)-1].at.time)
 		}
 		a.clue(rest[0].at, "%s", text)
+	}
+}
+
+// errorWords mark the line in which a program says what it died of.
+var errorWords = regexp.MustCompile(`Error\b|Exception\b|^panic:|panicked at|what\(\):|Segmentation fault`)
+
+// printed takes a note. A program's error may be read just before its connection closes, or just after.
+func (s *Study) printed(note *record.Note) {
+	const longest = 120
+	if note.Kind != record.NoteOutput || note.Conn == 0 || !errorWords.MatchString(note.Text) {
+		return
+	}
+	t := s.talks.open[note.Conn]
+	if i := slices.IndexFunc(s.exodus.players, func(p *player) bool { return p.talk.conn == note.Conn }); i >= 0 {
+		t = s.exodus.players[i].talk
+	}
+	if t != nil {
+		t.complaint, t.complained = phrase.Clip(strings.TrimSpace(note.Text), longest), s.now
+	}
+}
+
+// tellComplaint adds the error that a player's program printed as it hung up or went quiet.
+func (c *clues) tellComplaint(f fate) {
+	if t := f.player.talk; !t.sent.after(t.complained) && (f.player.reason == view.HungUp || f.player.ended.time-t.complained.time >= longStay) {
+		c.clue(t.complained, "%s's program printed %q", phrase.Player(f.player.id), t.complaint)
 	}
 }

@@ -93,6 +93,9 @@ func (s *Study) See(c *replay.Cursor) {
 	for send := range step.Output.Sends() {
 		s.output(send)
 	}
+	for i := range step.Notes {
+		s.printed(&step.Notes[i])
+	}
 }
 
 func (s *Study) assess() {
@@ -183,7 +186,9 @@ func (s *Study) playerEvent(p *player, e *game.Event) {
 	case view.Slots:
 		p.did(s.now, action{verb: wire.ConnectNbr})
 	case view.Fork:
-		p.did(s.now, action{verb: wire.Fork})
+		if p.did(s.now, action{verb: wire.Fork}); !p.at.Known { // No GUI will announce the egg.
+			s.countEggs(p.team, 1)
+		}
 	case view.Eject:
 		p.did(s.now, action{verb: wire.Eject})
 	case view.CommandRefused:

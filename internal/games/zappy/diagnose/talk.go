@@ -45,8 +45,8 @@ type straw struct {
 	command  string // The latest that it sent,
 	asked    string // and the one that the answer is for.
 	answer   line   // The latest answer to a command, or to the handshake.
-	previous line   // The notice, or other line of the handshake, that came just before it.
-	paired   bool   // The two came at the same instant.
+	previous line   // The line just before it, if that was a notice or if the two are paired.
+	paired   bool   // The two came within one time unit, with no command between them.
 }
 
 // A talk is the conversation on one connection.
@@ -61,11 +61,13 @@ type talk struct {
 	calling   bool // It began that ritual.
 	drawnIn   bool // Somebody else's ritual took it in since its last command.
 
-	unfinished bool // Its last bytes made no line.
+	complaint  string // The latest error that its program printed,
+	complained moment // and when.
+	unfinished bool   // Its last bytes made no line.
 
 	straw
 	notice   line      // The latest line that answered no command.
-	noticeAt game.Time // When exactly.
+	toldAt   game.Time // When exactly it was last told anything.
 	novel    line      // The latest novel line.
 	unusual  [4]line   // The latest lines that were not routine, each unlike the one before.
 	seen     uint64    // The classes of line so far.
@@ -141,7 +143,7 @@ func (s *Study) sent(t *talk, e *game.Event, idle bool) {
 	a := action{verb: cmd.Verb, object: cmd.Object}
 	if p := t.player; p != nil {
 		p.spoke(s.now)
-		t.shift.sent(t, s.now)
+		t.shift.sent(t, a.verb, s.now)
 		if a.verb >= wire.Forward && a.verb <= wire.Left {
 			t.hearing.moved(p, a.verb, s.now)
 		} else if a.verb == wire.Broadcast && s.rec.Header().Capture {
@@ -196,13 +198,16 @@ func (s *Study) told(t *talk, text []byte) {
 	to, result, answers := t.pair(reply.Kind)
 	l := &t.notice
 	if answers {
-		l, t.previous.moment = &t.answer, moment{}
-		if t.notice.after(t.sent) || t.commands == 0 {
-			t.previous, t.paired = t.notice, t.noticeAt == s.world.Now() && s.timed
+		// Lines that come this close together are likely to arrive in one read.
+		last := choose(t.answer.after(t.notice.moment), &t.answer, &t.notice)
+		t.paired = s.timed && !t.sent.after(last.moment) && s.world.Now()-t.toldAt <= wire.Unit || t.commands == 0 && last.happened()
+		if l, t.previous.moment = &t.answer, (moment{}); t.paired {
+			t.previous = *last
+		} else if t.notice.after(t.sent) {
+			t.previous = t.notice
 		}
-	} else {
-		t.noticeAt = s.world.Now()
 	}
+	t.toldAt = s.world.Now()
 	l.moment, l.kind, l.to, l.result, l.n, l.from, l.rival = s.now, reply.Kind, to, result, int32(reply.N), game.Nobody, false
 	l.size = uint8(copy(l.text[:], text))
 	switch {
@@ -215,7 +220,7 @@ func (s *Study) told(t *talk, text []byte) {
 	case answers && t.player != nil:
 		t.sight.answered(t.player, l, text)
 	}
-	t.shift.told(l, answers)
+	t.shift.told(t, l, answers)
 	t.classify(l)
 }
 
@@ -262,15 +267,14 @@ func (s *Study) toldSlots(t *talk, slots int, answers bool) {
 		t.slots = slots
 	}
 	name := s.machine.Client(t.conn).Team
-	if name == "" {
+	if name == "" && t.commands == 0 {
 		name = strings.TrimSpace(t.command)
 	}
-	if i := slices.Index(s.world.Teams(), name); i >= 0 && s.world.Slots(i) == view.Unknown {
-		if team := s.team(name); team != nil && team.eggs != slots {
-			if team.eggs = max(slots, 0); team.began.happened() {
-				team.changed = s.now
-			}
-		}
+	if i := slices.Index(s.world.Teams(), name); name == "" || i >= 0 && s.world.Slots(i) != view.Unknown {
+		return
+	}
+	if team := s.team(name); team != nil {
+		team.toldEggs(max(slots, 0), s.now)
 	}
 }
 
@@ -299,13 +303,13 @@ const (
 )
 
 var classNames = [classes]string{
-	slotsZero: "a count of 0 free slots", handshake: "the answer to the team's name",
+	slotsZero: "a count of 0 free slots", handshake: "the two lines that answer the team's name",
 	rivalCall: "a rival's broadcast", callHere: "a broadcast from the same tile", callAfar: "a broadcast",
 	pushNotice: "the notice of an Eject", ownUnderway: "the start of a ritual",
 	otherUnderway: "the start of a ritual that another player called", newLevel: "a new level",
 	ritualKO: "the ko of a failed ritual", incantationKO: "a ko to Incantation", takeKO: "a ko to Take",
 	otherKO: "a ko", forkOK: "the ok of a Fork", slotCount: "the answer to Connect_nbr",
-	twoAtOnce: "two lines at the same instant",
+	twoAtOnce: "two lines at once, which one read may get together",
 }
 
 func (l *line) class() class {

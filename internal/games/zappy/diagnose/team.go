@@ -21,6 +21,7 @@ type team struct {
 	gone    []*player // Donors are left out.
 	joined  int
 	eggs    int    // Or view.Unknown.
+	counted moment // When a player was last told that number.
 	changed moment // The latest change since its lack was worked out.
 
 	stretches []stretch     // The last one is still open.
@@ -103,8 +104,9 @@ func (s *Study) eggsChanged(e *game.Event) {
 // starting eggs are, it counts on from what the team's players were last told.
 func (s *Study) countEggs(t *team, change int) {
 	before := t.eggs
-	switch eggs := s.world.Slots(slices.Index(s.world.Teams(), t.name)); {
-	case eggs != view.Unknown:
+	i := slices.Index(s.world.Teams(), t.name)
+	switch eggs := s.world.Slots(i); {
+	case eggs != view.Unknown && i >= 0:
 		t.eggs = eggs
 	case t.eggs != view.Unknown && change > 0:
 		t.eggs += change
@@ -112,6 +114,19 @@ func (s *Study) countEggs(t *team, change int) {
 	if t.eggs != before && t.began.happened() {
 		t.changed = s.now
 	}
+}
+
+// toldEggs takes a count of free slots. Counts that were sent to different players at
+// about the same time can be read in any order, and the lowest is then the latest.
+func (t *team) toldEggs(eggs int, now moment) {
+	const lag = 40
+	if t.eggs != view.Unknown && now.time-t.counted.time <= lag {
+		eggs = min(eggs, t.eggs)
+	}
+	if t.counted = now; eggs != t.eggs && t.began.happened() {
+		t.changed = now
+	}
+	t.eggs = eggs
 }
 
 // progress measures how far the team has come: its top level, and then the levels of the

@@ -75,8 +75,11 @@ func (j *judge) outrun() *inspect.Blocker {
 	a := &account{cause: outrun, since: j.advanced, players: j.atLevel(top), during: span{j.began, j.end}}
 	a.text = fmt.Sprintf("it was still rising, at level %d, when %s at %s", top,
 		choose(j.s.winner == "", "the recording ended", phrase.Clip(j.s.winner, 32)+" won"), j.when(j.end))
-	if j.rises > 0 {
-		a.clue(j.advanced, "its latest progress: %s at level %d", phrase.Players(idsOf(a.players)), top)
+	risen := slices.DeleteFunc(slices.Clone(j.living), func(p *player) bool { return !p.risen.happened() || p.risen.time != j.advanced.time })
+	if len(risen) > 0 {
+		level := slices.MaxFunc(risen, func(a, b *player) int { return a.level - b.level }).level
+		risen = slices.DeleteFunc(risen, func(p *player) bool { return p.level != level })
+		a.clue(latest(risen, func(p *player) moment { return p.risen }), "its latest progress: %s at level %d", phrase.Players(idsOf(risen)), level)
 	}
 	w := j.slowest
 	if open := (wait{from: j.advanced, to: j.end, level: top, waited: j.waited, stocked: j.stocked}); open.length() > w.length() {
@@ -182,7 +185,7 @@ func (j *judge) stuck(within span) *inspect.Blocker {
 	}
 	a.text = fmt.Sprintf("%sfrom %s on, %s", choose(j.unbroken(st, a.during), "", "for much of the time "), j.when(since), j.lackWords(st))
 	// A team that calls again and again is not waiting for anything. Its calls say what is wrong.
-	if r := &j.lately; r.count >= 3 && st.cause >= apart && within.to.after(r.first) && (st.cause > apart || 2*r.carried > r.count) {
+	if r := &j.lately; r.count >= 3 && (2*r.top > r.count || j.sent[wire.Set] == 0) && st.cause >= apart && within.to.after(r.first) && (st.cause > apart || 2*r.carried > r.count) {
 		a.cause, a.since = choose(2*r.carried > r.count, stonesNotSet, ritualsFailing), r.first
 		a.text = fmt.Sprintf("from %s on, it called rituals %s", j.when(r.first),
 			choose(a.cause == stonesNotSet, "without setting the stones down", "that were refused"))
@@ -333,7 +336,7 @@ func (j *judge) tellPile(a *account, st *stretch) {
 		}
 	}
 	if j.pile != nil && j.pile.pile != nil && j.pile.pile.rituals > 1 && j.pile.pile.owner.name == j.name {
-		a.clue(j.pile.pile.used, "%s in a row had used up its pile%s", count(j.pile.pile.rituals, "ritual"), on(j.pile.place))
+		a.clue(j.pile.pile.used, "%s had used stones of its pile%s", count(j.pile.pile.rituals, "ritual"), on(j.pile.place))
 	}
 	if kinds := strings.Join(names, " or "); !took.happened() {
 		a.clue(j.end, "in the whole game, nobody took any %s", kinds)

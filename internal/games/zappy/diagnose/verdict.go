@@ -45,7 +45,7 @@ func rank(t inspect.Standing) int {
 	return choose(t.Won, 1, choose(len(t.Stretches) == 0, 2, 0))
 }
 
-// allTeams returns the teams in the server's order, with those that nobody joined.
+// allTeams returns the teams in the order of their arrival, and then those that nobody joined.
 func (s *Study) allTeams() (teams []*team) {
 	for _, name := range s.world.Teams()[:min(len(s.world.Teams()), maxTeams)] {
 		i := slices.IndexFunc(s.teams, func(t *team) bool { return t.name == name })
@@ -55,6 +55,7 @@ func (s *Study) allTeams() (teams []*team) {
 			teams = append(teams, s.teams[i])
 		}
 	}
+	slices.SortStableFunc(teams, func(a, b *team) int { return cmp.Compare(a.began.order, b.began.order) })
 	return teams
 }
 

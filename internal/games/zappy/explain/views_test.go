@@ -35,7 +35,7 @@ at 140 #3 hangs up
 var steps = regexp.MustCompile(`, step:\d+`)
 
 func both(t *testing.T, script string) map[string]*replay.Recording {
-	journal := play(t, script)
+	journal := zappytest.Script(t, script)
 	return map[string]*replay.Recording{"journal": journal, "capture": zappytest.Capture(t, zappytest.Lines(t, journal))}
 }
 
