@@ -270,10 +270,14 @@ func (s *Study) toldSlots(t *talk, slots int, answers bool) {
 	if name == "" && t.commands == 0 {
 		name = strings.TrimSpace(t.command)
 	}
-	if i := slices.Index(s.world.Teams(), name); name == "" || i >= 0 && s.world.Slots(i) != view.Unknown {
+	if name == "" {
 		return
 	}
-	if team := s.team(name); team != nil {
+	switch team, i := s.team(name), slices.Index(s.world.Teams(), name); {
+	case team == nil:
+	case i >= 0 && s.world.Slots(i) != view.Unknown:
+		s.countEggs(team, 0)
+	default:
 		team.toldEggs(max(slots, 0), s.now)
 	}
 }
