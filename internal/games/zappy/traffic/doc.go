@@ -18,7 +18,7 @@
 // they name a line by its [Line.Index]. Notes may be left out of either. Neither is safe
 // for concurrent use.
 //
-// Other languages are translated in one place, [Language.translate], before anything is parsed.
+// Other languages are translated in one place, [Reader.translate], before anything is parsed.
 package traffic
 
 // Limits on what traffic can make a reader keep.

@@ -118,6 +118,8 @@ type Command struct {
 	Split  bool   // It was written in pieces.
 	Merged bool   // It was written together with the previous line.
 	Odd    bool   // It has a carriage return or unusual blanks, so a server may refuse it.
+	// Foreign means that it was written in English, to a server of another language. It is then also Odd.
+	Foreign bool
 }
 
 // Plain reports whether every server must understand the command.

@@ -14,13 +14,24 @@ func (c *Command) Name() string { return string(wire.Trim([]byte(c.Text))) }
 // guessRole takes a line from a client whose handshake is not in the log.
 func (r *Reader) guessRole(c *Conn, cmd *Command) {
 	var request wire.GUILine
+	translated, _ := wire.ParseCommand(wire.AnyCommand(r.base.Text))
 	switch request.ParseRequest(r.base.Text); {
 	case cmd.Name() == wire.Graphic || slices.Contains(r.style.Flags.Teams, cmd.Name()):
 		c.Midway, c.Greeted = false, true // The log begins just after WELCOME.
 	case request.Exact():
 		r.spectate(c)
-	case cmd.Flaw == wire.NoFlaw:
+	case translated.Flaw == wire.NoFlaw:
 		r.admit(c)
+		r.asCommand(cmd)
+	}
+}
+
+// asCommand translates a line that was read before its connection was known to be a player's.
+func (r *Reader) asCommand(cmd *Command) {
+	if r.style.Language != English {
+		text := r.style.Language.Command([]byte(cmd.Text))
+		cmd.Text = string(text)
+		r.parse(cmd, text)
 	}
 }
 
@@ -65,6 +76,7 @@ func (r *Reader) admit(c *Conn) {
 		c.search = newSearch(c, r.Index)
 	}
 	for _, cmd := range along {
+		r.asCommand(&cmd)
 		r.send(c, cmd)
 	}
 }

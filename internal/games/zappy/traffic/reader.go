@@ -36,6 +36,7 @@ type Reader struct {
 	survey    *Survey // May be nil.
 	searching bool    // It is the survey's own reader, which compares pairings.
 	style     *Style
+	votes     [wire.Languages]int // The evidence for each language, if there is no survey to follow.
 	conns     map[game.Conn]*Conn
 	events    []Event
 	signs     []wire.GUILine
@@ -175,7 +176,7 @@ func (r *Reader) dispatch(c *Conn, in record.Line) {
 	if in.Kind == game.Reply || in.Kind == game.ReplyPartial {
 		r.base.Text, r.base.Padded = unpad(in.Data)
 	}
-	r.base.Text = r.style.Language.translate(in.Kind, c.Role, r.base.Text)
+	r.base.Text = r.translate(in.Kind, c, r.base.Text)
 	switch in.Kind {
 	case game.Message:
 		r.fromClient(c)
@@ -233,8 +234,7 @@ func (r *Reader) fromClient(c *Conn) {
 	}
 	cmd.Merged = c.NextMerged == 1 || cmd.Gap <= sameWrite
 	c.SpokeAt, c.NextSplit, c.NextMerged = r.Now, false, max(c.NextMerged-1, 0)
-	cmd.Command, _ = wire.ParseCommand(text)
-	cmd.Odd = oddlyWritten(cmd.Command, text)
+	r.parse(&cmd, text)
 	if c.Role == game.Joining && c.Midway {
 		r.guessRole(c, &cmd)
 	}
@@ -246,6 +246,13 @@ func (r *Reader) fromClient(c *Conn) {
 	default:
 		r.name(c, cmd)
 	}
+}
+
+// parse reads the text of a command, which is in English by now.
+func (r *Reader) parse(cmd *Command, text []byte) {
+	cmd.Command, _ = wire.ParseCommand(text)
+	cmd.Foreign = r.style.Language != English && English.VerbOf([]byte(cmd.Line.Text)) != wire.NoVerb
+	cmd.Odd = cmd.Foreign || oddlyWritten(cmd.Command, text)
 }
 
 func oddlyWritten(cmd wire.Command, text []byte) bool {

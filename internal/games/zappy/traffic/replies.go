@@ -149,6 +149,9 @@ func (r *Reader) play(c *Conn, m move, form wire.ReplyKind) {
 		cmd = c.command(int(m.serial))
 		e := r.emit(Answered)
 		e.Command, e.OutOfTurn = cmd, m.kind == moveJump
+		if r.learning() && form != wire.ReplyKO && form != wire.ReplyOther {
+			r.voteByCommand(cmd)
+		}
 	}
 	switch c.Turn.apply(m, form); {
 	case m.kind == moveStray:

@@ -111,7 +111,7 @@ func ReadFlags(h record.Header) Flags {
 		return f
 	}
 	f = Flags{}
-	numbers := map[string]*int{"x": &f.Width, "y": &f.Height, "c": &f.Slots, "f": &f.Frequency, "match_duration": &f.Duration}
+	numbers := map[string]*int{"x": &f.Width, "y": &f.Height, "c": &f.Slots, "f": &f.Frequency, "t": &f.Frequency, "match_duration": &f.Duration}
 	name := ""
 	for _, arg := range h.Args {
 		if strings.HasPrefix(arg, "-") {

@@ -161,3 +161,33 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestTheLanguageIsTheOneThatTheServerObeys(t *testing.T) {
+	french := strings.Replace(joined, "WELCOME", "BIENVENUE", 1)
+	for name, c := range map[string]struct {
+		lines, want string
+		language    traffic.Language
+	}{
+		"French": {
+			french + "10 2 > prend nourriture\n80 2 < ok\n90 2 > voir\n160 2 < {joueur,,,}\n170 2 > Left\n170 2 < ko",
+			"Take food: ok|Look: [player,,,]|Left: ko", traffic.French,
+		},
+		"lower case": {
+			joined + "10 2 > advance\n80 2 < ok\n90 2 > see\n160 2 < {player,,,}",
+			"Forward: ok|Look: [player,,,]", traffic.LowerCase,
+		},
+		"a French AI on an English server": {joined + "10 2 > avance\n10 2 < ko", "avance: ko", traffic.English},
+		"only the greeting is French":      {french + "10 2 > Left\n80 2 < ok", "Left: ok", traffic.English},
+	} {
+		lines := script(c.lines)
+		s := surveyed(lines)
+		r := traffic.NewReader(header, s)
+		var got []string
+		for _, line := range lines {
+			got = append(got, tell(r.Read(line))...)
+		}
+		if language := s.Style().Language; language != c.language || strings.Join(got, "|") != c.want {
+			t.Errorf("%s: read %q in %s, want %q in %s", name, got, language, c.want, c.language)
+		}
+	}
+}
