@@ -246,6 +246,34 @@ func TestCheckFindsOtherRulesAndBrokenFraming(t *testing.T) {
 	}
 }
 
+func TestAHangUpFailsUnlessTheServerMayHaveBeenStopped(t *testing.T) {
+	played := traffic(play(t, 1, bots(1, "random"), "--map", "yard", "--turns", "2"))
+	greeted := played[:1+slices.IndexFunc(played, func(l record.Line) bool { return l.Kind == game.Reply })]
+	hangUp := func(seconds int64, conn game.Conn, request []byte) []record.Line {
+		at := seconds * 1_000_000
+		return []record.Line{
+			{Micros: at, Input: game.Input{Kind: game.Message, Conn: conn, Data: request}},
+			{Micros: at + 1000, Input: game.Input{Kind: game.Hangup, Conn: conn}},
+		}
+	}
+	login, read := wire.AppendLogin(nil, "bob", "", "", 1, 0), wire.AppendMapRequest(nil, 0)
+	for name, c := range map[string]struct {
+		lines []record.Line
+		fails bool
+	}{
+		"on its only LOGIN":                 {hangUp(1, 1, login), true},
+		"on the last request":               {slices.Concat(greeted, hangUp(1, 1, read)), false},
+		"on two clients at once":            {slices.Concat(greeted, hangUp(1, 1, read)[:1], hangUp(1, 2, login), hangUp(1, 1, read)[1:]), false},
+		"and again on a much later arrival": {slices.Concat(greeted, hangUp(1, 1, read), hangUp(5, 2, login)), true},
+	} {
+		for _, rule := range judge(capture(c.lines)).Rules {
+			if (rule.Verdict == inspect.Fail) != (c.fails && rule.ID == "wire-reply") {
+				t.Errorf("a server hangs up %s, and %s is %s", name, rule.ID, rule.Verdict)
+			}
+		}
+	}
+}
+
 func TestCheckJudgesClients(t *testing.T) {
 	host := serve(t)
 	c := host.dial(t)

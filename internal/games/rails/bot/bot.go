@@ -1,6 +1,7 @@
 // Package bot is the built-in bot for rails. It tells the dialect from the
 // reply to its login, and then reads layer 1, gives its orders and sends TURN
-// for each tick.
+// for each tick. It sends a request only when the one before has been answered,
+// because the course's own server handles one request for each read of its socket.
 package bot
 
 import (
@@ -32,7 +33,7 @@ type style interface {
 // pollEvery is how often the bot asks whether its room has filled.
 const pollEvery = 200 * time.Millisecond
 
-// A question is a request whose reply the bot waits for.
+// A question is the kind of a request, which says what to do with its reply.
 type question uint8
 
 const (
@@ -44,6 +45,11 @@ const (
 	askLogout
 )
 
+type request struct {
+	question question
+	msg      []byte
+}
+
 // A Bot plays one seat.
 type Bot struct {
 	options Options
@@ -52,9 +58,8 @@ type Bot struct {
 	graph   *wire.Map
 	now     wire.Situation
 	style   style
-	asked   []question
+	queue   []request // The first has been sent, and the others wait for its reply.
 	ticks   int
-	scratch []byte
 	err     error
 }
 
@@ -69,25 +74,23 @@ func New(o Options) *Bot {
 // Err says why the bot gave up, if it did.
 func (b *Bot) Err() error { return b.err }
 
-func (b *Bot) ask(link game.Link, q question, msg []byte) {
-	link.Send(msg)
-	b.asked, b.scratch = append(b.asked, q), msg[:0]
-}
+func (b *Bot) ask(q question, msg []byte) { b.queue = append(b.queue, request{q, msg}) }
 
 // Start implements [game.Bot].
 func (b *Bot) Start(link game.Link) {
 	o := b.options
-	b.ask(link, askLogin, wire.AppendLogin(nil, o.Name, o.Room, o.Password, o.Players, o.Turns))
+	b.ask(askLogin, wire.AppendLogin(nil, o.Name, o.Room, o.Password, o.Players, o.Turns))
+	link.Send(b.queue[0].msg)
 }
 
 // Hear implements [game.Bot].
 func (b *Bot) Hear(msg []byte, link game.Link) {
-	if len(b.asked) == 0 {
+	if len(b.queue) == 0 {
 		return
 	}
 	code, body, _ := wire.Cut(msg)
-	q := b.asked[0]
-	b.asked = b.asked[1:]
+	q := b.queue[0].question
+	b.queue = b.queue[1:]
 	var err error
 	switch {
 	case q == askLogout:
@@ -103,33 +106,36 @@ func (b *Bot) Hear(msg []byte, link game.Link) {
 		}
 		err = fmt.Errorf("the server refused the %s with result %d: %s", what, code, cmp.Or(reason, "it gave no reason"))
 	case q == askLogin:
-		err = b.joined(body, link)
+		err = b.joined(body)
 	case q == askGraph:
 		b.graph = b.decoder.Graph(body)
 	default:
 		err = b.play(body, link)
 	}
 	if err != nil {
-		b.err = err
+		b.err, b.queue = err, nil
 		link.Close()
+	}
+	if len(b.queue) > 0 {
+		link.Send(b.queue[0].msg)
 	}
 }
 
-func (b *Bot) joined(body []byte, link game.Link) error {
+func (b *Bot) joined(body []byte) error {
 	dialect, sure := wire.Sniff(body)
 	b.decoder.Dialect = dialect
 	if b.id = b.decoder.Player(body).ID; !sure || b.id == "" {
 		return errors.New("the reply to the login is not a rails reply; is this a rails server?")
 	}
-	b.ask(link, askGraph, wire.AppendMapRequest(b.scratch, 0))
-	b.ask(link, askSituation, wire.AppendMapRequest(b.scratch, 1))
+	b.ask(askGraph, wire.AppendMapRequest(nil, 0))
+	b.ask(askSituation, wire.AppendMapRequest(nil, 1))
 	return nil
 }
 
 func (b *Bot) play(body []byte, link game.Link) error {
 	b.decoder.Situation(body, &b.now)
 	if b.ticks == 0 && len(b.now.Ratings) < b.options.Players && b.rest(link) {
-		b.ask(link, askSituation, wire.AppendMapRequest(b.scratch, 1))
+		b.ask(askSituation, wire.AppendMapRequest(nil, 1))
 		return nil
 	}
 	if b.style == nil {
@@ -153,12 +159,12 @@ func (b *Bot) play(body []byte, link game.Link) error {
 		return err
 	}
 	if len(upgrade.Posts)+len(upgrade.Trains) > 0 {
-		b.ask(link, askOrder, b.decoder.Dialect.AppendUpgrade(b.scratch, upgrade))
+		b.ask(askOrder, b.decoder.Dialect.AppendUpgrade(nil, upgrade))
 	}
 	for _, m := range moves {
-		b.ask(link, askOrder, wire.AppendMove(b.scratch, m))
+		b.ask(askOrder, wire.AppendMove(nil, m))
 	}
-	b.ask(link, askTurn, wire.Frame(b.scratch, uint32(wire.ActTurn), "{}"))
+	b.ask(askTurn, wire.Frame(nil, uint32(wire.ActTurn), "{}"))
 	return nil
 }
 
@@ -177,7 +183,7 @@ func (b *Bot) turned(code uint32, link game.Link) {
 	result, _ := b.decoder.Dialect.Result(code)
 	switch {
 	case result == wire.Timeout:
-		b.ask(link, askTurn, wire.Frame(b.scratch, uint32(wire.ActTurn), "{}"))
+		b.ask(askTurn, wire.Frame(nil, uint32(wire.ActTurn), "{}"))
 		return
 	case result == wire.OK:
 		b.ticks++
@@ -186,8 +192,8 @@ func (b *Bot) turned(code uint32, link game.Link) {
 		b.rest(link)
 	}
 	if b.ticks > 0 && (result != wire.OK || b.ticks == b.options.Turns) {
-		b.ask(link, askLogout, wire.Frame(b.scratch, uint32(wire.ActLogout), ""))
+		b.ask(askLogout, wire.Frame(nil, uint32(wire.ActLogout), ""))
 		return
 	}
-	b.ask(link, askSituation, wire.AppendMapRequest(b.scratch, 1))
+	b.ask(askSituation, wire.AppendMapRequest(nil, 1))
 }

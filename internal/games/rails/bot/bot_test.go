@@ -177,6 +177,46 @@ func TestRefusedLoginIsAnError(t *testing.T) {
 	}
 }
 
+// The course's server handles one request for each read, so a second one would wait for ever.
+func TestBotSendsOneRequestAtATime(t *testing.T) {
+	for _, random := range []bool{false, true} {
+		settings, err := game.Configure(rails.Game{}, "--dialect", "final", "--turns", "20")
+		if err != nil {
+			t.Fatal(err)
+		}
+		b := &counted{Bot: bot.New(bot.Options{Name: "ada", Random: random})}
+		if _, err := server.Play(t.Context(), server.Config{Game: rails.Game{}, Settings: settings}, b); err != nil {
+			t.Fatal(err)
+		}
+		if b.most != 1 || b.sent < 50 {
+			t.Errorf("of %d requests, %d were unanswered at one time", b.sent, b.most)
+		}
+	}
+}
+
+// A counted bot counts its requests, and the most that were unanswered at one time.
+type counted struct {
+	game.Bot
+	game.Link
+	sent, heard, most int
+}
+
+func (c *counted) Start(link game.Link) {
+	c.Link = link
+	c.Bot.Start(c)
+}
+
+func (c *counted) Hear(msg []byte, _ game.Link) {
+	c.heard++
+	c.Bot.Hear(msg, c)
+}
+
+func (c *counted) Send(msg []byte) {
+	c.sent++
+	c.most = max(c.most, c.sent-c.heard)
+	c.Link.Send(msg)
+}
+
 // FuzzHear gives a bot a real login and then any graph and any layer 1.
 func FuzzHear(f *testing.F) {
 	stored, _ := game.Configure(rails.Game{}, "--map", "yard", "--dialect", "contest", "--trains", "2")

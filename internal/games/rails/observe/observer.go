@@ -58,6 +58,7 @@ type Observer struct {
 	timer   game.Time // The shortest time after which the server is thought to tick by itself.
 	dropped *Verdict  // Requests that were hung up on; a fault only if the server lives on.
 	gaveUp  game.Time // When that was.
+	greets  bool      // The server has answered a LOGIN.
 	doubted int       // The replies that could be neither confirmed nor faulted.
 
 	decoder wire.Decoder
@@ -73,6 +74,7 @@ type quirks struct{ otherHalt, killsShortfall bool }
 // A link is one connection.
 type link struct {
 	conn    game.Conn
+	opened  game.Time
 	room    int // Its room's number, or 0.
 	seat    int
 	pending []request
@@ -159,7 +161,7 @@ func (o *Observer) Step(now game.Time, in game.Input, _ game.Dice, out *game.Out
 	i, found := o.find(in.Conn)
 	// A transcript may lack its "open" lines.
 	if !found && in.Conn > 0 && len(o.links) < maxLinks && (in.Kind == game.Connect || in.Kind == game.Message) {
-		o.links, found = slices.Insert(o.links, i, &link{conn: in.Conn}), true
+		o.links, found = slices.Insert(o.links, i, &link{conn: in.Conn, opened: now}), true
 	}
 	if !found {
 		return
@@ -219,12 +221,30 @@ func (o *Observer) closed(l *link, in game.Input) {
 		if !o.hints.Dialect.Has(action) {
 			v.Rule = "wire-bad-input"
 		}
-		if o.dropped == nil {
-			o.dropped, o.gaveUp = &v, o.now
-		}
+		o.hungUp(v, l)
 	case o.now-first.sent > patience && (l.cutShort > 0 || action != wire.ActTurn && action != wire.ActLogin):
 		v.Text = fmt.Sprintf("connection %d waited %d s for the reply to its %s, and left", l.conn, (o.now-first.sent)/second, action)
 		o.tell(v)
+	}
+}
+
+// hungUp judges a hang-up on a request. A server that is stopped hangs up on everybody,
+// so the verdict waits for a sign that the server lived on. But a server that has
+// answered no LOGIN never worked, so nothing excuses it.
+func (o *Observer) hungUp(v Verdict, l *link) {
+	o.aliveAt(l.opened)
+	if l.pending[0].action() == wire.ActLogin && !o.greets {
+		o.tell(v)
+	} else if o.dropped == nil {
+		o.dropped, o.gaveUp = &v, o.now
+	}
+}
+
+// aliveAt notes that the server was running at that time.
+func (o *Observer) aliveAt(t game.Time) {
+	if o.dropped != nil && t-o.gaveUp > second/4 {
+		o.tell(*o.dropped)
+		o.dropped = nil
 	}
 }
 

@@ -22,10 +22,7 @@ type exchange struct {
 }
 
 func (o *Observer) replied(l *link, msg []byte, out *game.Output) {
-	if o.dropped != nil && o.now-o.gaveUp > second/4 {
-		o.tell(*o.dropped)
-		o.dropped = nil
-	}
+	o.aliveAt(o.now)
 	code, body, whole := wire.Cut(msg)
 	switch {
 	case l.lost:
@@ -45,6 +42,7 @@ func (o *Observer) replied(l *link, msg []byte, out *game.Output) {
 	x := exchange{request: l.pending[0], link: l, code: code, body: body}
 	l.pending, l.bytes = l.pending[1:], l.bytes-len(x.msg)
 	x.Request, x.flaw, x.err = o.hints.Dialect.ParseRequest(x.msg)
+	o.greets = o.greets || x.action() == wire.ActLogin
 	if r := o.roomOf(l); r != nil && x.guessed {
 		o.trackOf(r).doubt = true
 	}
