@@ -3,6 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -33,7 +35,8 @@ enough. The exit code is 1 if the new version is worse.
 
 Each version is builtin, builtin:STYLE or a command, as in 'rewind match', and
 plays as the team "` + comparedTeam + `". With no --team, it plays alone in a game that has
-teams, and against the built-in bot in any other.
+teams, and against the built-in bot in any other. For --folder, the two versions
+are named old and new.
 
 'rewind compare GAME --help' lists that game's own flags.`,
 		Example: `  rewind compare zappy --old './old/my_ai -p {port} -n {team}' --new './my_ai -p {port} -n {team}' --limit 5000
@@ -78,6 +81,9 @@ func (f *compareFlags) parse(cmd *cobra.Command, g game.Game, args []string) err
 	if f.newTeam, err = parseTeam(cmd, comparedTeam+"="+f.newer); err != nil {
 		return fmt.Errorf("--new: %w", err)
 	}
+	if err := f.takeFolders(&older); err != nil {
+		return fmt.Errorf("--folder: %w", err)
+	}
 	f.Teams = []match.Team{older}
 	if len(f.teams) == 0 {
 		if alone, err := match.Configure(g, nil, f.Teams); err != nil || alone.Teams() == nil {
@@ -88,5 +94,20 @@ func (f *compareFlags) parse(cmd *cobra.Command, g game.Game, args []string) err
 		return err
 	}
 	f.Setup, err = match.Configure(g, args, f.Teams)
+	return err
+}
+
+// takeFolders handles the values of --folder that are for the two versions, and leaves those for opponents.
+func (f *compareFlags) takeFolders(older *match.Team) (err error) {
+	versions := []match.Team{{Name: "old"}, {Name: "new"}}
+	f.folders = slices.DeleteFunc(f.folders, func(text string) bool {
+		name, _, _ := strings.Cut(text, "=")
+		ours := slices.Contains(match.Names(versions), name)
+		if ours {
+			err = errors.Join(err, match.SetFolder(versions, text))
+		}
+		return ours
+	})
+	older.Folder, f.newTeam.Folder = versions[0].Folder, versions[1].Folder
 	return err
 }

@@ -27,6 +27,8 @@ func init() { register(groupPlay, program.newMatchCommand) }
 type playFlags struct {
 	match.Options
 	teams, processes, hatch []string
+	folders, shown          []string
+	sandbox, noSandbox      bool
 	server, csv             string
 	french                  bool
 	json                    *bool
@@ -83,6 +85,10 @@ func (f *playFlags) declare(cmd *cobra.Command) {
 	flags.BoolVar(&f.Chaos, "chaos", false, "delay, split and merge messages, in ways that the seed fixes")
 	flags.StringVar(&f.server, "server", "", "play on the server that this `COMMAND` starts, through the tap")
 	addNoProbeFlag(cmd, &f.NoProbe)
+	flags.StringArrayVar(&f.folders, "folder", nil, "run a team's command in a folder, as `TEAM=FOLDER`; a sandbox gets a copy of it")
+	flags.BoolVar(&f.sandbox, "sandbox", false, "run each team's programs in a sandbox, where they cannot see your files or the network")
+	flags.BoolVar(&f.noSandbox, "no-sandbox", false, "run them with your own permissions, even if --sandbox is given")
+	flags.StringArrayVar(&f.shown, "sandbox-show", nil, "let programs in the sandbox also read this `PATH`; repeat for each")
 	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "play `N` games at once (default: one for each core)")
 	flags.BoolVar(&f.french, "french-csv", false, "write CSV for a French Excel: semicolons, a byte order mark and CRLF")
 	f.json = addJSONFlag(cmd)
@@ -113,6 +119,11 @@ func (f *playFlags) parseFlags(cmd *cobra.Command, g game.Game, args []string) (
 		return nil, errors.New("--json and --csv - both write to standard output; choose one")
 	}
 	f.Folder = cmp.Or(f.Folder, cmd.Name()+time.Now().Format("-20060102-150405"))
+	if f.sandbox && !f.noSandbox {
+		f.Sandbox = &process.SandboxOptions{Show: f.shown}
+	} else if len(f.shown) > 0 && !f.noSandbox {
+		return nil, errors.New("--sandbox-show needs --sandbox")
+	}
 	if !cmd.Flags().Changed("server") {
 		return args, nil
 	}
@@ -148,6 +159,11 @@ func (f *playFlags) parseTeams(cmd *cobra.Command) error {
 	for _, text := range f.processes {
 		if err := match.SetPlayers(f.Teams, text); err != nil {
 			return fmt.Errorf("--processes: %w", err)
+		}
+	}
+	for _, text := range f.folders {
+		if err := match.SetFolder(f.Teams, text); err != nil {
+			return fmt.Errorf("--folder: %w", err)
 		}
 	}
 	for _, name := range f.hatch {

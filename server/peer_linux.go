@@ -2,6 +2,7 @@ package server
 
 import (
 	"encoding/binary"
+	"os"
 
 	"golang.org/x/sys/unix"
 )
@@ -28,28 +29,39 @@ type peer struct {
 }
 
 // unread returns how many of the bytes written to fd its client has not read yet.
-func (p *peers) unread(fd int, other *peer) (unread int, known bool) {
-	if p.fd == 0 {
-		var err error
-		if p.fd, err = unix.Socket(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, unix.NETLINK_SOCK_DIAG); err != nil {
-			p.fd = -1
-		}
-	}
-	if p.fd < 0 || other.unknown {
+func (p *peers) unread(fd int, other *peer, owner *program) (unread int, known bool) {
+	diag := p.diagFor(owner)
+	if diag < 0 || other.unknown {
 		return 0, false
 	}
 	if other.request == nil {
 		other.request = diagRequestFor(fd)
 	}
 	n := 0
-	if _, err := unix.Write(p.fd, other.request); err == nil && other.request != nil {
-		n, _ = unix.Read(p.fd, p.answer[:]) // The kernel answers during the write.
+	if _, err := unix.Write(diag, other.request); err == nil && other.request != nil {
+		n, _, _ = unix.Recvfrom(diag, p.answer[:], unix.MSG_DONTWAIT) // The kernel answers during the write.
 	}
 	if n < diagUnread+4 || binary.NativeEndian.Uint16(p.answer[4:]) != unix.SOCK_DIAG_BY_FAMILY || p.answer[diagState] == tcpListen {
 		other.unknown = true
 		return 0, false
 	}
 	return int(binary.NativeEndian.Uint32(p.answer[diagUnread:])), true
+}
+
+// diagFor returns the socket that tells of the network in which a program is, or -1. The program may be nil.
+func (p *peers) diagFor(owner *program) int {
+	if owner != nil {
+		if apart, ok := owner.Program.(interface{ SocketDiag() *os.File }); ok && apart.SocketDiag() != nil {
+			return int(apart.SocketDiag().Fd())
+		}
+	}
+	if p.fd == 0 {
+		var err error
+		if p.fd, err = unix.Socket(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, unix.NETLINK_SOCK_DIAG); err != nil {
+			p.fd = -1
+		}
+	}
+	return p.fd
 }
 
 // diagRequestFor returns nil for a socket that is not TCP.

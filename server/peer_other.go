@@ -8,7 +8,7 @@ type (
 	peer  struct{}
 )
 
-func (*peers) unread(int, *peer) (unread int, known bool) { return 0, false }
+func (*peers) unread(int, *peer, *program) (unread int, known bool) { return 0, false }
 
 func (*peers) close() {}
 

@@ -9,6 +9,9 @@ import (
 // A Program is what runs behind some sockets, with all its processes and threads.
 // The lockstep clock looks at it to learn whether a late move is still coming.
 // Sockets of one program must have equal values, so it is usually a pointer.
+//
+// A program in another network namespace should also have the method SocketDiag() *os.File, which
+// returns a sock_diag socket of that namespace. The clock asks it what the program has read.
 type Program interface {
 	// Activity says what the program is doing now, and how much processor time it has used.
 	Activity() (activity Activity, cpu time.Duration)

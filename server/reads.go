@@ -54,7 +54,7 @@ func (l *loop) holdWrite(s *socket) bool {
 	if !r.held {
 		r.heldAt = l.wall
 	}
-	switch unread, known := l.peers.unread(s.fd, &r.peer); {
+	switch unread, known := l.peers.unread(s.fd, &r.peer, s.program); {
 	case !known:
 		r.held = !l.passed(r.wroteAt + blindGap)
 	case unread == 0:

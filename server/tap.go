@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"example.com/rewind/game"
 	netclient "example.com/rewind/internal/client"
 )
 
@@ -33,6 +34,10 @@ type Tap struct {
 	Ready func()
 	// Warn, if not nil, is called, on any goroutine, with errors that do not stop the tap.
 	Warn func(error)
+	// Dial, if not nil, is how the server is reached. Server is then not used.
+	Dial func(ctx context.Context) (net.Conn, error)
+	// Relayed, if not nil, is called on any goroutine with each client and its number in the recording.
+	Relayed func(client net.Conn, as game.Conn)
 }
 
 // Serve passes on the clients of listener until ctx ends, which is no error, or
@@ -104,7 +109,10 @@ func recordingStopped(cause error) error {
 }
 
 func (t Tap) dial(ctx context.Context) (*Captured, error) {
-	conn, err := netclient.Dial(ctx, t.Server)
+	if t.Dial == nil {
+		t.Dial = func(ctx context.Context) (net.Conn, error) { return netclient.Dial(ctx, t.Server) }
+	}
+	conn, err := t.Dial(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -157,6 +165,9 @@ func (t Tap) relay(ctx context.Context, incoming net.Conn) {
 	if err != nil {
 		t.warn(ctx, fmt.Errorf("a client was turned away: %w", err))
 		return
+	}
+	if t.Relayed != nil {
+		t.Relayed(incoming, server.Number)
 	}
 	closeBoth := func() {
 		incoming.Close()

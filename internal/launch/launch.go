@@ -3,6 +3,7 @@ package launch
 
 import (
 	"net"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +22,9 @@ type Options struct {
 	Host    string
 	Port    int
 	Env     []string
+	// Dir and Sandbox say where it runs, as in [process.Options].
+	Dir     string
+	Sandbox *process.Sandbox
 }
 
 // A Program is a started command, with all the processes that it starts. Its owner must call Stop.
@@ -38,11 +42,22 @@ func Start(opts Options) (*Program, error) {
 		"host", opts.Host, "port", strconv.Itoa(opts.Port), "team", opts.Team,
 		"seed", strconv.FormatUint(opts.Seed, 10), "index", strconv.Itoa(opts.Index),
 	}
+	given := opts.Env
+	if opts.Sandbox != nil {
+		opts.Options.Sandbox = opts.Sandbox
+	} else {
+		given = append(os.Environ(), given...)
+	}
+	for _, variable := range given {
+		if value, found := strings.CutPrefix(variable, "PYTHONPATH="); found {
+			opts.PythonPath = value
+		}
+	}
 	tracker, err := probe.NewTracker(opts.Options)
 	if err != nil {
 		return nil, err
 	}
-	env, placeholders := append(tracker.Env(), opts.Env...), []string{}
+	env, placeholders := slices.Concat(opts.Env, tracker.Env()), []string{}
 	for pair := range slices.Chunk(values, 2) {
 		env = append(env, "REWIND_"+strings.ToUpper(pair[0])+"="+pair[1])
 		placeholders = append(placeholders, "{"+pair[0]+"}", pair[1])
@@ -51,12 +66,12 @@ func Start(opts Options) (*Program, error) {
 	for i, word := range argv {
 		argv[i] = fill.Replace(word)
 	}
-	started, err := process.Start(argv, process.Options{Env: env, OnLine: tracker.Print})
+	started, err := process.Start(argv, process.Options{Dir: opts.Dir, Sandbox: opts.Sandbox, Env: env, OnLine: tracker.Print})
 	if err != nil {
 		tracker.Close()
 		return nil, err
 	}
-	tracker.Started(started.Pid())
+	tracker.Started(started.OwnPid())
 	return &Program{Tracker: tracker, Process: started, Watcher: started.Watch()}, nil
 }
 

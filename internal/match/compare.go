@@ -89,7 +89,8 @@ func Compare(ctx context.Context, o Options, newer Team) (*Comparison, error) {
 	}
 	versions := [2]Options{o, o}
 	versions[1].Teams = slices.Clone(o.Teams)
-	versions[1].Teams[0].Command, versions[1].Teams[0].Style = newer.Command, newer.Style
+	changed := &versions[1].Teams[0]
+	changed.Command, changed.Style, changed.Folder = newer.Command, newer.Style, newer.Folder
 	seeds, err := o.Seeds()
 	if err = cmp.Or(err, versions[0].settle(), versions[1].settle(), checkFolder(&o), o.Sheet.check()); err != nil {
 		return nil, err

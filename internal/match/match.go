@@ -18,6 +18,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/internal/host"
+	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/report"
 	"example.com/rewind/server"
 )
@@ -42,15 +43,17 @@ type Options struct {
 	ProbeSeed uint64
 	// Server, if not nil, is the command of somebody else's server to play on, with placeholders.
 	Server []string
-	Jobs   int // Games at once; 0 is one for each core.
+	// Sandbox, if not nil, gives the programs of each team a sandbox of their own in each game, with these limits.
+	Sandbox *process.SandboxOptions
+	// Forfeits makes a program that cannot be started lose its game, with a crash. Without it, that is an error.
+	Forfeits bool
+	Jobs     int // Games at once; 0 is one for each core.
 
 	Keep   Keep
 	Folder string // Where recordings are kept; it is made when the first one is.
 	Sheet  *Sheet // Or nil.
 	// Progress, if not nil, is called after each game, one call at a time.
 	Progress func(Outcome)
-
-	forfeits bool // A program that cannot be started loses its game, and the others go on.
 }
 
 // Configure sets a game up for these teams. Args are the user's own flags for the game.
@@ -180,7 +183,7 @@ func playAll(ctx context.Context, jobs, count int, fixture func(i int) (*Options
 			}
 			o, seed := fixture(i)
 			outcome, recording, err := play(stopped, o, seed)
-			if cannot, ok := errors.AsType[*startError](err); ok && o.forfeits {
+			if cannot, ok := errors.AsType[*startError](err); ok && o.Forfeits {
 				outcome, err = cannot.outcome(o, seed), nil
 			}
 			if outcome == nil {

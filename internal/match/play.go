@@ -2,6 +2,7 @@ package match
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 
@@ -16,6 +17,7 @@ import (
 // A runningGame is one game being played. It belongs to the engine's goroutine.
 type runningGame struct {
 	*tally
+	places    places
 	engine    *server.Engine
 	processes *processSet // Nil if only built-in bots play.
 }
@@ -23,15 +25,19 @@ type runningGame struct {
 // play runs one game. An error is one that the whole match must stop for. If it is
 // the context's, the game so far comes with it.
 func play(ctx context.Context, o *Options, seed uint64) (*Outcome, []byte, error) {
-	if o.Server != nil {
-		return playThroughTap(ctx, o, seed)
+	places, err := openPlaces(ctx, o)
+	if err != nil {
+		return nil, nil, cmp.Or(ctx.Err(), err)
 	}
-	t := &runningGame{tally: newTally(o, seed)}
+	defer places.close()
+	if o.Server != nil {
+		return playThroughTap(ctx, o, seed, places)
+	}
+	t := &runningGame{tally: newTally(o, seed), places: places}
 	var recording bytes.Buffer
 	cfg := o.Config(seed)
 	cfg.Limit, cfg.Chaos, cfg.Watch = o.Limit, o.Chaos, t.watch
 	cfg.Journal = record.NewWriter(&recording, o.Header(seed))
-	var err error
 	if t.engine, err = server.New(cfg); err != nil {
 		return nil, nil, err
 	}
@@ -53,7 +59,7 @@ func play(ctx context.Context, o *Options, seed uint64) (*Outcome, []byte, error
 	if failure != nil {
 		t.outcome.Error = failure.Error()
 	}
-	if result.End == server.Stalled && len(t.outcome.Crashes) == 0 && result.Turn == 0 && !o.forfeits {
+	if result.End == server.Stalled && len(t.outcome.Crashes) == 0 && result.Turn == 0 && !o.Forfeits {
 		if err := o.checkSeats(len(t.joined)); err != nil {
 			return nil, nil, err
 		}

@@ -6,14 +6,11 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"example.com/rewind/game"
-	"example.com/rewind/internal/host"
 	"example.com/rewind/internal/launch"
 	"example.com/rewind/internal/probe"
-	"example.com/rewind/record"
 	"example.com/rewind/server"
 )
 
@@ -28,9 +25,6 @@ const (
 	exitTime  = 200 * time.Millisecond
 	crashTime = 2 * time.Second
 	termTime  = 200 * time.Millisecond
-	// maxOutput is how much of what programs print goes into one recording.
-	maxOutput  = 64 << 20
-	maxCrashes = 1 << 14
 )
 
 // A processSet is the processes of one game. Each has a port of its own, which is how
@@ -52,11 +46,10 @@ type processSet struct {
 	stopChecking func()
 
 	now     atomic.Int64 // The turn.
-	printed atomic.Int64
+	notes   programNotes
 	helpers sync.WaitGroup
 	mu      sync.Mutex
 	pending map[net.Conn]bool // Accepted, and not yet given to the engine.
-	crashes []Crash
 }
 
 // A program is one process.
@@ -81,6 +74,7 @@ func newProcessSet(t *runningGame, order []int, abort func(error)) *processSet {
 		owners: map[game.Conn]*program{}, pending: map[net.Conn]bool{},
 		started: make([]int, len(order)), vacancies: make([]int, len(order)),
 	}
+	c.notes.record = t.engine.Note
 	for i := range c.vacancies {
 		c.vacancies[i] = c.vacant(i)
 	}
@@ -115,7 +109,7 @@ func (c *processSet) start(team int) {
 	c.started[team]++
 	p, err := c.launch(team)
 	if err != nil {
-		c.abort(blame(c.opts.Teams[team].Name, err))
+		c.abort(err)
 		return
 	}
 	c.programs, c.starting, p.release = append(c.programs, p), c.starting+1, c.engine.Hold()
@@ -130,40 +124,11 @@ func (c *processSet) start(team int) {
 	})
 }
 
-func (c *processSet) launch(index int) (*program, error) {
-	listener, _, err := host.Listen(host.Loopback, 0)
-	if err != nil {
-		return nil, err
-	}
-	p := &program{team: index, listener: listener}
-	p.Program, err = launch.Start(launch.Options{
-		Command: c.opts.Teams[index].Command, Host: host.Loopback, Port: launch.Port(listener.Addr()),
-		Options: probe.Options{
-			Launch: probe.Launch{
-				Team: c.opts.Teams[index].Name, Index: c.started[index], Seed: c.outcome.Seed, ProbeSeed: c.outcome.Seed + c.opts.ProbeSeed,
-			},
-			Wire: c.wire, Off: c.opts.NoProbe, Note: c.note, Crash: func(crash probe.Crash) { c.childCrashed(p, crash) },
-		},
-	})
-	if err != nil {
-		listener.Close()
-		return nil, err
-	}
-	return p, nil
-}
-
-// note is called on any goroutine.
-func (c *processSet) note(n record.Note) {
-	if n.Kind == record.NoteOutput {
-		size := int64(len(n.Text)) + 64 // An empty line costs memory too.
-		total := c.printed.Add(size)
-		if total-size > maxOutput {
-			return
-		} else if total > maxOutput {
-			n.Text = fmt.Sprintf("(the programs have printed %d MiB; no more is recorded)", maxOutput>>20)
-		}
-	}
-	c.engine.Note(n)
+func (c *processSet) launch(team int) (p *program, err error) {
+	p = &program{team: team}
+	follow := probe.Options{Wire: c.wire, Note: c.notes.note, Crash: func(crash probe.Crash) { c.childCrashed(p, crash) }}
+	p.Program, p.listener, err = c.places.start(c.opts, team, c.started[team], c.outcome.Seed, follow)
+	return p, err
 }
 
 func (c *processSet) accept(p *program) {
@@ -273,13 +238,11 @@ func (c *processSet) exited(p *program) {
 	c.arrived(p)
 }
 
-// checkExit looks at a program that has exited. Many AIs exit with an error when
-// their player dies, so once the server has closed the connection only a signal is a crash.
+// checkExit looks at a program that has exited.
 func (c *processSet) checkExit(p *program) {
 	p.Drain()
 	exit := p.Process.Wait()
-	excused := p.closedByServer && (exit.Signal == 0 || exit.Signal == syscall.SIGPIPE)
-	if !p.exitChecked && exit.Crashed() && !excused && (exit.Signal != 0 || !p.childCrashed.Load()) { // A launcher often passes on its child's status.
+	if !p.exitChecked && isCrash(exit, p.closedByServer) && (exit.Signal != 0 || !p.childCrashed.Load()) { // A launcher often passes on its child's status.
 		c.crash(p, exit.String())
 	}
 	p.exitChecked = true
@@ -290,23 +253,13 @@ func (c *processSet) crash(p *program, how string) {
 	if len(p.open) > 0 || p.last == 0 {
 		turn = c.turn()
 	}
-	c.addCrash(p, turn, probe.Crash{Conn: p.last, How: how, LastWords: p.LastWords()})
+	c.notes.addCrash(c.opts.Teams[p.team].Name, turn, probe.Crash{Conn: p.last, How: how, LastWords: p.LastWords()})
 }
 
 // childCrashed is called on any goroutine.
 func (c *processSet) childCrashed(p *program, crash probe.Crash) {
 	p.childCrashed.Store(true)
-	c.addCrash(p, c.now.Load(), crash)
-}
-
-func (c *processSet) addCrash(p *program, turn int64, crash probe.Crash) {
-	team := c.opts.Teams[p.team].Name
-	c.engine.Note(record.Note{Kind: record.NoteOutput, Conn: crash.Conn, Team: team, Text: "(the program failed: " + crash.How + ")"})
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if len(c.crashes) < maxCrashes {
-		c.crashes = append(c.crashes, Crash{Team: team, Time: turn, Exit: crash.How, LastWords: crash.LastWords})
-	}
+	c.notes.addCrash(c.opts.Teams[p.team].Name, c.now.Load(), crash)
 }
 
 // stopAll ends every process, once the game is over.
@@ -339,5 +292,5 @@ func (c *processSet) stopAll() {
 	for _, p := range c.programs {
 		c.checkExit(p)
 	}
-	c.outcome.Crashes = append(c.outcome.Crashes, c.crashes...)
+	c.outcome.Crashes = append(c.outcome.Crashes, c.notes.allCrashes()...)
 }

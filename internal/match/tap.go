@@ -13,11 +13,13 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"example.com/rewind/game"
 	"example.com/rewind/internal/client"
 	"example.com/rewind/internal/host"
+	"example.com/rewind/internal/launch"
 	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/safetext"
 	"example.com/rewind/record"
@@ -35,36 +37,42 @@ const (
 // A tappedGame is one game on somebody else's server, which the players reach through a tap.
 type tappedGame struct {
 	*tally
-	wire     game.Wire
-	server   *process.Process
-	capture  *server.Capture
-	address  string // The tap's.
-	programs []tappedProgram
+	wire        game.Wire
+	serverPlace *place
+	server      *process.Process
+	address     string // The server's.
+	capture     *server.Capture
+
+	places   places
+	ports    *tapPorts
+	programs []*tappedProgram
 	helpers  sync.WaitGroup
+	notes    programNotes
+	now      atomic.Int64 // The turn.
+	mu       sync.Mutex
+	owners   map[game.Conn]*tappedProgram
 
 	cursor  *replay.Cursor
 	playing map[game.Conn]bool
 }
 
-type tappedProgram struct {
-	*process.Process
-	team      int
-	exitedAt  int64 // The turn in which it was first seen to have exited, or -1.
-	wasClosed bool  // By then, the server had closed a player's connection.
-}
-
 // playThroughTap is play for a match that has a server of its own.
-func playThroughTap(ctx context.Context, o *Options, seed uint64) (*Outcome, []byte, error) {
+func playThroughTap(ctx context.Context, o *Options, seed uint64, places places) (*Outcome, []byte, error) {
 	folder, err := os.MkdirTemp("", "rewind-match-")
 	if err != nil {
 		return nil, nil, err
 	}
 	defer os.RemoveAll(folder)
-	t, path := &tappedGame{tally: newTally(o, seed), playing: map[game.Conn]bool{}}, filepath.Join(folder, "game.rwd")
+	t := &tappedGame{tally: newTally(o, seed), places: places, playing: map[game.Conn]bool{}, owners: map[game.Conn]*tappedProgram{}}
+	path := filepath.Join(folder, "game.rwd")
 	if t.wire, err = o.Game.Wire(nil); err != nil {
 		return nil, nil, err
 	}
-	address, args, err := t.startServer(ctx)
+	if t.serverPlace, err = openPlace(ctx, o.Sandbox, o.Server, ""); err != nil {
+		return nil, nil, fmt.Errorf("--server: %w", err)
+	}
+	defer t.serverPlace.close()
+	args, err := t.startServer(ctx)
 	if err != nil {
 		return nil, nil, fmt.Errorf("--server: %w", err)
 	}
@@ -74,7 +82,8 @@ func playThroughTap(ctx context.Context, o *Options, seed uint64) (*Outcome, []b
 		return nil, nil, err
 	}
 	t.capture = server.NewCapture(writer, t.wire)
-	end, err := t.run(ctx, address, path)
+	t.notes.record = t.capture.Note
+	end, err := t.run(ctx, path)
 	if err != nil && ctx.Err() == nil {
 		return nil, nil, err
 	}
@@ -88,42 +97,35 @@ func playThroughTap(ctx context.Context, o *Options, seed uint64) (*Outcome, []b
 	return t.outcome, recording, ctx.Err()
 }
 
-// fill replaces the placeholders of a command, and returns them as environment variables too.
-func fill(command []string, values ...string) (argv, env []string) {
-	argv = slices.Clone(command)
-	for pair := range slices.Chunk(values, 2) {
-		env = append(env, "REWIND_"+strings.ToUpper(pair[0])+"="+pair[1])
-		for i, word := range argv {
-			argv[i] = strings.ReplaceAll(word, "{"+pair[0]+"}", pair[1])
-		}
-	}
-	return argv, env
-}
-
 // startServer returns once the server listens. Args are the game's flags, if it was given them.
-func (t *tappedGame) startServer(ctx context.Context) (address string, args []string, err error) {
-	listener, address, err := host.Listen(host.Loopback, 0)
+func (t *tappedGame) startServer(ctx context.Context) (args []string, err error) {
+	listener, err := t.serverPlace.listen()
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
 	listener.Close()
-	_, port, _ := net.SplitHostPort(address)
-	command := t.opts.Server
-	if !strings.Contains(strings.Join(command, " "), "{port}") {
-		command = slices.Concat(command, []string{"-p", "{port}", "{flags}"})
+	port, seed := strconv.Itoa(launch.Port(listener.Addr())), strconv.FormatUint(t.outcome.Seed, 10)
+	t.address = net.JoinHostPort(host.Loopback, port)
+	argv := slices.Clone(t.serverPlace.command)
+	if !strings.Contains(strings.Join(argv, " "), "{port}") {
+		argv = append(argv, "-p", "{port}", "{flags}")
 	}
-	argv, env := fill(command, "port", port, "seed", strconv.FormatUint(t.outcome.Seed, 10))
+	fill := strings.NewReplacer("{port}", port, "{seed}", seed)
+	for i, word := range argv {
+		argv[i] = fill.Replace(word)
+	}
 	if i := slices.Index(argv, "{flags}"); i >= 0 {
 		argv, args = slices.Replace(argv, i, i+1, t.opts.Args...), t.opts.Args
 	}
-	if t.server, err = process.Start(argv, process.Options{Env: env, KeepStdin: true}); err != nil {
-		return "", nil, err
+	how := process.Options{Env: []string{"REWIND_PORT=" + port, "REWIND_SEED=" + seed}, KeepStdin: true, Sandbox: t.serverPlace.sandbox}
+	if t.server, err = process.Start(argv, how); err != nil {
+		return nil, err
 	}
 	for deadline := time.Now().Add(startTime); ; {
-		conn, refused := client.Dial(ctx, address)
+		conn, refused := t.dial(ctx)
 		switch {
 		case refused == nil:
-			return address, args, conn.Close()
+			return args, conn.Close()
 		case exited(t.server):
 			err = errors.New(t.serverExit())
 		case time.Now().After(deadline):
@@ -132,8 +134,15 @@ func (t *tappedGame) startServer(ctx context.Context) (address string, args []st
 			continue
 		}
 		t.server.Stop(0)
-		return "", nil, cmp.Or(ctx.Err(), err)
+		return nil, cmp.Or(ctx.Err(), err)
 	}
+}
+
+func (t *tappedGame) dial(ctx context.Context) (net.Conn, error) {
+	if sandbox := t.serverPlace.sandbox; sandbox != nil {
+		return sandbox.Dial(ctx, t.address)
+	}
+	return client.Dial(ctx, t.address)
 }
 
 func exited(p *process.Process) bool {
@@ -154,28 +163,23 @@ func (t *tappedGame) serverExit() string {
 }
 
 // run plays the game, and finishes its recording.
-func (t *tappedGame) run(ctx context.Context, address, path string) (end server.End, err error) {
-	listener, tapAddress, err := host.Listen(host.Loopback, 0)
-	if err != nil {
+func (t *tappedGame) run(ctx context.Context, path string) (end server.End, err error) {
+	if t.ports, err = openTapPorts(); err != nil {
 		return "", errors.Join(err, t.capture.Close("the tap could not listen"))
 	}
-	t.address = tapAddress
 	open, hangUp := context.WithCancel(ctx)
 	ready := make(chan struct{})
 	markReady := sync.OnceFunc(func() { close(ready) })
-	tap := server.Tap{Server: address, Capture: t.capture, Spectate: t.opts.Game.Info().Spectate, Ready: markReady}
+	tap := server.Tap{Dial: t.dial, Relayed: t.relayed, Capture: t.capture, Spectate: t.opts.Game.Info().Spectate, Ready: markReady}
 	var tapErr error
 	t.helpers.Go(func() {
 		defer markReady()
-		tapErr = tap.Serve(open, listener)
+		tapErr = tap.Serve(open, t.ports)
 	})
 	defer func() {
 		t.countCrashes()
 		hangUp()
-		for _, p := range t.programs {
-			t.helpers.Go(func() { p.Stop(termTime) })
-		}
-		t.helpers.Wait()
+		t.stopPrograms()
 		if end != server.Failed {
 			err = errors.Join(err, tapErr)
 		}
@@ -205,7 +209,7 @@ func (t *tappedGame) conduct(ctx context.Context) (server.End, error) {
 		joining := len(t.joined) == seen && now.Before(joinBy)
 		if !joining && len(waiting) > 0 {
 			if err := t.join(ctx, waiting[0]); err != nil {
-				return server.Interrupted, blame(t.opts.Teams[waiting[0]].Name, err)
+				return server.Interrupted, err
 			}
 			waiting, seen, joinBy, joining = waiting[1:], len(t.joined), now.Add(startTime), true
 		}
@@ -238,74 +242,28 @@ func (t *tappedGame) conduct(ctx context.Context) (server.End, error) {
 
 // follow reads what the tap has recorded since the last call.
 func (t *tappedGame) follow() error {
+	// The exits are looked for first, so that the recording holds all that came before them.
+	gone := slices.DeleteFunc(slices.Clone(t.programs), func(p *tappedProgram) bool { return p.exitedAt >= 0 || !exited(p.Process) })
 	if err := t.capture.Sync(); err != nil && t.capture.Err() != nil {
 		return err
 	}
 	if _, err := t.cursor.Recording().Refresh(); err != nil {
 		return err
 	}
-	closed := false
 	for t.cursor.Next() {
 		in := t.cursor.Step().Input
-		closed = closed || in.Kind == game.Hangup
 		if t.cursor.Machine().Client(in.Conn).Role == game.Playing {
 			t.playing[in.Conn], t.joined[in.Conn] = true, true
-		} else {
-			closed = closed || t.playing[in.Conn] && in.Kind != game.Disconnect
+		} else if t.playing[in.Conn] || in.Kind == game.Hangup {
+			t.ended(in.Conn, in.Kind != game.Disconnect)
 			delete(t.playing, in.Conn)
 		}
 	}
-	for i := range t.programs {
-		if p := &t.programs[i]; p.exitedAt < 0 {
-			if p.wasClosed = p.wasClosed || closed; exited(p.Process) {
-				p.exitedAt = t.cursor.Turn()
-			}
-		}
+	t.now.Store(t.cursor.Turn())
+	for _, p := range gone {
+		p.exitedAt = t.cursor.Turn()
 	}
 	return t.cursor.Err()
-}
-
-func (t *tappedGame) join(ctx context.Context, index int) error {
-	team := t.opts.Teams[index]
-	_, port, _ := net.SplitHostPort(t.address)
-	for n := range team.Players {
-		if team.Command == nil {
-			bot, err := t.opts.Bot(team.Name, team.Style, t.outcome.Seed, index*maxPrograms+n)
-			if err != nil {
-				return err
-			}
-			t.helpers.Go(func() { _ = client.RunBot(ctx, t.address, t.wire, bot) }) // The recording shows how it ended.
-			continue
-		}
-		argv, env := fill(team.Command, "host", host.Loopback, "port", port, "team", team.Name,
-			"seed", strconv.FormatUint(t.outcome.Seed, 10), "index", strconv.Itoa(n+1))
-		printed := 0
-		p, err := process.Start(argv, process.Options{Env: env, OnLine: func(line string) {
-			if printed += len(line) + 64; printed <= maxOutput/team.Players {
-				t.capture.Note(record.Note{Kind: record.NoteOutput, Team: team.Name, Text: line})
-			}
-		}})
-		if err != nil {
-			return err
-		}
-		t.programs = append(t.programs, tappedProgram{Process: p, team: index, exitedAt: -1})
-	}
-	return nil
-}
-
-// countCrashes is called before the programs are stopped. All of them share one port, so an
-// exit with an error is excused once the server has closed any player's connection.
-func (t *tappedGame) countCrashes() {
-	for _, p := range t.programs {
-		if p.exitedAt < 0 {
-			continue
-		}
-		if exit := p.Wait(); exit.Crashed() && (exit.Signal != 0 || !p.wasClosed) {
-			t.outcome.Crashes = append(t.outcome.Crashes, Crash{
-				Team: t.opts.Teams[p.team].Name, Time: p.exitedAt, Exit: exit.String(), LastWords: append([]string{}, p.LastWords()...),
-			})
-		}
-	}
 }
 
 // read makes the outcome from the whole recording, which tells more than it did while it grew.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"os/exec"
 	"slices"
 	"strconv"
@@ -26,6 +27,10 @@ type Team struct {
 	Name    string
 	Style   string   // That of the built-in bot, if Command is nil.
 	Command []string // A program and its arguments, with placeholders.
+	// Folder is where the command runs, or "" for our own. A sandbox gets a copy of it, and
+	// by default a copy of the folder of the first file that the command names.
+	Folder  string
+	Env     []string // Added to the program's environment.
 	Players int      // How many bots or processes to start; 0 leaves it to the game.
 	Hatch   bool     // One more process is started for each seat that appears.
 }
@@ -74,6 +79,18 @@ func SetPlayers(teams []Team, text string) error {
 		return fmt.Errorf("expected N or TEAM=N, with N from 1 to %d; found %.40q", maxPrograms, text)
 	}
 	return each(teams, name, func(team *Team) { team.Players = n })
+}
+
+// SetFolder reads TEAM=FOLDER.
+func SetFolder(teams []Team, text string) error {
+	name, folder, _ := strings.Cut(text, "=")
+	if name == "" || folder == "" {
+		return fmt.Errorf("expected TEAM=FOLDER; found %.60q", text)
+	}
+	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+		return fmt.Errorf("%.200q is not a folder", folder)
+	}
+	return each(teams, name, func(team *Team) { team.Folder = folder })
 }
 
 // SetHatch turns hatching on for the team of that name, or for all if it is "".
@@ -146,8 +163,18 @@ type startError struct {
 func (e *startError) Error() string { return fmt.Sprintf("team %s: %v", e.team, e.cause) }
 func (e *startError) Unwrap() error { return e.cause }
 
+// A programError is a failure that only a team's own program or folder can have caused.
+type programError struct{ error }
+
+func (e *programError) Unwrap() error { return e.error }
+
 // blame makes a startError of an error that is the program's fault, and not the machine's.
 func blame(team string, err error) error {
+	if _, theirs := errors.AsType[*programError](err); theirs {
+		return &startError{team, err}
+	} else if errors.Is(err, process.ErrNoSandbox) {
+		return err
+	}
 	for _, fault := range []error{fs.ErrNotExist, fs.ErrPermission, exec.ErrNotFound, exec.ErrDot, syscall.ENOEXEC, syscall.EISDIR, syscall.ENOTDIR} {
 		if errors.Is(err, fault) {
 			return &startError{team, err}

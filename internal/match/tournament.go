@@ -90,7 +90,7 @@ func NewTournament(o Options, format Format) (*Tournament, error) {
 // options describes a game between two teams.
 func (t *Tournament) options(pair pairing) (_ *Options, err error) {
 	o := t.opts
-	o.Teams, o.forfeits = []Team{t.opts.Teams[pair[0]], t.opts.Teams[pair[1]]}, true
+	o.Teams, o.Forfeits = []Team{t.opts.Teams[pair[0]], t.opts.Teams[pair[1]]}, true
 	if o.Setup, err = Configure(o.Game, t.opts.Args, o.Teams); err != nil {
 		return nil, err
 	}

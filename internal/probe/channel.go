@@ -47,19 +47,42 @@ type message struct {
 // A channel is a private folder with a named pipe, to which the probes of one program write.
 // It is read only when asked, so a message costs no switch between processes.
 type channel struct {
-	folder  string
+	folder  string // It is "" in a sandbox.
 	env     []string
 	fd      int
 	buf     []byte
 	partial []byte
 }
 
-func openChannel(launch Launch, past *Past) (c *channel, err error) {
+func openChannel(opts Options) (c *channel, err error) {
 	c = &channel{fd: -1, buf: make([]byte, 64<<10)}
-	if c.folder, err = os.MkdirTemp("", "rewind-probe-"); err != nil {
+	var folder, module string
+	if opts.Sandbox != nil {
+		folder, module, err = c.openIn(opts.Sandbox)
+	} else {
+		folder, module, err = c.openHere(opts.Past)
+	}
+	if err != nil {
+		c.close()
 		return nil, err
 	}
-	module, err := moduleFolder(c.folder)
+	if opts.PythonPath != "" {
+		module += string(os.PathListSeparator) + opts.PythonPath
+	}
+	key := xxhash.Sum64String(fmt.Sprintf("%d %d %s", opts.ProbeSeed, opts.Index, opts.Team))
+	c.env = []string{"REWIND_PROBE=" + folder, fmt.Sprintf("REWIND_PROBE_KEY=%016x", key), "PYTHONPATH=" + module}
+	if theirs := os.Getenv("PYTHONHASHSEED"); theirs == "" || theirs == "random" || opts.Sandbox != nil {
+		c.env = append(c.env, "PYTHONHASHSEED="+strconv.FormatUint(key>>32, 10))
+	}
+	return c, nil
+}
+
+// openHere makes the channel in a temporary folder. It returns that folder, and that of the module.
+func (c *channel) openHere(past *Past) (folder, module string, err error) {
+	if c.folder, err = os.MkdirTemp("", "rewind-probe-"); err != nil {
+		return "", "", err
+	}
+	module, err = moduleFolder(c.folder)
 	if pipe := c.path("channel"); err == nil {
 		if err = unix.Mkfifo(pipe, 0o600); err == nil {
 			// For writing too, so that the pipe does not end when a process does.
@@ -71,19 +94,7 @@ func openChannel(launch Launch, past *Past) (c *channel, err error) {
 			err = errors.Join(err, os.WriteFile(c.path("past-"+key), content, 0o600))
 		}
 	}
-	if err != nil {
-		c.close()
-		return nil, err
-	}
-	if theirs := os.Getenv("PYTHONPATH"); theirs != "" {
-		module += string(os.PathListSeparator) + theirs
-	}
-	key := xxhash.Sum64String(fmt.Sprintf("%d %d %s", launch.ProbeSeed, launch.Index, launch.Team))
-	c.env = []string{"REWIND_PROBE=" + c.folder, fmt.Sprintf("REWIND_PROBE_KEY=%016x", key), "PYTHONPATH=" + module}
-	if theirs := os.Getenv("PYTHONHASHSEED"); theirs == "" || theirs == "random" {
-		c.env = append(c.env, "PYTHONHASHSEED="+strconv.FormatUint(key>>32, 10))
-	}
-	return c, nil
+	return c.folder, module, err
 }
 
 func (c *channel) path(name string) string { return filepath.Join(c.folder, name) }

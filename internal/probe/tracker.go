@@ -29,6 +29,10 @@ type Options struct {
 	Off bool
 	// Past, if not nil, is given back to the probe.
 	Past *Past
+	// Sandbox, if not nil, is where the program runs. It then has no Past and no debugger.
+	Sandbox Sandbox
+	// PythonPath is the PYTHONPATH that the program would have without the probe.
+	PythonPath string
 	// Note receives the notes for the recording, and Crash, if not nil, the crashes that the
 	// program's exit status does not show. They are called one at a time, on any goroutine,
 	// and must not call the tracker.
@@ -92,7 +96,7 @@ func NewTracker(opts Options) (*Tracker, error) {
 		return t, nil
 	}
 	var err error
-	if t.channel, err = openChannel(opts.Launch, opts.Past); err != nil {
+	if t.channel, err = openChannel(opts); err != nil {
 		return nil, fmt.Errorf("cannot set up the probe (--no-probe runs without it): %w", err)
 	}
 	t.reading.Go(func() {

@@ -30,7 +30,7 @@ func (t *Tracker) Waiting(conn game.Conn) (where string) {
 	l := t.byConn[conn]
 	var p *process
 	// The signal does nothing to a process that has no handler for it.
-	if l != nil && l.process > 0 && t.processes[l.process] != nil && t.processes[l.process].takesSignal && syscall.Kill(l.process, syscall.SIGURG) == nil {
+	if l != nil && l.process > 0 && t.processes[l.process] != nil && t.processes[l.process].takesSignal && t.signal(l.process, syscall.SIGURG) == nil {
 		p = t.processes[l.process]
 		p.stacks, p.answered = nil, false
 	}

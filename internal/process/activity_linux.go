@@ -2,6 +2,7 @@ package process
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"os"
 	"slices"
@@ -24,6 +25,7 @@ const (
 // that each of their threads is in. It is used by one goroutine at a time.
 type Watcher struct {
 	leader    int
+	diag      *os.File              // A sock_diag socket of its sandbox, or nil.
 	lastID    int                   // Threads up to this id have been looked for.
 	loadavg   int                   // The open /proc/loadavg, which names the newest id.
 	processes map[int]time.Duration // The processor time of each, as last read.
@@ -40,9 +42,15 @@ func (p *Process) Watch() *Watcher {
 	w := &Watcher{leader: p.Pid(), lastID: p.Pid() - 1, processes: map[int]time.Duration{}}
 	var err error
 	w.loadavg, err = unix.Open("/proc/loadavg", unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	w.unseen = err != nil
+	if w.unseen = err != nil; p.sandbox != nil {
+		w.diag, _ = p.sandbox.open(context.Background(), request{Kind: diagRequest}) // The clock can do without it.
+	}
 	return w
 }
+
+// SocketDiag returns the socket through which the kernel tells of the program's
+// connections, or nil if the program is in our own network.
+func (w *Watcher) SocketDiag() *os.File { return w.diag }
 
 // Close frees the watcher's files.
 func (w *Watcher) Close() {
@@ -52,7 +60,8 @@ func (w *Watcher) Close() {
 	if w.loadavg > 0 {
 		unix.Close(w.loadavg)
 	}
-	w.threads, w.loadavg, w.unseen = nil, 0, true
+	w.diag.Close()
+	w.threads, w.loadavg, w.diag, w.unseen = nil, 0, nil, true
 }
 
 // Activity implements [server.Program].

@@ -66,6 +66,7 @@ type program interface {
 // A Process is a started program. Its owner must call Stop.
 type Process struct {
 	program program
+	sandbox *Sandbox // Or nil.
 	input   *os.File // The end of a standard input that we keep open, or nil.
 	output  *output
 	done    chan struct{}
@@ -84,7 +85,7 @@ func Start(argv []string, opts Options) (*Process, error) {
 		return nil, fmt.Errorf("cannot start %s: %w", argv[0], err)
 	}
 	defer theirs.Close()
-	p := &Process{done: make(chan struct{})}
+	p := &Process{sandbox: opts.Sandbox, done: make(chan struct{})}
 	opts.Env = append([]string{"PYTHONUNBUFFERED=1", "TERM=dumb", "NO_COLOR=1"}, opts.Env...)
 	opts.Stdout, opts.Stderr = cmp.Or(opts.Stdout, theirs), cmp.Or(opts.Stderr, theirs)
 	switch {
@@ -131,6 +132,14 @@ func (p *Process) wait() {
 
 // Pid returns the process id as we see it. It may be 0 for a program in a sandbox that ended at once.
 func (p *Process) Pid() int { return p.program.pid() }
+
+// OwnPid returns the process id as the program sees it, which differs in a sandbox.
+func (p *Process) OwnPid() int {
+	if inside, ok := p.program.(sandboxedProgram); ok {
+		return inside.innerID
+	}
+	return p.Pid()
+}
 
 // Done is closed once the program itself has ended and its output has been
 // read. Programs that it started may still be running.

@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -38,6 +40,27 @@ func (o SandboxOptions) withDefaults() SandboxOptions {
 	o.Memory, o.Disk = cmp.Or(o.Memory, 2<<30), cmp.Or(o.Disk, 1<<30)
 	o.Processes, o.Time = cmp.Or(o.Processes, 512), cmp.Or(o.Time, time.Hour)
 	return o
+}
+
+// systemFolders are what every sandbox can read.
+var systemFolders = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc"}
+
+// Shows reports whether a sandbox can read what one of our paths leads to.
+func (o SandboxOptions) Shows(path string) bool {
+	path, err := realPath(path)
+	holds := func(folder string) bool {
+		folder, err := realPath(folder)
+		return err == nil && strings.HasPrefix(path+"/", folder+"/")
+	}
+	return err == nil && (slices.ContainsFunc(o.Show, holds) || slices.ContainsFunc(systemFolders, holds) && !slices.ContainsFunc(o.Hide, holds))
+}
+
+func realPath(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
 }
 
 // A Sandbox is a place where other people's programs can do no harm. It has a network of its
@@ -89,6 +112,21 @@ func (s *Sandbox) Folder(ctx context.Context) (*os.Root, error) {
 	}
 	defer file.Close()
 	return os.OpenRoot(fmt.Sprint("/proc/self/fd/", file.Fd()))
+}
+
+// Create makes a new file inside the sandbox, with the folders above it, and opens it for
+// reading and writing. It is a named pipe if the mode is [fs.ModeNamedPipe].
+func (s *Sandbox) Create(path string, mode fs.FileMode) (*os.File, error) {
+	return s.open(context.Background(), request{Kind: createRequest, Path: path, Mode: mode})
+}
+
+// Signal sends a signal to the process that has that id inside the sandbox. It does not wait for the result.
+func (s *Sandbox) Signal(pid int, sig syscall.Signal) error {
+	line, err := s.ask(request{Kind: killRequest, Pid: pid, Signal: sig})
+	if err != nil {
+		return err
+	}
+	return line.Close()
 }
 
 // CopyFolder copies what one of our folders holds into [SandboxFolder]. Links stay links.
@@ -146,7 +184,7 @@ func (s *Sandbox) open(ctx context.Context, r request) (*os.File, error) {
 	}
 	defer line.Close()
 	defer context.AfterFunc(ctx, func() { line.Close() })()
-	file, err := receiveFile(line)
+	file, _, err := receiveFile(line)
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
@@ -172,6 +210,7 @@ func (s *Sandbox) ask(r request, files ...*os.File) (*net.UnixConn, error) {
 type sandboxedProgram struct {
 	line    *net.UnixConn
 	outerID int
+	innerID int
 }
 
 func (s *Sandbox) start(argv []string, opts Options) (program, error) {
@@ -180,13 +219,13 @@ func (s *Sandbox) start(argv []string, opts Options) (program, error) {
 	if err != nil {
 		return nil, err
 	}
-	process, err := receiveFile(line)
+	process, answer, err := receiveFile(line)
 	if err != nil {
 		line.Close()
 		return nil, err
 	}
 	defer process.Close()
-	return sandboxedProgram{line, processID(process)}, nil
+	return sandboxedProgram{line, processID(process), answer.Pid}, nil
 }
 
 func (p sandboxedProgram) pid() int { return p.outerID }

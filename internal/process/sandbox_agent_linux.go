@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"os"
 	"os/exec"
@@ -94,8 +95,14 @@ func (a *agent) serve(r request, socket *os.File, files []*os.File) {
 		return
 	}
 	defer line.Close()
-	if r.Kind == startRequest {
+	switch r.Kind {
+	case startRequest:
 		a.run(r, line, files)
+		return
+	case killRequest:
+		if r.Pid > 1 {
+			_ = syscall.Kill(r.Pid, r.Signal) // It fails only for what has ended already.
+		}
 		return
 	}
 	file, err := openFor(r)
@@ -107,7 +114,7 @@ func (a *agent) serve(r request, socket *os.File, files []*os.File) {
 	file.Close()
 }
 
-// openFor opens the socket or the folder that a request asks for.
+// openFor opens the socket, the file or the folder that a request asks for.
 func openFor(r request) (*os.File, error) {
 	switch r.Kind {
 	case dialRequest:
@@ -124,9 +131,27 @@ func openFor(r request) (*os.File, error) {
 		}
 		defer listener.Close()
 		return listener.(*net.TCPListener).File()
+	case createRequest:
+		return create(r.Path, r.Mode)
+	case diagRequest:
+		fd, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, unix.NETLINK_SOCK_DIAG)
+		return os.NewFile(uintptr(fd), "sock_diag"), err
 	default:
 		return os.OpenFile(SandboxFolder, os.O_RDONLY|syscall.O_DIRECTORY|syscall.O_NOFOLLOW, 0)
 	}
+}
+
+func create(path string, mode fs.FileMode) (*os.File, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	if mode != fs.ModeNamedPipe {
+		return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	}
+	if err := unix.Mkfifo(path, 0o600); err != nil {
+		return nil, err
+	}
+	return os.OpenFile(path, os.O_RDWR|syscall.O_NOFOLLOW, 0)
 }
 
 // run starts a program, reports its exit, and obeys its requests until it is stopped.
@@ -139,7 +164,7 @@ func (a *agent) run(r request, line *net.UnixConn, files []*os.File) {
 	}
 	defer process.Close()
 	kill := func(sig syscall.Signal) error { return unix.PidfdSendSignal(int(process.Fd()), sig, nil, 0) }
-	_ = send(line, answer{}, process)
+	_ = send(line, answer{Pid: pid}, process)
 	var reporter sync.WaitGroup
 	defer reporter.Wait()
 	reporter.Go(func() {

@@ -26,9 +26,6 @@ const (
 		"on a system that lets users make namespaces"
 )
 
-// systemFolders are what a sandbox can read.
-var systemFolders = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc"}
-
 // NewSandbox starts an empty sandbox, which the caller must close. If this machine cannot have
 // one, the error is [ErrNoSandbox], and says how to get bubblewrap.
 func NewSandbox(ctx context.Context, o SandboxOptions) (*Sandbox, error) {
@@ -85,14 +82,6 @@ func bubblewrapCommand(o SandboxOptions) ([]string, error) {
 	o.Show, o.Hide = nil, nil // Programs can read the agent's arguments.
 	limits, err := json.Marshal(o)
 	return append(argv, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", SandboxFolder, agentPath, string(limits)), err
-}
-
-func realPath(path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(path)
 }
 
 func startBubblewrap(argv []string) (*Sandbox, error) {

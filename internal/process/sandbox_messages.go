@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"os"
 	"syscall"
@@ -25,6 +26,9 @@ const (
 	listenRequest requestKind = "listen"
 	folderRequest requestKind = "folder"
 	startRequest  requestKind = "start"
+	createRequest requestKind = "create"
+	diagRequest   requestKind = "diag"
+	killRequest   requestKind = "kill"
 	// These go to the socket of a started program.
 	signalRequest requestKind = "signal"
 	stopRequest   requestKind = "stop"
@@ -34,7 +38,9 @@ type request struct {
 	Kind      requestKind
 	Address   string
 	Argv, Env []string
-	Dir       string
+	Dir, Path string
+	Mode      fs.FileMode
+	Pid       int
 	Signal    syscall.Signal
 	Grace     time.Duration
 }
@@ -42,6 +48,7 @@ type request struct {
 type answer struct {
 	Errno syscall.Errno // The cause of a failure, if it was a system call.
 	Error string        // Any other failure.
+	Pid   int           // That of a started program, inside the sandbox.
 	Exit  Exit
 }
 
@@ -87,7 +94,7 @@ func receive[T request | answer](from *net.UnixConn) (message T, files []*os.Fil
 }
 
 // receiveFile reads an answer that is one file, or a failure.
-func receiveFile(from *net.UnixConn) (*os.File, error) {
+func receiveFile(from *net.UnixConn) (*os.File, answer, error) {
 	answer, files, err := receive[answer](from)
 	switch {
 	case err != nil:
@@ -97,10 +104,10 @@ func receiveFile(from *net.UnixConn) (*os.File, error) {
 	case len(files) != 1:
 		err = errors.New(answer.Error)
 	default:
-		return files[0], nil
+		return files[0], answer, nil
 	}
 	closeAll(files)
-	return nil, err
+	return nil, answer, err
 }
 
 // failure is the answer that reports an error.
