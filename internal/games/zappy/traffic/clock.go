@@ -23,6 +23,7 @@ type Tempo struct {
 	Frequency int    // 0 if it is not known.
 	Told      int    // What the flags or the server said.
 	Line      *Line  // Where the server said so, or nil.
+	Cause     *Line  // The server's line or the console's that made the change, or nil if none was seen.
 	Measured  int    // What the replies suggest, or 0.
 	Ignored   bool   // The replies kept the pace of the speed before.
 }
@@ -129,6 +130,7 @@ func (w *stopwatch) resolved(q *Request) {
 		t.Frequency = 0
 	default:
 		t.By, t.Line, t.Told, t.Frequency = q.Answer.At, q.Answer, q.Value, min(max(q.Value, 0), wire.MaxFrequency)
+		t.Cause = q.Answer
 	}
 }
 
@@ -140,7 +142,7 @@ func (w *stopwatch) told(line *Line, sign *wire.GUILine) {
 	case w.confirmed < 0 && len(w.tempos) == 1 && sign.Tag == wire.Sgt:
 		now.Told, now.Frequency, now.Line = sign.Number, sign.Number, line
 	case sign.Number != now.Told || now.Frequency == 0:
-		t := w.change(Tempo{From: line.At - Second, By: line.At, Frequency: sign.Number, Told: sign.Number, Line: line})
+		t := w.change(Tempo{From: line.At - Second, By: line.At, Frequency: sign.Number, Told: sign.Number, Line: line, Cause: line})
 		t.offered = sign.Tag == wire.Sgt
 	}
 	w.confirmed = line.At

@@ -2,6 +2,7 @@ package traffic
 
 import (
 	"fmt"
+	"iter"
 	"math"
 
 	"example.com/rewind/game"
@@ -195,12 +196,21 @@ type Conn struct {
 // Waiting returns the commands that have no answer yet, oldest first.
 func (c *Conn) Waiting() []Command {
 	var waiting []Command
-	for serial := c.Turn.Next; serial < c.Said; serial++ {
-		if c.Turn.open(serial) {
-			waiting = append(waiting, *c.command(serial))
-		}
+	for cmd := range c.Queue() {
+		waiting = append(waiting, *cmd)
 	}
 	return waiting
+}
+
+// Queue yields the commands of [Conn.Waiting] without copying them.
+func (c *Conn) Queue() iter.Seq[*Command] {
+	return func(yield func(*Command) bool) {
+		for serial := c.Turn.Next; serial < c.Said; serial++ {
+			if c.Turn.open(serial) && !yield(c.command(serial)) {
+				return
+			}
+		}
+	}
 }
 
 func (c *Conn) command(serial int) *Command { return &c.Commands[serial-c.Said+len(c.Commands)] }

@@ -32,6 +32,9 @@ type plan struct {
 	size   int
 	full   int64 // The line from which there was no more room, or 0.
 	draft  *plan // What the searches that are still open would add.
+
+	drafted int64 // The last line that the draft covers.
+	revised int64 // The first line up to there whose move has changed, or 0.
 }
 
 func (p *plan) room(index int64) bool {
@@ -45,9 +48,34 @@ func (p *plan) room(index int64) bool {
 }
 
 func (p *plan) addMove(index int64, m move) {
+	if old, ok := p.move(index); index <= p.drafted && (!ok || old != m) {
+		revise(&p.revised, index)
+	}
 	if p.room(index) {
 		p.moves[index] = m
 	}
+}
+
+// revise lowers first to index. Zero stands for no line.
+func revise(first *int64, index int64) {
+	if index > 0 && (*first == 0 || index < *first) {
+		*first = index
+	}
+}
+
+// redraft replaces the draft by one that covers the lines up to last.
+func (p *plan) redraft(draft *plan, last int64) {
+	if old := p.draft; old != nil {
+		for _, pair := range [][2]*plan{{old, draft}, {draft, old}} {
+			for index, m := range pair[0].moves {
+				_, final := p.moves[index]
+				if other, ok := pair[1].moves[index]; !final && index <= p.drafted && (!ok || other != m) {
+					revise(&p.revised, index)
+				}
+			}
+		}
+	}
+	p.draft, p.drafted = draft, last
 }
 
 func (p *plan) addDoubt(conn game.Conn, added period) {

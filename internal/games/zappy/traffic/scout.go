@@ -97,6 +97,8 @@ func (s *scout) read(style *Style) {
 		style.Moves = Yes
 	case s.replied > 2 || s.jumps > 0:
 		style.Moves = No
+	default:
+		style.Moves = Untold
 	}
 	style.Rose = map[string]bool{}
 	for result, v := range s.results {

@@ -77,6 +77,7 @@ type matcher struct {
 	shown      [wire.Verbs]bool
 	joined     game.Player
 	now        Micros
+	revised    int64 // The first line about a seat that has changed, or 0.
 }
 
 func newMatcher() matcher {
@@ -244,7 +245,7 @@ func (m *matcher) tidy(now Micros, gui bool) {
 		}
 	}
 	if ripe > 0 && batch*ripe >= len(m.claimants) {
-		m.match(gui)
+		m.match(gui, true)
 	}
 	m.candidates = slices.DeleteFunc(m.candidates, func(p *candidate) bool {
 		return p.taken || now-p.died > 4*lag && !slices.ContainsFunc(m.claimants, func(c *claimant) bool { return c.suits(p) })
@@ -278,8 +279,9 @@ func (m *matcher) pairs() (pairs []pair) {
 	return pairs
 }
 
-// match seats every claimant, likeliest pairs first. Those that are ripe keep their seats for good.
-func (m *matcher) match(gui bool) {
+// match seats every claimant, likeliest pairs first. With settle, those that are ripe keep their
+// seats for good. Without it, the call has no effect on later ones.
+func (m *matcher) match(gui, settle bool) {
 	const convincing = 10 // The score of two deeds in step.
 	pairs := m.pairs()
 	chosen, owner := map[*claimant]pair{}, map[*candidate]*claimant{}
@@ -298,17 +300,24 @@ func (m *matcher) match(gui bool) {
 			if !slices.Contains(m.conns[p.p.id], c.conn) {
 				m.conns[p.p.id] = append(m.conns[p.p.id], c.conn)
 			}
-			if p.p.taken = m.ripe(c); p.p.taken && m.living[p.p.id] == p.p {
+			if p.p.taken = settle && m.ripe(c); p.p.taken && m.living[p.p.id] == p.p {
 				m.living[p.p.id] = nil
 			}
 		} else if !gui {
 			seat.Player = c.number
 		}
-		if m.seats[c.conn] = seat; m.ripe(c) && m.byConn[c.conn] == c {
+		if old := m.seat(c.conn); old.Player != seat.Player || old.Since != seat.Since {
+			for _, index := range [...]int64{c.named, old.Since, seat.Since} {
+				revise(&m.revised, index)
+			}
+		}
+		if m.seats[c.conn] = seat; settle && m.ripe(c) && m.byConn[c.conn] == c {
 			delete(m.byConn, c.conn)
 		}
 	}
-	m.claimants = slices.DeleteFunc(m.claimants, m.ripe)
+	if settle {
+		m.claimants = slices.DeleteFunc(m.claimants, m.ripe)
+	}
 }
 
 // contests finds the claimants for which another player fits nearly as well as the chosen one.

@@ -1,6 +1,7 @@
 package traffic
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -65,13 +66,29 @@ func (s *Survey) See(in record.Line) []Event {
 // Update brings the style, the seats and the pairing up to date with the inputs so far.
 // It takes time in proportion to the open connections.
 func (s *Survey) Update() {
-	s.plan.draft = &plan{}
+	draft := &plan{}
 	for _, c := range s.reader.conns {
-		s.conclude(c, s.plan.draft)
+		s.conclude(c, draft)
 	}
-	s.matcher.match(s.style.GUI)
+	s.plan.redraft(draft, s.reader.Index)
+	s.UpdateSeats()
 	s.weigh()
 }
+
+// UpdateSeats is the part of [Survey.Update] that concerns [Survey.Seat] and [Survey.ConnOf].
+func (s *Survey) UpdateSeats() { s.matcher.match(s.style.GUI, false) }
+
+// Revised returns the index of the first line that a reader would now pair differently than
+// at the previous call, or that concerns a seat which has changed since. It returns
+// [math.MaxInt64] if there is none. Call it after an update.
+func (s *Survey) Revised() int64 {
+	first := min(cmp.Or(s.plan.revised, endOfLog), cmp.Or(s.matcher.revised, endOfLog))
+	s.plan.revised, s.matcher.revised = 0, 0
+	return first
+}
+
+// Frequency returns the speed that was last asked for or given, or 0. It needs no update.
+func (s *Survey) Frequency() int { return s.clock.current().Told }
 
 // Finish is the update after the last input.
 func (s *Survey) Finish() {
@@ -184,7 +201,7 @@ func (s *Survey) typed(e *Event) {
 	case "/setFreq":
 		if f, err := strconv.Atoi(words[1]); err == nil && f > 0 {
 			// A note has the time of the line before it.
-			s.clock.change(Tempo{From: e.Line.At, By: e.Line.At + Second, Frequency: f, Told: f})
+			s.clock.change(Tempo{From: e.Line.At, By: e.Line.At + Second, Frequency: f, Told: f, Cause: e.Line})
 		}
 	}
 }
