@@ -91,7 +91,7 @@ linters:
             - {pkg: example.com/rewind/, desc: what a game can offer knows only recordings}
         services:
           list-mode: lax
-          files: ["${base-path}/internal/report/**", "${base-path}/internal/viewer/**", "${base-path}/internal/process/**", "${base-path}/internal/host/**", "!$test"]
+          files: ["${base-path}/internal/report/**", "${base-path}/internal/viewer/**", "${base-path}/internal/process/**", "${base-path}/internal/submission/**", "${base-path}/internal/host/**", "!$test"]
           allow:
             - example.com/rewind/game$
             - example.com/rewind/internal/snap
@@ -114,7 +114,7 @@ linters:
             - {pkg: example.com/rewind/, desc: a service knows no other service and no tool}
         tools:
           list-mode: lax
-          files: ["${base-path}/internal/match/**", "${base-path}/internal/branch/**", "${base-path}/internal/feed/**", "${base-path}/internal/profile/**", "${base-path}/internal/launch/**", "${base-path}/internal/grade/**", "${base-path}/internal/demo/**", "${base-path}/internal/term/**", "!$test"]
+          files: ["${base-path}/internal/match/**", "${base-path}/internal/branch/**", "${base-path}/internal/feed/**", "${base-path}/internal/profile/**", "${base-path}/internal/launch/**", "${base-path}/internal/grade/**", "${base-path}/internal/course/**", "${base-path}/internal/demo/**", "${base-path}/internal/term/**", "!$test"]
           deny:
             - {pkg: example.com/rewind/cli, desc: a tool knows no game and no front end}
             - {pkg: example.com/rewind/gui, desc: a tool knows no game and no front end}

@@ -23,9 +23,10 @@ type checkFlags struct {
 	program
 	inspect.CheckOptions
 	report.TerminalOptions
-	waived  []string
-	outputs []string
-	asJSON  *bool
+	waived   []string
+	outputs  []string
+	asJSON   *bool
+	csvStyle func() report.CSVStyle
 }
 
 func (p program) newCheckCommand() *cobra.Command {
@@ -50,7 +51,7 @@ It exits 1 if a rule fails or, with --strict, differs.`,
 	cmd.Flags().BoolVar(&flags.All, "all", false, "show every finding, and how many cases each rule had")
 	cmd.Flags().StringSliceVar(&flags.waived, "waive", nil, waiveHelp)
 	cmd.Flags().StringArrayVarP(&flags.outputs, "output", "o", nil, "also write a report to `FILE`: .html, .csv, .xml (JUnit) or .json; may be repeated")
-	flags.asJSON = addJSONFlag(cmd)
+	flags.asJSON, flags.csvStyle = addJSONFlag(cmd), addFrenchCSVFlag(cmd, report.MarkedCSV)
 	return cmd
 }
 
@@ -132,7 +133,7 @@ func (f *checkFlags) format(path string) func(io.Writer, []report.Server) error 
 	case ".xml":
 		return func(out io.Writer, servers []report.Server) error { return report.JUnit(out, servers, f.Strict) }
 	case ".csv":
-		return report.CSV
+		return func(out io.Writer, servers []report.Server) error { return report.CSV(out, servers, f.csvStyle()) }
 	case ".json":
 		return printCheckJSON
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/report"
 	"example.com/rewind/internal/safetext"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
@@ -139,4 +140,15 @@ func createRecording(path string, h record.Header) (*record.Writer, error) {
 
 func errRecordingExists(path string) error {
 	return fmt.Errorf("%s exists, and a recording never overwrites a file: choose another name", path)
+}
+
+// addFrenchCSVFlag adds --french-csv. The result gives the style that the user chose.
+func addFrenchCSVFlag(cmd *cobra.Command, usual report.CSVStyle) func() report.CSVStyle {
+	french := cmd.Flags().Bool("french-csv", false, "write CSV for a French Excel: semicolons, a byte order mark and CRLF")
+	return func() report.CSVStyle {
+		if *french {
+			return report.FrenchCSV
+		}
+		return usual
+	}
 }

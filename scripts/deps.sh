@@ -6,6 +6,7 @@
 #   deps.sh display   Xvfb, xdotool and a software OpenGL, to test the window
 #   deps.sh browser   Chromium, to test the HTML pages
 #   deps.sh python    flake8 and mypy, to check the starter bots
+#   deps.sh parallel  GNU parallel, to test the recipe for shards
 #   deps.sh sandbox   bubblewrap, to run other people's programs safely
 set -u
 
@@ -43,6 +44,12 @@ python)
 	dnf="python3-flake8 python3-mypy"
 	present() { command -v flake8 && command -v mypy; }
 	;;
+parallel)
+	what="GNU parallel"
+	apt="parallel"
+	dnf="parallel"
+	present() { parallel --version | grep "GNU parallel"; }
+	;;
 sandbox)
 	what="bubblewrap"
 	apt="bubblewrap"
@@ -50,7 +57,7 @@ sandbox)
 	present() { command -v bwrap; }
 	;;
 *)
-	echo "usage: deps.sh sandbox|window|display|browser|python" >&2
+	echo "usage: deps.sh sandbox|window|display|browser|python|parallel" >&2
 	exit 2
 	;;
 esac

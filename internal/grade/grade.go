@@ -15,6 +15,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -75,7 +76,7 @@ func Run(ctx context.Context, suite Suite, targets []Target, options Options) ([
 	if _, err := suite.Rules(options.Subject); err != nil {
 		return nil, err
 	}
-	if err := suite.checkNames(options.Only); err != nil {
+	if err := suite.CheckNames(options.Only); err != nil {
 		return nil, err
 	}
 	b := &batch{Options: options, suite: suite, progress: make([]int, len(targets))}
@@ -108,7 +109,7 @@ func (b *batch) grade(ctx context.Context, index int, target Target) (report.Ser
 	}
 	job := &Job{
 		Target: target, Dir: filepath.Join(b.Dir, cmp.Or(target.Folder, target.Name)),
-		Flags: b.Flags, Subject: b.Subject, batch: b, index: index,
+		Flags: slices.Concat(target.Flags, b.Flags), Subject: b.Subject, batch: b, index: index,
 	}
 	if err := os.MkdirAll(job.Dir, 0o750); err != nil {
 		return report.Server{}, err

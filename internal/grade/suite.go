@@ -50,10 +50,11 @@ func (s Suite) NotGraded(subject int, why StartError) (report.Server, error) {
 type Scenario struct {
 	Name  string
 	About string
+	Rules []string // The ids of the rules that it tests.
 }
 
-// checkNames returns an error if a name is not that of a scenario.
-func (s Suite) checkNames(names []string) error {
+// CheckNames returns an error if a name is not that of a scenario.
+func (s Suite) CheckNames(names []string) error {
 	var known []string
 	for _, sc := range s.Scenarios {
 		known = append(known, sc.Name)

@@ -8,23 +8,28 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"example.com/rewind/internal/submission"
 )
 
 // A Target is a server to grade: a program to start, or the address of one that runs.
 type Target struct {
 	Name    string // Unique in its batch.
 	Folder  string // For its recordings; by default its name.
+	Source  string // The path that the user gave.
 	Program string
 	Address string
+	Flags   []string // For this program alone, before [Options.Flags].
 }
 
-// Targets names the servers at these paths and addresses. A path is a program, or
-// a folder that holds a file called programName. A folder without one is still a target, whose
+// Targets names the servers at these paths and addresses. A path is a program, an archive,
+// or a folder that holds a file called programName. A folder without one is still a target, whose
 // result says so; a path that does not exist is taken for a typing mistake.
 func Targets(programName string, paths, addresses []string) ([]Target, error) {
 	var targets []Target
 	var folders [][]string // The names on the way to each program.
 	for _, path := range paths {
+		source := filepath.Clean(path)
 		info, err := os.Stat(path)
 		if err != nil {
 			return nil, err
@@ -38,7 +43,8 @@ func Targets(programName string, paths, addresses []string) ([]Target, error) {
 		if slices.ContainsFunc(targets, func(t Target) bool { return t.Program == path }) {
 			continue
 		}
-		targets = append(targets, Target{Program: path})
+		targets = append(targets, Target{Source: source, Program: path})
+		path, _ = submission.CutArchiveSuffix(path)
 		folders = append(folders, strings.Split(strings.TrimSuffix(path, "/"+programName), "/"))
 	}
 	for i := range targets {
@@ -48,7 +54,7 @@ func Targets(programName string, paths, addresses []string) ([]Target, error) {
 		if _, _, err := net.SplitHostPort(address); err != nil {
 			return nil, fmt.Errorf("a server's address is HOST:PORT, not %q", address)
 		}
-		targets = append(targets, Target{Name: address, Address: address})
+		targets = append(targets, Target{Name: address, Source: address, Address: address})
 	}
 	taken := map[string]bool{"report.html": true, "report.json": true, "marks.csv": true, "junit.xml": true}
 	named := map[string]bool{}

@@ -22,21 +22,28 @@ const (
 //go:embed page.html
 var pageSource string
 
-var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
+var pageTemplate = template.Must(template.New("page").Funcs(pageFuncs).Parse(pageSource))
+
+// pageFuncs are for the class's page and for each student's.
+var pageFuncs = template.FuncMap{
 	"line":     safetext.Line[string],
+	"lines":    safetext.Lines,
+	"points":   pointsText,
+	"verdict":  verdictOf,
 	"headline": headline,
 	"place":    place,
 	"view":     viewCommand,
 	"exhibit":  exhibitText,
 	"why":      whyUntested,
 	"mark":     func(v inspect.Verdict) string { return marks[string(v)] },
-}).Parse(pageSource))
+}
 
 type page struct {
 	Title   string
 	Columns []pageColumn
 	Musts   int
 	Others  int
+	Marked  bool // Whether a course file gave points.
 	Rows    []pageRow
 }
 
@@ -96,7 +103,7 @@ func HTML(out io.Writer, title string, servers []Server) error {
 			}
 			row.Cells = append(row.Cells, cell)
 		}
-		p.Rows = append(p.Rows, row)
+		p.Rows, p.Marked = append(p.Rows, row), s.Mark != nil
 	}
 	return pageTemplate.Execute(out, p)
 }

@@ -27,6 +27,12 @@ type Server struct {
 	CommandLine string `json:"command_line,omitempty"`
 	// Idle is what the program used while its clients sent nothing, if that could be measured.
 	Idle *IdleUse `json:"idle,omitempty"`
+	// Seconds is how long the grading took.
+	Seconds float64 `json:"seconds,omitempty"`
+	// Mark holds the points that a course file gives.
+	Mark *Mark `json:"mark,omitempty"`
+	// Page is the student's own page, as a path from the output folder.
+	Page string `json:"page,omitempty"`
 	// Output is the end of what the server program printed.
 	Output []string `json:"output,omitempty"`
 }

@@ -57,7 +57,7 @@ func TestTerminalGroupsRepeats(t *testing.T) {
 }
 
 func TestMarkSheetHoldsNoFormula(t *testing.T) {
-	text := written(t, func(w io.Writer) error { return report.CSV(w, class()) })
+	text := written(t, func(w io.Writer) error { return report.CSV(w, class(), report.MarkedCSV) })
 	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
 	if err != nil {
 		t.Fatal(err)
@@ -75,10 +75,12 @@ func TestJUnitAndJSONParse(t *testing.T) {
 		var got struct {
 			Tests    int `xml:"tests,attr"`
 			Failures int `xml:"failures,attr"`
-			Skipped  int `xml:"skipped,attr"`
+			Skipped  []struct {
+				Message string `xml:"message,attr"`
+			} `xml:"testsuite>testcase>skipped"`
 		}
 		err := xml.Unmarshal([]byte(written(t, func(w io.Writer) error { return report.JUnit(w, class(), strict) })), &got)
-		if err != nil || got.Tests != 4 || got.Failures != failures || got.Skipped != 1 {
+		if err != nil || got.Tests != 4 || got.Failures != failures || len(got.Skipped) != 1 || got.Skipped[0].Message != "untested: The traffic did not use this rule." {
 			t.Errorf("strict %v: got %+v, %v", strict, got, err)
 		}
 	}
@@ -86,6 +88,29 @@ func TestJUnitAndJSONParse(t *testing.T) {
 	err := json.Unmarshal([]byte(written(t, func(w io.Writer) error { return report.JSON(w, class()) })), &got)
 	if err != nil || got.Servers[0].Name != nasty || len(got.Servers[0].Rules[0].Findings) != 5 {
 		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestJUnitHasOnlyWhatJenkinsAllows(t *testing.T) {
+	// These are the attributes that we write, of those that the schema of the xUnit plugin allows.
+	allowed := map[string]string{
+		"testsuites": "tests failures errors time", "testsuite": "name tests failures errors time skipped",
+		"testcase": "classname name time", "failure": "message type", "skipped": "message type", "system-out": "",
+	}
+	servers := class()
+	servers[0].Seconds = 3e-7
+	decoder := xml.NewDecoder(strings.NewReader(written(t, func(w io.Writer) error { return report.JUnit(w, servers, true) })))
+	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
+		element, ok := token.(xml.StartElement)
+		var names []string
+		for _, a := range element.Attr {
+			if names = append(names, a.Name.Local); a.Name.Local == "time" && !regexp.MustCompile(`^\d+\.\d{3}$`).MatchString(a.Value) {
+				t.Errorf("a time is %q", a.Value)
+			}
+		}
+		if want, known := allowed[element.Name.Local]; ok && (!known || strings.Join(names, " ") != want) {
+			t.Errorf("<%s> has the attributes %v, want %s", element.Name.Local, names, want)
+		}
 	}
 }
 

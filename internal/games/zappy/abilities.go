@@ -6,6 +6,7 @@ import (
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/branch"
 	"example.com/rewind/internal/cast"
+	"example.com/rewind/internal/course"
 	"example.com/rewind/internal/demo"
 	"example.com/rewind/internal/games/zappy/draw"
 	"example.com/rewind/internal/grade"
@@ -39,6 +40,7 @@ var (
 	_ profile.CommandNamer    = Game{}
 	_ branch.StaleAnswerer    = Game{}
 	_ grade.Gradable          = Game{}
+	_ course.Planner          = Game{}
 	_ demo.Planner            = Game{}
 	_ cast.Castable           = Game{}
 
