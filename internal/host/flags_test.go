@@ -1,4 +1,4 @@
-package host
+package host_test
 
 import (
 	"strings"
@@ -10,11 +10,12 @@ import (
 	"example.com/rewind/game"
 	"example.com/rewind/games"
 	"example.com/rewind/internal/games/zappy"
+	"example.com/rewind/internal/host"
 )
 
-func parse(args string) (Options, error) {
-	var o Options
-	o.Declare(pflag.NewFlagSet("", pflag.ContinueOnError), Loopback)
+func parse(args string) (host.Options, error) {
+	var o host.Options
+	o.Declare(pflag.NewFlagSet("", pflag.ContinueOnError), host.Loopback)
 	err := o.Parse(zappy.Game{}, strings.Fields(args))
 	return o, err
 }
@@ -27,7 +28,7 @@ func TestOwnFlagsAreToldFromTheGames(t *testing.T) {
 	if diff := cmp.Diff(strings.Fields("-n seed port -x 5 -v --y=6 -c 2"), o.Args); diff != "" {
 		t.Error(diff)
 	}
-	if o.Seed != 9 || o.Port != 0 || !o.NoRecord || o.Clock != (Clock{Lockstep, -1}) {
+	if o.Seed != 9 || o.Port != 0 || !o.NoRecord || o.Clock != (host.Clock{Kind: host.Lockstep, Patience: -1}) {
 		t.Errorf("got %+v", o)
 	}
 }
@@ -87,9 +88,9 @@ func TestBotsAreFittedToTheSeats(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		var o Options
+		var o host.Options
 		var got string
-		o.Declare(pflag.NewFlagSet("", pflag.ContinueOnError), Loopback)
+		o.Declare(pflag.NewFlagSet("", pflag.ContinueOnError), host.Loopback)
 		if err := o.Parse(g, words[1:]); err != nil {
 			got = err.Error()
 		} else {
@@ -102,7 +103,7 @@ func TestBotsAreFittedToTheSeats(t *testing.T) {
 }
 
 func TestOverrideReplacesLists(t *testing.T) {
-	got := Override(zappy.Game{}, strings.Fields("-n red blue -x 20 -y 20"), strings.Fields("--x=9 -n y"))
+	got := host.Override(zappy.Game{}, strings.Fields("-n red blue -x 20 -y 20"), strings.Fields("--x=9 -n y"))
 	if diff := cmp.Diff(strings.Fields("-y 20 --x=9 -n y"), got); diff != "" {
 		t.Error(diff)
 	}
