@@ -44,8 +44,9 @@ race:
 lint:
 	golangci-lint run ./...
 	go vet ./...
-	flake8 examples/python
+	flake8 $$(find cli examples internal -name '*.py')
 	mypy --strict --cache-dir /dev/null examples/python
+	mypy --strict --cache-dir /dev/null internal/probe/python
 
 soak: plain
 	scripts/soak.sh

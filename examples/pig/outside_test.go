@@ -73,7 +73,7 @@ func want(t *testing.T, cmd *exec.Cmd, code int, pattern string) string {
 
 func TestAGameFromAnotherModuleGetsEveryTool(t *testing.T) {
 	p := buildOutside(t)
-	want(t, p.command(t, "demo --seed 3 -o game.rwd --no-gui"), 0, `winner +red.*the replay matches.*blue rolled a 1 and lost 14 points.*pig why game.rwd`)
+	want(t, p.command(t, "demo --seed 3 -o game.rwd --no-gui"), 0, `winner +red.*the replay matches.*pig why game.rwd.*blue rolled a 1 and lost 14 points`)
 	t.Run("reading", p.testReading)
 	t.Run("pictures", p.testPictures)
 	t.Run("serve and bot", p.testServe)

@@ -171,7 +171,7 @@ func (c *Clock) Declare(fs *pflag.FlagSet, kind ClockKind) {
 	c.Kind, c.Patience = kind, 0
 	fs.Var(&c.Kind, "clock", "lockstep jumps ahead whenever every player is waiting on the server")
 	fs.Var((*patience)(&c.Patience), "patience", "how long lockstep waits for a player before going on at real speed, or "+forever+
-		"; auto is 250ms, or up to 5s while a program that rewind started is computing")
+		"; auto is 250ms, or up to 5s while a program that this command started is computing")
 }
 
 // Check refuses lockstep for a game whose clients need real time.

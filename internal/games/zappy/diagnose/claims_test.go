@@ -227,7 +227,7 @@ var lineRules = []rule{
 
 // teamRules check what is said of a whole team.
 var teamRules = []rule{
-	when(`(?:all its (\d+) players were gone by|its only player was gone at) (\d+)`, func(c *claim, m []string) bool {
+	when(`(?:its (\d+) players were all gone by|its only player was gone at) (\d+)`, func(c *claim, m []string) bool {
 		return c.teamCount(0, c.end(), kind(view.Join)) == max(1, number(m[0])) && number(m[1]) == c.Time &&
 			len(c.members(c.world(c.Step), func(view.Player) bool { return true })) == 0
 	}),

@@ -87,7 +87,7 @@ type habits [habitKinds]finding
 // note counts an occurrence. It returns the finding if the caller should add its evidence.
 func (h *habits) note(kind habit, id game.Player, at moment) *finding {
 	f := &h[kind]
-	if f.count++; f.count == 1 || f.first.after(at) {
+	if f.count++; !f.first.happened() || f.first.after(at) {
 		f.first = at
 	}
 	if id == game.Nobody {

@@ -59,7 +59,7 @@ func (j *judge) neverJoined() *inspect.Blocker {
 func (j *judge) nobodyLeft() *inspect.Blocker {
 	last := j.emptied
 	a := &account{cause: nobodyLeft, since: last, players: j.gone, during: span{j.advanced, last}}
-	a.text = fmt.Sprintf("all its %d players were gone by %s", j.joined, j.when(last))
+	a.text = fmt.Sprintf("its %d players were all gone by %s", j.joined, j.when(last))
 	if j.joined == 1 {
 		a.text = "its only player was gone at " + j.when(last)
 	}
