@@ -19,6 +19,8 @@ func init() { register(groupJudge, program.newCheckCommand) }
 
 const waiveHelp = "set this `RULE` aside, or the findings marked with this bug of the reference server (" + report.AllBugs + " for all); may be repeated"
 
+const subjectHelp = "judge by the subject of this `YEAR` (default: the newest)"
+
 type checkFlags struct {
 	program
 	inspect.CheckOptions
@@ -48,6 +50,7 @@ It exits 1 if a rule fails or, with --strict, differs.`,
 	}
 	cmd.Flags().BoolVar(&flags.Strict, "strict", false, "also exit 1 if a rule differs from the reference server, and show that evidence")
 	cmd.Flags().BoolVar(&flags.Clients, "clients", false, "judge the clients instead of the server")
+	cmd.Flags().IntVar(&flags.Subject, "subject", 0, subjectHelp)
 	cmd.Flags().BoolVar(&flags.All, "all", false, "show every finding, and how many cases each rule had")
 	cmd.Flags().StringSliceVar(&flags.waived, "waive", nil, waiveHelp)
 	cmd.Flags().StringArrayVarP(&flags.outputs, "output", "o", nil, "also write a report to `FILE`: .html, .csv, .xml (JUnit) or .json; may be repeated")

@@ -42,6 +42,17 @@ type Rule struct {
 	Reason string `json:"reason,omitempty"`
 	// BlockedBy is the id of the broken rule that kept this one from being tested.
 	BlockedBy string `json:"blocked_by,omitempty"`
+	// Unearned says why the rule would be untested if it had no findings. A waiver of its
+	// findings must not make such a rule pass.
+	Unearned string `json:"-"`
+	// Omitted counts the findings that [CheckOptions.Most] kept out of Findings.
+	Omitted []Omitted `json:"-"`
+}
+
+// Omitted counts the findings of one fault that a [Rule] does not hold.
+type Omitted struct {
+	Group, Shared string // As in [Finding].
+	Count         int
 }
 
 // Settle computes the verdict from the findings and the number of checked cases. A rule
@@ -106,6 +117,10 @@ type Judgement struct {
 type CheckOptions struct {
 	Clients bool // Judge the clients instead of the server.
 	Subject int  // The year of the specification to judge by. 0 means the newest.
+	// Most is how many findings of each fault a rule needs to hold. 0 means all of them.
+	Most int
+	// Overflow is given the other findings, with the id of their rule. It may be nil.
+	Overflow func(rule string, f Finding)
 }
 
 // A Checker is a game that can judge traffic against its protocol.

@@ -10,6 +10,9 @@ import (
 
 // Check implements [inspect.Checker].
 func (Game) Check(h record.Header, traffic func(yield func(record.Line) bool), options inspect.CheckOptions) (inspect.Judgement, error) {
+	if _, err := check.RulesOf(options.Subject); err != nil {
+		return inspect.Judgement{}, err
+	}
 	return check.Check(h, traffic, options), nil
 }
 

@@ -118,13 +118,13 @@ func TestKnownFaultsInTheField(t *testing.T) {
 			"move-axes": nil, "ritual-notice-all": {1091}, "ritual-result": {1696}, "eject-result": {194},
 		},
 		"sigmapitech-commands": {
-			"gui-answers": {108, 109, 110}, "gui-events": {292, 305, 318, 332, 413, 1085, 982}, "sound-direction": {448, 516, 688, 765},
+			"gui-answers": {108, 109, 110}, "gui-events": {292, 318, 1085}, "sound-direction": {448, 516, 688, 765},
 			"eject-direction": {971}, "line-framing": {1112}, "queue-limit": nil, "food-life": nil,
 			"gui-hash": {978, 979, 980, 1817}, "ritual-result": {1820},
 		},
 		"neo-jgrec-commands": {
-			"gui-events": {244, 253, 262, 1734}, "ritual-end": {1738}, "reply-format": {1739}, "set": {461}, "broadcast-delivery": {471}, "gui-join": {303},
-			"sound-direction": {817, 880, 935}, "eject-direction": {1119}, "gui-hash": {245}, "gui-answers": {324, 1001, 1232},
+			"gui-events": {245, 253, 262}, "ritual-end": {1738}, "reply-format": {1739}, "set": {461}, "broadcast-delivery": {471}, "gui-join": {303},
+			"sound-direction": {817, 880, 935}, "eject-direction": {1119}, "gui-hash": {245}, "gui-answers": {324, 1232},
 			"bad-arguments": {523}, "command-clock": {398},
 		},
 		"neo-jgrec-crash": {"stays-up": {410}},
@@ -148,9 +148,9 @@ func TestKnownFaultsInTheField(t *testing.T) {
 func TestNoOtherRuleFailsInTheField(t *testing.T) {
 	for name, want := range map[string]string{
 		"dfmy-commands":        "join-reply look-order sound-direction eject-direction eject-eggs gui-format gui-hash gui-answers",
-		"neo-jgrec-commands":   "queue-order reply-format unknown-command set look-order broadcast-delivery sound-direction eject-direction ritual-end gui-hash gui-answers gui-events",
+		"neo-jgrec-commands":   "queue-order reply-format unknown-command set resource-density look-order broadcast-delivery sound-direction eject-direction ritual-end gui-hash gui-answers gui-events",
 		"neo-jgrec-crash":      "stays-up resource-density look-order gui-hash gui-events",
-		"sigmapitech-commands": "queue-limit line-framing look-order food-life broadcast-delivery sound-direction eject-direction gui-hash gui-answers gui-events",
+		"sigmapitech-commands": "queue-limit line-framing food-life broadcast-delivery sound-direction eject-direction gui-hash gui-answers gui-events",
 	} {
 		l, _ := capture(t, testkit.Path(t, "zappy/field/"+name+".tsv.zst"))
 		if got := strings.Join(broken(l.judge(inspect.CheckOptions{}), inspect.Fail), " "); got != want {

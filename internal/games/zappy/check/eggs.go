@@ -4,289 +4,216 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/rewind/internal/games/zappy/traffic"
 	"example.com/rewind/internal/games/zappy/wire"
+)
+
+var (
+	eggUntold      = breaks(ruleGUIEvents, "the egg of a Fork is not announced")
+	falseEgg       = breaks(ruleGUIEvents, "enw names a parent that laid no egg")
+	noSuchEgg      = breaks(ruleGUIEvents, "ebo or edi names an egg that is not there")
+	wrongEggTold   = breaks(ruleGUIEvents, "ebo names another egg than the one that hatched")
+	hatchingUntold = breaks(ruleGUIEvents, "a hatching is not announced")
+	hatchesAlone   = breaks(ruleGUIEvents, "an egg hatches though nobody joins")
+	bornOffEgg     = breaks(ruleJoinSpawn, "a player is not born on its egg")
+	bornOfRivalEgg = breaks(ruleJoinSpawn, "a player hatches from another team's egg")
+	eggElsewhere   = breaks(ruleForkEgg, "an egg is not laid on its parent's tile")
+	eggsMisnamed   = breaks(ruleIDs, "eggs are not numbered from 0 as they are laid")
+	startEggParent = breaks(ruleGUIStartEggs, "a starting egg has a parent")
+	otherJoinLines = differs(ruleGUIJoin, anyGUIExtras, "a join is announced in another way")
+
+	triedHatching = decides(ruleJoinSpawn, "a player that hatches from an announced egg")
+	triedEgg      = decides(ruleForkEgg, "an egg that is announced")
+
+	namesWrongEggs = newTrait()
 )
 
 // An egg is one that the GUI was told of.
 type egg struct {
-	id         int32
-	at         wire.Point
-	team       string // If its parent is known.
-	laid, gone int32  // Its enw, and its ebo or edi or -1.
-	destroyed  bool
-	doubt      moment // From when it may be gone unannounced.
-	wrongly    bool   // Destroyed by no Eject.
+	laid, gone *sign
+	team       string // If it is known.
+	doubted    bool   // It may be gone unannounced.
 }
 
-// judgeEggs follows every egg from its enw to its ebo or edi.
-func (c *checker) judgeEggs() {
-	c.eggs = nil
-	lying := map[int32]*egg{}
-	used := map[int32]bool{}
-	c.eggsKnown = c.gui.greeted && slices.ContainsFunc(c.signs[:c.gui.greeting], func(g sign) bool { return g.tag == wire.Enw }) && !c.gui.garbled[wire.Enw]
-	var hatchings []hatching
-	for i := range c.signs {
-		g := &c.signs[i]
-		e := lying[g.n]
-		switch {
-		case g.doubted || g.tag != wire.Enw && g.tag != wire.Ebo && g.tag != wire.Edi:
-		case g.tag == wire.Enw:
-			lying[g.n] = c.lay(int32(i), e, used[g.n])
-			used[g.n] = true
-		case e == nil:
-			c.expect(ruleGUIEvents, !c.eggsKnown && !used[g.n], g.ref, g.tag.String()+" names an egg that is not there", "an egg that was announced and still lies")
-			if used[g.n] = true; g.tag == wire.Ebo {
-				hatchings = append(hatchings, hatching{int32(i), nil})
-			} else {
-				c.eggs = append(c.eggs, &egg{laid: -1, gone: int32(i), destroyed: true, wrongly: true})
-			}
-		default:
-			delete(lying, g.n)
-			if e.gone, e.destroyed = int32(i), g.tag == wire.Edi; e.destroyed {
-				c.judgeDestruction(e)
-			} else {
-				hatchings = append(hatchings, hatching{int32(i), e})
-			}
+type nursery struct {
+	teams    map[string]*team
+	eggs     map[int]*egg // Those that lie on the map.
+	nextEgg  int
+	eggsTold bool    // The greeting lists eggs.
+	eggsLost bool    // The model may lack some, or hold some that are gone.
+	births   []*sign // The latest pnw.
+	unpaired []*sign // The latest pnw and ebo that have no partner.
+
+	misborn, misnamed int // See [world.misplacedBirth].
+}
+
+func newNursery() nursery { return nursery{teams: map[string]*team{}, eggs: map[int]*egg{}} }
+
+// eggsKnown reports whether the model has just the eggs that lie on the map.
+func (w *world) eggsKnown() bool {
+	return w.eggsTold && !w.eggsLost && !w.garbled[wire.Enw] && !w.garbled[wire.Ebo] && !w.garbled[wire.Edi] &&
+		!w.known(eggUntold, noSuchEgg, wrongEggTold, hatchingUntold, bornOffEgg, eggElsewhere)
+}
+
+// sureEgg returns an egg that surely lay on a tile at a moment, or nil.
+func (w *world) sureEgg(t *tile, at *when) *egg {
+	t.eggs = slices.DeleteFunc(t.eggs, func(e *egg) bool { return e.gone != nil && e.gone.at.to < w.judged-w.delay })
+	for _, e := range t.eggs {
+		if !e.doubted && e.laid.at.before(at) && (e.gone == nil || at.to < e.gone.at.from) {
+			return e
 		}
 	}
-	c.judgeHatchings(hatchings)
-	c.judgeSurvivors()
-	c.eggCrowd = newCrowd()
-	for _, e := range c.eggs {
-		if e.laid >= 0 {
-			c.eggCrowd.add(c.eggLeg(e))
+	return nil
+}
+
+func (w *world) eggAnnounced(g *sign) {
+	e := w.eggs[g.Egg]
+	if g.Tag == wire.Enw {
+		w.laid(g, e)
+		return
+	}
+	if delete(w.eggs, g.Egg); e != nil {
+		e.gone = g
+	} else if w.eggsTold && !w.eggsLost && !w.garbled[wire.Enw] && !w.follows(noSuchEgg, eggUntold) && w.now < w.over {
+		w.fail(noSuchEgg, g.line, "an egg that was announced and still lies", "")
+	}
+	if g.Tag == wire.Edi {
+		w.destroyed(g, e)
+		return
+	}
+	g.egg = e
+	w.pairHatching(g)
+	w.later(judging, func() {
+		if g.partner == nil && e != nil && w.told(g.at.from) && !w.garbled[wire.Pnw] && !w.follows(hatchesAlone, joinUntold) && w.style.Language == traffic.English {
+			w.fail(hatchesAlone, g.line, "one ebo for each pnw", "")
 		}
-	}
-	for _, k := range c.players() {
-		for i := range k.orders {
-			if o := &k.orders[i]; o.Verb == wire.Fork && o.fate == done && o.sign < 0 && k.player != nil && c.at(o.reply) > c.from {
-				c.eggCrowd.add(leg{maybe: span{o.span.lo, dusk}})
-			}
-		}
-	}
-	c.eggCrowd.seal()
-}
-
-func (c *checker) eggLeg(e *egg) leg {
-	// An egg may be laid when its Fork starts, and announced when it ends.
-	l := leg{e.at, true, span{c.notBefore(c.soonest[e.laid] - c.clock.running(43, c.seen[e.laid])), dusk}, span{momentOf(e.laid) + 1, e.doubt}}
-	if int(e.laid) < c.gui.greeting {
-		l.maybe.lo = dawn
-	}
-	if e.gone >= 0 {
-		l.maybe.hi, l.surely.hi = momentOf(e.gone)+2, min(e.doubt, c.notBefore(c.soonest[e.gone]))
-	}
-	return l
-}
-
-func (c *checker) lay(i int32, twin *egg, reused bool) *egg {
-	g := &c.signs[i]
-	if twin != nil && twin.at == c.point(g) {
-		return twin // Announced twice, which the orders show.
-	}
-	e := &egg{id: g.n, at: c.point(g), laid: i, gone: -1, doubt: dusk}
-	if twin != nil {
-		twin.doubt, c.eggsKnown = momentOf(i), false
-	}
-	if c.untouched {
-		c.expect(ruleIDs, !reused && int(g.n) == c.laid, g.ref, "eggs are not numbered from 0 as they are laid", "the next number")
-		c.laid = int(g.n) + 1
-	}
-	if len(c.flags.Teams) == 1 {
-		e.team = c.flags.Teams[0]
-	}
-	if g.who >= 0 {
-		parent := c.cast[g.who]
-		e.team = parent.team
-		c.judgeNest(e, parent)
-	}
-	c.eggs = append(c.eggs, e)
-	return e
-}
-
-// judgeNest checks that an egg lies where its parent was at some time during the Fork.
-func (c *checker) judgeNest(e *egg, parent *player) {
-	g := &c.signs[e.laid]
-	at := momentOf(e.laid)
-	start := dawn
-	if parent.conn != nil {
-		if n := slices.IndexFunc(parent.conn.orders, func(o order) bool { return o.sign == e.laid }); n >= 0 {
-			start = parent.conn.orders[n].span.lo
-		}
-	}
-	switch {
-	case len(parent.legsDuring(instant(at))) == 0:
-	case !parent.maybeOn(e.at, span{start, at}):
-		c.fault(ruleForkEgg, g.ref, gistStrayEgg, c.tileText(parent.legsDuring(instant(at))[0].Point), "")
-	default:
-		c.expect(ruleForkTiming, parent.maybeOn(e.at, instant(at)), g.ref, "an egg is laid where its parent was when Fork started", "the tile that it is on at the end")
-	}
-}
-
-func (c *checker) judgeDestruction(e *egg) {
-	g := &c.signs[e.gone]
-	at := pose{Point: e.at, placed: true}
-	all := c.ejectionsAt(c.seen[e.gone])
-	for _, x := range all {
-		if x.mayBeOn(at) {
-			x.eggs++
-			c.pass(ruleEjectEggs)
-			return
-		}
-	}
-	e.wrongly = true
-	switch age := c.seen[e.gone] - c.seen[e.laid]; {
-	case c.pexAround(e.gone) != nil:
-		c.fault(ruleEjectEggs, g.ref, gistOtherEggs, "only those on the ejector's tile", "", c.signs[e.laid].ref)
-	case c.seen[e.gone] >= c.over-c.patience || !c.closed && len(c.pexes) == 0 && !c.arrivesNear(e.gone):
-	case c.timed && age > c.clock.longest(600, c.seen[e.gone], c.seen[e.gone]) && !c.arrivesNear(e.gone):
-		c.fault(ruleForkTiming, g.ref, "an egg expires", "it to lie until it hatches", "", c.signs[e.laid].ref)
-	case c.closed || c.arrivesNear(e.gone):
-		c.fault(ruleGUIEvents, g.ref, "edi is sent though no Eject met that egg", "edi only for an egg that is destroyed", "", c.signs[e.laid].ref)
-	}
-}
-
-func (c *checker) arrivesNear(i int32) bool {
-	first, limit := c.cluster(int(i))
-	return first > 0 && c.signs[first-1].tag == wire.Pnw || limit < len(c.signs) && c.signs[limit].tag == wire.Pnw
-}
-
-type hatching struct {
-	sign int32
-	egg  *egg // Nil if it was never announced.
-}
-
-// judgeHatchings pairs each join with the ebo that stands next to it.
-func (c *checker) judgeHatchings(hatchings []hatching) {
-	born := slices.DeleteFunc(slices.Clone(c.cast), func(p *player) bool {
-		return !p.fresh || p.team == "server" && c.staged(cueSound)
 	})
-	slices.SortFunc(born, func(a, b *player) int { return int(a.born - b.born) })
-	beside := func(h hatching, p *player) bool {
-		return abs(h.sign-p.born) <= 8 && abs(c.seen[h.sign]-c.seen[p.born]) <= c.patience
-	}
-	for n, p := range born {
-		for len(hatchings) > 0 && hatchings[0].sign < p.born && !beside(hatchings[0], p) {
-			c.strayHatching(hatchings[0])
-			hatchings = hatchings[1:]
-		}
-		// Where one ebo is missing, the next player's must not be taken for it.
-		if len(hatchings) > 0 && beside(hatchings[0], p) && (len(hatchings) >= len(born)-n || n+1 == len(born) || hatchings[0].sign < born[n+1].born) {
-			c.judgeHatching(p, hatchings[0])
-			hatchings = hatchings[1:]
-		} else {
-			c.hatchedUnannounced(p)
-		}
-	}
-	for _, h := range hatchings {
-		c.strayHatching(h)
-	}
 }
 
-func (c *checker) strayHatching(h hatching) {
-	unannounced := slices.ContainsFunc(c.players(), func(k *conn) bool { return k.player == nil || k.player.born < 0 })
-	if h.egg != nil && int(h.sign) > c.gui.greeting+2 && int(h.sign) < len(c.signs)-4 && !c.gui.garbled[wire.Pnw] && !unannounced {
-		c.fault(ruleGUIEvents, c.signs[h.sign].ref, "an egg hatches though nobody joins", "one ebo for each pnw", "")
-	}
-}
-
-func (c *checker) hatchedUnannounced(p *player) {
-	g := &c.signs[p.born]
-	if int(p.born)+4 >= len(c.signs) && !c.told(c.seen[p.born]) {
-		c.eggsKnown = false
+func (w *world) laid(g *sign, twin *egg) {
+	if twin != nil && twin.laid.At == g.At {
 		return
 	}
-	if !c.gui.garbled[wire.Ebo] {
-		c.fault(ruleGUIEvents, g.ref, "a hatching is not announced", `"ebo #e" beside it`, "none for "+c.quote(g.ref))
-	}
-	c.doubtEggs(p)
-}
-
-// doubtEggs gives up on the eggs from which a player may have hatched.
-func (c *checker) doubtEggs(p *player) {
-	for _, e := range c.eggs {
-		if e.laid >= 0 && e.laid < p.born {
-			e.doubt = min(e.doubt, p.life.lo)
-		}
-	}
-}
-
-func (c *checker) judgeHatching(p *player, h hatching) {
-	g := &c.signs[p.born]
-	if h.sign > p.born+1 && c.signs[p.born+1].tag == wire.Pin && h.sign == p.born+2 {
-		c.pass(ruleGUIJoin)
-	} else {
-		c.prefer(ruleGUIJoin, false, g.ref, anyGUIExtras, "a join is announced in another way", "pnw, pin, ebo")
-	}
-	if h.egg == nil {
-		c.doubtEggs(p)
+	if twin != nil || len(w.eggs) >= maxEggs || !w.geometry.Contains(g.At) {
+		w.eggsLost = true
 		return
 	}
-	laid, hatched := c.signs[h.egg.laid].ref, c.signs[h.sign].ref
-	switch {
-	case h.egg.at != c.point(g) && slices.ContainsFunc(c.eggs, func(e *egg) bool {
-		return e.laid >= 0 && e.laid < p.born && e.at == c.point(g) && c.repeats[gistNoSuchEgg] > 0
-	}):
-		c.fault(ruleGUIEvents, hatched, gistWrongEbo, "an egg on "+c.tileText(c.point(g)), "", g.ref, laid)
-		c.doubtEggs(p)
-	case h.egg.at != c.point(g):
-		c.fault(ruleJoinSpawn, g.ref, gistOffEgg, c.tileText(h.egg.at), "", laid, hatched)
-		c.doubtEggs(p)
-	case h.egg.team != "" && h.egg.team != p.team && (p.conn == nil || p.conn.team == p.team):
-		c.fault(ruleJoinSpawn, g.ref, "a player hatches from another team's egg", "an egg of "+quoted(p.team), "one of "+quoted(h.egg.team), laid, hatched)
-	default:
-		c.pass(ruleJoinSpawn)
+	e, t := &egg{laid: g}, w.tile(g.At)
+	w.eggs[g.Egg], t.eggs, w.eggsTold = e, append(t.eggs, e), w.eggsTold || g.early
+	if len(w.style.Flags.Teams) == 1 {
+		e.team = w.style.Flags.Teams[0]
 	}
-}
-
-const gistNoSuchEgg = "ebo names an egg that is not there"
-
-// judgeSurvivors finds eggs that lay through an Eject.
-func (c *checker) judgeSurvivors() {
-	nests := map[wire.Point][]*egg{}
-	for _, e := range c.eggs {
-		if e.laid >= 0 {
-			nests[e.at] = append(nests[e.at], e)
+	if w.untouched {
+		if w.expect(g.Egg == w.nextEgg || g.early, eggsMisnamed, g.line, fmt.Sprintf("#%d", w.nextEgg)); g.early && len(w.living) == 0 {
+			w.expect(g.Player == -1, startEggParent, g.line, "#-1")
 		}
 	}
-	for _, x := range c.ejections {
-		at, placed := x.tile()
-		if !placed || x.o != nil && (x.o.mayHaveActed() || !x.o.valid() || !c.told(x.to)) || x.o == nil && !c.told(x.to) && int(x.sign)+8 > len(c.signs) {
-			for _, e := range c.eggs {
-				if e.laid >= 0 && e.gone < 0 && c.gui.garbled[wire.Edi] || e.laid >= 0 && e.gone < 0 && !c.told(x.to) && x.mayBeOn(pose{Point: e.at, placed: true}) {
-					e.doubt = min(e.doubt, x.span(c).lo)
-				}
+	if w.nextEgg = max(w.nextEgg, g.Egg+1); g.early && len(w.living) == 0 {
+		return
+	}
+	g.of = w.byID[g.Player]
+	w.later(linking, func() { w.linkEgg(g, e) })
+	w.later(judging, func() { w.judgeEgg(g) })
+}
+
+// linkEgg pairs an egg with its Fork. One that has none may have given any team a slot.
+func (w *world) linkEgg(g *sign, e *egg) {
+	team := ""
+	if p := g.of; p != nil {
+		for _, a := range p.unshown {
+			if a.Verb == wire.Fork && a.laid == nil && a.fate != refused && a.sent.At <= g.line.At && (g.act == nil || g.act.fate != done && a.fate == done) {
+				g.act = a
 			}
-			continue
 		}
-		c.judgeSurvivorsOf(x, nests[at])
+		if g.act != nil || p.conn == 0 && !g.early && !w.known(falseEgg) {
+			team, e.team = p.team, p.team
+		}
+	}
+	if g.act != nil {
+		g.act.laid = g
+		return
+	}
+	at := g.at
+	at.from -= w.usual(wire.Fork.Cost()+1, at.to, at.to)
+	w.changeSlots(team, change{at: &at, delta: wire.Stock{1}})
+}
+
+func (w *world) judgeEgg(g *sign) {
+	p, a := g.of, g.act
+	switch {
+	case p == nil || g.early || !p.linked() || w.everCued(cueFork):
+	case a == nil && p.hello != nil && !w.known(slotReturns):
+		w.fail(falseEgg, g.line, "the player whose Fork it is", "")
+	case a == nil || a.fate != done:
+	case p.mayBeOn(g.At, &when{from: a.at.from, to: g.at.to}):
+		w.earn(triedEgg)
+		w.pass(ruleForkTiming)
+	case !w.follows(eggElsewhere, falseEgg, pushUntold):
+		w.fail(eggElsewhere, g.line, w.spotText(a.last.spot), "", a.sent, a.reply)
 	}
 }
 
-func (c *checker) judgeSurvivorsOf(x *ejection, nest []*egg) {
-	s := x.span(c)
-	if x.sign >= 0 {
-		s.hi = max(min(s.hi, momentOf(x.sign)+2*moment(len(nest)+16)), s.lo)
-	}
-	var survivors []*egg
-	for _, e := range nest {
-		if l := c.eggLeg(e); l.surely.lo <= s.lo && e.doubt >= s.hi && (e.gone < 0 || momentOf(e.gone) > s.hi && c.soonest[e.gone] > x.to) {
-			survivors = append(survivors, e)
-			e.doubt = s.lo
+// pairHatching pairs a pnw with the ebo that stands next to it, whichever comes first.
+func (w *world) pairHatching(g *sign) {
+	const reach = 8
+	w.unpaired = slices.DeleteFunc(w.unpaired, func(old *sign) bool { return old.partner != nil || old.serial < g.serial-reach })
+	for _, other := range slices.Backward(w.unpaired) {
+		pnw, ebo := g, other
+		if g.Tag == wire.Ebo {
+			pnw, ebo = other, g
+		}
+		// A pnw of the greeting has no ebo of its own.
+		if sameTile := ebo.egg != nil && ebo.egg.laid.At == pnw.At; other.Tag != g.Tag && (sameTile || !pnw.early || pnw.of.conn != 0) {
+			if g.partner = other; sameTile {
+				break
+			}
 		}
 	}
-	if len(survivors) == 0 || c.gui.garbled[wire.Edi] {
+	if w.unpaired = append(w.unpaired, g); g.partner != nil {
+		g.partner.partner = g
+	}
+}
+
+// judgeHatching compares a newcomer with the egg that is said to have hatched.
+func (w *world) judgeHatching(p *player, g *sign) {
+	if !w.geometry.Contains(g.At) || w.style.Language != traffic.English {
 		return
 	}
-	e := survivors[0]
-	f := &finding{
-		rule: ruleEjectEggs, gist: gistSurvives, bug: bugEggsSurvive, context: []ref{c.signs[e.laid].ref},
-		expected: fmt.Sprintf(`"edi #%d" for the egg on %s`, e.id, c.tileText(e.at)), found: "none",
+	h, here := g.partner, w.tile(g.At)
+	lying := slices.ContainsFunc(here.eggs, func(e *egg) bool {
+		return e.laid.line.Index < g.line.Index && (e.gone == nil || e.gone.line.Index > g.line.Index) && (e.team == "" || e.team == p.team)
+	})
+	if h == nil {
+		// A server may have no eggs for its first slots, or let in one player too many.
+		if lying && w.eggsTold && w.told(g.line.At) && !w.garbled[wire.Ebo] && !w.follows(hatchingUntold, wrongSlotCount) {
+			w.fail(hatchingUntold, g.line, `"ebo #e" beside it`, "none for "+quoted(g.line.Text))
+		}
+		w.eggsLost = w.eggsLost || lying
+		return
 	}
-	if x.o != nil {
-		f.at, f.context = x.o.reply, append(f.context, x.o.sent)
-	} else {
-		f.at = c.signs[x.sign].ref
+	w.expect(h.line.Index > g.line.Index, otherJoinLines, g.line, "pnw, pin, ebo")
+	switch {
+	case h.egg == nil:
+		w.hindered(ruleJoinSpawn, noSuchEgg)
+	case h.egg.laid.At != g.At:
+		w.misplacedBirth(g, h, lying || !w.eggsTold || w.known(noSuchEgg))
+	case h.egg.team != "" && h.egg.team != p.team && !w.follows(bornOfRivalEgg, wrongTeamTold, wrongEggTold, falseEgg):
+		w.fail(bornOfRivalEgg, g.line, "an egg of "+quoted(p.team), "one of "+quoted(h.egg.team), h.egg.laid.line, h.line)
+	default:
+		w.earn(triedHatching)
 	}
-	c.file(f)
+}
+
+// misplacedBirth takes a player that is not born on the egg that ebo names. If another egg may lie
+// on its tile, the ebo may be false instead. Both faults are the same every time, so most cases decide.
+func (w *world) misplacedBirth(g, h *sign, otherEgg bool) {
+	w.eggsLost, w.misborn, w.misnamed = true, w.misborn+count(!otherEgg), w.misnamed+count(otherEgg)
+	switch w.learned.shown[namesWrongEggs] = w.misnamed >= w.misborn; {
+	case w.follows(bornOffEgg, eggElsewhere):
+	case w.known(namesWrongEggs):
+		w.fail(wrongEggTold, h.line, "an egg on "+tileText(g.At), "", g.line, h.egg.laid.line)
+		w.hindered(ruleJoinSpawn, wrongEggTold)
+	default:
+		w.fail(bornOffEgg, g.line, tileText(h.egg.laid.At), "", h.egg.laid.line, h.line)
+	}
 }

@@ -1,245 +1,288 @@
 package check
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
-	"sort"
 
+	"example.com/rewind/internal/games/zappy/traffic"
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
-// An ejection is an Eject that ran, or may have.
+var (
+	pushAstray     = breaks(ruleEjectPush, "a player is not pushed one tile the way the ejector faces")
+	pushUntold     = breaks(ruleEjectPush, "a pushed player is not told")
+	notPushed      = breaks(ruleEjectPush, "a player on the ejector's tile is not pushed")
+	pushedByNobody = breaks(ruleEjectPush, "a player is pushed though no other player on its tile ejects")
+	pushSideWrong  = breaks(ruleEjectDirection, "eject: K is not the side that the player came from")
+	pushNoSide     = breaks(ruleEjectDirection, "eject: K is not one of the four sides")
+	eggsSurvive    = shares(bugEggsSurvive, ruleEjectEggs, "Eject destroys no egg")
+	eggSurvives    = breaks(ruleEjectEggs, "an egg on the ejector's tile is not destroyed")
+	farEggBroken   = breaks(ruleEjectEggs, "Eject destroys an egg on another tile")
+	eggVanishes    = breaks(ruleForkTiming, "an egg is destroyed though no Eject met it")
+	pushTurns      = breaks(ruleEjectResult, "a pushed player is turned")
+	pushSaysKO     = breaks(ruleEjectResult, "an Eject that pushes a player says ko")
+	emptySaysOK    = differs(ruleEjectResult, anyEjectResult, "an Eject that meets nothing says ok")
+
+	triedPush     = decides(ruleEjectPush, "a push that the GUI shows")
+	triedSidePush = decides(ruleEjectDirection, "a push from the left or the right")
+	triedLinePush = decides(ruleEjectDirection, "a push from ahead or behind")
+
+	destroysEggs = newTrait()
+)
+
+// An ejection is an Eject that was sent, or a pex.
 type ejection struct {
-	by       *player // Nil for a connection that is no known player.
-	o        *order  // Nil for a ghost's.
-	sign     int32   // Its pex, or -1.
-	from, to micros
-	poses    []pose
-	victims  []*player
-	eggs     int
-	disputed bool // One of its victims may be another's.
+	act     *act
+	sign    *sign
+	victims int // Those that no other ejection can have pushed.
 }
 
-func (e *ejection) facing() wire.Facing {
-	if len(e.poses) == 0 {
-		return 0
+func (x *ejection) by() *player {
+	if x.act != nil {
+		return x.act.by
 	}
-	return e.poses[0].facing
+	return x.sign.of
 }
 
-func (e *ejection) mayBeOn(at pose) bool {
-	return !at.placed || len(e.poses) == 0 || slices.ContainsFunc(e.poses, func(p pose) bool { return !p.placed || p.Point == at.Point })
-}
-
-// tile returns where the ejector surely stood.
-func (e *ejection) tile() (wire.Point, bool) {
-	if len(e.poses) != 1 {
-		return wire.Point{}, false
+func (w *world) ejectionTime(x *ejection) when {
+	if x.act != nil {
+		return when{from: x.act.at.from, to: x.act.at.to}
 	}
-	return e.poses[0].Point, e.poses[0].placed
+	return w.during(call{sign: x.sign})
 }
 
-func (e *ejection) span(c *checker) span {
-	if e.o == nil {
-		first, limit := c.cluster(int(e.sign))
-		return span{min(momentOf(first)-1, c.notBefore(e.from)), momentOf(limit)}
+// ejectorSpot returns the pose that an ejector surely had.
+func (w *world) ejectorSpot(x *ejection) spot {
+	at := w.ejectionTime(x)
+	stays := x.by().staysAt(&at)
+	if x.act != nil && x.act.last != nil {
+		stays = x.act.stays
 	}
-	return span{e.o.span.lo, c.notAfter(c.at(e.o.reply))}
-}
-
-func (c *checker) listEjections() {
-	c.ejections = nil
-	for _, k := range c.players() {
-		for i := range k.orders {
-			o := &k.orders[i]
-			if o.Verb != wire.Eject || !o.runnable() || o.fate == refused && o.Flaw != wire.NoFlaw {
-				continue
-			}
-			e := &ejection{by: k.player, o: o, sign: o.sign, from: c.at(o.sent), to: c.at(o.reply)}
-			switch {
-			case o.unsure || o.fate == skipped:
-				_, e.to = c.doubtBounds(k, i)
-			case k.player != nil && o.reply != none:
-				e.poses = k.player.during(o)
-			}
-			e.to = min(e.to, c.left(k))
-			c.ejections = append(c.ejections, e)
+	var found *spot
+	for s := range stays {
+		switch {
+		case found == nil:
+			found = new(s.spot)
+		case found.Facing != s.Facing:
+			found.Facing = 0
 		}
+		found.placed = found.placed && s.placed && found.Point == s.Point
 	}
-	for i := range c.signs {
-		if g := &c.signs[i]; g.tag == wire.Pex && !g.claimed && (g.who < 0 || c.cast[g.who].conn == nil || c.cast[g.who].conn.hello == none) {
-			e := &ejection{sign: int32(i), from: c.soonest[i] - c.clock.longest(7, c.seen[i], c.seen[i]), to: c.seen[i]}
-			if g.who >= 0 && c.cast[g.who].conn == nil {
-				e.by = c.cast[g.who]
-				e.poses = []pose{c.ghostPose(e.by, int32(i))}
-			}
-			c.ejections = append(c.ejections, e)
-		}
+	if found == nil {
+		return spot{}
 	}
-	sort.SliceStable(c.ejections, func(i, j int) bool { return c.ejections[i].from < c.ejections[j].from })
-	c.ejectionsEnd = make([]micros, len(c.ejections))
-	var end micros
-	for i, e := range c.ejections {
-		end = max(end, e.to)
-		c.ejectionsEnd[i] = end
+	return *found
+}
+
+func (w *world) addEjection(x *ejection) {
+	if len(w.ejections) == cap(w.ejections) {
+		w.ejections = slices.DeleteFunc(w.ejections, func(old *ejection) bool { return w.ejectionTime(old).to < w.judged-2*w.delay })
+	}
+	w.ejections = append(w.ejections, x)
+}
+
+// An Eject may destroy eggs that the GUI never knew of, or is not told of.
+func (w *world) mayBreakEggs(at *when) {
+	if !w.eggsKnown() || w.known(eggsSurvive, eggSurvives) || w.gui == 0 {
+		w.changeSlots("", change{at: at, delta: wire.Stock{-unlimited}})
 	}
 }
 
-// ejectionsAt returns those that may have caused a line that arrived at that time.
-func (c *checker) ejectionsAt(t micros) []*ejection {
-	const reach = 512
-	first, _ := slices.BinarySearch(c.ejectionsEnd, t-c.patience)
-	limit := sort.Search(len(c.ejections), func(i int) bool { return c.ejections[i].from > t+c.slack })
-	var found []*ejection
-	for i, misses := limit-1, 0; i >= first && len(found) < reach && misses < 8*reach; i-- {
-		if e := c.ejections[i]; e.to >= t-c.patience {
-			found = append(found, e)
-		} else {
-			misses++
+func (w *world) ejectSent(a *act) {
+	w.addEjection(&ejection{act: a})
+	w.mayBreakEggs(&a.at)
+}
+
+func (w *world) ejectAnnounced(g *sign) {
+	x := &ejection{sign: g}
+	w.addEjection(x)
+	w.unsettle(g.of, g)
+	w.mayBreakEggs(new(w.ejectionTime(x)))
+}
+
+// ejectionsAt returns the ejections that can have caused something, other than a player's own.
+func (w *world) ejectionsAt(except *player, at *when) (found []*ejection) {
+	for _, x := range w.ejections {
+		if t := w.ejectionTime(x); x.by() != except && t.from <= at.to && t.to+w.lag >= at.from && (x.act != nil && x.act.Verb == wire.Eject || x.sign != nil && x.sign.act == nil) {
+			found = append(found, x)
 		}
 	}
 	return found
 }
 
-// explainPushes finds who pushed a player each time, and reports whether anybody did.
-func (c *checker) explainPushes(p *player) bool {
-	pushed := false
-	for k := range p.steps {
-		s := &p.steps[k]
-		if s.kind != stepPush {
-			continue
-		}
-		pushed = true
-		before, after := p.poses[k], p.poses[k+1]
-		if k+1 < len(p.steps) && p.steps[k+1].kind == stepFog && p.steps[k+1].to == s.to || k > 0 && p.steps[k-1].to > c.at(s.ref) {
-			before, after = pose{}, pose{}
-		} else if k+1 < len(p.steps) && !c.actsLate && p.steps[k+1].from < c.at(s.ref) {
-			before.facing = 0 // A turn may have taken effect already.
-		}
-		for f := wire.North; f <= wire.West && before.placed && after.placed; f++ {
-			if c.size.Forward(before.Point, f) == after.Point {
-				s.displaced = f
-			}
-		}
-		c.explainPush(p, s, before)
-	}
-	return pushed
+func (w *world) ejectionNear(except *player, at *when) bool {
+	return len(w.ejectionsAt(except, at)) > 0
 }
 
-func (c *checker) explainPush(p *player, s *step, before pose) {
-	heard, at := int(c.lines[s.ref].n), c.at(s.ref)
-	all := slices.DeleteFunc(c.ejectionsAt(at), func(e *ejection) bool { return e.by == p })
-	here := slices.DeleteFunc(slices.Clone(all), func(e *ejection) bool { return !e.mayBeOn(before) })
-	says := func(f wire.Facing) bool {
-		return f.Valid() && before.facing.Valid() && wire.EjectDirection(f, before.facing) == heard
+// pushers returns the ejections that can have begun a stay.
+func (w *world) pushers(before, s *stay) []*ejection {
+	return slices.DeleteFunc(w.ejectionsAt(s.of, s.began), func(x *ejection) bool {
+		at := w.ejectorSpot(x)
+		return at.placed && before.placed && at.Point != before.Point
+	})
+}
+
+// pushWay returns the way in which a stay's player was surely pushed, or 0.
+func (w *world) pushWay(before, s *stay) (way wire.Facing) {
+	if s.by != byPush {
+		return 0
 	}
-	if len(here) == 0 {
-		if c.told(at) && !c.doubtfulStart(at) && !c.gui.garbled[wire.Pex] && !c.cued(at, cueTell, cueTeleport) && (len(all) > 0 || c.closed || len(c.pexes) > 0) {
-			c.fault(ruleEjectPush, s.ref, "a player is pushed though no other player on its tile ejects", "nothing", "")
+	for i, x := range w.pushers(before, s) {
+		if facing := w.ejectorSpot(x).Facing; i > 0 && facing != way || !x.by().last.fixed && x.act != nil && x.act.last != nil && !x.act.last.fixed {
+			return 0
+		} else {
+			way = facing
+		}
+	}
+	return way
+}
+
+func (w *world) pushed(p *player, n *notice) {
+	if n.k != traffic.Unreadable && (n.k%2 != 1 || n.k < 1 || n.k > 7) {
+		w.fail(pushNoSide, n.line, "1, 3, 5 or 7", "")
+		n.k = traffic.Unreadable
+	}
+	// A server may push when Eject starts, and tell of it when Eject ends.
+	if w.known(actsEarly) {
+		n.at.from -= w.usual(8, w.now, w.now)
+	}
+	s := &stay{began: &n.at, by: byPush, push: n, fog: p.fogged != nil}
+	w.step(p, s)
+	w.later(judging, func() { w.judgePush(n.stay, s) })
+}
+
+func (w *world) judgePush(before, s *stay) {
+	n, pushers := s.push, w.pushers(before, s)
+	if len(pushers) == 0 {
+		if w.told(n.line.At) && w.rosterKnown() && !w.garbled[wire.Pex] && !w.cued(n.at.from, n.at.to, cueTell, cueTeleport) &&
+			!w.follows(pushedByNobody, pushUntold, pushAstray, forwardAstray, announcements[wire.Eject].untold) {
+			w.fail(pushedByNobody, n.line, "nothing", "")
 		}
 		return
 	}
-	// The best suspect agrees with what was heard and seen, and has not been used for this player.
-	rank := func(e *ejection) micros {
-		return abs(min(e.to, at+c.patience)-at) + 8*c.patience*micros(b2i(!says(e.facing()))+b2i(e.facing() != s.displaced)+b2i(slices.Contains(e.victims, p))+b2i(e.o != nil && e.o.fate == refused))
+	if len(pushers) == 1 {
+		pushers[0].victims++
 	}
-	e := slices.MinFunc(here, func(a, b *ejection) int { return int(min(max(rank(a)-rank(b), -1), 1)) })
-	e.victims, s.ejection = append(e.victims, p), e
-	unanimous := true
-	for _, other := range here {
-		other.disputed = other.disputed || len(here) > 1
-		unanimous = unanimous && other.facing() == e.facing()
-		s.from = min(s.from, other.from)
+	way := w.pushWay(before, s)
+	if !way.Valid() || s.fog {
+		return
 	}
-	if len(here) == 1 {
-		s.from = e.from
+	var context []*traffic.Line
+	if a := pushers[0].act; a != nil {
+		context = []*traffic.Line{a.sent, a.reply}
 	}
-	if unanimous || says(e.facing()) && e.facing() == s.displaced {
-		s.push = e.facing()
+	if due := w.advance(before.spot, s, way); s.seen && s.placed && due.placed && s.Point == due.Point {
+		w.earn(triedPush)
+	} else if s.seen && s.placed && due.placed {
+		w.fail(pushAstray, n.line, tileText(due.Point)+", from "+tileText(before.Point), tileText(s.Point), context...)
+		return
 	}
-	// In a scuffle, an ejector may itself have been pushed onto the tile just before.
-	unknown := slices.ContainsFunc(here, func(e *ejection) bool { return !e.facing().Valid() }) ||
-		slices.ContainsFunc(all, func(other *ejection) bool { return other.by != e.by && says(other.facing()) })
-	switch {
-	case heard == unreadable || heard%2 != 1 || heard < 1 || heard > 7:
-	case says(e.facing()):
-		c.pass(ruleEjectDirection)
-	case !unknown && before.facing.Valid() && !says(s.displaced):
-		f := c.fault(ruleEjectDirection, s.ref, "eject: K is not the side that the player came from",
-			fmt.Sprintf(`"eject: %d" for a player facing %s, pushed to the %s`, wire.EjectDirection(e.facing(), before.facing), before.facing, e.facing()), "")
-		if e.o != nil {
-			f.context = []ref{e.o.sent, e.o.reply}
-		}
+	turning := s.next != nil && s.next.by != byForward && s.next.began.from < n.line.At && (w.known(actsEarly) || w.style.Moves != traffic.Yes)
+	if !before.Facing.Valid() || turning || n.k == traffic.Unreadable || s.of.moving(n.line.At) && w.known(actsEarly) {
+		return
+	}
+	switch k := wire.EjectDirection(way, before.Facing); {
+	case k != n.k:
+		w.fail(pushSideWrong, n.line, fmt.Sprintf(`"eject: %d" for a player facing %s, pushed to the %s`, k, before.Facing, way), "", context...)
+	case k == 3 || k == 7:
+		w.earn(triedSidePush)
+	default:
+		w.earn(triedLinePush)
 	}
 }
 
-// judgeNoticeNumbers finds the directions that no position could explain.
-func (c *checker) judgeNoticeNumbers(k *conn) {
-	for _, r := range k.notices {
-		switch l := &c.lines[r]; {
-		case l.n == unreadable:
-		case l.form == wire.ReplyEject && (l.n%2 != 1 || l.n < 1 || l.n > 7):
-			c.fault(ruleEjectDirection, r, "eject: K is not one of the four sides", "1, 3, 5 or 7", "")
-		case l.form == wire.ReplyMessage && (l.n < 0 || l.n > 8):
-			c.fault(ruleSoundDirection, r, "K is no direction", "0 to 8", "")
-			l.n = unreadable
+func (w *world) pushedSomebody(a *act) bool {
+	return slices.ContainsFunc(w.ejections, func(x *ejection) bool { return x.act == a && x.victims > 0 })
+}
+
+// pushUnseen reports whether an Eject pushed somebody, and no pex can be about it.
+func (w *world) pushUnseen(a *act) bool {
+	return w.pushedSomebody(a) && !slices.ContainsFunc(w.ejections, func(x *ejection) bool {
+		return x.sign != nil && x.sign.of == a.by && x.sign.line.At >= a.at.from && x.sign.line.At <= a.at.to+w.patience
+	})
+}
+
+// judgeEject checks that an Eject cleared its tile.
+func (w *world) judgeEject(a *act) {
+	at, placed := a.tile()
+	if !placed || !w.told(a.at.to) || a.at.from < w.from {
+		return
+	}
+	t, span := w.tile(at), when{from: a.at.from, to: a.at.to + w.lag}
+	for _, s := range t.stays {
+		p := s.of
+		if p != a.by && p.present(span.from, span.to+w.patience) && s.covers(&span) && p.isOn(at, &span) && !w.wasPushed(p, &span) && !w.follows(notPushed, pushUntold, forwardAstray) {
+			w.fail(notPushed, a.reply, fmt.Sprintf(`%s to leave %s, with "eject: K"`, w.who(p.conn), tileText(at)), "that it stayed, and heard nothing", a.sent)
+			return
 		}
 	}
-}
-
-// judgeEjections checks that each Eject cleared its tile, and how it was answered.
-func (c *checker) judgeEjections() {
-	for _, e := range c.ejections {
-		if e.o == nil || e.o.mayHaveActed() || !e.o.valid() || !c.watched(e.o) || e.by == nil {
-			continue
+	e := w.sureEgg(t, &span)
+	if e != nil && !w.garbled[wire.Edi] && !w.eggsLost && !w.hindered(ruleEjectEggs, noSuchEgg, wrongEggTold, hatchingUntold, bornOffEgg, eggElsewhere) {
+		f := eggsSurvive
+		if w.style.Flags.DisplayEggs || w.known(destroysEggs) {
+			f = eggSurvives
 		}
-		at, placed := e.tile()
-		s := e.span(c)
-		stayed := placed && c.crowd.least(at, s) > 1 && c.judgeStayers(e, at, s)
-		pushed := len(e.victims) > 0 && !e.disputed
-		switch {
-		case stayed:
-		case pushed && e.o.fate == refused:
-			c.fault(ruleEjectResult, e.o.reply, "an Eject that pushes a player says ko", `"ok"`, "", e.o.sent)
-		case pushed:
-			c.pass(ruleEjectResult)
-		case placed && c.crowd.most(at, s) <= 1 && c.eggsKnown && c.eggCrowd.most(at, s) == 0 && (e.o.fate == refused || !c.eggshell(at)):
-			c.prefer(ruleEjectResult, e.o.fate == refused, e.o.reply, anyEjectResult, "an Eject that meets nothing says ok", `"ko"`)
-		}
-		if pushed && e.o.sign < 0 && c.told(e.to) && !c.gui.garbled[wire.Pex] && !c.pexLost(e) {
-			c.fault(ruleGUIEvents, e.o.reply, "an ejection is not announced", `"pex #n" on the GUI`, "none", e.o.sent)
+		w.fail(f, a.reply, fmt.Sprintf(`"edi #%d" for the egg on %s`, e.laid.Egg, tileText(at)), "none", e.laid.line, a.sent)
+		for _, e := range t.eggs {
+			e.doubted = e.doubted || e.laid.at.before(&span)
 		}
 	}
+	w.judgeEjectAnswer(a, t, &span)
 }
 
-// eggshell reports whether an egg has hatched on a tile of a server that hides eggs from Looks.
-// The reference server's Eject then still meets it.
-func (c *checker) eggshell(at wire.Point) bool {
-	return slices.ContainsFunc(c.eggs, func(e *egg) bool { return e.at == at && e.gone >= 0 && !e.destroyed }) &&
-		!slices.ContainsFunc(c.players(), func(k *conn) bool {
-			return slices.ContainsFunc(k.heard, func(r ref) bool { return c.lines[r].form == wire.ReplyLook && bytes.Contains(c.text(r), []byte("egg")) })
-		})
-}
-
-// pexLost reports whether an ejector's pex may have been credited to one of its other Ejects.
-func (c *checker) pexLost(e *ejection) bool {
-	signs := e.by.signs
-	first := sort.Search(len(signs), func(n int) bool { return c.seen[signs[n]] >= e.from-c.slack })
-	limit := sort.Search(len(signs), func(n int) bool { return c.seen[signs[n]] > e.to+c.patience })
-	return slices.ContainsFunc(signs[first:max(first, limit)], func(i int32) bool { return c.signs[i].tag == wire.Pex })
-}
-
-// judgeStayers reports whether somebody stood on the tile all through an Eject.
-func (c *checker) judgeStayers(e *ejection, at wire.Point, s span) bool {
-	for _, p := range c.cast {
-		if p == e.by || p.conn == nil || p.conn.deaf || !p.surelyOn(at, s) || slices.Contains(e.victims, p) {
-			continue
-		}
-		if e.to+c.patience < min(c.left(p.conn), c.horizon) {
-			c.fault(ruleEjectPush, e.o.reply, "a player on the tile is not pushed", fmt.Sprintf(`#%d to leave %s, with "eject: K"`, p.id, c.tileText(at)), "that it stayed, and heard nothing", e.o.sent)
+func (w *world) wasPushed(p *player, at *when) bool {
+	for s := range p.staysAt(at) {
+		if s.by == byPush && !s.began.before(at) {
 			return true
 		}
 	}
 	return false
+}
+
+func (w *world) judgeEjectAnswer(a *act, t *tile, span *when) {
+	_, most := w.crowd(t, span)
+	switch {
+	case w.pushedSomebody(a):
+		w.expect(a.fate == done, pushSaysKO, a.reply, `"ok"`, a.sent)
+	case most > 1 || len(t.eggs) > 0 || !w.eggsKnown() || !w.rosterKnown():
+	// With its default flags the reference hides eggs, destroys none, and answers every Eject with ok.
+	case a.fate == refused || w.style.Flags.DisplayEggs || w.known(showsEggs, destroysEggs):
+		w.expect(a.fate == refused, emptySaysOK, a.reply, `"ko"`, a.sent)
+	}
+}
+
+// destroyed takes an edi. The egg is nil if it is not known.
+func (w *world) destroyed(g *sign, e *egg) {
+	at := w.during(call{sign: g})
+	w.later(placing, func() {
+		c := change{at: &at, delta: wire.Stock{-1}, by: byBrokenEgg, line: g.line}
+		if c.sure = e != nil && w.ejectionNear(nil, &at); e != nil {
+			w.changeSlots(e.team, c)
+		} else {
+			w.changeSlots("", c)
+		}
+	})
+	w.later(judging, func() {
+		if e != nil && w.told(g.line.At) {
+			w.judgeDestruction(g, e)
+		}
+	})
+}
+
+func (w *world) judgeDestruction(g *sign, e *egg) {
+	near := w.ejectionsAt(nil, &g.at)
+	switch {
+	case slices.ContainsFunc(near, func(x *ejection) bool { at := w.ejectorSpot(x); return !at.placed || at.Point == e.laid.At }):
+		w.learn(destroysEggs)
+		w.pass(ruleEjectEggs)
+	case len(near) == 0 || slices.ContainsFunc(w.births, func(birth *sign) bool {
+		return birth.At == e.laid.At && birth.at.overlaps(&when{from: g.at.from, to: g.at.to})
+	}):
+		if w.ghosts == 0 && w.rosterKnown() {
+			w.fail(eggVanishes, g.line, "it to lie until it hatches", "", e.laid.line)
+		}
+	case !w.follows(farEggBroken, noSuchEgg, wrongEggTold, eggElsewhere):
+		w.learn(destroysEggs)
+		w.fail(farEggBroken, g.line, "only those on the ejector's tile", "", e.laid.line)
+	}
 }

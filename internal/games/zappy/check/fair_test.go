@@ -9,7 +9,7 @@ import (
 
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/games/zappy/check"
+	"example.com/rewind/internal/games/zappy/traffic"
 	"example.com/rewind/internal/games/zappy/wire"
 	"example.com/rewind/internal/testkit/zappytest"
 	"example.com/rewind/record"
@@ -84,8 +84,8 @@ func TestJournalsAndPlainLogs(t *testing.T) {
 	journal := zappytest.Hostile(t, 4, 2000)
 	plain := zappytest.Text(t, zappytest.GUILog(sample(t, "won").lines, gui))
 	for name, want := range map[string][]string{
-		"journal":   {"look-content", "sound-direction", "eject-push", "ritual-end", "food-life", "cli-flags", "command-cost"},
-		"plain log": {"gui-format", "gui-hash", "ritual-start", "ritual-end", "end-win", "resource-density"},
+		"journal":   {"look-content", "sound-direction", "eject-push", "ritual-notice", "food-life", "command-cost"},
+		"plain log": {"gui-format", "gui-hash", "end-win", "resource-density"},
 	} {
 		rec := journal
 		if name != "journal" {
@@ -97,7 +97,7 @@ func TestJournalsAndPlainLogs(t *testing.T) {
 		}
 		for _, id := range want {
 			if r := ruleOf(j, id); r.Verdict != inspect.Pass {
-				t.Errorf("%s: %s is %s, want pass", name, id, r.Verdict)
+				t.Errorf("%s: %s is %s, want pass: %s", name, id, r.Verdict, r.Reason)
 			}
 		}
 		if verdict := ruleOf(j, "look-order").Verdict; rec == plain && verdict != inspect.Untested {
@@ -108,7 +108,7 @@ func TestJournalsAndPlainLogs(t *testing.T) {
 
 func TestOurServerDiffersOnlyInPicAndRefills(t *testing.T) {
 	passed := map[string]bool{}
-	var musts []string
+	var musts, reasons []string
 	for _, kind := range []string{"stroll", "won"} {
 		j := sample(t, kind).innocent(t, kind)
 		if slices.ContainsFunc(broken(j, inspect.Differs), func(id string) bool { return id != "ritual-notice-all" && id != "refill-silent" }) {
@@ -119,11 +119,21 @@ func TestOurServerDiffersOnlyInPicAndRefills(t *testing.T) {
 		for _, r := range j.Rules {
 			if passed[r.ID] = passed[r.ID] || r.Verdict == inspect.Pass; r.Authority == inspect.Must {
 				musts = append(musts, r.ID)
+				if r.Reason != "" {
+					reasons = append(reasons, r.ID+": "+r.Reason)
+				}
 			}
 		}
 	}
+	// A journal does not show how lines were cut. And strollers hold no ritual of two, while our bots spoil none.
+	for _, id := range []string{"line-framing", "ritual-start", "ritual-end"} {
+		if passed[id] {
+			t.Errorf("%s passes, though some of its cases were never tried", id)
+		}
+		passed[id] = true
+	}
 	if untested := slices.DeleteFunc(musts, func(id string) bool { return passed[id] }); len(untested) > 0 {
-		t.Errorf("never passed: %v", untested)
+		t.Errorf("never passed: %v, because %q", untested, reasons)
 	}
 }
 
@@ -473,7 +483,7 @@ func TestDensitiesAreJudgedWhereTheGameIsKnownToBegin(t *testing.T) {
 			if args, ok := strings.CutPrefix(line, "# args: "); ok {
 				l.args = strings.Fields(args)
 			} else if line == "# fresh: yes" {
-				l.lines = append(l.lines, record.Line{Note: &record.Note{Kind: check.NoteFresh}})
+				l.lines = append(l.lines, record.Line{Note: &record.Note{Kind: traffic.NoteFresh}})
 			} else {
 				l.add(0, gui, game.Reply, line)
 			}

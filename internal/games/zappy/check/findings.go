@@ -3,11 +3,14 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/games/zappy/traffic"
 	"example.com/rewind/internal/games/zappy/wire"
 	"example.com/rewind/internal/safetext"
 	"example.com/rewind/record"
@@ -15,152 +18,278 @@ import (
 
 const (
 	maxQuoted      = 160 // Characters of a line in a finding.
-	maxDifferences = 100 // Findings kept for each way of differing from the reference.
-	maxFaults      = 100_000
+	maxDifferences = 100 // Findings for each way of differing from the reference.
+	maxKinds       = 512 // Faults and traits.
 )
 
-// A finding is one departure from a rule.
-type finding struct {
-	rule     rule
-	at       ref
-	gist     string // What is wrong, in words that its repeats share.
-	expected string
-	found    string // Empty for the line itself.
-	bug      bug
-	context  []ref // The lines that make the case.
+// A fault is one way to break a rule. All findings of a fault are shown together.
+type fault uint16
+
+type faultKind struct {
+	rule      rule
+	text      string
+	bug       bug       // The bug of the reference server that is just this fault.
+	allowance allowance // Set if the fault is a dialect that a grader accepts.
 }
 
-// A ledger collects the outcome of every test.
+var faultKinds []faultKind
+
+func declare(kind faultKind) fault {
+	if faultKinds = append(faultKinds, kind); len(faultKinds) > maxKinds {
+		panic("check: too many kinds of fault")
+	}
+	return fault(len(faultKinds) - 1)
+}
+
+func breaks(r rule, text string) fault { return declare(faultKind{rule: r, text: text}) }
+
+func shares(b bug, r rule, text string) fault { return declare(faultKind{rule: r, text: text, bug: b}) }
+
+func differs(r rule, a allowance, text string) fault {
+	return declare(faultKind{rule: r, text: text, allowance: a})
+}
+
+// newTrait declares something harmless that a server may do. It is learned like a fault.
+func newTrait() fault { return declare(faultKind{rule: noRule}) }
+
+// A trial is one of the cases that decide a rule. The rule passes only if all were tried.
+type trial uint8
+
+type trialKind struct {
+	rule rule
+	text string
+}
+
+var trialKinds []trialKind
+
+func decides(r rule, text string) trial {
+	trialKinds = append(trialKinds, trialKind{r, text})
+	return trial(len(trialKinds) - 1)
+}
+
+// Lessons are what one reading of a log hands to the next.
+type lessons struct {
+	shown   [maxKinds]bool // The faults and traits.
+	guiLag  traffic.Micros // The most that a GUI was told later than the player.
+	northUp bool
+	// culprits are the witnesses that explain the contradictions, the likeliest first.
+	culprits []witness
+	involved map[fault]int // See [court].
+}
+
+// A ledger collects the outcome of one reading.
 type ledger struct {
-	checked  [ruleCount]int64
-	findings []*finding
-	repeats  map[string]int // By gist.
-	failed   [ruleCount]bool
-	dialect  []string
-	remarks  []string
+	given, learned lessons
+	consulted      [maxKinds]bool
+
+	tallies   [ruleCount]tally
+	tried     [maxKinds]bool
+	found     [maxKinds]findings
+	suspects  [maxKinds]suspicions
+	court     court
+	convicted witness // Those that other findings show to be false.
+	omitted   bool    // Some findings were only counted.
+	dialect   []string
+	remarks   []string
 }
 
-func (l *ledger) pass(r rule) { l.checked[r]++ }
-
-// fault records a finding, and returns it for its caller to add to.
-func (l *ledger) fault(r rule, at ref, gist, expected, found string, context ...ref) *finding {
-	return l.file(&finding{rule: r, at: at, gist: gist, expected: expected, found: found, context: context})
+type tally struct {
+	checked int64
+	doubt   string // Why the rule cannot pass, whatever else was tried.
+	blocker *fault // A fault that kept some case from being judged.
 }
 
-func (l *ledger) file(f *finding) *finding {
-	l.checked[f.rule]++
-	l.failed[f.rule] = true
-	limit := maxFaults
-	if catalog[f.rule].authority == reference {
-		limit = maxDifferences
+type findings struct {
+	count int
+	kept  []inspect.Finding
+}
+
+// known reports whether an earlier reading has shown one of these faults or traits.
+func (l *ledger) known(faults ...fault) bool { return l.firstKnown(faults) >= 0 }
+
+func (l *ledger) firstKnown(faults []fault) int {
+	for i, f := range faults {
+		if l.consulted[f] = true; l.given.shown[f] {
+			return i
+		}
 	}
-	if l.repeats[f.gist]++; l.repeats[f.gist] <= limit {
-		l.findings = append(l.findings, f)
-	}
-	return f
+	return -1
 }
 
-// expect tests one line, and reports whether it was right.
-func (l *ledger) expect(r rule, ok bool, at ref, gist, expected string) bool {
-	if ok {
-		l.pass(r)
-	} else {
-		l.fault(r, at, gist, expected, "")
+// learn notes a trait for the next reading.
+func (l *ledger) learn(trait fault) { l.learned.shown[trait] = true }
+
+// hindered reports whether a known fault spoils the evidence for a case of a rule.
+func (l *ledger) hindered(r rule, causes ...fault) bool {
+	i := l.firstKnown(causes)
+	if t := &l.tallies[r]; i >= 0 && t.blocker == nil && faultKinds[causes[i]].rule != r {
+		t.blocker = new(causes[i])
 	}
-	return ok
+	return i >= 0
 }
 
-// prefer tests a habit of the reference server. The other way is a dialect that a grader accepts.
-func (l *ledger) prefer(r rule, same bool, at ref, a allowance, gist, expected string) {
-	if !l.expect(r, same, at, gist, expected) && l.repeats[gist] == 1 {
-		l.infer(a, gist)
+// follows reports whether the finding at hand is explained by a known fault. It is then set
+// aside, and its rule cannot pass.
+func (l *ledger) follows(f fault, causes ...fault) bool {
+	i := l.firstKnown(causes)
+	if t := &l.tallies[faultKinds[f].rule]; i >= 0 && t.doubt == "" {
+		t.blocker = new(causes[i])
+		t.doubt = "A line seems to break this rule, but another fault explains it: " + faultKinds[causes[i]].text + "."
+	}
+	return i >= 0
+}
+
+// doubt keeps a rule from passing.
+func (l *ledger) doubt(r rule, reason string) {
+	l.tallies[r].doubt = cmp.Or(l.tallies[r].doubt, reason)
+}
+
+// pass counts a case in which the rule could have been broken, and was not.
+func (l *ledger) pass(r rule) { l.tallies[r].checked++ }
+
+// earn is pass, for a case that is one or more of those that decide the rule.
+func (l *ledger) earn(t trial, more ...trial) {
+	l.pass(trialKinds[t].rule)
+	l.tried[t] = true
+	for _, t := range more {
+		l.tried[t] = true
 	}
 }
 
-// infer names a dialect of this server.
 func (l *ledger) infer(a allowance, words string) {
 	if entry := words + " (" + string(a) + ")"; !slices.Contains(l.dialect, entry) {
 		l.dialect = append(l.dialect, entry)
 	}
 }
 
-func (l *ledger) remark(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(l.remarks, text) {
+func (l *ledger) remark(text string) {
+	const most = 20
+	if len(l.remarks) < most && !slices.Contains(l.remarks, text) {
 		l.remarks = append(l.remarks, text)
 	}
 }
 
-// retract drops findings that turn out to follow from another.
-func (l *ledger) retract(follows func(*finding) bool) {
-	l.findings = slices.DeleteFunc(l.findings, func(f *finding) bool {
-		if !follows(f) {
-			return false
-		}
-		l.checked[f.rule]--
-		return true
-	})
+// fail records a finding at a line. If found is empty, it quotes that line.
+func (r *reading) fail(f fault, at *traffic.Line, expected, found string, context ...*traffic.Line) {
+	kind, all := &faultKinds[f], &r.found[f]
+	if r.foreign(kind.rule) {
+		return
+	}
+	if r.pass(kind.rule); all.count == 0 && kind.allowance != "" {
+		r.infer(kind.allowance, kind.text)
+	}
+	if r.learn(f); catalog[kind.rule].authority == reference && all.count == maxDifferences {
+		return
+	}
+	switch all.count++; {
+	case r.options.Most == 0 || len(all.kept) < r.options.Most:
+		all.kept = append(all.kept, r.publish(kind, at, expected, found, context))
+	case r.overflow == nil:
+		r.omitted = true
+	default:
+		r.overflow(catalog[kind.rule].id, r.publish(kind, at, expected, found, context))
+	}
 }
 
-// judgement lists the rules from first to just before limit.
-func (c *checker) judgement(first, limit rule) inspect.Judgement {
-	rules := make([]inspect.Rule, limit-first)
-	slices.SortStableFunc(c.findings, func(a, b *finding) int { return cmp.Compare(a.at, b.at) })
-	for _, f := range c.findings {
-		if f.rule >= first && f.rule < limit {
-			rules[f.rule-first].Findings = append(rules[f.rule-first].Findings, c.publish(f))
-		}
+// expect records a finding unless ok, and a passed case if it is. It returns ok.
+func (r *reading) expect(ok bool, f fault, at *traffic.Line, expected string, context ...*traffic.Line) bool {
+	if ok {
+		r.pass(faultKinds[f].rule)
+	} else {
+		r.fail(f, at, expected, "", context...)
 	}
-	for i := range rules {
-		r, entry := &rules[i], catalog[first+rule(i)]
-		r.ID, r.Authority, r.Text = entry.id, entry.authority, entry.text
-		r.Checked = max(c.checked[first+rule(i)], int64(len(r.Findings)))
-		r.Settle()
-	}
-	slices.Sort(c.dialect)
-	return inspect.Judgement{Dialect: c.dialect, Remarks: c.remarks, Rules: rules}
+	return ok
 }
 
-func (c *checker) publish(f *finding) inspect.Finding {
-	l := c.lines[f.at]
-	found := f.found
+func (r *reading) publish(kind *faultKind, at *traffic.Line, expected, found string, context []*traffic.Line) inspect.Finding {
 	if found == "" {
-		found = c.quote(f.at)
+		found = quoted(at.Text)
 	}
 	out := inspect.Finding{
-		Step: l.step, Line: int(l.number), Expected: f.expected, Found: found, Group: f.gist, Shared: string(f.bug),
-		Text: fmt.Sprintf("%s: %s: expected %s, found %s", c.who(c.conns[l.conn]), f.gist, f.expected, found),
+		Step: at.Step, Line: at.Number, Expected: expected, Found: found, Group: kind.text, Shared: string(kind.bug),
+		Text: r.who(at.Conn) + ": " + kind.text + ": expected " + expected + ", found " + found,
 	}
-	refs := append(slices.DeleteFunc(slices.Clone(f.context), func(r ref) bool { return r == none || r == afterAll }), f.at)
-	slices.Sort(refs)
-	for _, r := range slices.Compact(refs) {
-		l := c.lines[r]
-		kind := record.Line{}
-		kind.Kind = l.kind
-		out.Evidence = append(out.Evidence, inspect.Exhibit{
-			Step: l.step, Line: int(l.number), Micros: int64(l.at), Conn: c.conns[l.conn].id,
-			Kind: kind.KindName(false), Text: safetext.Clip(c.text(r), 2*maxQuoted),
-		})
+	lines := slices.DeleteFunc(append([]*traffic.Line{at}, context...), func(l *traffic.Line) bool { return l == nil })
+	slices.SortFunc(lines, func(a, b *traffic.Line) int { return cmp.Compare(a.Index, b.Index) })
+	for _, l := range slices.Compact(lines) {
+		exhibit := inspect.Exhibit{
+			Step: l.Step, Line: l.Number, Conn: l.Conn, Text: safetext.Clip(l.Text, 2*maxQuoted),
+			Kind: record.Line{Input: game.Input{Kind: l.Kind}}.KindName(false),
+		}
+		if r.style.Timed {
+			exhibit.Micros = int64(l.At)
+		}
+		out.Evidence = append(out.Evidence, exhibit)
 	}
 	return out
 }
 
-func (c *checker) who(k *conn) string {
-	switch {
-	case k.player != nil:
-		return fmt.Sprintf("player #%d on connection %d", k.player.id, k.id)
-	case k.role == watching:
-		return fmt.Sprintf("GUI on connection %d", k.id)
+func (r *reading) who(conn game.Conn) string {
+	switch seat := r.survey.Seat(conn); {
+	case seat.Sure:
+		return fmt.Sprintf("player #%d on connection %d", seat.Player, conn)
+	case r.guis[conn]:
+		return fmt.Sprintf("GUI on connection %d", conn)
 	}
-	return fmt.Sprintf("connection %d", k.id)
+	return fmt.Sprintf("connection %d", conn)
 }
 
-func (c *checker) quote(r ref) string { return quoted(c.text(r)) }
+// Some faults look exactly like luck, such as a refill that falls on the right tile. They
+// are findings only if that excuse would be needed too often to believe.
+type suspicions struct {
+	// There are two counts: [0] allows for any refill, and [1] for those that only top up.
+	trials, lucky [2]int
+	logChance     [2]float64
+}
+
+// A chance is the most that the probability of an excuse can be, for each count of [suspicions].
+type chance [2]float64
+
+func always(p float64) chance { return chance{p, p} }
+
+// suspect counts a case in which a fault could show. If it seemed to, suspect reports whether
+// an earlier reading has ruled luck out, so that the caller records the finding.
+func (l *ledger) suspect(f fault, seems bool, excuse chance) bool {
+	const likely, least = 0.5, 1e-7
+	s := &l.suspects[f]
+	for i, p := range excuse {
+		if p < likely {
+			if s.trials[i]++; seems {
+				s.lucky[i], s.logChance[i] = s.lucky[i]+1, s.logChance[i]+math.Log(max(p, least))
+			}
+		}
+	}
+	return seems && min(excuse[0], excuse[1]) < likely && l.known(f)
+}
+
+// weighSuspicions decides which of the suspected faults luck cannot explain.
+func (l *ledger) weighSuspicions() {
+	const incredible = 1e-5
+	logFactorial := func(n int) float64 { v, _ := math.Lgamma(float64(n + 1)); return v }
+	i := count(l.learned.shown[topsUp])
+	for f, s := range l.suspects {
+		if n, k := s.trials[i], s.lucky[i]; s.trials != [2]int{} {
+			ways := logFactorial(n) - logFactorial(k) - logFactorial(n-k)
+			l.learned.shown[f] = k > 0 && 4*k >= n && ways+s.logChance[i] < math.Log(incredible)
+			if !l.learned.shown[f] && k >= 2 && 2*k > n {
+				l.doubt(faultKinds[f].rule, "It seems that "+faultKinds[f].text+", but there are too few cases to rule out chance.")
+			}
+		}
+	}
+}
+
+func count(yes bool) int {
+	if yes {
+		return 1
+	}
+	return 0
+}
 
 func quoted[T ~string | ~[]byte](text T) string { return `"` + safetext.Clip(text, maxQuoted) + `"` }
 
 // between words a range of counts.
 func between[T ~int | ~int32](low, high T) string {
-	if low >= high {
+	if low = max(low, 0); low >= high {
 		return strconv.Itoa(int(low))
 	}
 	return fmt.Sprintf("%d to %d", low, high)
@@ -170,9 +299,19 @@ func between[T ~int | ~int32](low, high T) string {
 func listed(s wire.Stock) string {
 	var parts []string
 	for r, n := range s {
-		if n != 0 {
+		if n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, wire.Resource(r)))
 		}
 	}
 	return cmp.Or(strings.Join(parts, ", "), "nothing")
+}
+
+func tileText(at wire.Point) string { return fmt.Sprintf("tile %d %d", at.X, at.Y) }
+
+// place names a line for a reader.
+func place(l *traffic.Line) string {
+	if l.Number > 0 {
+		return fmt.Sprintf("line %d", l.Number)
+	}
+	return fmt.Sprintf("step %d", l.Step)
 }

@@ -67,7 +67,7 @@ func strollers(seed uint64) []game.Bot {
 		team := [...]string{"red", "blue"}[i%2]
 		bots = append(bots, &stroller{dice: game.SeededDice{Seed: seed<<8 + i}, team: team, fasting: i == 2 || i == 3, leaving: i == 4})
 	}
-	return append(bots, &stroller{team: "green"})
+	return append(bots, &stroller{team: "green"}, &stroller{team: "redx"})
 }
 
 // strollGame has every command, from clients that keep count of their answers.
@@ -104,18 +104,23 @@ func sample(tb testing.TB, kind string) log {
 }
 
 // A poller is a GUI that makes each request in turn.
-type poller struct{ events, next int }
+type poller struct {
+	events, next int
+	speed        string
+}
 
-var polls = []string{"mct", "ppo #0", "pin #1", "plv #0", "bct 1 2", "msz", "sgt", "tna", "foo", "bct 99 99", "pin #9999"}
+var polls = []string{"mct", "ppo #0", "pin #1", "plv #0", "bct 1 2", "msz", "sgt", "tna", "foo", "bct 99 99", "pin #9999", "sst 100"}
 
 func (*poller) Start(game.Link) {}
 
 func (p *poller) Hear(msg []byte, link game.Link) {
 	if string(msg) == wire.Welcome {
 		link.Send([]byte(wire.Graphic))
+	} else if speed, told := bytes.CutPrefix(msg, []byte("sgt ")); told {
+		p.speed = string(speed)
 	} else if bytes.HasPrefix(msg, []byte("pgt")) {
 		if p.events++; p.events%4 == 0 {
-			link.Send([]byte(polls[p.next%len(polls)]))
+			link.Send([]byte(strings.Replace(polls[p.next%len(polls)], "100", p.speed, 1)))
 			p.next++
 		}
 	}
@@ -193,7 +198,7 @@ func (s *stroller) choose(link game.Link) []string {
 	case n < 84:
 		return []string{fmt.Sprintf("Broadcast call number %d", roll(1000))}
 	case n < 87:
-		return []string{[...]string{"Dance", "Take gold", "Look up"}[n%3]}
+		return []string{[...]string{"Dance", "Take gold", "Look up", "Forwardx", "Takex food"}[roll(5)]}
 	case n < 89:
 		return []string{"Fork", "Connect_nbr"}
 	case n < 90:

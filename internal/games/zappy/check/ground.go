@@ -1,334 +1,345 @@
 package check
 
 import (
-	"slices"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
 
+	"example.com/rewind/internal/games/zappy/traffic"
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
-// A refill may add to any tile unannounced, so the model keeps two bounds: a
-// floor, from the last bct and the changes since, and a ceiling, from the next
-// bct and the changes until then.
+// A refill may add to any tile unannounced. So a tile that holds less than it must is a
+// contradiction, and one that holds more than it should is only a suspicion.
 
-type entryKind uint8
+var (
+	takeSpoilsTile = breaks(ruleTake, "Take removes more from the tile than its one item")
+	takeLeavesItem = breaks(ruleTake, "an item that is taken stays on the tile")
+	takesNothing   = breaks(ruleTake, "Take succeeds though the tile lacks the item")
+	takeRefused    = breaks(ruleTake, "Take fails though the tile has the item")
+	setMissesTile  = breaks(ruleSet, "an item that is set down does not reach the tile")
 
-const (
-	entryStart entryKind = iota
-	entryStated
-	entryTake
-	entrySet
-	entryRitual
+	triedTakeFromTile = decides(ruleTake, "a Take that the tile shows")
+	triedPile         = decides(ruleTake, "a Take from a pile of two or more")
+	triedEmptyTake    = decides(ruleTake, "a Take from a tile that lacks the item")
+	triedSetOnTile    = decides(ruleSet, "a Set that the tile shows")
 )
 
-// An entry is one line in the history of a tile. Its bounds hold until the next.
-type entry struct {
-	kind         entryKind
-	capped       bool // Whether the ceiling is known.
-	wrong        bool // A statement that contradicts the history before it.
-	sign         int32
-	at           moment
-	since, until moment     // The statements on which the bounds rest.
-	stock        wire.Stock // As stated, or the change.
-	floor        wire.Stock
-	ceiling      wire.Stock
-	ritual       *ritual
-}
-
-// A glimpse is a tile, as a Look showed it.
-type glimpse struct {
-	span  span
-	from  micros
-	at    ref
-	stock wire.Stock
-}
-
-// A drift is the changes that the GUI does not put in order.
-type drift struct{ taken, set [wire.Resources]tally }
-
-func (d *drift) seal() {
-	for r := range wire.Resources {
-		d.taken[r].seal()
-		d.set[r].seal()
-	}
-}
-
 type tile struct {
-	at       wire.Point
-	entries  []entry
-	drift    *drift
-	glimpses []glimpse // By those who stood on it.
-	viewed   glimpse   // The last by anybody.
-	rituals  []*ritual
-	exposed  micros // Until when its time has been counted towards the evidence on refills.
+	counter
+	at      wire.Point
+	stays   []*stay
+	eggs    []*egg
+	rituals []*ritual
+	robbed  [wire.Resources]micros // When each resource may last have been taken.
 }
 
-// A ground is the history of every tile.
+// A ground is every tile, and what happened on tiles that are not known.
 type ground struct {
 	tiles    []*tile
-	stray    drift // On tiles that are not known.
-	strays   bool
-	removals [wire.Resources]tally // Of all items that left the ground.
-	sets     [wire.Resources]tally
-	owners   map[int32]owner // Of each pgt and pdr.
-	leads    bool            // A tile's bct comes before the event that changed it.
+	astray   []*stay
+	searches int                      // Counts the calls of [world.near].
+	slipped  [wire.Resources]timeline // The items that left some tile, which is not known.
+	dropped  [wire.Resources]timeline // Those that were set down on one.
+	removed  [wire.Resources]timeline // All the items that left the ground.
+	added    [wire.Resources]timeline // All that were set down.
 }
 
-func (c *checker) tile(at wire.Point) *tile {
-	i := c.size.Index(at)
-	if c.tiles[i] == nil {
-		c.tiles[i] = &tile{at: at, entries: []entry{{at: dawn, since: dawn, sign: -1}}}
+func (w *world) tile(at wire.Point) *tile {
+	i := w.geometry.Index(at)
+	if w.tiles[i] == nil {
+		w.tiles[i] = &tile{at: at}
 	}
-	return c.tiles[i]
+	return w.tiles[i]
 }
 
-// layGround builds the history of every tile, and judges the GUI's statements by it.
-func (c *checker) layGround() {
-	c.ground = ground{tiles: make([]*tile, c.size.Area())}
-	c.surveyStatements()
-	c.owners = c.addLooseChanges()
-	ends := map[int32]*ritual{}
-	for _, r := range c.rituals {
-		c.addRitual(r, ends)
-	}
-	for i := range c.signs {
-		g := &c.signs[i]
-		switch {
-		case g.tag == wire.Bct && !g.doubted:
-			if c.expect(g.falseRule(), c.size.Contains(c.point(g)), g.ref, "bct is about a tile that is off the map", "a tile of the map") {
-				c.checked[g.falseRule()]--
-				t := c.tile(c.point(g))
-				t.entries = append(t.entries, entry{kind: entryStated, sign: int32(i), at: momentOf(i), stock: g.stock})
-			}
-		case g.tag == wire.Pgt || g.tag == wire.Pdr:
-			c.addChange(int32(i), c.owners[int32(i)])
-		case ends[int32(i)] != nil:
-			r := ends[int32(i)]
-			c.insert(c.tile(r.at), entry{kind: entryRitual, sign: int32(i), at: momentOf(i), stock: negated(r.spent()), ritual: r})
-		}
-	}
-	c.stray.seal()
-	for r := range wire.Resources {
-		c.removals[r].seal()
-		c.sets[r].seal()
-	}
-	for _, t := range c.tiles {
-		if t != nil {
-			if t.drift != nil {
-				t.drift.seal()
-			}
-			c.raiseFloors(t)
-			t.lowerCeilings()
-		}
-	}
-}
-
-func negated(s wire.Stock) wire.Stock {
-	for r := range s {
-		s[r] = -s[r]
-	}
-	return s
-}
-
-// surveyStatements infers on which side of an event its bct comes, and finds bct that repeat an inventory.
-func (c *checker) surveyStatements() {
-	var before, after, events, pairs int
-	var echoes []int
-	for i := 1; i < len(c.signs); i++ {
-		g, last := &c.signs[i], &c.signs[i-1]
-		switch {
-		case g.tag == wire.Pgt || g.tag == wire.Pdr:
-			after += b2i(c.adjacentTile(i, 1) != nil)
-			before += b2i(c.adjacentTile(i, -1) != nil)
-			events++
-		case g.tag == wire.Bct && last.tag == wire.Pin && !g.asked && g.x == last.x && g.y == last.y:
-			if pairs++; g.stock == last.stock && g.stock[wire.Food] > 2 {
-				echoes = append(echoes, i)
+// near yields each player that may have stood on a tile at a moment, once.
+func (w *world) near(t *tile, at *when) func(yield func(*player) bool) {
+	return func(yield func(*player) bool) {
+		w.searches++
+		for _, stays := range [...][]*stay{t.stays, w.astray} {
+			for _, s := range stays {
+				if p := s.of; p.found != w.searches && s.covers(at) && !p.gone.before(at) {
+					if p.found = w.searches; !yield(p) {
+						return
+					}
+				}
 			}
 		}
 	}
-	c.leads = before > after && 10*before >= 9*events
-	if len(echoes) < 2 || 2*len(echoes) <= pairs {
-		return
-	}
-	for _, i := range echoes {
-		c.fault(ruleGUIEvents, c.signs[i].ref, "bct repeats a player's inventory", "what lies on the tile", "", c.signs[i-1].ref)
-		c.signs[i].doubted = true
-	}
 }
 
-// adjacentTile returns the unasked bct next to the line at i, with only pin and ppo between them.
-func (c *checker) adjacentTile(i, way int) *sign {
-	for j := i + way; j >= c.gui.greeting && j < len(c.signs) && abs(j-i) <= 4 && !c.signs[j].asked; j += way {
-		if g := &c.signs[j]; g.tag == wire.Bct && !g.doubted {
-			return g
-		} else if g.tag != wire.Pin && g.tag != wire.Ppo {
-			break
-		}
+// crowd returns how many players stood on a tile at a moment.
+func (w *world) crowd(t *tile, at *when) (least, most int32) {
+	for p := range w.near(t, at) {
+		least, most = least+int32(count(p.id >= 0 && p.isOn(t.at, at))), most+1
 	}
-	return nil
+	return least, most
 }
 
-// An owner is the order behind a pgt or pdr.
-type owner struct {
-	p *player
-	o *order
+// around counts the entries of a timeline that may lie between two moments. An entry has the
+// time of the line that told of it, which may come well after the action.
+func (w *world) around(t *timeline, from, to *when) int32 {
+	if len(t.times) == 0 {
+		return 0
+	}
+	return t.count(from.from, to.to+w.lag+w.usual(8, to.to, to.to))
 }
 
-// addLooseChanges adds the Takes and Sets that have no line on the GUI, and returns the orders of those that have.
-func (c *checker) addLooseChanges() map[int32]owner {
-	owners := map[int32]owner{}
-	ghosts := count(c.cast, func(p *player) bool { return p.conn == nil && p.born >= 0 })
-	announced := len(c.arrivals(wire.Pgt)) > 0 && !c.failed[ruleGUIEvents]
-	for _, k := range c.players() {
-		for i := range k.orders {
-			o := &k.orders[i]
-			switch {
-			case o.Verb != wire.Take && o.Verb != wire.Set, o.fate != done && !o.mayHaveActed(), !o.runnable(), c.at(o.reply) < c.from-c.patience:
-			case o.sign >= 0:
-				owners[o.sign] = owner{k.player, o}
-			case announced && (!o.acted() || k.player == nil && ghosts > 0) && c.toldOf(k, i):
-				// Had it changed anything, one of the GUI's lines says so.
-			case k.player != nil && o.acted():
-				c.addLoose(k.player.during(o), o.Verb, o.Object, o.span)
-			default:
-				_, end := c.doubtBounds(k, i)
-				c.addLoose([]pose{{}}, o.Verb, o.Object, span{o.span.lo, c.notAfter(min(end, c.left(k)))})
-			}
-		}
-	}
-	return owners
-}
-
-// toldOf reports whether the GUI was listening for as long as an order may have run.
-func (c *checker) toldOf(k *conn, i int) bool {
-	end := c.at(k.orders[i].reply)
-	if !k.orders[i].acted() {
-		end = min(c.left(k), c.at(k.orders[i].sent)+c.clock.longest(10*wire.RitualUnits, 0, forever), max(end, c.at(k.orders[i].sent)))
-		if j := k.sentBefore(k.orders[i].sent) + 4*wire.QueueLimit; j < len(k.orders) && k.orders[j].reply != none {
-			end = min(end, c.at(k.orders[j].reply))
-		}
-	}
-	return c.told(end) && c.at(k.orders[i].sent) > c.from
-}
-
-func (c *checker) addLoose(poses []pose, verb wire.Verb, r wire.Resource, s span) {
-	c.countChange(verb, r, s)
-	for _, p := range poses {
-		d := &c.stray
-		if p.placed {
-			t := c.tile(p.Point)
-			if t.drift == nil {
-				t.drift = new(drift)
-			}
-			d = t.drift
-		} else {
-			c.strays = true
-		}
-		if verb == wire.Take {
-			d.taken[r].add(s)
-		} else {
-			d.set[r].add(s)
-		}
-	}
-}
-
-func (c *checker) countChange(verb wire.Verb, r wire.Resource, s span) {
-	if verb == wire.Take {
-		c.removals[r].add(s)
-	} else {
-		c.sets[r].add(s)
-	}
-}
-
-// addChange adds a pgt or pdr to the tile that its player was on.
-func (c *checker) addChange(i int32, by owner) {
-	g := &c.signs[i]
-	verb, kind, n := wire.Take, entryTake, int32(-1)
-	if g.tag == wire.Pdr {
-		verb, kind, n = wire.Set, entrySet, 1
-	}
-	at, r := instant(momentOf(i)), wire.Resource(g.n)
-	poses := []pose{{}}
-	switch {
-	case by.o != nil && by.o.acted():
-		poses = by.p.during(by.o)
-	case g.who >= 0:
-		poses[0].Point, poses[0].placed = c.cast[g.who].tileDuring(at)
-	}
-	way := 1 - 2*b2i(c.leads)
-	if next := c.adjacentTile(int(i), way); next != nil && !c.refillsTold() && c.size.Contains(c.point(next)) {
-		told := pose{Point: c.point(next), placed: true}
-		if slices.ContainsFunc(poses, func(p pose) bool { return !p.placed || p.Point == told.Point }) {
-			poses = nil
-		}
-		poses = append(slices.Clip(poses), told)
-	}
-	if len(poses) > 1 || !poses[0].placed || g.doubted {
-		if by.o != nil {
-			at.lo = by.o.span.lo
-		}
-		c.addLoose(poses, verb, r, span{at.lo - 4, at.hi})
-		return
-	}
-	c.countChange(verb, r, at)
-	e := entry{kind: kind, sign: i, at: at.lo}
-	e.stock[r] = n
-	c.insert(c.tile(poses[0].Point), e)
-}
-
-// refillsTold reports whether a bct beside an event may be a refill's, and not the event's own.
-func (c *checker) refillsTold() bool {
-	if c.tilesTold == 0 {
-		events, beside := 0, 0
-		for i := range c.signs {
-			if tag := c.signs[i].tag; tag == wire.Pgt || tag == wire.Pdr {
-				events++
-				beside += b2i(c.adjacentTile(i, 1-2*b2i(c.leads)) != nil)
-			}
-		}
-		c.tilesTold = 2*b2i(beside == events || 50*beside >= 49*events) - 1
-	}
-	return c.tilesTold < 0
-}
-
-// insert adds a change, before the bct that already shows it if there is one.
-func (c *checker) insert(t *tile, e entry) {
-	n := len(t.entries)
-	t.entries = append(t.entries, e)
-	last := t.entries[n-1]
-	if first, _ := c.cluster(int(e.sign)); last.kind != entryStated || int(last.sign) < first || c.signs[last.sign].asked {
-		return
-	}
-	shown := c.leads
-	if before := t.entries[n-2]; e.kind == entryRitual && !shown {
-		// Does it show a loss that only this ritual explains?
-		for r, change := range e.stock {
-			shown = shown || change < 0 && before.kind == entryStated && last.stock[r] < before.stock[r]
-		}
-	}
-	if shown {
-		e.at = last.at
-		t.entries[n-1], t.entries[n] = e, last
-	}
-}
-
-func (c *checker) addRitual(r *ritual, ends map[int32]*ritual) {
-	placed := c.size.Contains(r.at) && !r.nowhere
-	if placed {
-		t := c.tile(r.at)
-		t.rituals = append(t.rituals, r)
-	}
-	exact := placed && r.pie >= 0 && (r.outcome == failure || r.outcome == success && r.level > 0)
-	if exact {
-		ends[r.pie] = r
-	}
-	for res, n := range r.spent() {
+func (w *world) removeAnywhere(items wire.Stock, at micros) {
+	for r, n := range items {
 		for range n {
-			if exact {
-				c.removals[res].add(r.end)
-			} else {
-				c.addLoose([]pose{{Point: r.at, placed: placed}}, wire.Take, wire.Resource(res), r.end)
-			}
+			w.slipped[r].add(at)
+			w.removed[r].add(at)
 		}
 	}
+}
+
+// handled takes a Take or a Set that is answered.
+func (w *world) handled(a *act) {
+	w.handledInPocket(a)
+	if a.fate == done {
+		w.later(placing, func() { w.placeHandling(a.stays, a.Verb, a.Object, &a.at, true, a.reply) })
+	}
+	if a.Verb == wire.Take {
+		w.later(judging, func() { w.judgeTake(a) })
+	}
+}
+
+// placeUnclaimed places a pgt or a pdr that is not of a command that surely ran.
+func (w *world) placeUnclaimed(p *player, g *sign) {
+	if g.act != nil && g.act.fate == done {
+		return
+	}
+	at, verb := g.at, announcedVerbs[g.Tag]
+	at.from -= w.usual(8, at.to, at.to)
+	if w.placeHandling(p.staysAt(&at), verb, g.Resource, &at, false, g.line); p.conn == 0 {
+		w.add(&p.items, pocketChange(&g.at, verb, g.Resource, true, g.line))
+	}
+}
+
+func (w *world) placeHandling(stays func(func(*stay) bool), verb wire.Verb, r wire.Resource, at *when, sure bool, line *traffic.Line) {
+	var tiles []*tile
+	n, by, all, elsewhere := int32(-1), byTakeFromTile, &w.removed[r], &w.slipped[r]
+	if verb == wire.Set {
+		n, by, all, elsewhere = 1, bySetOnTile, &w.added[r], &w.dropped[r]
+	}
+	all.add(line.At)
+	for s := range stays {
+		if !s.placed {
+			elsewhere.add(line.At)
+			return
+		}
+		if t := w.tile(s.Point); len(tiles) == 0 || tiles[len(tiles)-1] != t {
+			tiles = append(tiles, t)
+		}
+	}
+	for _, t := range tiles {
+		if verb == wire.Take {
+			t.robbed[r] = line.At
+		}
+		w.add(&t.counter, itemChange(at, r, n, sure && len(tiles) == 1, by, line))
+	}
+}
+
+// takenUnseen allows for a Take that may have run, on a server whose GUI would not tell.
+func (w *world) takenUnseen(a *act) {
+	if a.Verb == wire.Take && w.known(announcements[wire.Take].untold, wrongResourceTold, wrongPlayerTold) {
+		w.slipped[a.Object].add(w.now)
+		w.removed[a.Object].add(w.now)
+	}
+}
+
+// unseenTakes reports whether items may leave tiles with no sign in the log.
+func (w *world) unseenTakes() bool {
+	return (w.ghosts > 0 || !w.rosterKnown()) && w.known(announcements[wire.Take].untold, wrongResourceTold, wrongPlayerTold)
+}
+
+// allowElsewhere widens a tile's memory by what may have happened to it from tiles that are not known.
+func (w *world) allowElsewhere(m *memory, at *when) {
+	for r := range wire.Resources {
+		m.low[r] -= w.around(&w.slipped[r], &m.claim.at, at)
+		m.high[r] += w.around(&w.dropped[r], &m.claim.at, at)
+	}
+	if w.unseenTakes() || w.cuedAfter(m.claim.line, at.to, cueTile) {
+		m.amount = atLeast(wire.Stock{})
+	}
+}
+
+// lastSight returns what a tile held at a moment if no refill has come since it was last seen whole.
+func (w *world) lastSight(t *tile, at *when) (memory, bool) {
+	for m := range t.earlier(at) {
+		if m.claim.by != inRitualStart && !w.blamed(m.claim.by) && w.watched(at) {
+			w.allowElsewhere(m, at)
+			return *m, true
+		}
+	}
+	return memory{}, false
+}
+
+// floor returns what a tile surely held at a moment.
+func (w *world) floor(t *tile, at *when) (floor wire.Stock) {
+	if m, ok := w.lastSight(t, at); ok && !w.blamed(bySetOnTile|byTakeFromTile|byRitualStones|byEarlyStones) {
+		return m.low
+	}
+	return floor
+}
+
+// judgeTile compares a claim with what is known of a tile.
+func (w *world) judgeTile(t *tile, now *claim, agreed func(m *memory, r wire.Resource)) bool {
+	if now.low == now.high && !w.blamed(now.by) {
+		w.suspectLeftovers(t, now)
+	}
+	return w.compare(&t.counter, now, gauge{
+		name: func(r wire.Resource) string { return itemName(r) + " on " + tileText(t.at) },
+		widen: func(m *memory, at *when) {
+			w.allowElsewhere(m, at)
+			for r := range wire.Resources {
+				if m.low[r], m.high[r] = max(m.low[r], 0), unlimited; m.via[r]&byRitualStones != 0 {
+					m.via[r] &^= byEarlyStones
+				}
+			}
+			if w.cued(m.claim.at.from, at.to, cueTile) {
+				m.low = wire.Stock{}
+			}
+		},
+		agreed: func(m *memory, r wire.Resource) {
+			if agreed != nil {
+				agreed(m, r)
+			}
+			switch via := m.via[r]; {
+			case via == bySetOnTile && m.low[r] > m.claim.low[r]:
+				w.earn(triedSetOnTile)
+			case via == byTakeFromTile && m.claim.low[r] > now.high[r] && now.by != inTakeAnswer:
+				if w.earn(triedTakeFromTile); now.low[r] > 0 {
+					w.earn(triedPile)
+				}
+			}
+		},
+	})
+}
+
+// suspectLeftovers looks for items that a Take or a ritual should have removed.
+func (w *world) suspectLeftovers(t *tile, now *claim) {
+	m, ok := w.lastSight(t, &now.at)
+	if !ok {
+		return
+	}
+	w.weighGrowth(&m, now)
+	var left, due wire.Stock
+	for r, via := range m.via {
+		excess := now.low[r] - max(m.high[r], 0)
+		switch via &^= byEarlyStones; {
+		case m.high[r] >= m.claim.high[r] || m.low[r] != m.high[r] || m.high[r] < 0:
+		case via == byTakeFromTile:
+			var one wire.Stock
+			if one[r] = 1; w.suspect(takeLeavesItem, excess > 0, w.leftoverChance(one, &m, now)) {
+				w.fail(takeLeavesItem, now.line, between(m.high[r], m.high[r])+itemName(wire.Resource(r))+" on "+tileText(t.at), "", m.claim.line, m.action)
+			}
+		case via == byRitualStones:
+			due[r] = m.claim.high[r] - m.high[r]
+			left[r] = min(max(excess, 0), due[r])
+		}
+	}
+	if due != (wire.Stock{}) {
+		w.suspectStonesLeft(t, &m, now, due, left)
+	}
+}
+
+// leftoverChance is refillChance for items that are seen after an action should have removed them. No
+// refill can make up for that action if the line was written together with the action's own.
+func (w *world) leftoverChance(items wire.Stock, m *memory, now *claim) chance {
+	var own wire.Stock
+	if now.by == inBct && now.line.At-m.action.At < millisecond/2 {
+		for r := range own {
+			own[r] = m.claim.high[r] - m.high[r]
+		}
+	}
+	return w.chanceBut(items, own, &m.claim.at, &now.at)
+}
+
+// refillChance returns the most that the probability can be that refills put these items on one tile between two moments.
+func (w *world) refillChance(items wire.Stock, from, to *when) chance {
+	return w.chanceBut(items, wire.Stock{}, from, to)
+}
+
+// chanceBut leaves out some of the items that were removed in the period.
+func (w *world) chanceBut(items, unreplaced wire.Stock, from, to *when) chance {
+	unit, _ := w.style.Units(from.from, to.to)
+	if w.refillsStopped(from.from, to.to) {
+		return always(0)
+	} else if unit == 0 {
+		return always(1)
+	}
+	p, refills := always(1), (float64(to.to-from.from)/unit+1)/wire.RefillUnits
+	since := when{from: from.from - w.most(wire.RefillUnits, from.from, from.from)}
+	for r, n := range items {
+		if n == 0 {
+			continue
+		}
+		lacking := float64(max(w.around(&w.removed[r], &since, to)-unreplaced[r], 0)) / float64(w.geometry.Area())
+		if since.from < w.from {
+			lacking += float64(count(!w.untouched))
+		}
+		// The chance of n or more is at most that of one, to the power of n.
+		whole := refills * max(float64(wire.Resource(r).Density())/100, 1/float64(w.geometry.Area()))
+		p[0] *= math.Pow(min(whole, 1), float64(n))
+		p[1] *= math.Pow(min(lacking, 1), float64(n))
+	}
+	return p
+}
+
+func (w *world) judgeTake(a *act) {
+	at, placed := a.tile()
+	if !placed || !w.watched(&a.at) || a.Flaw != wire.NoFlaw {
+		return
+	}
+	t := w.tile(at)
+	if a.fate == refused {
+		none := &claim{amount: atLeast(wire.Stock{}), at: a.at, by: inTakeAnswer, fault: takeRefused, line: a.reply, cause: a.sent, passing: true}
+		if none.high[a.Object] = 0; w.judgeTile(t, none, nil) {
+			w.earn(triedEmptyTake)
+		}
+	}
+	// The Take's own change does not count, so the moment is one just before it.
+	m, ok := w.lastSight(t, new(a.at.justBefore()))
+	if !ok || m.high[a.Object] > 0 {
+		return
+	}
+	var one wire.Stock
+	if one[a.Object] = 1; w.suspect(takesNothing, a.fate == done, w.refillChance(one, &m.claim.at, &a.at)) && !w.follows(takesNothing, takeLeavesItem, lookFalse, looksElsewhere) {
+		a.spurious = true
+		w.fail(takesNothing, a.reply, `"ko"`, "", m.claim.line, a.sent)
+	}
+}
+
+func (w *world) judgeBct(g *sign) {
+	if !w.geometry.Contains(g.At) {
+		w.fail(statementFaults[wire.Bct][count(g.asked)], g.line, "a tile of the map", "")
+		return
+	}
+	if t := w.tile(g.At); g.at.to < w.over {
+		if !g.asked && !g.early {
+			w.refillTold(t, g)
+		}
+		w.judgeTile(t, g.claim(inBct, exactly(g.Stock)), nil)
+	}
+}
+
+// judgeHugeBct reads a bct whose counts are too large for a number, as counts below zero. That is
+// what an unsigned count becomes when too much is taken from it.
+func (w *world) judgeHugeBct(g *sign) {
+	words := strings.Fields(g.line.Text)
+	if len(words) != 3+int(wire.Resources) || !w.geometry.Contains(g.At) || words[1]+" "+words[2] != fmt.Sprint(g.At.X, g.At.Y) {
+		return
+	}
+	for r, word := range words[3:] {
+		n, err := strconv.ParseUint(word, 10, 64)
+		if err != nil {
+			return
+		}
+		g.Stock[r] = int32(n)
+	}
+	w.judgeTile(w.tile(g.At), g.claim(inBct, exactly(g.Stock)), nil)
 }

@@ -2,96 +2,100 @@ package check
 
 import (
 	"fmt"
-	"sort"
+	"slices"
 
+	"example.com/rewind/game"
+	"example.com/rewind/internal/games/zappy/traffic"
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
-// A headline is what makes two GUIs' lines the same event.
-type headline struct {
-	tag         wire.Tag
-	id, n, x, y int32
+var guisDiffer = breaks(ruleGUIEvents, "the GUIs are not told the same events")
+
+// mirrors compares what each other GUI is told with what the leading one is.
+type mirrors struct{ others map[game.Conn]*mirror }
+
+type mirror struct {
+	conn  game.Conn
+	since micros // When it was first sent a line.
+	heard bool   // It has been told of some event.
+	spoke micros
+	owed  []*sign // The leader's events that it has not been told of yet.
 }
 
-func (g *sign) headline() headline { return headline{g.tag, g.id, g.n, g.x, g.y} }
+// news reports whether a line is an event that no greeting repeats.
+func news(g *wire.GUILine) bool {
+	switch g.Tag {
+	case wire.Pdi, wire.Pgt, wire.Pdr, wire.Pex, wire.Pbc, wire.Pfk, wire.Pic, wire.Pie, wire.Ebo, wire.Edi:
+		return !g.Broken
+	default:
+		return false
+	}
+}
 
-// news lists a GUI's events, without those that a greeting may repeat.
-func (s *screen) news() []*sign {
-	var news []*sign
-	for i := s.greeting; i < len(s.signs); i++ {
-		if g := &s.signs[i]; event(g.tag) && !g.doubted {
-			news = append(news, g)
+func sameNews(a, b *wire.GUILine) bool {
+	return a.Tag == b.Tag && a.Player == b.Player && a.Egg == b.Egg && a.At == b.At && a.Resource == b.Resource
+}
+
+func (w *world) mirror(g *sign) {
+	const mostOwed = 1 << 12
+	for conn, m := range w.others {
+		if len(m.owed) == mostOwed { // It does not read, or is far behind.
+			w.others[conn] = &mirror{conn: conn, since: traffic.Forever}
+		} else if news(&g.GUILine) && m.since < traffic.Forever {
+			m.owed = append(m.owed, g)
 		}
 	}
-	return news
 }
 
-// judgeMirrors checks that every other GUI was told the main one's story.
-func (c *checker) judgeMirrors() {
-	if len(c.screens) < 2 || c.gui == nil {
+func (w *world) hearOtherGUI(e *traffic.Event) {
+	const mostGUIs = 16
+	m := w.others[e.Conn.ID]
+	switch {
+	case e.Kind == traffic.Closed && m != nil:
+		w.later(linking, func() { w.endMirror(m) })
+		delete(w.others, m.conn)
+	case e.Kind != traffic.Announced || w.gui == 0:
+	case m == nil && len(w.others) < mostGUIs:
+		w.others[e.Conn.ID] = &mirror{conn: e.Conn.ID, since: w.now}
+	case m != nil:
+		if m.spoke = w.now; news(e.Sign) && m.since < traffic.Forever {
+			told, line := *e.Sign, e.Line
+			w.later(linking, func() { w.compareNews(m, &told, line) })
+		}
+	}
+}
+
+// compareNews finds an event among the leader's. Both GUIs get them in the same order, so the earlier ones were skipped.
+func (w *world) compareNews(m *mirror, told *wire.GUILine, line *traffic.Line) {
+	i := slices.IndexFunc(m.owed, func(g *sign) bool { return sameNews(&g.GUILine, told) })
+	if i < 0 {
+		if line.At > m.since+w.patience && w.told(line.At) && m.heard && !w.garbled[told.Tag] {
+			w.fail(guisDiffer, line, fmt.Sprintf("it on connection %d too", w.gui), "")
+		}
 		return
 	}
-	main := c.gui.news()
-	for _, s := range c.screens {
-		if s != c.gui && len(s.signs) > 0 {
-			other := s.news()
-			c.judgeMirror(c.gui, main, s, other)
-			c.judgeMirror(s, other, c.gui, main)
+	for _, skipped := range m.owed[:i] {
+		if skipped.line.At > m.since+w.patience {
+			w.fail(guisDiffer, skipped.line, fmt.Sprintf("it on connection %d too", m.conn), "")
+		}
+	}
+	m.owed, m.heard = m.owed[i+1:], true
+	w.pass(ruleGUIEvents)
+}
+
+// endMirror reports a GUI that got its answers and no event at all.
+func (w *world) endMirror(m *mirror) {
+	for _, g := range m.owed {
+		if !m.heard && g.line.At > m.since+w.patience && g.line.At+w.patience < m.spoke {
+			w.fail(guisDiffer, g.line, fmt.Sprintf("it on connection %d too", m.conn), "")
 		}
 	}
 }
 
-// judgeMirror finds the events that one GUI was told more often than another that was surely listening.
-func (c *checker) judgeMirror(from *screen, told []*sign, to *screen, heard []*sign) {
-	counts := map[headline]int{}
-	for i := range to.signs {
-		if g := &to.signs[i]; event(g.tag) {
-			counts[g.headline()]++
+func (w *world) endMirrors() {
+	for _, c := range w.reader.Conns() {
+		if m := w.others[c.ID]; m != nil {
+			w.endMirror(m)
 		}
 	}
-	start, end := c.at(to.signs[0].ref)+c.patience, c.caughtUp(to, told, heard)-c.patience
-	if to.early && from.early {
-		start = c.at(to.signs[0].ref) + c.slack + c.lag
-	}
-	for _, g := range told {
-		at := c.at(g.ref)
-		later := at >= start || from == c.gui && c.soonest[c.signAt(g.ref)] > c.at(to.signs[0].ref)+c.haste
-		if !later || at > end || to.garbled[g.tag] {
-			continue
-		}
-		if counts[g.headline()]--; counts[g.headline()] < 0 {
-			c.fault(ruleGUIEvents, g.ref, "the GUIs are not told the same events", fmt.Sprintf("it as often on connection %d", to.id), "")
-		} else {
-			c.pass(ruleGUIEvents)
-		}
-	}
-}
-
-// caughtUp returns the time, on the other GUI, up to which this one has had every event that it will get.
-func (c *checker) caughtUp(s *screen, told, heard []*sign) micros {
-	last := c.at(s.signs[len(s.signs)-1].ref)
-	end := min(c.horizon, c.at(s.closed))
-	unread := len(s.requests) > 0 && s.requests[len(s.requests)-1].answer < 0
-	if !s.deaf && !unread && !c.cutOff(s.conn) && last+c.patience < end && len(told) < len(heard)+1000 {
-		return end
-	}
-	// It may be reading slowly, so go by the last event that reached it.
-	if len(heard) == 0 || len(told) == 0 {
-		return -forever
-	}
-	final := heard[len(heard)-1].headline()
-	n := count(heard, func(g *sign) bool { return g.headline() == final })
-	for _, g := range told {
-		if g.headline() == final {
-			if n--; n == 0 {
-				return min(c.at(g.ref), last)
-			}
-		}
-	}
-	return min(c.at(told[len(told)-1].ref), last)
-}
-
-// signAt returns the index of one of the main GUI's lines.
-func (c *checker) signAt(r ref) int {
-	return sort.Search(len(c.signs), func(i int) bool { return c.signs[i].ref >= r })
 }

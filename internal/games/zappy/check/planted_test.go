@@ -3,6 +3,7 @@ package check_test
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -106,6 +107,35 @@ func script(exchanges ...string) func(log) log {
 	}
 }
 
+// watched is script with a GUI, whose lines are marked gui. The player is born on tile 0 0, facing east.
+func watched(exchanges ...string) func(log) log {
+	return func(l log) log {
+		l = script(slices.DeleteFunc(slices.Clone(exchanges), func(text string) bool { return strings.Contains(text, " gui ") })...)(l)
+		players := l.lines
+		l.lines = nil
+		l.add(0, gui, game.Reply, wire.Welcome)
+		l.add(0, gui, game.Message, wire.Graphic)
+		l.add(0, gui, game.Reply, "msz 10 10")
+		l.lines = append(l.lines, players...)
+		for _, text := range slices.Concat([]string{"0 gui pnw #0 0 0 2 1 red"}, exchanges, []string{"900 gui smg bye"}) {
+			if units, line, found := strings.Cut(text, " gui "); found {
+				at, _ := strconv.ParseInt(units, 10, 64)
+				l.add(at*unit, gui, game.Reply, line)
+			}
+		}
+		return l.sorted()
+	}
+}
+
+func takesForEver() []string {
+	const bct = " gui bct 0 0 0 0 0 0 0 0 1"
+	exchanges := []string{"1" + bct}
+	for at := 10; at < 150; at += 20 {
+		exchanges = append(exchanges, fmt.Sprint(at, " > Take thystame"), fmt.Sprint(at+7, " < ok"), fmt.Sprint(at+7, " gui pgt #0 6"), fmt.Sprint(at+7, bct))
+	}
+	return exchanges
+}
+
 func burst(sent, answered int) func(log) log {
 	var exchanges []string
 	for i := range sent {
@@ -154,22 +184,28 @@ func plants() []plant {
 		{"reply-format", "an answer twice", "stroll", true, answering("Forward", once(30, twice))},
 		{"reply-format", "an answer lost", "stroll", true, answering("Look", once(50, say()))},
 		{"command-cost", "an instant Fork", "", true, script("1 > Fork", "1.1 < ok")},
-		{"command-cost", "a slow Forward", "", true, script("1 > Right", "8 < ok", "10 > Right", "17 < ok", "20 > Forward", "34 < ok", "40 > Forward", "54 < ok", "60 > Forward", "74 < ok")},
+		{"command-cost", "a slow Forward", "", true, script("1 > Right", "8 < ok", "10 > Right", "17 < ok", "20 > Forward", "34 < ok", "40 > Forward", "54 < ok", "60 > Forward", "74 < ok",
+			"80 > Forward", "94 < ok", "100 > Forward", "114 < ok", "120 > Right", "127 < ok")},
 		{"command-cost", "a short ritual", "", true, script("1 > Incantation", "1 < Elevation underway", "151 < Current level: 2")},
 		{"unknown-command", "nonsense gets ok", "stroll", false, answering("Dance", say("ok"))},
 		{"unknown-command", "nonsense gets nothing", "stroll", false, answering("Dance", say())},
 		{"line-framing", "two commands in one write", "", true, script("1 > Right", "1 > Left", "8 < ok", "200 > Connect_nbr", "200 < 3")},
 		{"line-framing", "a line in two pieces", "", true, script("1 < ko", "9 > Inventory", "9 < ko")},
-		{"move-forward", "a step aside", "stroll", true, moving(false, func(e *exchange) []string { return e.with(2, (e.number(2)+5)%10) })},
-		{"move-turn", "a turn the other way", "stroll", true, moving(true, func(e *exchange) []string { return e.with(4, (e.number(4)+1)%4+1) })},
-		{"take", "the item stays", "stroll", false, afterEvent("pgt", "bct", func(e *exchange, event exchange) []string {
+		{"gui-events", "one ppo a step aside", "stroll", true, moving(false, func(e *exchange) []string { return e.with(2, (e.number(2)+5)%10) })},
+		{"gui-events", "one ppo turned the other way", "stroll", true, moving(true, func(e *exchange) []string { return e.with(4, (e.number(4)+1)%4+1) })},
+		{"gui-events", "the bct after a Take still shows the item", "stroll", false, afterEvent("pgt", "bct", func(e *exchange, event exchange) []string {
 			return e.with(3+event.number(2), e.number(3+event.number(2))+1)
 		})},
+		{"move-forward", "strides of two tiles", "", false, watched(
+			"1 > Forward", "8 < ok", "8 gui ppo #0 2 0 2", "20 > Forward", "27 < ok", "27 gui ppo #0 4 0 2", "40 > Right", "47 < ok", "47 gui ppo #0 4 0 3")},
+		{"move-turn", "Right turns left", "", false, watched(
+			"1 > Right", "8 < ok", "8 gui ppo #0 0 0 1", "20 > Right", "27 < ok", "27 gui ppo #0 0 0 4", "40 > Forward", "47 < ok", "47 gui ppo #0 9 0 4",
+			"60 > Right", "67 < ok", "67 gui ppo #0 9 0 3", "80 > Forward", "87 < ok", "87 gui ppo #0 9 1 3")},
+		{"take", "the whole pile goes", "", true, watched("1 gui bct 0 0 3 0 0 0 0 0 0", "20 > Take food", "27 < ok", "27 gui pgt #0 0", "27 gui bct 0 0 0 0 0 0 0 0 0")},
+		{"take", "the item stays", "", false, watched(takesForEver()...)},
 		{"take", "Take of nothing succeeds", "", false, script("1 > Take sibur", "8 < ok", "9 > Inventory", "10 < [food 9, sibur 0]")},
 		{"set", "Set of nothing succeeds", "stroll", false, answering("Set thystame", say("ok"))},
-		{"set", "the item is lost", "stroll", false, afterEvent("pdr", "bct", func(e *exchange, event exchange) []string {
-			return e.with(3+event.number(2), 0)
-		})},
+		{"set", "the item is lost", "", true, watched("1 gui bct 0 0 0 0 0 0 0 0 0", "20 > Set food", "27 < ok", "27 gui pdr #0 0", "27 gui bct 0 0 0 0 0 0 0 0 0")},
 		{"resource-density", "a map of another density", "stroll", true, func(l log) log {
 			l.lines = l.lines[:slices.IndexFunc(l.lines, func(line record.Line) bool { return line.Conn != gui })]
 			return tagged("bct", func(e *exchange) []string { return e.with(4, 0) })(l)
@@ -206,7 +242,7 @@ func plants() []plant {
 		{"sound-direction", "clockwise", "stroll", false, tagged("message", func(e *exchange) []string {
 			return e.with(1, fmt.Sprint([]int{0, 1, 8, 7, 6, 5, 4, 3, 2}[e.number(1)], ","))
 		})},
-		{"sound-direction", "one from behind", "stroll", true, tagged("message", once(10, replaced("message 1,", "message 5,")))},
+		{"sound-direction", "one from behind", "stroll", true, tagged("message", once(11, replaced("message 1,", "message 5,")))},
 		{"eject-push", "the victim is not told", "stroll", false, tagged("eject:", say())},
 		{"eject-direction", "the side that it goes to", "stroll", false, tagged("eject:", func(e *exchange) []string { return e.with(1, (e.number(1)+3)%8+1) })},
 		{"eject-eggs", "no edi", "stroll", false, tagged("edi", say())},
@@ -215,15 +251,9 @@ func plants() []plant {
 			return when(func(e *exchange) bool { return e.is("enw") && e.words[1] == "#8" }, func(e *exchange) []string { return e.with(3, (e.number(3)+5)%10) })(l)
 		}},
 		{"connect-nbr", "one too many", "stroll", true, answering("Connect_nbr", once(3, func(e *exchange) []string { return e.with(0, e.number(0)+3) }))},
-		{"ritual-start", "too few players", "won", true, func(l log) log {
-			l = l.without(func(line record.Line) bool { return line.Conn != gui })
-			l.lines = l.lines[:slices.IndexFunc(l.lines, func(line record.Line) bool { return strings.HasPrefix(string(line.Data), "pnw #1") })]
-			at := l.lines[len(l.lines)-1].Micros
-			for _, text := range []string{"pnw #1 0 0 1 1 red", "ebo #99", "pic 0 0 1 #1", "plv #1 2", "pie 0 0 1", "pic 0 0 2 #1"} {
-				l.add(at, gui, game.Reply, text)
-			}
-			return dropTags("ppo", "bct")(l.without(func(line record.Line) bool { return strings.HasPrefix(string(line.Data), "enw") }))
-		}},
+		{"ritual-start", "too few players", "", true, watched(
+			"1 > Incantation", "1 < Elevation underway", "1 gui pic 0 0 1 #0", "301 < Current level: 2", "301 gui pie 0 0 1",
+			"320 > Incantation", "320 < Elevation underway", "320 gui pic 0 0 2 #0", "620 < Current level: 3", "620 gui pie 0 0 1")},
 		{"ritual-notice", "no pic", "stroll", false, tagged("pic", say())},
 		{"ritual-notice", "no Elevation underway", "stroll", false, tagged("Elevation", say())},
 		{"ritual-frozen", "the caller moves on", "", true, script("1 > Incantation", "1 < Elevation underway", "5 > Forward", "12 < ok", "301 < Current level: 2")},

@@ -2,346 +2,177 @@ package check
 
 import (
 	"bytes"
-	"fmt"
-	"slices"
-	"sort"
-	"strconv"
 
+	"example.com/rewind/internal/games/zappy/traffic"
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
-// What a player carries is what it has taken less what it has set down. Both
-// Inventory and pin tell it, so when one is wrong the other shows whether the
-// line lied or the Take did.
+// What a player carries is what it has taken, less what it has set down and eaten.
 
-// A handling is a Take or a Set.
-type handling struct {
-	r     wire.Resource
-	n     int32 // 1 for a Take and -1 for a Set that succeeded; 0 for a Set that failed.
-	lost  bool  // Whether it happened is not known.
-	span  span
-	at    ref
-	o     *order
-	total wire.Stock // After it.
-}
+var (
+	inventoryUnreadable = breaks(ruleInventoryContent, "an Inventory is not a list of names and counts")
+	inventoryLacksFood  = breaks(ruleInventoryContent, "an Inventory leaves out food")
+	inventoryFalse      = breaks(ruleInventoryContent, "Inventory is not what the player carries")
+	inventorySpaced     = differs(ruleInventoryFormat, anySpacing, "Inventory is spaced or ordered in another way")
+	takeMissesPocket    = breaks(ruleTake, "the inventory does not follow the answer to Take")
+	setStaysInPocket    = breaks(ruleSet, "the inventory does not follow the answer to Set")
+	setAnswerWrong      = breaks(ruleSet, "Set succeeds without the item, or fails with it")
+	bornRich            = breaks(ruleJoinSpawn, "a new player carries stones")
+	pinShowsTile        = breaks(ruleGUIAnswers, "pin shows the items of the player's tile, in place of its own")
 
-// A tallying is a statement of an inventory.
-type tallying struct {
-	stock       wire.Stock
-	at          ref
-	sign        *sign // Nil for Inventory.
-	least, most int   // Handlings that came before it.
-	from, to    micros
-}
+	triedTakeToPocket  = decides(ruleTake, "a Take of a stone that the inventory shows")
+	triedSetFromPocket = decides(ruleSet, "a Set of a stone that the inventory shows")
+	triedEmptySet      = decides(ruleSet, "a Set of an item that the player lacks")
+	triedStones        = decides(ruleInventoryContent, "an Inventory with stones")
 
-// A pocket follows one player's inventory.
+	pinIsTile = newTrait()
+)
+
 type pocket struct {
-	*checker
-	k         *conn // Nil for a ghost.
-	p         *player
-	handlings []handling
-	tallies   []tallying
-
-	known     bool
-	offset    wire.Stock    // What it holds beyond the total of its handlings. Food is left to the appetite.
-	excuse    [2]wire.Stock // By source: the offset of the last false line.
-	confirmed int           // Handlings before the last true statement.
-	counted   bool
-	appetite
+	items counter
+	// fed is the food that it has taken, less what it has set down.
+	fed     struct{ least, most int32 }
+	lastFed micros // When it last set food down.
+	rituals int    // In which it may have been. A server need not make their members eat.
 }
 
-func (c *checker) judgePockets() {
-	for _, k := range c.players() {
-		b := pocket{checker: c, k: k, p: k.player, known: k.hello != none}
-		b.readOrders()
-		b.readPins()
-		b.judge()
+func pocketChange(at *when, verb wire.Verb, r wire.Resource, sure bool, line *traffic.Line) change {
+	if verb == wire.Take {
+		return itemChange(at, r, 1, sure, byTakeToPocket, line)
 	}
-	for _, p := range c.cast {
-		if p.conn == nil {
-			b := pocket{checker: c, p: p, known: p.fresh}
-			b.readEvents()
-			b.readPins()
-			b.judge()
+	return itemChange(at, r, -1, sure, bySetFromPocket, line)
+}
+
+func (w *world) beginPocket(p *player) {
+	line := p.admission
+	if p.conn == 0 {
+		line = p.pnw.line
+	}
+	born := &claim{amount: amount{wire.Stock{wire.StartingFood}, wire.Stock{wire.StartingFood + 1}}, at: p.born, by: inBirth, fault: bornRich, line: line}
+	p.items.memories = append(p.items.memories, memory{claim: born, amount: born.amount})
+	level := &claim{amount: single(1, 1), at: p.born, by: inBirth, fault: bornHigh, line: line}
+	p.level.memories = append(p.level.memories, memory{claim: level, amount: level.amount})
+}
+
+func (w *world) handledInPocket(a *act) {
+	p, c := a.by, pocketChange(&a.at, a.Verb, a.Object, true, a.reply)
+	if a.fate == refused {
+		c.delta, c.by = wire.Stock{}, map[wire.Verb]witness{wire.Take: byRefusedTake, wire.Set: byRefusedSet}[a.Verb]
+	}
+	if a.Flaw != wire.NoFlaw && a.Flaw != wire.ExtraWord { // The server has accepted a bad line, and may have read any object in it.
+		c.sure, c.by, c.about = false, 0, everything
+		for r := range c.delta {
+			c.delta[r] = c.delta[a.Object]
 		}
 	}
-	c.judgeLifespans()
-}
-
-func (b *pocket) add(h handling) {
-	h.total = b.totalAfter(len(b.handlings))
-	if !h.lost {
-		h.total[h.r] += h.n
+	p.fed.least, p.fed.most = p.fed.least+c.delta[wire.Food], p.fed.most+c.delta[wire.Food]
+	if a.Verb == wire.Set && a.Object == wire.Food {
+		p.lastFed = w.now
 	}
-	b.handlings = append(b.handlings, h)
-}
-
-func (b *pocket) totalAfter(n int) wire.Stock {
-	if n == 0 {
-		return wire.Stock{}
-	}
-	return b.handlings[n-1].total
-}
-
-func (b *pocket) readOrders() {
-	for i := range b.k.orders {
-		o := &b.k.orders[i]
-		h := handling{r: o.Object, n: 1, span: o.span, at: o.reply, o: o}
-		switch {
-		case o.Verb == wire.Inventory && o.fate == done && b.lines[o.reply].form == wire.ReplyInventory:
-			b.readInventory(o)
-			continue
-		case o.Verb != wire.Take && o.Verb != wire.Set || !o.runnable():
-			continue
-		case o.mayHaveActed():
-			h.lost = true
-			if b.gui != nil {
-				_, end := b.doubtBounds(b.k, i)
-				h.span.hi = b.notAfter(end)
-			}
-		case o.fate == refused && (o.Verb == wire.Take || !o.valid()):
-			continue
-		case o.fate == refused:
-			h.n = 0
-		case o.Verb == wire.Set:
-			h.n = -1
-		}
-		if o.sign >= 0 && !h.lost {
-			h.span.hi = momentOf(o.sign)
-		}
-		b.add(h)
+	if w.add(&p.items, c); a.Verb == wire.Set && a.Flaw == wire.NoFlaw && a.Object != wire.Food {
+		w.later(judging, func() { w.judgeSet(a) })
 	}
 }
 
-func (b *pocket) readInventory(o *order) {
-	text := b.text(o.reply)
-	stock, ok := wire.ParseInventory(text)
-	if !ok {
-		b.fault(ruleInventoryContent, o.reply, "an Inventory cannot be read", `"[name count, …]"`, "", o.sent)
-		return
-	}
-	var buffer [128]byte
-	written := append(buffer[:0], '[')
-	for r, n := range stock {
-		written = append(strconv.AppendInt(append(append(append(written, ' '), wire.Resource(r).String()...), ' '), int64(n), 10), ',')
-	}
-	written = append(written[:len(written)-1], " ]"...)
-	if bytes.Equal(written, text) {
-		b.pass(ruleInventoryFormat)
+func (w *world) mayHandle(a *act) {
+	p, c := a.by, pocketChange(&a.at, a.Verb, a.Object, false, a.sent)
+	p.fed.least, p.fed.most = p.fed.least+min(c.delta[wire.Food], 0), p.fed.most+max(c.delta[wire.Food], 0)
+	w.add(&p.items, c)
+	w.takenUnseen(a)
+}
+
+// judgeSet checks that a Set succeeds just when the player has the stone.
+func (w *world) judgeSet(a *act) {
+	had := &claim{amount: atLeast(wire.Stock{}), at: a.at.justBefore(), by: inSetAnswer, fault: setAnswerWrong, line: a.reply, cause: a.sent, passing: true}
+	had.low[wire.Food] = -unlimited
+	if a.fate == done {
+		had.low[a.Object] = 1
 	} else {
-		b.prefer(ruleInventoryFormat, false, o.reply, anySpacing, "Inventory is spaced or ordered in another way", quoted(string(written)))
+		had.high[a.Object] = 0
 	}
-	if bytes.Count(text, []byte{','}) < int(wire.Resources)-1 && stock[wire.Food] == 0 && !bytes.Contains(text, []byte("food")) {
-		b.fault(ruleInventoryContent, o.reply, "an Inventory leaves out food", "a count of food", "", o.sent)
-	} else if !o.unsure {
-		n := len(b.handlings)
-		b.tallies = append(b.tallies, tallying{stock, o.reply, nil, n, n, b.at(o.sent), b.at(o.reply)})
-	}
-}
-
-func (b *pocket) readEvents() {
-	for _, i := range b.p.signs {
-		if g := &b.signs[i]; g.tag == wire.Pgt || g.tag == wire.Pdr {
-			first, _ := b.cluster(int(i))
-			b.add(handling{r: wire.Resource(g.n), n: 1 - 2*int32(b2i(g.tag == wire.Pdr)), span: span{momentOf(first) - 1, momentOf(i)}, at: g.ref})
+	a.spurious = !w.judgeItems(a.by, had, func(_ *memory, r wire.Resource) {
+		if r == a.Object {
+			w.earn(triedEmptySet)
 		}
-	}
-	b.known = b.known && !b.gui.garbled[wire.Pgt] && !b.gui.garbled[wire.Pdr]
-}
-
-func (b *pocket) readPins() {
-	if b.p == nil || b.k == nil && (b.gui.garbled[wire.Pgt] || b.gui.garbled[wire.Pdr]) {
-		return
-	}
-	// Pins that put a player elsewhere may be mixing players up.
-	if count(b.p.signs, func(i int32) bool { return b.signs[i].tag == wire.Pin && b.signs[i].doubted }) > 1 {
-		return
-	}
-	least := 0
-	for _, i := range b.p.signs {
-		g := &b.signs[i]
-		if g.tag != wire.Pin || g.doubted || b.k != nil && b.k.hello == none && b.doubtfulAt(b.k, g.ref) {
-			continue
-		}
-		for least < len(b.handlings) && b.handlings[least].span.hi < momentOf(i) {
-			least++
-		}
-		most := least
-		for most < len(b.handlings) && b.handlings[most].span.lo <= momentOf(i) && !b.handlings[most].lost {
-			most++
-		}
-		if most == len(b.handlings) || b.handlings[most].span.lo > momentOf(i) {
-			b.tallies = append(b.tallies, tallying{g.stock, g.ref, g, least, most, b.soonest[i], b.seen[i]})
-		}
-	}
-	sort.SliceStable(b.tallies, func(i, j int) bool {
-		x, y := &b.tallies[i], &b.tallies[j]
-		return x.least < y.least || x.least == y.least && x.at < y.at
 	})
 }
 
-func (b *pocket) judge() {
-	b.wake()
-	next := 0
-	for i := range b.tallies {
-		for ; next < b.tallies[i].least; next++ {
-			b.judgeHandling(next)
-		}
-		b.judgeTally(i)
-	}
-	for ; next < len(b.handlings); next++ {
-		b.judgeHandling(next)
-	}
-	b.judgeLife()
-}
-
-// judgeHandling checks that a Set succeeds just when the player has the item.
-func (b *pocket) judgeHandling(i int) {
-	h := &b.handlings[i]
-	if h.lost {
-		if h.o.fate != pending {
-			b.known, b.fed = false, false
-		}
+func (w *world) counted(a *act, e *traffic.Event) {
+	if e.Reply.Kind != wire.ReplyInventory {
 		return
 	}
-	if h.n > 0 || !b.known || b.staged(cueInventory) {
-		return
-	}
-	low := b.totalAfter(i)[h.r] + b.offset[h.r]
-	high := low
-	if h.r == wire.Food {
-		var ok bool
-		if low, high, ok = b.foodBefore(i); !ok {
-			return
-		}
-	}
-	var context []ref
-	if h.o != nil {
-		context = []ref{h.o.sent}
-	}
+	stock, ok := wire.ParseInventory(e.Text)
 	switch {
-	case h.n < 0 && high <= 0:
-		b.fault(ruleSet, h.at, gistSetNothing, `"ko"`, "", context...)
-		b.known = false
-	case h.n == 0 && low > 0 && b.excuse == [2]wire.Stock{}:
-		b.fault(ruleSet, h.at, "Set fails though the player has the item", `"ok", as it carried `+between(low, high)+" "+h.r.String(), "", context...)
-	case low > 0 || high <= 0:
-		b.pass(ruleSet)
+	case !ok:
+		w.fail(inventoryUnreadable, a.reply, `"[name count, …]"`, "", a.sent)
+		return
+	case !bytes.Contains(e.Text, []byte("food")):
+		w.fail(inventoryLacksFood, a.reply, "a count of food", "", a.sent)
+		return
+	case w.found[inventorySpaced].count < maxDifferences:
+		written := []byte{'['}
+		for r, n := range stock {
+			written = append(wire.AppendField(append(append(written, ' '), wire.Resource(r).String()...), int(n)), ',')
+		}
+		w.expect(string(append(written[:len(written)-1], " ]"...)) == string(e.Text), inventorySpaced, a.reply, "all seven resources in order, with a space inside each bracket")
 	}
-}
-
-// beyond returns the stones that a statement shows beyond the total of so many handlings.
-func (b *pocket) beyond(t *tallying, n int) wire.Stock {
-	var extra wire.Stock
-	total := b.totalAfter(n)
-	for r := wire.Linemate; r < wire.Resources; r++ {
-		extra[r] = t.stock[r] - total[r]
-	}
-	return extra
-}
-
-// fitting returns the fewest and the most handlings after which a statement shows that offset.
-func (b *pocket) fitting(t *tallying, offset wire.Stock) (least, most int, ok bool) {
-	for n := t.least; n <= t.most; n++ {
-		if b.beyond(t, n) == offset {
-			if most = n; !ok {
-				least, ok = n, true
+	w.later(judging, func() {
+		now := &claim{amount: exactly(stock), at: a.at, by: inInventory, fault: inventoryFalse, line: a.reply, cause: a.sent}
+		w.judgeItems(a.by, now, func(_ *memory, r wire.Resource) {
+			if r != wire.Food && stock[r] > 0 {
+				w.earn(triedStones)
 			}
-		}
-	}
-	return least, most, ok
+		})
+	})
 }
 
-func (t *tallying) source() int { return b2i(t.sign != nil) }
-
-func (t *tallying) falseRule() rule {
-	if t.sign != nil {
-		return t.sign.falseRule()
-	}
-	return ruleInventoryContent
-}
-
-func (b *pocket) judgeTally(i int) {
-	t := &b.tallies[i]
-	if b.staged(cueInventory) && b.cuedBetween(b.tallies[max(i-1, 0)].from, t.to, cueInventory) {
-		b.known, b.fed = false, false
+func (w *world) judgePin(p *player, g *sign) {
+	if p.conn == 0 && (w.garbled[wire.Pgt] || w.garbled[wire.Pdr] || w.known(announcements[wire.Take].untold, announcements[wire.Set].untold, wrongResourceTold, wrongPlayerTold)) {
 		return
 	}
-	least, most, fits := b.fitting(t, b.offset)
-	_, _, excused := b.fitting(t, b.excuse[t.source()])
-	switch {
-	case !b.known && t.least == t.most:
-		b.known, b.offset, b.confirmed, b.counted = true, b.beyond(t, t.least), t.least, true
-		b.judgeFood(i, t.least, t.most)
-	case !b.known:
-	case fits:
-		b.passTally(t, least)
-		b.judgeFood(i, least, most)
-	case !excused:
-		b.miscounted(i)
+	now := g.claim(inPin, exactly(g.Stock))
+	if w.known(pinIsTile) {
+		now.fault = pinShowsTile
+	}
+	if !w.judgeItems(p, now, nil) && w.geometry.Contains(g.At) {
+		m, seen := w.lastSight(w.tile(g.At), &g.at)
+		w.falsePins++
+		w.tilePins += count(seen && g.Stock.Covers(m.low) && m.high.Covers(g.Stock))
+		w.learned.shown[pinIsTile] = w.tilePins > 1 && 2*w.tilePins > w.falsePins
 	}
 }
 
-func (b *pocket) passTally(t *tallying, n int) {
-	if t.sign == nil {
-		b.pass(ruleInventoryContent)
+func (w *world) judgeItems(p *player, now *claim, agreed func(m *memory, r wire.Resource)) bool {
+	if now.at.to >= w.over || p.conn != 0 && p.hello == nil && w.mayPrecedeLog(p, now.at.from) {
+		return true
 	}
-	if b.confirmed < n && slices.ContainsFunc(b.handlings[b.confirmed:n], func(h handling) bool { return h.n > 0 && h.r != wire.Food }) {
-		b.pass(ruleTake)
+	if p.muddled && w.hindered(now.by.rule(), strayReply, outOfTurn) {
+		return true
 	}
-	b.confirmed, b.counted = max(b.confirmed, n), true
+	if now.low == now.high && w.starvedAlready(p, now) {
+		return true
+	}
+	return w.compare(&p.items, now, gauge{
+		name: itemName,
+		widen: func(m *memory, at *when) {
+			for r, n := range m.high {
+				m.high[r] = max(n, 0) // A Set of nothing is charged once.
+			}
+			if w.allowMeals(p, m, at); w.cued(m.claim.at.from, at.to, cueInventory) {
+				m.amount = atLeast(wire.Stock{})
+			}
+		},
+		agreed: func(m *memory, r wire.Resource) {
+			switch {
+			case r == wire.Food:
+			case m.via[r]&byTakeToPocket != 0 && now.low[r] > m.claim.high[r]:
+				w.earn(triedTakeToPocket)
+			case m.via[r]&bySetFromPocket != 0 && now.high[r] < m.claim.low[r] && now.by != inSetAnswer:
+				w.earn(triedSetFromPocket)
+			}
+			if agreed != nil {
+				agreed(m, r)
+			}
+		},
+	})
 }
-
-// miscounted reports a statement of the wrong stones, and adopts it if the other source agrees.
-func (b *pocket) miscounted(i int) {
-	t := &b.tallies[i]
-	shown := b.beyond(t, t.least)
-	expected := b.totalAfter(t.least)
-	var culprit *handling
-	for r := range expected {
-		expected[r] += b.offset[r]
-	}
-	expected[wire.Food] = 0
-	for n := min(b.confirmed, t.least); n < t.least; n++ {
-		h := &b.handlings[n]
-		if h.n != 0 && (shown[h.r] != b.offset[h.r] || culprit == nil && n == t.least-1 && b.confirmed == n) {
-			culprit = h
-		}
-	}
-	later := b.tallies[i+1 : min(len(b.tallies), i+200)]
-	real := culprit != nil && shown[culprit.r] != b.offset[culprit.r] && b.k != nil
-	if j := slices.IndexFunc(later, func(u tallying) bool { return u.source() != t.source() }); j >= 0 {
-		_, _, old := b.fitting(&later[j], b.offset)
-		real = !old
-	} else if i > 0 && b.tallies[i-1].source() != t.source() && b.confirmed >= t.least {
-		real = false
-	}
-	f := &finding{rule: t.falseRule(), at: t.at, gist: "Inventory is not what the player carries", expected: "these stones: " + listed(expected)}
-	if t.sign != nil {
-		f.gist = gistFalsePin
-	}
-	switch {
-	case real && culprit != nil:
-		f.rule, f.gist = culprit.blame()
-		f.context = []ref{culprit.at}
-	case !b.counted && t.least == 0 && (real || len(later) == 0):
-		f.rule, f.gist = ruleJoinSpawn, gistBornRich
-	}
-	b.file(f)
-	if real {
-		b.offset, b.confirmed, b.counted, b.fed = shown, t.least, true, false
-	} else {
-		b.excuse[t.source()] = shown
-	}
-}
-
-func (h *handling) blame() (rule, string) {
-	if h.n > 0 {
-		return ruleTake, gistNotAdded
-	}
-	return ruleSet, gistNotRemoved
-}
-
-func foodText(low, high int32) string { return fmt.Sprintf("%s food", between(max(low, 0), high)) }
-
-const gistSetNothing = "Set succeeds though the player lacks the item"

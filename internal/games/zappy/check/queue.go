@@ -1,373 +1,402 @@
 package check
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 
+	"example.com/rewind/game"
+	"example.com/rewind/internal/games/zappy/traffic"
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
-const (
-	sameWrite = 60   // Microseconds within which adjacent lines were written together.
-	longLine  = 4096 // Bytes, beyond which the reference server answers twice.
+var (
+	neverAnswered = breaks(ruleReplyFormat, "a command is never answered")
+	wrongForm     = breaks(ruleReplyFormat, "a command gets an answer of the wrong form")
+	cannotFail    = breaks(ruleReplyFormat, "a command that cannot fail is refused")
+	strayReply    = breaks(ruleReplyFormat, "a player is sent a line that answers nothing")
+	refusedTwice  = breaks(ruleReplyFormat, "a refused Incantation gets a second answer")
+	misspelled    = breaks(ruleReplyFormat, "a reply is misspelled")
+	nulInReply    = breaks(ruleReplyFormat, "the lines to a player come with NUL bytes")
+	returnInReply = breaks(ruleReplyFormat, "a line ends in a carriage return")
+	noNewline     = breaks(ruleReplyFormat, "a line has no newline")
+	longLineTwice = shares(bugLongLine, ruleReplyFormat, "a line of over 4,096 bytes gets two answers")
+
+	outOfTurn    = breaks(ruleQueueOrder, "a command is answered before one that was sent earlier")
+	droppedEarly = breaks(ruleQueueLimit, "a command is dropped or refused though fewer than ten are waiting")
+
+	badAccepted   = breaks(ruleUnknownCommand, "a bad command is not refused")
+	badUnanswered = breaks(ruleUnknownCommand, "a bad command is never answered")
+	nulUnanswered = breaks(ruleUnknownCommand, "a line with a NUL byte is not answered")
+	nulJoinsLines = breaks(ruleUnknownCommand, "a line with a NUL byte and the line after it get one answer together")
+	nulSilences   = shares(bugNul, ruleUnknownCommand, "a player that sent a NUL byte is never answered again")
+
+	mergedLost  = breaks(ruleLineFraming, "commands that arrive together are lost or refused")
+	splitLost   = breaks(ruleLineFraming, "a command that arrives in pieces is lost or refused")
+	pieceTaken  = breaks(ruleLineFraming, "a piece of a line is answered as if it were a command")
+	forkRefused = breaks(ruleForkEgg, "Fork is refused")
+
+	broadcastRefused = breaks(ruleBroadcastDelivery, "a broadcast is refused")
+	wordsRefused     = shares(bugBroadcastSpaces, ruleBroadcastDelivery, "a broadcast of several words is refused")
+
+	emptyUnanswered = breaks(ruleUnknownCost, "an empty line is not answered")
+	badBeforeTurn   = differs(ruleUnknownCost, anyErrorCost, "a bad command is refused before its turn")
+	callBeforeTurn  = differs(ruleRitualRefusal, anyEffectTime, "an Incantation is refused before its turn")
+	extraIgnored    = differs(ruleBadArguments, anyErrorCost, "extra words after a command are ignored")
+	blanksRefused   = breaks(ruleLineWords, "extra blanks get a command refused")
+
+	triedOK           = decides(ruleReplyFormat, "a command that is answered ok")
+	triedList         = decides(ruleReplyFormat, "a command that is answered with a list")
+	triedOneRefusal   = decides(ruleReplyFormat, "a refused Incantation, with 300 more time units of play after it")
+	triedQueued       = decides(ruleQueueOrder, "a command that waits behind a slower one")
+	triedUnknownWord  = decides(ruleUnknownCommand, "an unknown word")
+	triedLongerVerb   = decides(ruleUnknownCommand, `a command with letters added, such as "Forwardx"`)
+	triedLongerObject = decides(ruleUnknownCommand, `the same with an object, such as "Takex food"`)
+	triedBadObject    = decides(ruleUnknownCommand, "an unknown object")
+	triedMerged       = decides(ruleLineFraming, "several commands in one write")
+	triedSplit        = decides(ruleLineFraming, "a command in several writes")
+
+	runsMerged = newTrait()
+	// runsBehind[n] means that a command ran which had n or more ahead of it.
+	runsBehind = func() (traits [wire.QueueLimit]fault) {
+		for i := range traits {
+			traits[i] = newTrait()
+		}
+		return traits
+	}()
 )
 
-const (
-	gistDropped    = "a command is dropped though fewer than ten are waiting"
-	gistUnanswered = "a command is never answered"
-)
+// longLine is the length in bytes from which a server may have its own limit.
+const longLine = 1000
 
-// queueing is what the server has shown that its queue can do.
-type queueing struct {
-	deepest int32 // The most orders ahead of one that ran.
-	batches bool  // An order ran that shared a write with the one before.
+// queues judges what becomes of each command, and the form of each line to a player.
+type queues struct {
+	*reading
+	byConn   map[game.Conn]*queue
+	failedAt micros // When a GUI was last told that a ritual may have failed.
 }
 
-// judgeQueues judges what became of every order.
-func (c *checker) judgeQueues(strays map[*conn][]ref) {
-	var q queueing
-	for _, k := range c.players() {
-		for i := range k.orders {
-			if o := &k.orders[i]; o.fate == done && !o.unsure {
-				q.deepest = max(q.deepest, o.ahead)
-				q.batches = q.batches || c.batched(k, i)
-			}
-		}
-	}
-	for _, k := range c.players() {
-		c.judgeOrders(k, q, strays[k])
-		c.judgeOverflows(k)
-	}
-	if c.failed[ruleQueueOrder] {
-		for _, k := range c.players() {
-			doubtRefusals(k)
-		}
-	}
+type queue struct {
+	last     traffic.Command // The latest to be answered.
+	answer   *traffic.Line
+	refusal  *traffic.Line // Of an Incantation, while a second answer may still come.
+	piece    *traffic.Line // A ko that may answer a part of a line that is not whole yet.
+	garbled  bool          // A line was lost, so the server may join it to the next.
+	rose     micros        // When the player was last told a new level.
+	overflow *overflow
 }
 
-// doubtRefusals gives up on each ko that could be for any of several orders, on
-// a server that has been seen to answer out of turn.
-func doubtRefusals(k *conn) {
-	for i := range k.orders {
-		if o := &k.orders[i]; o.fate == refused && !o.jumped {
-			rivals := k.orders[i:max(i+1, min(k.sentBefore(o.reply), i+wire.QueueLimit))]
-			if slices.ContainsFunc(rivals[1:], func(r order) bool { return r.mayFail() }) {
-				for j := range rivals {
-					rivals[j].unsure = true
-				}
-			}
-		}
-	}
+func newQueues(r *reading) *queues {
+	return &queues{reading: r, byConn: map[game.Conn]*queue{}, failedAt: -traffic.Forever}
 }
 
-// batched reports whether an order shared a write with the one before it.
-func (c *checker) batched(k *conn, i int) bool {
-	if i == 0 {
-		return false
+func (qs *queues) hear(e *traffic.Event) {
+	if e.Kind == traffic.Announced && e.Sign.Tag == wire.Pie && qs.style.Succeeded(string(e.Sign.Text)) != traffic.Yes {
+		qs.failedAt = qs.now
 	}
-	sent, before := k.orders[i].sent, k.orders[i-1].sent
-	return c.lines[before].merged || sent == before+1 && c.at(sent)-c.at(before) <= sameWrite
-}
-
-func (c *checker) judgeOrders(k *conn, q queueing, strays []ref) {
-	muted := false // By a NUL byte.
-	for i := range k.orders {
-		o := &k.orders[i]
-		switch {
-		case o.fate == pending:
-			c.awaitOrder(k, i, q)
-			for _, r := range strays {
-				c.judgeStray(k, r)
-			}
-			return
-		case o.unsure:
-		case o.fate == skipped:
-			if !muted {
-				c.file(c.unanswered(k, i, q))
-			}
-			muted = bytes.IndexByte(c.text(o.sent), 0) >= 0 || muted
-		case o.fate == refused:
-			strays = c.judgeRefusal(k, i, q, strays)
-		default:
-			c.judgeAnswer(k, i)
-		}
-	}
-	for _, r := range strays {
-		c.judgeStray(k, r)
-	}
-}
-
-// awaitOrder notes the first order that is still unanswered when the log ends.
-func (c *checker) awaitOrder(k *conn, i int, q queueing) {
-	o := &k.orders[i]
-	if o.unsure || k.deaf {
+	if e.Conn == nil || e.Conn.Role != game.Playing {
 		return
 	}
-	since, units := o.sent, o.Cost()
-	if i > 0 {
-		since = max(since, k.orders[i-1].reply)
+	q := qs.byConn[e.Conn.ID]
+	if q == nil {
+		q = &queue{rose: -traffic.Forever}
+		qs.byConn[e.Conn.ID] = q
 	}
-	if n := len(k.seats); n > 0 {
-		since = max(since, k.seats[n-1].begin, k.seats[n-1].end)
-	}
-	if n := len(k.seats); n > 0 && k.seats[n-1].end == none {
-		units += wire.RitualUnits
-	}
-	_, unit := c.clock.units(c.at(o.sent), c.end())
-	c.waits = append(c.waits, wait{k, since, micros(unit * float64(units)), c.unanswered(k, i, q)})
-}
-
-// unanswered names the fault in an order that got no answer.
-func (c *checker) unanswered(k *conn, i int, q queueing) *finding {
-	o := &k.orders[i]
-	f := &finding{rule: ruleReplyFormat, at: o.sent, gist: gistUnanswered, expected: o.answerText(), found: "no answer to " + c.quote(o.sent)}
-	switch {
-	case bytes.IndexByte(c.text(o.sent), 0) >= 0:
-		f.rule, f.gist, f.bug = ruleUnknownCommand, "a line with a NUL byte is never answered", bugNul
-	case o.Flaw == wire.EmptyLine:
-		f.rule, f.gist = ruleUnknownCost, "an empty line is not answered"
-	case c.lines[o.sent].split && o.valid():
-		f.rule, f.gist = ruleLineFraming, "a command that arrives in pieces is lost"
-	case c.batched(k, i) && !q.batches:
-		f.rule, f.gist = ruleLineFraming, "only the first command of a write is run"
-	case o.ahead > q.deepest && o.runnable():
-		f.rule, f.gist = ruleQueueLimit, gistDropped
-		f.found += fmt.Sprintf(", with %d ahead of it", o.ahead)
-	case !o.runnable():
-		f.rule, f.gist = ruleUnknownCommand, "a bad command is never answered"
-	}
-	return f
-}
-
-// judgeRefusal judges an order answered ko, and returns the strays that it does not explain.
-func (c *checker) judgeRefusal(k *conn, i int, q queueing, strays []ref) []ref {
-	o := &k.orders[i]
-	// The first piece of a line may have earned a ko before the line was whole.
-	piece := slices.IndexFunc(strays, func(r ref) bool { return r > o.after && c.lines[r].form == wire.ReplyKO })
-	pieces := piece >= 0 && (strays[piece] < o.sent || c.lines[o.sent].split && c.at(strays[piece]) < c.at(o.reply)+c.patience)
-	switch {
-	case o.valid() && (pieces || c.lines[o.sent].split && !o.mayFail()):
-		f := c.fault(ruleLineFraming, o.reply, "a command that arrives in pieces is refused", o.answerText(), "", o.sent)
-		if o.unsure = true; pieces {
-			f.context = append(f.context, strays[piece])
-			return slices.Delete(strays, piece, piece+1)
+	switch qs.watchOverflow(q, e); e.Kind {
+	case traffic.Answered:
+		qs.spelling(e)
+		if e.Doubt != traffic.Adrift {
+			qs.answered(q, e)
 		}
-	case o.Flaw != wire.NoFlaw:
-		c.pass(ruleUnknownCommand)
-		if o.Verb == wire.NoVerb {
-			c.prefer(ruleUnknownCost, !o.jumped, o.reply, anyErrorCost, "a bad command is refused before its turn", "the earlier answers first")
+		q.last, q.answer = *e.Command, e.Line
+	case traffic.Ignored:
+		if e.Doubt != traffic.Adrift {
+			qs.lost(e.Conn, e.Command, true)
 		}
-	case o.cr:
-		c.pass(ruleLineCR)
-	case o.spaced && !o.mayFailAnyway():
-		c.fault(ruleLineWords, o.reply, "extra blanks get a command refused", o.answerText(), "", o.sent)
-	case o.jumped && o.Verb == wire.Incantation:
-		c.prefer(ruleRitualRefusal, false, o.reply, anyEffectTime, "an Incantation is refused before its turn", "the earlier answers first")
-	case o.jumped && o.mayFail():
-		c.outOfTurn(k, i)
-	case o.mayFail():
-		c.pass(ruleReplyFormat)
+		q.garbled = strings.ContainsRune(e.Command.Text, 0)
+	case traffic.Stray:
+		qs.stray(q, e)
+	case traffic.Told, traffic.Began, traffic.Ended:
+		if e.Command == nil {
+			qs.spelling(e)
+		}
+		if e.Reply.Kind == wire.ReplyLevel {
+			q.rose, q.answer = qs.now, e.Line
+		}
+	case traffic.Scrap:
+		if e.Line.Kind == game.ReplyPartial && e.Padded && len(e.Text) == 0 {
+			qs.spelling(e)
+		} else if e.Line.Kind == game.ReplyPartial && wire.ParseReply(e.Text).Kind == wire.ReplyDead {
+			qs.fail(noNewline, e.Line, "a newline", "")
+		}
+	case traffic.Closed:
+		qs.noPiece(q)
+		delete(qs.byConn, e.Conn.ID)
 	default:
-		c.wronglyRefused(k, i, q)
 	}
-	return strays
 }
 
-// mayFailAnyway reports whether the verb can be refused however it is written.
-func (o *order) mayFailAnyway() bool { return (&order{Command: o.Command}).mayFail() }
-
-func (c *checker) wronglyRefused(k *conn, i int, q queueing) {
-	o := &k.orders[i]
-	f := &finding{rule: ruleReplyFormat, at: o.reply, gist: "a command that cannot fail is refused", expected: o.answerText(), context: []ref{o.sent}}
-	_, text := wire.ParseCommand(c.text(o.sent))
-	switch {
-	case len(c.text(o.sent)) > 1000:
-		return // A server may have a limit on the length of a line.
-	case o.Verb == wire.Broadcast && bytes.ContainsAny(text, " \t\""):
-		f.rule, f.gist, f.bug = ruleBroadcastDelivery, "a broadcast of several words is refused", bugBroadcastSpaces
-	case !q.batches && (c.batched(k, i) || i+1 < len(k.orders) && c.batched(k, i+1)):
-		f.rule, f.gist = ruleLineFraming, "commands that share a write are refused"
-	case o.ahead > q.deepest:
-		f.rule, f.gist = ruleQueueLimit, "a command is refused though fewer than ten are waiting"
-	case o.Verb == wire.Broadcast:
-		f.rule, f.gist = ruleBroadcastDelivery, "a broadcast is refused"
-	case o.Verb == wire.Fork:
-		f.rule, f.gist = ruleForkEgg, "Fork is refused"
+func (qs *queues) finish() {
+	for _, c := range qs.reader.Conns() {
+		if q := qs.byConn[c.ID]; q != nil {
+			qs.noPiece(q)
+			qs.endOverflow(q)
+		}
 	}
-	c.file(f)
-	o.unsure = true // It may have run all the same.
 }
 
-func (c *checker) judgeAnswer(k *conn, i int) {
-	o := &k.orders[i]
-	form := c.lines[o.reply].form
+// spelling judges the bytes of a line, whatever it means.
+func (qs *queues) spelling(e *traffic.Event) {
 	switch {
-	case !o.runnable():
-		c.fault(ruleUnknownCommand, o.reply, "a bad command is not refused", `"ko"`, "", o.sent)
-		o.unsure = true
-	case o.jumped:
-		c.outOfTurn(k, i)
-	case form == wire.ReplyLevel && o.Verb == wire.Incantation:
-		c.fault(ruleRitualNotice, o.reply, "the caller is not told that its ritual has begun", `"Elevation underway" first`, "", o.sent)
-	case !o.fits(form):
-		c.fault(misfitRule(o, form), o.reply, o.Verb.String()+" gets an answer of the wrong form", o.answerText(), "", o.sent)
-		o.unsure = true
-	case o.Flaw == wire.ExtraWord:
-		c.prefer(ruleBadArguments, false, o.reply, anyErrorCost, "extra words after a command are ignored", `"ko"`)
-	case o.cr && o.Verb != wire.Broadcast:
-		c.prefer(ruleLineCR, false, o.reply, anyErrorCost, "a carriage return is ignored", `"ko"`)
+	case e.Padded:
+		qs.fail(nulInReply, e.Line, "the text and a newline", "")
+	case strings.HasSuffix(e.Line.Text, "\r") && e.Reply.Kind != wire.ReplyMessage:
+		qs.fail(returnInReply, e.Line, "a newline alone", "")
+	case e.Garbled && e.Reply.Kind != wire.ReplyLook && e.Reply.Kind != wire.ReplyInventory:
+		qs.fail(misspelled, e.Line, spellings[e.Reply.Kind], "")
+	}
+}
+
+var spellings = map[wire.ReplyKind]string{
+	wire.ReplyOK: `"ok"`, wire.ReplyKO: `"ko"`, wire.ReplyDead: `"dead"`, wire.ReplyMessage: `"message K, text"`, wire.ReplyEject: `"eject: K"`,
+	wire.ReplyUnderway: `"Elevation underway"`, wire.ReplyLevel: `"Current level: K"`, wire.ReplyWelcome: `"WELCOME"`,
+}
+
+func answerText(cmd *traffic.Command) string {
+	switch {
+	case !cmd.Runnable():
+		return `"ko"`
+	case cmd.Verb == wire.Look:
+		return "a list of tiles"
+	case cmd.Verb == wire.Inventory:
+		return "a list of counts"
+	case cmd.Verb == wire.ConnectNbr:
+		return "a number"
+	case cmd.Verb == wire.Incantation:
+		return `"Elevation underway" or "ko"`
+	case cmd.Fallible():
+		return `"ok" or "ko"`
+	}
+	return `"ok"`
+}
+
+func (qs *queues) answered(q *queue, e *traffic.Event) {
+	cmd, piece, garbled := e.Command, q.piece, q.garbled
+	if e.Reply.Kind != wire.ReplyKO || cmd.MayFail() {
+		qs.noPiece(q)
+	}
+	q.piece, q.garbled = nil, false
+	if q.refusal != nil && qs.now-q.refusal.At > qs.usual(wire.RitualUnits+20, q.refusal.At, qs.now) {
+		qs.earn(triedOneRefusal)
+		q.refusal = nil
+	}
+	switch form := e.Reply.Kind; {
+	case form == wire.ReplyKO && garbled: // The server read the two lines as one.
+	case form == wire.ReplyKO && cmd.Plain() && (piece != nil || cmd.Split) && !cmd.MayFail():
+		qs.fail(splitLost, e.Line, answerText(cmd), "", cmd.Line, piece)
+	case form == wire.ReplyKO:
+		qs.refused(q, e)
+	case !cmd.Runnable():
+		qs.fail(badAccepted, e.Line, `"ko"`, "", cmd.Line)
+	case e.OutOfTurn:
+		qs.fail(outOfTurn, e.Line, "the answers in the order of the commands", "", cmd.Line)
+	case form == wire.ReplyLevel:
+		qs.fail(callerUntold, e.Line, `"Elevation underway" first`, "", cmd.Line)
+	case !cmd.Fits(form) && form == wire.ReplyLook && cmd.Verb == wire.Inventory:
+		qs.fail(inventoryUnreadable, e.Line, answerText(cmd), "", cmd.Line)
+	case !cmd.Fits(form) && form == wire.ReplyInventory && cmd.Verb == wire.Look:
+		qs.fail(lookUnreadable, e.Line, answerText(cmd), "", cmd.Line)
+	case !cmd.Fits(form):
+		qs.fail(wrongForm, e.Line, answerText(cmd), "", cmd.Line)
+	case cmd.Flaw == wire.ExtraWord:
+		qs.fail(extraIgnored, e.Line, `"ko"`, "", cmd.Line)
+	case strings.HasSuffix(cmd.Text, "\r") && cmd.Verb != wire.Broadcast:
+		qs.fail(returnIsIgnored, e.Line, `"ko"`, "", cmd.Line)
 	default:
-		c.passAnswer(k, i)
+		qs.obeyed(q, e)
 	}
 }
 
-// outOfTurn reports an order that overtook others, and gives up on their order.
-func (c *checker) outOfTurn(k *conn, i int) {
-	o := &k.orders[i]
-	c.fault(ruleQueueOrder, o.reply, "a command is answered before one that was sent earlier", "the answers in the order of the commands", "", o.sent)
-	for j := i; j >= 0 && (j == i || k.orders[j].reply > o.sent); j-- {
-		k.orders[j].unsure = true
+func (qs *queues) obeyed(q *queue, e *traffic.Event) {
+	cmd := e.Command
+	switch e.Reply.Kind {
+	case wire.ReplyOK:
+		qs.earn(triedOK)
+	case wire.ReplyLook, wire.ReplyInventory:
+		qs.earn(triedList)
+	default:
+		qs.pass(ruleReplyFormat)
 	}
-}
-
-// misfitRule blames a list that cannot be read on the rule for that list.
-func misfitRule(o *order, form wire.ReplyKind) rule {
-	list := form == wire.ReplyLook || form == wire.ReplyInventory
-	switch {
-	case list && o.Verb == wire.Look:
-		return ruleLookContent
-	case list && o.Verb == wire.Inventory:
-		return ruleInventoryContent
+	if cmd.Odd && cmd.Verb != wire.Broadcast {
+		qs.pass(ruleLineWords)
 	}
-	return ruleReplyFormat
-}
-
-func (c *checker) passAnswer(k *conn, i int) {
-	o := &k.orders[i]
-	c.pass(ruleReplyFormat)
-	if o.spaced {
-		c.pass(ruleLineWords)
+	if cmd.Ahead > 0 && q.last.Cost() > cmd.Cost() {
+		qs.earn(triedQueued)
 	}
-	if o.ahead > 0 {
-		c.pass(ruleQueueOrder)
+	for _, trait := range runsBehind[:min(cmd.Ahead+1, wire.QueueLimit)] {
+		if q.last.Serial == cmd.Serial-1 || cmd.Ahead == 0 { // Otherwise the commands ahead were lost.
+			qs.learn(trait)
+		}
 	}
 	// In a journal every line of one instant has the same time, however it travelled.
-	if c.lines[o.sent].split || c.header.Capture && c.batched(k, i) {
-		c.pass(ruleLineFraming)
+	if cmd.Merged && qs.header.Capture && qs.style.Timed && q.last.Serial == cmd.Serial-1 {
+		qs.earn(triedMerged)
+		qs.learn(runsMerged)
+	}
+	if cmd.Split && e.Doubt == traffic.Sure {
+		qs.earn(triedSplit)
 	}
 }
 
-func (c *checker) judgeStray(k *conn, r ref) {
-	n := k.sentBefore(r)
-	form := c.lines[r].form
-	switch {
-	case c.doubtfulAt(k, r), c.cued(c.at(r), cueTell), c.at(r) >= c.over-c.slack:
-	case form == wire.ReplyKO && c.nearRitualEnd(c.at(r)):
-		// A member that was never told of the start hears of the failure.
-		k.seats = append(k.seats, seat{order: -1, begin: none, end: r})
-		slices.SortStableFunc(k.seats, func(a, b seat) int { return int(max(a.begin, a.end) - max(b.begin, b.end)) })
-	case form == wire.ReplyKO && len(k.scraps) > 0 && n == len(k.orders):
-		c.fault(ruleLineFraming, r, "bytes with no newline yet are taken for a command", "nothing", "", k.scraps[0])
-	case n < len(k.orders) && c.lines[k.orders[n].sent].split:
-		c.fault(ruleLineFraming, r, "bytes with no newline yet are taken for a command", "nothing", "", k.orders[n].sent)
-	case n > 0 && c.lines[k.orders[n-1].sent].split:
-		c.fault(ruleLineFraming, r, "a command that arrives in pieces gets several answers", "one", "", k.orders[n-1].sent)
-	case form == wire.ReplyKO && n > 0 && len(c.text(k.orders[n-1].sent)) > longLine:
-		c.fault(ruleReplyFormat, r, "a long line gets two answers", "one", "", k.orders[n-1].sent).bug = bugLongLine
+func (qs *queues) refused(q *queue, e *traffic.Event) {
+	switch cmd := e.Command; {
+	case cmd.Flaw != wire.NoFlaw:
+		if qs.badRefused(cmd); cmd.Verb == wire.NoVerb {
+			qs.expect(!e.OutOfTurn, badBeforeTurn, e.Line, "the earlier answers first", cmd.Line)
+		}
+	case cmd.Foreign:
+	case strings.HasSuffix(cmd.Text, "\r"):
+		qs.pass(ruleLineCR)
+	case cmd.Odd && !cmd.Fallible() && cmd.Verb != wire.Broadcast:
+		qs.fail(blanksRefused, e.Line, answerText(cmd), "", cmd.Line)
+	case cmd.Ahead >= wire.QueueLimit, len(cmd.Text) > longLine:
+	case e.OutOfTurn && cmd.Verb == wire.Incantation:
+		qs.fail(callBeforeTurn, e.Line, "the earlier answers first", "", cmd.Line)
+	case e.OutOfTurn && cmd.Plain() && cmd.Fallible() && cmd.Ahead < wire.QueueLimit-1:
+		qs.fail(outOfTurn, e.Line, "the answers in the order of the commands", "", cmd.Line)
+	case cmd.MayFail():
+		if qs.pass(ruleReplyFormat); cmd.Verb == wire.Incantation && q.refusal == nil {
+			q.refusal = e.Line
+		}
 	default:
-		f := c.fault(ruleReplyFormat, r, "a player is sent a line that answers nothing", "nothing", "")
-		if n > 0 {
-			f.context = []ref{k.orders[n-1].sent, k.orders[n-1].reply}
-		}
+		qs.wronglyRefused(e)
 	}
 }
 
-// judgeOverflows judges each stretch in which a client had more than ten orders waiting.
-func (c *checker) judgeOverflows(k *conn) {
-	for i := 0; i < len(k.orders); i++ {
-		if k.orders[i].ahead < wire.QueueLimit || k.hello == none {
-			continue
-		}
-		first, last := i, i
-		for first > 0 && k.orders[first].ahead > 0 {
-			first--
-		}
-		for last+1 < len(k.orders) && k.orders[last+1].unsure {
-			last++
-		}
-		c.judgeOverflow(k.orders[first:last+1], k)
-		i = last
+func (qs *queues) badRefused(cmd *traffic.Command) {
+	word, object, _ := strings.Cut(cmd.Text, " ")
+	longer := func(verbs ...wire.Verb) bool {
+		return slices.ContainsFunc(verbs, func(v wire.Verb) bool { return strings.HasPrefix(word, v.String()) })
+	}
+	_, isObject := wire.ParseResource(object)
+	switch {
+	case cmd.Flaw == wire.UnknownObject:
+		qs.earn(triedBadObject)
+	case cmd.Flaw != wire.UnknownWord:
+		qs.pass(ruleUnknownCommand)
+	case isObject && longer(wire.Take, wire.Set):
+		qs.earn(triedLongerObject)
+	case object == "" && longer(wire.Forward, wire.Right, wire.Left, wire.Look, wire.Inventory, wire.Fork, wire.ConnectNbr):
+		qs.earn(triedLongerVerb)
+	default:
+		qs.earn(triedUnknownWord)
 	}
 }
 
-// judgeOverflow counts, which needs no pairing: even a queue that takes every
-// order that it has room for cannot run more than so many.
-func (c *checker) judgeOverflow(orders []order, k *conn) {
-	var answers []ref
-	slack := c.slack + c.jitter
-	for i := range orders {
-		if o := &orders[i]; o.reply != none {
-			answers = append(answers, o.reply)
-			late, _ := c.lateness(o)
-			slack = max(slack, c.slack+2*min(late, c.patience))
-		}
+func (qs *queues) wronglyRefused(e *traffic.Event) {
+	cmd, f := e.Command, cannotFail
+	_, text := wire.ParseCommand([]byte(cmd.Text))
+	switch cause, explained := qs.crowding(e.Conn, cmd); {
+	case cmd.Verb == wire.Broadcast && strings.ContainsAny(string(text), " \t\"") && !qs.known(broadcastRefused):
+		f = wordsRefused
+	case explained && cause == nil:
+		return
+	case explained:
+		f = *cause
+	case cmd.Verb == wire.Broadcast:
+		f = broadcastRefused
+	case cmd.Verb == wire.Fork:
+		f = forkRefused
 	}
-	slices.Sort(answers)
-	taken, freed, next, ran := 0, 0, 0, 0
-	for _, r := range answers {
-		for ; next < len(orders) && orders[next].sent < r; next++ {
-			for freed < len(answers) && c.at(answers[freed]) <= c.at(orders[next].sent)+slack {
-				freed++
-			}
-			if taken-freed <= wire.QueueLimit {
-				taken++
-			}
-		}
-		if c.lines[r].form != wire.ReplyKO {
-			ran++
-		}
-		if ran > taken {
-			c.overran(orders, k, r, ran)
+	qs.fail(f, e.Line, answerText(cmd), "", cmd.Line)
+}
+
+// crowding reports whether the commands around one explain why it did not run. If so, it
+// returns the fault, or nil if the log cannot tell which of two it is.
+func (r *reading) crowding(c *traffic.Conn, cmd *traffic.Command) (cause *fault, explained bool) {
+	gap, merged := cmd.Gap, cmd.Merged
+	if i := slices.IndexFunc(c.Commands, func(next traffic.Command) bool { return next.Serial == cmd.Serial+1 }); i >= 0 {
+		gap, merged = min(gap, c.Commands[i].Gap), merged || c.Commands[i].Merged
+	}
+	// Lines that are sent closer together than the machine's jitter may arrive in one read.
+	together := (merged || gap <= max(r.style.Jitter, r.slack)) && !r.known(runsMerged)
+	deeper := cmd.Ahead > 0 && cmd.Ahead < wire.QueueLimit && !r.known(runsBehind[cmd.Ahead])
+	switch {
+	case together && (merged || !deeper || cmd.Ahead == 1 || r.known(mergedLost)):
+		return &mergedLost, true
+	case together:
+		const reason = "Some commands were lost. They were sent so close together that the cause may be a short queue, or lines that arrived in one read."
+		r.doubt(ruleQueueLimit, reason)
+		r.doubt(ruleLineFraming, reason)
+		return nil, true
+	case deeper && cmd.Runnable():
+		return &droppedEarly, true
+	}
+	return nil, false
+}
+
+// lost judges a command that got no answer. Overtaken says whether a later one got its own.
+func (r *reading) lost(c *traffic.Conn, cmd *traffic.Command, overtaken bool) {
+	f, found := neverAnswered, "no answer to "+quoted(cmd.Line.Text)
+	switch nul := strings.ContainsRune(cmd.Text, 0); {
+	case cmd.Ahead >= wire.QueueLimit || c.Deaf:
+		return
+	case cmd.AfterNUL && c.Heard > cmd.Heard:
+		f = nulJoinsLines
+	case nul && overtaken:
+		f = nulUnanswered
+	case nul:
+		f = nulSilences
+	case cmd.Flaw == wire.EmptyLine:
+		f = emptyUnanswered
+	case cmd.Split && cmd.Plain():
+		f = splitLost
+	case len(cmd.Text) > longLine:
+		return
+	default:
+		cause, explained := r.crowding(c, cmd)
+		if explained && cause == nil {
+			return
+		} else if explained {
+			f, found = *cause, fmt.Sprintf("%s, with %d ahead of it", found, cmd.Ahead)
+		} else if !cmd.Runnable() {
+			f = badUnanswered
+		} else if cmd.Verb == wire.Incantation && r.follows(f, callerUntold) {
 			return
 		}
 	}
-	c.judgeDrops(orders, taken < next)
+	r.fail(f, cmd.Line, answerText(cmd), found)
 }
 
-func (c *checker) overran(orders []order, k *conn, at ref, ran int) {
-	f := c.fault(ruleQueueLimit, at, "more than ten waiting commands are run", "at most 10, and the one that is running",
-		fmt.Sprintf("%d or more answers to the %d commands from %s on", ran, len(orders), c.place(orders[0].sent)), orders[0].sent)
-	first := k.sentBefore(orders[0].sent)
-	if c.batched(k, first+wire.QueueLimit) {
-		f.bug = bugQueueBurst
-	}
-}
-
-// judgeDrops notes what the server does with orders beyond ten.
-func (c *checker) judgeDrops(orders []order, forced bool) {
-	i := slices.IndexFunc(orders, func(o order) bool { return o.ahead >= wire.QueueLimit })
-	eleventh := &orders[i]
-	settled := orders[i-1].reply != none && (eleventh.fate != pending || c.at(orders[i-1].reply)+c.patience < min(c.horizon, c.left(c.conns[c.lines[eleventh.sent].conn])))
-	if !settled {
-		return
-	}
-	if forced || eleventh.fate != done {
-		c.pass(ruleQueueLimit)
-	}
-	// Only if no answer was near is it sure that ten were waiting.
-	if i >= wire.QueueLimit && c.at(orders[i-wire.QueueLimit].reply) > c.at(eleventh.sent)+c.slack+c.stall && orders[len(orders)-1].sent < orders[i-wire.QueueLimit].reply {
-		ran := count(orders[i:], func(o order) bool { return o.fate == done })
-		kos := count(orders[i:], func(o order) bool { return o.fate == refused && !o.mayFail() })
-		c.prefer(ruleQueueDrop, ran == 0, eleventh.sent, anyOverflow, "the running command is not counted among the ten", "the eleventh to be dropped")
-		c.prefer(ruleQueueDrop, kos == 0, eleventh.sent, anyOverflow, "a command beyond ten is answered ko", "no answer")
+func (qs *queues) stray(q *queue, e *traffic.Event) {
+	ko := e.Reply.Kind == wire.ReplyKO
+	switch {
+	case e.Doubt == traffic.Adrift, qs.cued(qs.now, qs.now, cueTell), qs.now >= qs.over-qs.lag:
+	case e.Conn.NextSplit:
+		qs.fail(pieceTaken, e.Line, "nothing before the newline", "")
+	case q.last.Split:
+		qs.fail(pieceTaken, e.Line, "one answer", "", q.last.Line, q.answer)
+	case ko && len(q.last.Text) > 4096:
+		qs.fail(longLineTwice, e.Line, "one answer", "", q.last.Line, q.answer)
+	case ko && q.refusal != nil:
+		qs.fail(refusedTwice, e.Line, "nothing more", "", q.refusal)
+		q.refusal = nil
+	case ko && qs.now-q.rose < qs.lag:
+		qs.fail(succeedsAndFails, e.Line, `nothing after "Current level"`, "", q.answer)
+	case ko && qs.now-qs.failedAt < qs.lag, ko && qs.known(membersUntold):
+		// A member that was never told of a ritual's start may hear of its failure.
+	case ko && e.Conn.Said == e.Conn.Turn.Next && qs.header.Capture && q.piece == nil:
+		// A log shows a line only when it is whole, so this may answer the first piece of the next one.
+		q.piece = e.Line
+	default:
+		qs.fail(strayReply, e.Line, "nothing", "", q.last.Line, q.answer)
 	}
 }
 
-// place names a line for a reader.
-func (c *checker) place(r ref) string {
-	if n := c.lines[r].number; n > 0 {
-		return fmt.Sprintf("line %d", n)
+// noPiece judges a ko that has turned out not to answer a piece of the next line.
+func (qs *queues) noPiece(q *queue) {
+	if q.piece != nil {
+		qs.fail(strayReply, q.piece, "nothing", "", q.last.Line, q.answer)
+		q.piece = nil
 	}
-	return fmt.Sprintf("step %d", c.lines[r].step)
 }

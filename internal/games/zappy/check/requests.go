@@ -1,398 +1,202 @@
 package check
 
 import (
-	"bytes"
 	"fmt"
-	"slices"
-	"sort"
+	"strings"
 
+	"example.com/rewind/internal/games/zappy/traffic"
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
-const (
-	referenceMaxRate = 10_000
-	maxAnswerDelay   = 10 * second
-	maxAnswerSearch  = 100_000 // Lines.
-	maxOutstanding   = 20      // Requests. With more, the GUI may not be keeping up.
+var (
+	requestIgnored  = breaks(ruleGUIAnswers, "a request is not answered")
+	requestRefused  = breaks(ruleGUIAnswers, "a request is refused, though written as the protocol shows it")
+	otherSubjectIn  = breaks(ruleGUIAnswers, "a request is answered about another player or tile")
+	badIgnored      = breaks(ruleGUIAnswers, "a bad request is not answered")
+	wrongComplaint  = breaks(ruleGUIAnswers, "a bad request is refused with the wrong word")
+	badServed       = breaks(ruleGUIAnswers, "a request with a bad parameter is answered")
+	wordsReadAsZero = shares(bugGUINumbers, ruleGUIAnswers, "a parameter that is no number is read as 0")
+	sstGetsSgt      = shares(bugSstReply, ruleGUIAnswers, "sst is answered with sgt")
+	sstOtherSpeed   = breaks(ruleGUIAnswers, "sst sets another speed than it was given")
+	sgtFalse        = breaks(ruleGUIAnswers, "sgt is not the server's speed")
+	mapIncomplete   = breaks(ruleGUIAnswers, "mct does not list every tile")
+	requestMangled  = breaks(ruleLineFraming, "a request that arrives in pieces, or with others, is lost or refused")
+	unlikeReference = breaks(ruleGUIRequests, "a request that the protocol leaves open is answered in another way")
+
+	requestTrials = map[wire.Tag]trial{
+		wire.Msz: decides(ruleGUIAnswers, "msz"), wire.Bct: decides(ruleGUIAnswers, `bct for a tile such as "bct 1 2"`),
+		wire.Mct: decides(ruleGUIAnswers, "mct"), wire.Tna: decides(ruleGUIAnswers, "tna"), wire.Ppo: decides(ruleGUIAnswers, "ppo"),
+		wire.Plv: decides(ruleGUIAnswers, "plv"), wire.Pin: decides(ruleGUIAnswers, "pin"), wire.Sgt: decides(ruleGUIAnswers, "sgt"),
+		wire.Sst: decides(ruleGUIAnswers, "sst"), wire.Suc: decides(ruleGUIAnswers, "an unknown request"),
+		wire.Sbp: decides(ruleGUIAnswers, "a bad parameter"),
+	}
 )
 
-// A request is one line from a GUI.
-type request struct {
-	ref        ref
-	tag        wire.Tag
-	wellFormed bool
-	bare       bool
-	id, n      int32
-	x, y       int32
-	answer     int // The index of the sign that answers it, or -1.
-	due        wire.Tag
-	strict     bool // Whether the specification, and not just the reference, says what is due.
-	free       bool // Whether any answer will do.
-}
+// A life says when the GUIs were told that a player came and went.
+type life struct{ born, died micros }
 
-func (c *checker) readRequests(s *screen) {
-	var l wire.GUILine
-	for _, r := range s.said {
-		l.ParseRequest(c.text(r))
-		s.requests = append(s.requests, request{
-			ref: r, tag: l.Tag, wellFormed: l.Exact(), bare: l.Bare, answer: -1,
-			id: int32(l.Player), n: int32(l.Number), x: int32(l.At.X), y: int32(l.At.Y),
-		})
-		if l.Tag == wire.Sst && s.firstSst == none {
-			s.firstSst = r
+// follow notes what later requests are judged by.
+func (ss *screens) follow(s *screen, e *traffic.Event) {
+	switch sign := e.Sign; {
+	case sign.Broken && sign.Tag == wire.Bct:
+		s.mct = nil
+	case sign.Broken:
+	case sign.Tag == wire.Bct && s.tiles != nil && ss.style.Size.Contains(sign.At):
+		s.tiles[ss.style.Size.Index(sign.At)], s.lastBct = e.Line.Index, ss.now
+	case sign.Tag == wire.Pnw && e.Leading:
+		if len(ss.lives) >= maxPlayers {
+			clear(ss.lives)
+		}
+		ss.lives[sign.Player] = life{ss.now, traffic.Forever}
+	case sign.Tag == wire.Pdi:
+		if l, known := ss.lives[sign.Player]; known {
+			ss.lives[sign.Player] = life{l.born, min(l.died, ss.now)}
 		}
 	}
 }
 
-// A life is when one GUI was told of a player.
-type life struct{ born, died ref }
-
-func (s *screen) lives() map[int32]life {
-	lives := map[int32]life{}
-	for i := range s.signs {
-		g := &s.signs[i]
-		if !event(g.tag) || !numbered[g.tag] || g.tag >= wire.Pic {
-			continue
-		}
-		l, known := lives[g.id]
-		switch {
-		case !known:
-			l = life{g.ref, afterAll}
-		case g.tag == wire.Pnw: // The number is used again, so who has it is never sure.
-			l = life{afterAll, afterAll}
-		}
-		if g.tag == wire.Pdi && l.born != afterAll {
-			l.died = g.ref
-		}
-		lives[g.id] = l
-	}
-	return lives
-}
-
-// settleDue works out what a request should get.
-func (c *checker) settleDue(s *screen, q *request, lives map[int32]life) {
-	text := c.text(q.ref)
-	words := len(bytes.Fields(text))
-	q.due, q.strict = q.tag, true
-	switch {
-	case len(wire.Trim(text)) != len(text) && words > 0:
-		q.free = true
-	case q.tag == wire.NoTag:
-		q.due, q.strict = wire.Suc, words > 0
-	case !q.wellFormed:
-		q.due, q.strict = wire.Sbp, words == requestWords[q.tag]
-	case q.tag == wire.Bct && !modelled(c.size), q.tag == wire.Sst && c.flags.LockSpeed:
-		q.free = true
-	case q.tag == wire.Bct && !c.size.Contains(wire.Point{X: int(q.x), Y: int(q.y)}), q.tag == wire.Sst && q.n < 1:
-		q.due = wire.Sbp
-	case q.tag == wire.Sst && q.n > referenceMaxRate:
-		q.due, q.strict = wire.Sbp, false
-	case numbered[q.tag]:
-		const improbable = 999
-		l, known := lives[q.id]
-		switch {
-		case !known && (q.id < 0 || q.id >= improbable || s.early && !s.garbled[wire.Pnw] && len(lives) >= len(c.players())):
-			q.due = wire.Sbp
-		case !known || l.born > q.ref:
-			q.free = true
-		case l.died < q.ref:
-			q.due, q.strict = wire.Sbp, false
-		}
-		q.strict = q.strict && !q.bare
-	}
-}
-
-var requestWords = [wire.Tags]int{wire.Msz: 1, wire.Bct: 3, wire.Mct: 1, wire.Tna: 1, wire.Ppo: 2, wire.Plv: 2, wire.Pin: 2, wire.Sgt: 1, wire.Sst: 2}
-
-func complaint(tag wire.Tag) bool { return tag == wire.Suc || tag == wire.Sbp }
-
-// An answerer finds the answers on one GUI's connection, where events look just like them.
-type answerer struct {
-	*checker
-	s      *screen
-	lives  map[int32]life
-	from   int // No answer is still to be found before this sign.
-	census int
-	short  int // How many fewer complaints there are than bad requests.
-}
-
-func (c *checker) pairRequests(s *screen) {
-	if len(s.requests) == 0 {
+func (ss *screens) requested(s *screen, q *traffic.Request) {
+	const mostGUIs = 16
+	if q.Due != wire.Mct || ss.style.Size.Area() == 0 || s.tiles == nil && len(ss.byConn) > mostGUIs {
 		return
 	}
-	a := answerer{checker: c, s: s, lives: s.lives()}
-	last := none
-	for i := range s.signs {
-		if complaint(s.signs[i].tag) {
-			a.short, last = a.short-1, s.signs[i].ref
-		}
+	if s.tiles == nil {
+		s.tiles = make([]int64, ss.style.Size.Area())
 	}
-	for i := range s.requests {
-		q := &s.requests[i]
-		if c.settleDue(s, q, a.lives); complaint(q.due) && q.ref < last {
-			a.short++
-		}
-	}
-	for i := range s.requests {
-		a.find(i)
+	if ss.endMap(s); s.mct == nil {
+		s.mct = q
 	}
 }
 
-func (a *answerer) find(n int) {
-	signs, q := a.s.signs, &a.s.requests[n]
-	a.from = max(a.from, sort.Search(len(signs), func(i int) bool { return signs[i].ref > q.ref }))
-	since := a.at(q.ref)
-	if a.from > 0 {
-		since = max(since, a.at(signs[a.from-1].ref))
-	}
-	lookalike := -1 // A line of the kind asked for, where a complaint is due.
-	for i := a.from; i < min(len(signs), a.from+maxAnswerSearch) && a.at(signs[i].ref) < since+maxAnswerDelay; i++ {
-		g := &signs[i]
-		switch {
-		case g.asked:
-		case complaint(g.tag) && a.belongsLater(n, g, lookalike):
-			a.short--
-			a.claim(q, lookalike, since)
-			return
-		case complaint(g.tag) || (!complaint(q.due) || q.free) && a.answers(q, i):
-			a.claim(q, i, since)
-			return
-		case g.tag == q.tag && a.at(g.ref) < since+300*millisecond && (complaint(q.due) && lookalike < 0 && a.improvises(q, g) || a.invented(g)):
-			lookalike = i
-			if !complaint(q.due) {
-				a.claim(q, i, since)
-				return
-			}
-		case q.tag == wire.Mct && g.tag == wire.Bct && complaint(q.due) && lookalike < 0:
-			lookalike = i
-		}
-	}
-	a.claim(q, lookalike, since)
-}
-
-// improvises reports whether a line may be what a server made of a bad request.
-func (a *answerer) improvises(q *request, g *sign) bool {
-	return !numbered[g.tag] || g.id == q.id || !q.wellFormed
-}
-
-// invented reports whether a line is about a player who never does anything else.
-func (a *answerer) invented(g *sign) bool {
-	_, known := a.lives[g.id]
-	return numbered[g.tag] && !known && a.s.early && !a.s.garbled[wire.Pnw] && len(a.lives) >= len(a.players())
-}
-
-// belongsLater reports whether a complaint is for a later request, this one having been ignored.
-func (a *answerer) belongsLater(n int, g *sign, lookalike int) bool {
-	q := &a.s.requests[n]
-	if complaint(q.due) && a.short <= 0 {
-		return false
-	}
-	for _, later := range a.s.requests[n+1 : min(n+maxOutstanding, len(a.s.requests))] {
-		waited := a.at(later.ref) - a.at(q.ref)
-		switch {
-		case later.ref > g.ref || !complaint(later.due):
-		case complaint(q.due):
-			answered := lookalike >= 0 && a.s.signs[lookalike].ref < later.ref
-			if answered || waited > 20*millisecond || later.due == g.tag && q.due != g.tag {
-				return true
-			}
-		case waited > 300*millisecond && a.short >= 0 && !q.free && !numbered[q.tag]:
-			return true
-		}
-	}
-	return false
-}
-
-func (a *answerer) answers(q *request, i int) bool {
-	g := &a.s.signs[i]
-	switch q.tag {
-	case wire.Mct:
-		for a.census < len(a.s.censuses) && a.s.censuses[a.census].first < i {
-			a.census++
-		}
-		return a.census < len(a.s.censuses) && a.s.censuses[a.census].first == i || g.tag == wire.Bct && (g.doubted || !modelled(a.size))
-	case wire.Sst:
-		return g.tag == wire.Sst && (g.n == q.n || len(a.screens) == 1) || g.tag == wire.Sgt && (i >= a.s.greeting || g.n == q.n)
-	case wire.Bct:
-		return g.tag == wire.Bct && (g.doubted || g.x == q.x && g.y == q.y)
-	default:
-		return g.tag == q.tag && (g.doubted || g.id == q.id)
-	}
-}
-
-func (a *answerer) claim(q *request, i int, since micros) {
-	if q.answer = i; i < 0 {
+// endMap judges whether every tile has been listed since the oldest open mct. Lines about
+// refills may come among those of the list, so it does not ask for one unbroken run.
+func (ss *screens) endMap(s *screen) {
+	if s.mct == nil {
 		return
 	}
-	signs, size := a.s.signs, 1
-	switch g := &signs[i]; {
-	case g.tag == wire.Tna:
-		size = len(a.s.teamsFrom(a.checker, i))
-	case q.tag == wire.Mct && !complaint(q.due) && g.tag == wire.Bct && !g.doubted:
-		size = max(a.size.Area(), 1)
-	case a.invented(g):
-		g.doubted = true
+	listed := 0
+	for _, index := range s.tiles {
+		listed += count(index > s.mct.Line.Index)
 	}
-	for j := range size {
-		signs[i+j].asked = true
-	}
-	if a.at(signs[i].ref) < since+300*millisecond && !complaint(q.due) || complaint(signs[i].tag) {
-		a.from = i + size
-	}
-}
-
-// judgeRequests judges the kind of each answer. The world's model judges what it says.
-func (c *checker) judgeRequests(s *screen) {
-	last := -1
-	for i, q := range s.requests {
-		if q.answer >= 0 && !statement(s.signs[q.answer].tag) {
-			last = i
-		}
-	}
-	outstanding := count(s.requests[last+1:], func(q request) bool { return q.answer < 0 })
-	lives := map[int32]life{}
-	if len(s.requests) > 0 {
-		lives = s.lives()
-	}
-	for i := range s.requests {
-		switch q := &s.requests[i]; {
-		case q.answer >= 0:
-			c.judgeAnswerTo(s, q, lives)
-		case q.free || s.deaf:
-		case q.tag == wire.Mct && q.wellFormed && c.judgeScatteredMap(s, q):
-		case i < last && c.at(s.signs[s.requests[last].answer].ref) < c.at(q.ref)+maxAnswerDelay:
-			c.file(c.ignored(q))
-		case outstanding <= maxOutstanding:
-			c.waits = append(c.waits, wait{s.conn, q.ref, 0, c.ignored(q)})
-		}
-	}
-	for i := s.greeting; i < len(s.signs); i++ {
-		if g := &s.signs[i]; g.tag == wire.Sgt && !g.doubted && g.asked && c.timed {
-			c.judgeRate(g)
-		}
-	}
-}
-
-func (q *request) broken() rule {
-	if q.strict {
-		return ruleGUIAnswers
-	}
-	return ruleGUIRequests
-}
-
-func (q *request) dueText() string {
-	if q.due == wire.Mct {
-		return "a bct for every tile"
-	}
-	return quoted(layouts[q.due])
-}
-
-func (c *checker) ignored(q *request) *finding {
-	f := &finding{rule: q.broken(), at: q.ref, gist: q.tag.String() + " is not answered", expected: q.dueText(), found: "no answer to " + c.quote(q.ref)}
-	if complaint(q.due) {
-		f.gist = "a bad request is not answered"
-	}
-	if c.lines[q.ref].split {
-		f.rule, f.gist = ruleLineFraming, "a request that arrives in pieces is lost"
-	}
-	said := c.conns[c.lines[q.ref].conn].said
-	for i, _ := slices.BinarySearch(said, q.ref); i > 0 && c.at(q.ref)-c.at(said[i-1]) <= sameWrite; i-- {
-		if c.lines[said[i-1]].merged || c.lines[said[i-1]].split {
-			f.rule, f.gist = ruleLineFraming, "only the first request of a write is answered"
-		}
-	}
-	return f
-}
-
-func (c *checker) judgeAnswerTo(s *screen, q *request, lives map[int32]life) {
-	g := &s.signs[q.answer]
-	wrong := func(gist string) *finding { return c.fault(q.broken(), g.ref, gist, q.dueText(), "", q.ref) }
 	switch {
-	case q.free:
-	case complaint(q.due) && g.tag == q.due:
-		c.pass(q.broken())
-	case complaint(q.due) && complaint(g.tag):
-		wrong("a bad request gets " + g.tag.String() + " in place of " + q.due.String())
-	case complaint(q.due):
-		if f := wrong("a request with a bad parameter is answered"); !q.wellFormed && q.strict {
-			f.bug = bugGUINumbers
-		}
-	case complaint(g.tag) && (numbered[q.tag] && lives[q.id].died < g.ref || c.at(g.ref) >= c.over-c.patience):
-	case complaint(g.tag) && c.lines[q.ref].split:
-		c.fault(ruleLineFraming, g.ref, "a request that arrives in pieces is refused", q.dueText(), "", q.ref)
-	case complaint(g.tag) && q.bare:
-		wrong("a request without # is refused")
-	case complaint(g.tag):
-		wrong(q.tag.String() + " is refused, though written as the protocol shows it")
-	case numbered[q.tag] && g.id != q.id && !s.garbled[g.tag]:
-		wrong(q.tag.String() + " is answered about another player")
+	case listed == len(s.tiles):
+		ss.earn(requestTrials[wire.Mct])
+	case ss.now < max(s.lastBct, s.mct.Line.At)+ss.patience:
+		return
+	case listed > 0 && s.mct.Got == wire.Bct:
+		ss.fail(mapIncomplete, s.mct.Line, fmt.Sprintf("%d different tiles", len(s.tiles)), fmt.Sprint(listed), s.mct.Answer)
+	}
+	s.mct = nil
+}
+
+// due says what a request should get. Strict means that the specification says so, and not
+// just the reference server. It returns NoTag if any answer will do.
+func (ss *screens) due(q *traffic.Request) (tag wire.Tag, strict bool) {
+	const referenceMaxSpeed, improbable = 10_000, 999
+	text := q.Line.Text
+	words := len(strings.Fields(text))
+	switch {
+	case len(wire.Trim([]byte(text))) != len(text) && words > 0, len(text) > maxQuoted:
+		return wire.NoTag, false
+	case q.Tag == wire.NoTag:
+		return wire.Suc, words > 0
+	case !q.Exact:
+		return wire.Sbp, words == len(strings.Fields(requestLayouts[q.Tag]))
+	case q.Tag == wire.Bct && ss.style.Size.Area() == 0, q.Tag == wire.Sst && ss.style.Flags.LockSpeed:
+		return wire.NoTag, false
+	case q.Tag == wire.Sst && q.Number > referenceMaxSpeed:
+		return wire.Sbp, false
+	case q.Tag != wire.Ppo && q.Tag != wire.Plv && q.Tag != wire.Pin:
+		return q.Due, true
+	}
+	end := ss.now
+	if q.Answer != nil {
+		end = q.Answer.At
+	}
+	switch l, known := ss.lives[q.Player]; {
+	case !known && (q.Player < 0 || q.Player >= improbable && q.Got != q.Tag):
+		return wire.Sbp, !q.Bare
+	case known && l.died < q.Line.At:
+		return wire.Sbp, false
+	case !known || l.born > q.Line.At || l.died <= end+ss.lag || end >= ss.over:
+		return wire.NoTag, false
+	}
+	return q.Tag, !q.Bare
+}
+
+var requestLayouts = [wire.Tags]string{
+	wire.Msz: "msz", wire.Bct: "bct X Y", wire.Mct: "mct", wire.Tna: "tna", wire.Ppo: "ppo #n", wire.Plv: "plv #n", wire.Pin: "pin #n",
+	wire.Sgt: "sgt", wire.Sst: "sst T",
+}
+
+// resolved judges the kind of an answer. What it says about the world is judged with the world.
+func (ss *screens) resolved(c *traffic.Conn, q *traffic.Request) {
+	due, strict := ss.due(q)
+	if due == wire.NoTag || q.Doubtful || c.Deaf {
+		return
+	}
+	answer := q.Answer
+	if answer == nil && q.Instead != nil && q.Instead.At < q.Line.At+ss.lag {
+		answer = q.Instead
+	}
+	f, wrong := ss.wrongAnswer(q, due, answer)
+	switch {
+	case answer == nil && !q.Overtaken && (!ss.style.Timed || ss.spoke < q.Line.At+ss.patience || ss.everCued(cuePause)):
+	case !wrong && !strict:
+		ss.pass(ruleGUIRequests)
+	case !wrong && due != wire.Mct && (due != wire.Bct || q.At.X != q.At.Y):
+		ss.earn(requestTrials[due])
+	case !wrong:
+	case !strict:
+		ss.fail(unlikeReference, q.Line, quoted(layouts[due]), answerFound(q, answer), answer)
+	case (q.Split || (q.Merged || q.Gap <= ss.style.Jitter) && !ss.known(runsMerged) && answer == nil) && due == q.Tag:
+		ss.fail(requestMangled, q.Line, quoted(layouts[due]), answerFound(q, answer), answer)
+	case answer == nil:
+		ss.fail(f, q.Line, quoted(layouts[due]), answerFound(q, answer))
 	default:
-		c.judgeValue(s, q, g)
+		ss.fail(f, answer, quoted(layouts[due]), "", q.Line)
 	}
 }
 
-func (c *checker) judgeValue(s *screen, q *request, g *sign) {
+func answerFound(q *traffic.Request, answer *traffic.Line) string {
+	if answer == nil {
+		return "no answer to " + quoted(q.Line.Text)
+	}
+	return quoted(answer.Text)
+}
+
+func (ss *screens) wrongAnswer(q *traffic.Request, due wire.Tag, answer *traffic.Line) (f fault, wrong bool) {
+	bad := due == wire.Suc || due == wire.Sbp
 	switch {
-	case g.doubted:
-	case q.tag == wire.Sst && g.n != q.n && len(c.screens) == 1:
-		c.fault(ruleGUIAnswers, g.ref, "sst sets another speed than it was given", fmt.Sprintf(`"sst %d"`, q.n), "", q.ref)
-		g.doubted = true
-	case q.tag == wire.Sst && g.tag == wire.Sgt:
-		c.fault(ruleGUIAnswers, g.ref, "sst is answered with sgt", fmt.Sprintf(`"sst %d"`, q.n), "", q.ref).bug = bugSstReply
-	case q.tag == wire.Tna:
-		teams := s.teamsFrom(c, q.answer)
-		c.judgeTeams(teams, q.answer+len(teams) < len(s.signs) || c.at(g.ref)+c.patience < c.end())
-	default:
-		c.pass(q.broken())
+	case answer == nil && bad:
+		return badIgnored, true
+	case answer == nil:
+		return requestIgnored, true
+	case bad && q.Refusal():
+		return wrongComplaint, q.Got != due
+	case bad && !q.Exact && readAsZero(q, answer):
+		return wordsReadAsZero, true
+	case bad:
+		return badServed, true
+	case q.Refusal():
+		return requestRefused, true
+	case q.Tag == wire.Sst && (q.Answer == nil || q.Value != q.Number):
+		return sstOtherSpeed, len(ss.byConn) == 1
+	case q.Answer == nil:
+		return otherSubjectIn, true
+	case q.Tag == wire.Sst:
+		return sstGetsSgt, q.Got == wire.Sgt
 	}
+	return sgtFalse, q.Tag == wire.Sgt && q.Value < 1
 }
 
-func (c *checker) judgeRate(g *sign) {
-	short, long := c.clock.units(c.at(g.ref)-c.patience, c.at(g.ref))
-	if g.n <= 0 || unitOf(int(g.n)) < short || unitOf(int(g.n)) > long {
-		c.fault(ruleGUIAnswers, g.ref, "sgt is not the server's speed", fmt.Sprintf(`"sgt %.0f"`, float64(second)/short), "")
-	}
-}
-
-// judgeScatteredMap judges an answer to mct that is not one whole run of bct,
-// and reports whether there was one.
-func (c *checker) judgeScatteredMap(s *screen, q *request) bool {
-	first, _ := slices.BinarySearchFunc(s.signs, q.ref, func(g sign, r ref) int { return int(g.ref - r) })
-	tiles, last, run, longest := map[[2]int32]bool{}, q.ref, 0, 0
-	for _, g := range s.signs[first:min(len(s.signs), first+4*c.size.Area()+1000)] {
-		if run++; g.tag != wire.Bct {
-			run = 0
-		} else if c.size.Contains(wire.Point{X: int(g.x), Y: int(g.y)}) {
-			tiles[[2]int32{g.x, g.y}] = true
+// readAsZero reports whether the answer has a 0 for each word of the request that is no number.
+func readAsZero(q *traffic.Request, answer *traffic.Line) bool {
+	asked, told := strings.Fields(q.Line.Text), strings.Fields(answer.Text)
+	for i := 1; i < len(asked); i++ {
+		if i >= len(told) || told[i] != asked[i] && strings.TrimPrefix(told[i], "#") != "0" {
+			return false
 		}
-		if run > longest {
-			longest, last = run, g.ref
-		}
-	}
-	switch {
-	case len(tiles) == c.size.Area() && 2*longest < c.size.Area():
-		return true
-	case longest < max(c.size.Area()/4, 4):
-		return false
-	case last != s.signs[len(s.signs)-1].ref || c.at(last)+c.patience < min(c.horizon, c.at(s.closed)):
-		c.fault(ruleGUIAnswers, last, "mct does not list every tile once", fmt.Sprintf("%d different tiles", c.size.Area()), fmt.Sprintf("a run of %d bct", longest), q.ref)
 	}
 	return true
-}
-
-// roundTrips returns how long a GUI waited for the answers that no event resembles.
-func (c *checker) roundTrips(s *screen) []micros {
-	var trips []micros
-	idle := none // The answer after which no request was waiting.
-	for _, q := range s.requests {
-		if q.answer < 0 {
-			continue
-		}
-		g := &s.signs[q.answer]
-		if !statement(g.tag) && q.ref > idle && !s.deaf {
-			trips = append(trips, c.at(g.ref)-c.at(q.ref))
-		}
-		idle = g.ref
-	}
-	return trips
 }

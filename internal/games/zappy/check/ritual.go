@@ -1,464 +1,381 @@
 package check
 
 import (
-	"maps"
+	"fmt"
 	"slices"
 
+	"example.com/rewind/internal/games/zappy/traffic"
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
-type outcome uint8
+// This file judges how rituals begin, and ritual_end.go how they end.
 
-const (
-	undecided outcome = iota
-	success
-	failure
+var (
+	callerUntold     = breaks(ruleRitualNotice, "the caller is not told that its ritual begins")
+	ritualUntold     = breaks(ruleRitualNotice, "a ritual's start is not announced")
+	picElsewhere     = breaks(ruleRitualNotice, "pic names a player that is not on its tile")
+	picWrongLevel    = breaks(ruleRitualNotice, "pic names a player of another level")
+	picTooFew        = breaks(ruleRitualNotice, "pic names too few players")
+	picTwice         = breaks(ruleGUIEvents, "a ritual is announced twice")
+	tooFewPlayers    = breaks(ruleRitualStart, "a ritual starts with too few players")
+	beyondLastLevel  = breaks(ruleRitualStart, "a ritual starts at the last level")
+	startsBare       = breaks(ruleRitualStart, "a ritual starts without its stones")
+	startsLessSibur  = shares(bugLevel2Sibur, ruleRitualStart, "the ritual from level 2 starts without sibur")
+	refusedThoughFit = breaks(ruleRitualStart, "a ritual is refused though the tile has all that it needs")
+	refusalShown     = breaks(ruleRitualRefusal, "GUIs are told of a refused Incantation")
+	secondRefused    = breaks(ruleRitualParallel, "a second ritual on a tile is refused")
+	membersUntold    = differs(ruleRitualNoticeAll, anyRitual, "only the caller is told that a ritual begins")
+	picUnsorted      = differs(ruleRitualNoticeAll, anyRitual, "pic does not list its members by rising number")
+	picNewLevel      = differs(ruleRitualNoticeAll, anyRitual, "pic gives the level after the ritual")
+	leavesSomeOut    = differs(ruleRitualMembers, anyRitual, "a ritual does not take every player that could join")
+
+	triedStart       = decides(ruleRitualStart, "a ritual that starts on stones that were seen")
+	triedStartOfTwo  = decides(ruleRitualStart, "a ritual of two")
+	triedBareRefusal = decides(ruleRitualStart, "an Incantation on a tile that lacks a stone")
 )
 
-// A member is one player's part in a ritual.
-type member struct {
-	p      *player
-	seat   *seat // If its connection was told.
-	rose   bool  // A plv or a Current level says so.
-	blamed bool
-}
-
-// A ritual is one that the GUI or a player was told of.
+// A ritual is one that the GUI was told of.
 type ritual struct {
-	pic, pie  int32 // Either may be -1.
-	at        wire.Point
-	named     wire.Point // By its pic.
-	nowhere   bool
-	level     int32 // Before it, or 0 if that is not known.
-	members   []member
-	strangers int // Members that the GUI knows nothing else of.
-	outcome   outcome
-	end       span
+	pic, pie  *sign
+	members   []*member
+	strangers int  // Members that the model does not know.
+	level     int  // Before it, or 0 if that is not known.
 	murky     bool // Its pie may be another's.
-	sham      bool // It was refused, yet announced.
-	prepaid   bool // Its stones went when it started.
-	blamed    bool
+	faulty    bool // It should not have begun, so its end is not judged.
+	stones    wire.Stock
 }
 
-func (r *ritual) recipe() wire.Recipe {
-	recipe, ok := wire.RecipeFrom(int(r.level), false)
-	if !ok { // The most that any ritual takes.
-		recipe.Stones = wire.Stock{0, 2, 2, 3, 3, 2, 1}
+type member struct {
+	*player
+	seat *seat // If its connection was told.
+}
+
+// A seat is a ritual as one connection was told of it.
+type seat struct {
+	began, ended *traffic.Line
+	call         *act
+	rose, sure   bool
+	ritual       *ritual
+}
+
+// A temple holds the rituals that have not been judged to their end.
+type temple struct {
+	open         []*ritual
+	refusals     []*act           // The latest Incantations that got ko.
+	crowning     bool             // A ritual to the last level has ended.
+	results      map[string]*sign // The first pie with each outcome and word.
+	toldOldLevel bool             // A pic has given the level before its ritual.
+}
+
+// mostStones is the most that any ritual takes.
+var mostStones = wire.Stock{0, 2, 2, 3, 3, 2, 1}
+
+func (r *ritual) recipe() (wire.Recipe, bool) { return wire.RecipeFrom(r.level, false) }
+
+func (w *world) incanted(a *act) {
+	if a.fate == done {
+		a.by.call = a
+		return
 	}
-	return recipe
+	w.refusals = append(w.refusals, a)
+	w.later(judging, func() { w.judgeRefusal(a) })
+	w.later(forgetting, func() { w.refusals = w.refusals[1:] })
 }
 
-// spent returns the stones that the ritual may have used up.
-func (r *ritual) spent() wire.Stock {
-	if r.outcome == failure {
-		return wire.Stock{}
+// ritualTold takes a line that tells a player of the start or the end of a ritual.
+func (w *world) ritualTold(p *player, e *traffic.Event) {
+	var s *seat
+	if n := len(p.seats); n > 0 && p.seats[n-1].ended == nil && e.Kind == traffic.Ended {
+		s = p.seats[n-1]
+	} else {
+		s = &seat{call: p.call, sure: true}
+		p.seats, p.call, p.rituals = append(p.seats[max(0, n-8):], s), nil, p.rituals+1
 	}
-	return r.recipe().Stones
+	if s.sure = s.sure && e.Doubt == traffic.Sure; e.Kind == traffic.Ended {
+		w.endTold(p, s, e)
+		return
+	}
+	s.began = e.Line
+	w.later(judging, func() {
+		if s.ritual == nil && s.call != nil && p.linked() && w.told(s.began.At) && s.call.at.from > w.from && !w.garbled[wire.Pic] && !w.picNear(s.began.At) {
+			w.fail(ritualUntold, s.began, `"pic X Y L #n ..." on the GUI`, "none", s.call.sent)
+		}
+	})
 }
 
-func (r *ritual) member(p *player) *member {
-	if i := slices.IndexFunc(r.members, func(m member) bool { return m.p == p }); i >= 0 {
-		return &r.members[i]
+func (w *world) picNear(at micros) bool {
+	return slices.ContainsFunc(w.open, func(r *ritual) bool { return abs(r.pic.line.At-at) <= w.patience })
+}
+
+func (w *world) ritualAnnounced(g *sign) {
+	const mostOpen = 1 << 10
+	if !w.geometry.Contains(g.At) || len(w.open) >= mostOpen {
+		w.garbled[wire.Pic] = true
+		return
+	}
+	r := &ritual{pic: g, stones: mostStones}
+	for _, id := range g.Members {
+		if p := w.named(id, g); p == nil {
+			r.strangers++
+		} else if !slices.ContainsFunc(r.members, func(m *member) bool { return m.player == p }) {
+			r.members = append(r.members, &member{player: p})
+			p.rituals += count(p.conn == 0 || w.known(membersUntold))
+		}
+	}
+	if n := len(w.open); n > 0 && w.open[n-1].pie == nil && w.open[n-1].pic.line.Text == g.line.Text && w.now < w.open[n-1].pic.line.At+w.slack && len(r.members) > 0 {
+		w.fail(picTwice, g.line, "one pic", "", w.open[n-1].pic.line)
+		return
+	}
+	w.expect(slices.IsSorted(g.Members), picUnsorted, g.line, "the lowest number first")
+	t := w.tile(g.At)
+	w.open, t.rituals = append(w.open, r), append(t.rituals, r)
+	w.later(linking, func() { w.seatMembers(r) })
+	w.later(placing, func() { w.placeStart(r) })
+	w.later(judging, func() {
+		w.judgeStart(r)
+		w.endRituals(g.line.At)
+	})
+}
+
+// seatMembers pairs a ritual with the first start that each member was told of around its pic.
+func (w *world) seatMembers(r *ritual) {
+	for _, m := range r.members {
+		for _, s := range m.seats {
+			if m.seat == nil && s.ritual == nil && s.began != nil && abs(s.began.At-r.pic.line.At) <= w.patience && (s.ended == nil || s.ended.At+w.lag >= r.pic.line.At) {
+				m.seat, s.ritual = s, r
+			}
+		}
+	}
+}
+
+func (w *world) placeStart(r *ritual) {
+	t, at := w.tile(r.pic.At), r.pic.at
+	// This change adds nothing. It names the ritual as a witness for stones that go while it runs.
+	at.to, at.shown = at.to+w.usual(wire.RitualUnits-10, at.to, at.to), 0
+	w.add(&t.counter, change{at: &at, by: byEarlyStones, about: everything &^ 1, line: r.pic.line})
+	if w.known(endUntold) {
+		at := when{from: at.from, to: at.to + w.most(20, at.to, at.to)}
+		w.add(&t.counter, change{at: &at, delta: negated(mostStones), about: everything})
+		for _, m := range r.members {
+			w.add(&m.level, change{at: &at, delta: wire.Stock{1}, about: 1})
+		}
+	}
+}
+
+func negated(s wire.Stock) wire.Stock {
+	for r := range s {
+		s[r] = -s[r]
+	}
+	return s
+}
+
+// findLevel works out the level of a ritual from its members, or else from its pic.
+func (w *world) findLevel(r *ritual) {
+	told := r.pic.Level
+	for _, m := range r.members {
+		low, high := w.levelAt(m.player, &r.pic.at)
+		if low == high && (r.level == 0 || m.seat != nil && m.seat.call != nil || low == told && r.level != told && !w.known(picNewLevel)) {
+			if r.level = low; m.seat != nil && m.seat.call != nil {
+				break
+			}
+		}
+	}
+	switch {
+	case r.level == 0 && (told == 1 || w.toldOldLevel):
+		r.level, w.toldOldLevel = told, true
+	case r.level == 0 && w.known(picNewLevel):
+		r.level = told - 1
+	case r.level == 0:
+	case told == r.level+1:
+		w.fail(picNewLevel, r.pic.line, fmt.Sprint(r.level), "")
+	case told == r.level:
+		w.toldOldLevel = true
+	case !w.follows(picWrongLevel, wrongNewLevel, riseNotKept):
+		w.fail(picWrongLevel, r.pic.line, fmt.Sprintf("level %d or %d", r.level, r.level+1), "")
+	}
+	if recipe, ok := r.recipe(); ok {
+		r.stones = recipe.Stones
+	}
+}
+
+// caller returns the Incantation that began a ritual, or nil.
+func (r *ritual) caller() *act {
+	for _, m := range r.members {
+		if m.seat != nil && m.seat.call != nil {
+			return m.seat.call
+		}
 	}
 	return nil
 }
 
-// caller returns the Incantation that began the ritual, if it is in the log.
-func (r *ritual) caller() owner {
-	for _, m := range r.members {
-		if m.seat != nil && m.seat.order >= 0 {
-			return owner{m.p, &m.p.conn.orders[m.seat.order]}
-		}
+// startTime returns when a ritual was checked, which may be before its pic was written.
+func (w *world) startTime(r *ritual) when {
+	at := r.pic.at
+	at.stated = true // It changes nothing, so no earlier line can show what comes after it.
+	if call := r.caller(); call != nil {
+		at.from, at.conn, at.first, at.last = min(call.at.from, at.to), call.at.conn, call.at.first, call.at.last
 	}
-	return owner{}
+	return at
 }
 
-// uncalled reports whether every member was drawn in by another, which cannot be.
-func (c *checker) uncalled(r *ritual) bool {
-	return r.strangers == 0 && len(r.members) > 0 && !c.staged(cueRitual) && !slices.ContainsFunc(r.members, func(m member) bool {
-		return m.seat == nil || m.seat.order >= 0 || m.seat.begin == none || c.doubtfulAt(m.p.conn, m.seat.begin)
+func (w *world) judgeStart(r *ritual) {
+	w.findLevel(r)
+	at, t := w.startTime(r), w.tile(r.pic.At)
+	if w.shamRitual(r) {
+		r.faulty = true
+		w.fail(refusalShown, r.pic.line, "nothing", "")
+		return
+	}
+	w.judgeNotices(r)
+	recipe, ok := r.recipe()
+	if !ok || at.to >= w.over || w.cued(at.from, at.to, cueTeleport, cueLevel) {
+		if r.faulty = true; r.level == wire.MaxLevel && at.to < w.over && !w.everCued(cueLevel) {
+			w.fail(beyondLastLevel, r.pic.line, `"ko"`, "")
+		}
+		return
+	}
+	if r.faulty = !w.judgeMembers(r, t, recipe, &at); !r.faulty {
+		r.faulty = !w.judgeStones(r, t, &at, startsBare, startsLessSibur, triedStart)
+		w.tried[triedStartOfTwo] = w.tried[triedStartOfTwo] || recipe.Players > 1
+	}
+	if slices.ContainsFunc(t.rituals, func(other *ritual) bool {
+		return other.pic.at.before(&r.pic.at) && (other.pie == nil || r.pic.at.before(&other.pie.at))
+	}) {
+		w.pass(ruleRitualParallel)
+	}
+}
+
+// shamRitual reports whether a pic is that of an Incantation that got ko.
+func (w *world) shamRitual(r *ritual) bool {
+	return r.caller() == nil && slices.ContainsFunc(w.refusals, func(a *act) bool {
+		return a.at.overlaps(&r.pic.at) && slices.ContainsFunc(r.members, func(m *member) bool { return m.player == a.by && m.seat == nil })
+	}) && !slices.ContainsFunc(r.members, func(m *member) bool { return m.seat != nil || m.conn == 0 }) && r.strangers == 0
+}
+
+// judgeNotices notes who was told that a ritual began.
+func (w *world) judgeNotices(r *ritual) {
+	t := r.pic.line.At
+	if r.caller() == nil || !w.told(t) {
+		return
+	}
+	w.pass(ruleRitualNotice)
+	for _, m := range r.members {
+		if m.present(t-w.lag, t+w.patience) {
+			w.expect(m.seat != nil, membersUntold, r.pic.line, `"Elevation underway" for every member`)
+		}
+	}
+}
+
+// present counts the players of a level that surely were, and that may have been, on a tile.
+func (w *world) present(t *tile, level int, at *when) (surely []*player, maybe int) {
+	for p := range w.near(t, at) {
+		low, high := w.levelAt(p, at)
+		if maybe += count(low <= level && level <= high); low == level && high == level && p.isOn(t.at, at) {
+			surely = append(surely, p)
+		}
+	}
+	return surely, maybe
+}
+
+// busy reports whether a player may be in another ritual than r at a moment.
+func (w *world) busyAt(p *player, r *ritual, at *when) bool {
+	if !p.newborn && at.from < w.from+w.most(wire.RitualUnits, w.from, at.to) || w.garbled[wire.Pic] || w.known(ritualUntold) {
+		return true
+	}
+	return slices.ContainsFunc(w.open, func(other *ritual) bool {
+		return other != r && other.pic.at.from <= at.to && (other.pie == nil || other.pie.at.to+w.lag >= at.from) &&
+			slices.ContainsFunc(other.members, func(m *member) bool { return m.player == p })
 	})
 }
 
-// listRituals gathers the rituals from pic, pie and the players' own lines, and settles how each ended.
-func (c *checker) listRituals() {
-	c.rituals = nil
-	for _, p := range c.cast {
-		p.busy = nil
-	}
-	c.readPics()
-	for _, p := range c.cast {
-		if p.conn != nil {
-			c.seatPlayer(p)
-		}
-	}
-	c.readPies()
-	c.settleOutcomes()
-	for _, k := range c.players() {
-		for i := range k.seats {
-			c.addUnannounced(k, &k.seats[i])
-		}
-	}
-}
-
-func (c *checker) readPics() {
-	var l wire.GUILine
-	living := map[int]*player{}
-	for _, p := range c.cast {
-		if p.born < 0 { // A pic may be the first line to name it.
-			living[int(p.id)] = p
-		}
-	}
-	for i := range c.signs {
-		g := &c.signs[i]
-		if g.who >= 0 && g.tag != wire.Enw {
-			living[int(g.id)] = c.cast[g.who]
-		}
-		if g.tag != wire.Pic || g.doubted {
-			continue
-		}
-		r := &ritual{pic: int32(i), pie: -1, at: c.point(g), end: span{momentOf(i), dusk}}
-		l.Parse(c.slice(g.text))
-		for _, id := range l.Members {
-			if p := living[id]; p == nil {
-				r.strangers++
-			} else if r.member(p) == nil {
-				r.members = append(r.members, member{p: p})
-			}
-		}
-		if c.relocate(r); c.repeatsStart(r) {
-			continue
-		}
-		for _, m := range r.members {
-			m.p.busy = append(m.p.busy, r)
-		}
-		c.prefer(ruleRitualNoticeAll, slices.IsSorted(l.Members), g.ref, anyRitual, "pic does not list its members by rising number", "the lowest number first")
-		c.rituals = append(c.rituals, r)
-	}
-}
-
-// relocate moves a ritual to the tile of its members, if pic names another.
-func (c *checker) relocate(r *ritual) {
-	at := span{momentOf(r.pic) - 1, momentOf(r.pic) + 1}
-	if r.named = r.at; len(r.members) == 0 || slices.ContainsFunc(r.members, func(m member) bool { return m.p.maybeOn(r.at, at) }) {
-		return
-	}
-	if tile, ok := r.members[0].p.tileDuring(at); ok {
-		c.fault(ruleRitualNotice, c.signs[r.pic].ref, gistElsewhere, c.tileText(tile), "")
-		r.at = tile
-	}
-}
-
-const gistElsewhere = "pic names a tile that its members are not on"
-
-// repeatsStart reports whether a pic is a second one for the ritual just announced.
-func (c *checker) repeatsStart(r *ritual) bool {
-	if len(c.rituals) == 0 || len(r.members) == 0 {
-		return false
-	}
-	last := c.rituals[len(c.rituals)-1]
-	if last.at != r.at || len(last.members) != len(r.members) || r.pic-last.pic > 2 || c.signs[r.pic-1].tag == wire.Pie ||
-		slices.ContainsFunc(r.members, func(m member) bool { return last.member(m.p) == nil }) {
-		return false
-	}
-	c.fault(ruleGUIEvents, c.signs[r.pic].ref, "a ritual is announced twice", "one pic", "", c.signs[last.pic].ref)
-	return true
-}
-
-// seatPlayer pairs a player's rituals on the GUI with those on its own connection.
-func (c *checker) seatPlayer(p *player) {
-	seats := p.conn.seats
-	for i := range seats {
-		seats[i].ritual = nil
-	}
-	// The gap is from the pic to the seat's start, which is guessed if only its end was told.
-	gap := func(s *seat, r *ritual) micros {
-		if s.begin != none {
-			return abs(c.at(s.begin) - c.seen[r.pic])
-		}
-		length := c.clock.longest(wire.RitualUnits, c.seen[r.pic], c.seen[r.pic])
-		if late := c.at(s.end) - c.seen[r.pic]; s.level == 0 && late > 0 && late < length {
-			return c.patience / 2
-		}
-		return max(abs(c.at(s.end)-length-c.seen[r.pic])-length/8, 0) + c.slack // A guess loses a tie.
-	}
-	even := len(seats) == len(p.busy)
-	next := 0
-	for n, r := range p.busy {
-		best := -1
-		for i := next; i < len(seats) && (best < 0 || !even); i++ {
-			if gap(&seats[i], r) <= c.patience && (best < 0 || gap(&seats[i], r) < gap(&seats[best], r)) {
-				best = i
-			} else if c.at(max(seats[i].begin, seats[i].end)) > c.seen[r.pic]+c.patience+c.clock.longest(2*wire.RitualUnits, 0, forever) {
-				break
-			}
-		}
-		if best < 0 || !even && n+1 < len(p.busy) && gap(&seats[best], p.busy[n+1]) < gap(&seats[best], r) {
-			continue
-		}
-		r.member(p).seat, seats[best].ritual, next = &seats[best], r, best+1
-		r.murky = r.murky || !even && c.clock.longest(wire.RitualUnits, c.seen[r.pic], c.seen[r.pic]) < 2*(c.lag+c.stall)
-	}
-}
-
-// closing returns when a member was told of the end.
-func (c *checker) closing(r *ritual) micros {
-	end := forever
-	for _, m := range r.members {
-		if m.seat != nil {
-			end = min(end, c.at(m.seat.end))
-		}
-	}
-	return end
-}
-
-func (c *checker) readPies() {
-	open := map[wire.Point][]*ritual{}
-	announced, next := c.rituals, 0
-	for i := range c.signs {
-		g := &c.signs[i]
-		for ; next < len(announced) && int(announced[next].pic) < i; next++ {
-			open[announced[next].at] = append(open[announced[next].at], announced[next])
-		}
-		if g.tag != wire.Pie || g.doubted {
-			continue
-		}
-		at := c.point(g)
-		for _, r := range announced[max(0, next-16):next] {
-			if len(open[at]) == 0 && r.named == at && r.pie < 0 {
-				at = r.at // Its pie is as wrong as its pic.
-			}
-		}
-		n := c.ending(open[at], i)
-		if n < 0 {
-			c.judgeLonePie(int32(i))
-			continue
-		}
-		r := open[at][n]
-		r.pie, r.end = int32(i), instant(momentOf(i))
-		open[at] = slices.Delete(open[at], n, n+1)
-	}
-}
-
-// ending chooses, among the rituals open on a tile, the one that a pie ends.
-func (c *checker) ending(open []*ritual, pie int) int {
-	now := c.seen[pie]
-	first, limit := c.cluster(pie)
-	due := func(r *ritual) micros {
-		if end := c.closing(r); end < forever {
-			return end
-		}
-		if !c.timed {
-			return now
-		}
-		return c.seen[r.pic] + c.clock.longest(wire.RitualUnits, c.seen[r.pic], c.seen[r.pic])
-	}
-	gap := func(r *ritual) micros { return abs(due(r) - now) }
-	best := -1
-	for n, r := range open {
-		// At the start of a log a pie may be that of a ritual whose pic is not there.
-		if !c.gui.early && (!c.timed && len(open) == 1 && !c.namesMember(r, first, limit) && c.namesAny(first, limit) ||
-			c.timed && (gap(r) > c.patience || c.endsLater(pie, due(r))) && now < c.from+c.patience+c.clock.longest(wire.RitualUnits, now, now)) {
-			continue
-		}
-		if best < 0 || gap(r)+c.slack+c.lag+c.stall < gap(open[best]) {
-			best = n
-		}
-	}
-	if best >= 0 && len(open) > 1 && c.timed && gap(open[best]) > c.patience {
-		for _, r := range open {
-			r.murky = true
-		}
-	}
-	return best
-}
-
-// endsLater reports whether a ritual that is due at that time is better ended by a later pie than by this one.
-func (c *checker) endsLater(pie int, due micros) bool {
-	g, early := &c.signs[pie], due-c.seen[pie]
-	if early <= 0 {
-		return false
-	}
-	for i := pie + 1; i < len(c.signs) && c.seen[i] < due+early; i++ {
-		if h := &c.signs[i]; h.tag == wire.Pie && h.x == g.x && h.y == g.y {
-			return early > c.slack+c.lag || c.seen[i]-c.seen[pie] > 2*(c.slack+c.lag)
-		}
-	}
-	return early > c.slack+c.lag+c.stall && !c.told(due)
-}
-
-func (c *checker) namesMember(r *ritual, first, limit int) bool {
-	return slices.ContainsFunc(c.signs[first:limit], func(g sign) bool { return g.tag == wire.Plv && g.who >= 0 && r.member(c.cast[g.who]) != nil })
-}
-
-func (c *checker) namesAny(first, limit int) bool {
-	return slices.ContainsFunc(c.signs[first:limit], func(g sign) bool { return g.tag == wire.Plv && !g.asked })
-}
-
-// judgeLonePie handles a pie that ends no announced ritual.
-func (c *checker) judgeLonePie(i int32) {
-	g := &c.signs[i]
-	now := c.seen[i]
-	seated, refused := false, false
-	for _, k := range c.players() {
-		seated = seated || slices.ContainsFunc(k.seats, func(s seat) bool { return s.ritual == nil && abs(c.at(s.end)-now) <= c.patience })
-		n := k.sentBefore(g.ref)
-		refused = refused || slices.ContainsFunc(k.orders[max(0, n-4*wire.QueueLimit):n], func(o order) bool {
-			return o.Verb == wire.Incantation && o.fate != done && abs(min(c.at(o.reply), now)-now) <= c.patience
+// judgeMembers reports whether the players of a ritual may be the right ones.
+func (w *world) judgeMembers(r *ritual, t *tile, recipe wire.Recipe, at *when) bool {
+	surely, maybe := w.present(t, r.level, at)
+	absent := slices.IndexFunc(r.members, func(m *member) bool { return !m.mayBeOn(t.at, at) })
+	outranked := slices.IndexFunc(r.members, func(m *member) bool { low, high := w.levelAt(m.player, at); return low > r.level || high < r.level })
+	named := len(r.members) + r.strangers
+	switch {
+	case w.known(pushUntold, pushAstray, forwardAstray, riseNotKept) && (absent >= 0 || outranked >= 0 || maybe < recipe.Players):
+		w.follows(picElsewhere, pushUntold, pushAstray, forwardAstray, riseNotKept)
+	case absent >= 0 && !slices.ContainsFunc(r.members, func(m *member) bool { return m.mayBeOn(t.at, at) }):
+		w.fail(picElsewhere, r.pic.line, "the tile of its members", "")
+	case maybe+r.strangers < recipe.Players && w.rosterKnown():
+		w.fail(tooFewPlayers, r.pic.line, fmt.Sprintf("%d of level %d on the tile", recipe.Players, r.level), fmt.Sprintf("%d, in %s", maybe, quoted(r.pic.line.Text)))
+	case absent >= 0:
+		w.fail(picElsewhere, r.pic.line, fmt.Sprintf("#%d to be left out", r.members[absent].id), "")
+	case outranked >= 0:
+		w.fail(picWrongLevel, r.pic.line, fmt.Sprintf("#%d to be left out", r.members[outranked].id), "")
+	case named < recipe.Players && len(surely) >= recipe.Players:
+		w.fail(picTooFew, r.pic.line, fmt.Sprint(recipe.Players), "")
+	case named < recipe.Players:
+		const reason = "A pic names too few players. The log does not tell whether the others were there."
+		w.doubt(ruleRitualStart, reason)
+		w.doubt(ruleRitualNotice, reason)
+	default:
+		left := slices.ContainsFunc(surely, func(p *player) bool {
+			return !slices.ContainsFunc(r.members, func(m *member) bool { return m.player == p }) && !w.busyAt(p, r, at)
 		})
+		if left || named > recipe.Players {
+			w.expect(!left, leavesSomeOut, r.pic.line, "all of that level on the tile")
+		}
+		return true
 	}
-	again := i > 0 && c.signs[i-1].tag == wire.Pie && c.signs[i-1].x == g.x && c.signs[i-1].y == g.y && c.gui.early
-	early := !c.gui.early && (!c.timed || now < c.from+c.patience+c.clock.longest(wire.RitualUnits, now, now))
+	return false
+}
+
+// judgeStones checks that a ritual's stones lay on its tile at a moment, and reports false if they seem not to have.
+func (w *world) judgeStones(r *ritual, t *tile, at *when, bare, lessSibur fault, tried trial) bool {
+	m, seen := w.lastSight(t, at)
+	if !seen || w.known(stonesSpentEarly) {
+		return true
+	}
+	var lack wire.Stock
+	for res, n := range r.stones {
+		lack[res] = max(n-max(m.high[res], 0), 0)
+	}
+	if lack == (wire.Stock{}) {
+		if m.low.Covers(r.stones) {
+			w.earn(tried)
+		}
+		return true
+	}
+	f := bare
+	if r.level == 2 && lack == (wire.Stock{wire.Sibur: 1}) {
+		f = lessSibur
+	}
+	if w.suspect(f, true, w.refillChance(lack, &m.claim.at, at)) && !w.follows(f, takeLeavesItem, stonesStay, lookFalse, looksElsewhere, setStaysInPocket) {
+		w.fail(f, r.pic.line, listed(r.stones)+" on "+tileText(t.at), "at most "+listed(m.high), m.claim.line)
+	}
+	return false
+}
+
+// judgeRefusal checks that a refused Incantation lacked something.
+func (w *world) judgeRefusal(a *act) {
+	at, placed := a.tile()
+	low, high := w.levelAt(a.by, &a.at)
+	recipe, ok := wire.RecipeFrom(low, false)
+	if !placed || low != high || !ok || !w.watched(&a.at) || w.cued(a.at.from, a.at.to, cueTeleport, cueLevel) {
+		return
+	}
+	t := w.tile(at)
+	surely, maybe := w.present(t, low, &a.at)
+	if m, seen := w.lastSight(t, &a.at); seen && !m.high.Covers(recipe.Stones) && len(surely) >= recipe.Players {
+		// A server that asks for no stones would have begun the ritual.
+		w.suspect(startsBare, false, w.refillChance(wire.Stock{wire.Linemate: 1}, &m.claim.at, &a.at))
+		w.earn(triedBareRefusal)
+	} else if maybe < recipe.Players {
+		w.pass(ruleRitualStart)
+	}
+	surely = slices.DeleteFunc(surely, func(p *player) bool { return w.busyAt(p, nil, &a.at) })
+	floor := w.floor(t, &a.at)
+	expected := fmt.Sprintf(`"Elevation underway", with %s and %d of level %d on %s`, listed(floor), len(surely), low, tileText(at))
 	switch {
-	case again && (!refused || slices.ContainsFunc(c.rituals, func(r *ritual) bool { return r.pie == i-1 && c.uncalled(r) })):
-		c.fault(ruleGUIEvents, g.ref, "a ritual ends twice", "one pie for each pic", "", c.signs[i-1].ref)
-		return
-	case seated || early || c.gui.garbled[wire.Pic]:
-	case refused || !c.closed && c.signs[i].text.size == 1 && c.slice(g.text)[0] == '0':
-		c.fault(ruleRitualRefusal, g.ref, "GUIs are told of a refused Incantation", "nothing", "")
-		return
-	default:
-		if n := slices.IndexFunc(c.rituals, func(r *ritual) bool {
-			return r.pie < 0 && r.pic >= 0 && r.pic < i && abs(c.closing(r)-now) <= c.patience
-		}); n >= 0 {
-			r := c.rituals[n]
-			c.fault(ruleRitualEnd, g.ref, "pie names another tile than its pic", c.tileText(r.at), "", c.signs[r.pic].ref)
-			r.pie, r.end = i, instant(momentOf(i))
-			return
-		}
-		c.fault(ruleGUIEvents, g.ref, "a ritual ends that never began", "a pic for each pie", "")
-	}
-	first, _ := c.cluster(int(i))
-	c.rituals = append(c.rituals, &ritual{pic: -1, pie: i, at: c.point(g), end: span{momentOf(first), momentOf(i)}})
-}
-
-// settleOutcomes decides each ritual by what its members were told, and the
-// rest by what their pie's word has meant elsewhere.
-func (c *checker) settleOutcomes() {
-	stated := make([]int32, len(c.cast))
-	risen := map[int32]bool{} // The plv that raise a level.
-	for i := range c.signs {
-		if g := &c.signs[i]; (g.tag == wire.Plv || g.tag == wire.Pnw) && g.who >= 0 {
-			risen[int32(i)] = g.tag == wire.Plv && !g.asked && stated[g.who] > 0 && g.n > stated[g.who]
-			stated[g.who] = g.n
-		}
-	}
-	meanings := map[string]*[3]int{}
-	for _, r := range c.rituals {
-		if r.outcome = c.witnessed(r, risen); r.pie >= 0 && !r.murky {
-			word := string(c.slice(c.signs[r.pie].text))
-			if meanings[word] == nil {
-				meanings[word] = new([3]int)
-			}
-			meanings[word][r.outcome]++
-		}
-	}
-	won, lost := commonest(meanings, success), commonest(meanings, failure)
-	for _, r := range c.rituals {
-		if r.pie < 0 {
-			if end := c.closing(r); end < forever {
-				r.end.hi = c.notAfter(end) + 1
-			}
-			continue
-		}
-		word := string(c.slice(c.signs[r.pie].text))
-		switch {
-		case r.murky && r.outcome == undecided:
-			r.end.lo = momentOf(r.pic)
-		case r.outcome != undecided:
-			c.judgeResult(r, word, won, lost, meanings)
-		case word == won && won != lost:
-			r.outcome = success
-		case word == lost && won != lost, won != "" && word != won && len(meanings) == 2 && meanings[word][success] == 0:
-			r.outcome = failure
-		}
-	}
-}
-
-func commonest(meanings map[string]*[3]int, o outcome) string {
-	best := ""
-	for _, word := range slices.Sorted(maps.Keys(meanings)) {
-		if n := meanings[word][o]; n > 0 && (best == "" || n > meanings[best][o]) {
-			best = word
-		}
-	}
-	return best
-}
-
-// witnessed returns how a ritual ended, if its members' lines tell.
-func (c *checker) witnessed(r *ritual, risen map[int32]bool) outcome {
-	if r.pie >= 0 {
-		first, limit := c.cluster(int(r.pie))
-		for i := first; i < limit; i++ {
-			if g := &c.signs[i]; risen[int32(i)] && r.member(c.cast[g.who]) != nil {
-				r.member(c.cast[g.who]).rose = true
-			}
-		}
-	}
-	result, failed := undecided, 0
-	for i := range r.members {
-		m := &r.members[i]
-		if m.rose = m.rose || m.seat != nil && m.seat.level != 0; m.rose {
-			result = success
-		}
-		gone := r.pie >= 0 && m.p.died >= 0 && m.p.died < r.pie
-		failed += b2i(gone || m.seat != nil && m.seat.end != none && !m.seat.unsure)
-		// The others may not be told, but a caller that stayed shares their fate.
-		if m.seat != nil && m.seat.order >= 0 && m.seat.end != none && !m.seat.unsure && r.pie >= 0 && m.p.surelyOn(r.at, r.end) {
-			failed += len(r.members) + r.strangers
-		}
-	}
-	if result == undecided && len(r.members) > 0 && failed >= len(r.members)+r.strangers {
-		return failure
-	}
-	return result
-}
-
-func (c *checker) judgeResult(r *ritual, word, won, lost string, meanings map[string]*[3]int) {
-	g := &c.signs[r.pie]
-	if r.murky {
-		return
-	}
-	usual := map[outcome]string{success: won, failure: lost}[r.outcome]
-	rarer := r.outcome == failure && (meanings[word][failure] <= meanings[word][success] && word != "0" || word == "1") ||
-		r.outcome == success && (meanings[word][success] < meanings[word][failure] && word != "1" || word == "0")
-	switch {
-	case won == lost && word == won && rarer:
-		c.fault(ruleRitualEnd, g.ref, "pie says the same for success and for failure", "two different results", "")
-	case word != usual:
-		c.fault(ruleRitualEnd, g.ref, "pie's result does not follow how the ritual ended", quoted(usual)+", as for the others that ended so", "")
-	default:
-		c.prefer(ruleRitualResult, word == map[outcome]string{success: "1", failure: "0"}[r.outcome], g.ref, anyRitual,
-			"pie's result is not 1 or 0", "1 for success and 0 for failure")
-	}
-}
-
-// addUnannounced accounts for a ritual that a player was in and that no pic of its own tells of.
-func (c *checker) addUnannounced(k *conn, s *seat) {
-	if s.ritual != nil || s.end != none && s.level == 0 && s.begin == none {
-		return
-	}
-	start := c.at(s.begin)
-	if s.begin == none {
-		start = c.at(s.end) - c.clock.longest(wire.RitualUnits, c.at(s.end), c.at(s.end))
-	}
-	beside := slices.ContainsFunc(c.rituals, func(r *ritual) bool { return r.pic >= 0 && abs(c.seen[r.pic]-start) <= c.patience })
-	if k.player != nil && s.begin != none && c.told(start) && start > c.from+c.patience/4 && !c.gui.garbled[wire.Pic] && !s.unsure {
-		switch {
-		case beside && s.order >= 0:
-			c.fault(ruleRitualNotice, s.begin, "pic leaves out the caller", "the caller among its members", "a pic without it")
-		case beside:
-			c.fault(ruleRitualNotice, s.begin, "pic leaves out a member", "every member in it", "a pic without this one")
-		case s.order >= 0:
-			c.fault(ruleRitualNotice, s.begin, gistNoPic, `"pic" on the GUI`, "none", k.orders[s.order].sent)
-		}
-	}
-	if (s.level != 0 || s.end == none) && (!beside || k.player != nil) {
-		r := &ritual{pic: -1, pie: -1, nowhere: true, level: max(s.level-1, 0), end: span{c.notBefore(start), c.notAfter(c.at(s.end))}}
-		if k.player != nil {
-			at, placed := k.player.tileDuring(instant(c.notBefore(start + c.patience/4)))
-			r.at, r.nowhere = at, !placed
-		}
-		c.rituals = append(c.rituals, r)
+	case len(surely) < recipe.Players || !floor.Covers(recipe.Stones):
+	case slices.ContainsFunc(t.rituals, func(r *ritual) bool {
+		return r.pic.at.from <= a.at.to && (r.pie == nil || r.pie.at.to+w.lag >= a.at.from)
+	}):
+		w.fail(secondRefused, a.reply, expected, "", a.sent)
+	case !w.muddled(a.by, refusedThoughFit) && !w.follows(refusedThoughFit, callerUntold, pushUntold):
+		w.fail(refusedThoughFit, a.reply, expected, "", a.sent)
 	}
 }

@@ -1,190 +1,132 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
+	"example.com/rewind/internal/games/zappy/traffic"
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
-// A census is a run of bct that lists every tile once.
+var (
+	wrongDensity   = breaks(ruleResourceDensity, "the map does not hold each resource's share")
+	unevenMap      = breaks(ruleResourceDensity, "resources are not spread evenly")
+	bareAtStart    = breaks(ruleRefillPeriod, "the map is bare at the start")
+	refillOverdue  = breaks(ruleRefillPeriod, "what left the ground is not back 20 time units later")
+	refillsTooFast = breaks(ruleRefillPeriod, "resources appear more often than every 20 time units")
+	refillsPileUp  = breaks(ruleRefillTopUp, "refills add items though the ground has its share")
+	countsCarried  = breaks(ruleRefillTopUp, "refills count what players carry")
+	roundsUp       = differs(ruleResourceRounding, anyResources, "shares are rounded up")
+	refillsTold    = differs(ruleRefillSilent, anyResources, "refills are announced")
+
+	triedRefill = decides(ruleRefillPeriod, "a list of the whole map some time after items were taken")
+
+	topsUp      = newTrait() // Refills add only what the ground lacks.
+	refillsSome = newTrait() // Some refill was seen.
+)
+
+// A census is a list of every tile.
 type census struct {
-	s      *screen
-	first  int
-	totals wire.Stock
-	from   micros
-	span   span
+	first    *sign
+	at       when
+	listed   int
+	totals   wire.Stock
+	heaps    wire.Stock // The most of each resource on one tile.
+	occupied int
+	halves   [4]int32 // The items in the west, the east, the north and the south.
 }
 
-func (n *census) signs(c *checker) []sign { return n.s.signs[n.first : n.first+c.size.Area()] }
+type supply struct {
+	listing          *census
+	before           *census // The latest to be judged.
+	sharesHold       bool
+	growth           when // The period in which the totals last grew.
+	closeGrowths     int
+	gained, gainable float64 // See [world.weighGrowth].
+}
 
-func (c *checker) findCensuses(s *screen) {
-	if !modelled(c.size) || len(s.signs) < c.size.Area() {
+// list adds a line to the census that it is a part of. All its lines were written together.
+func (w *world) list(g *sign, listed bool) {
+	if listed && g.At == (wire.Point{}) {
+		w.listing = &census{first: g, at: g.at}
+	}
+	c := w.listing
+	if !listed || c == nil || g.Broken {
+		w.listing = nil
 		return
 	}
-	last := make([]int, c.size.Area()) // One more than where each tile was last listed.
-	first := 0
-	for i := range s.signs {
-		g := &s.signs[i]
-		at := wire.Point{X: int(g.x), Y: int(g.y)}
-		if g.tag != wire.Bct || g.doubted || !c.size.Contains(at) {
-			first = i + 1
-			continue
-		}
-		first = max(first, last[c.size.Index(at)])
-		if last[c.size.Index(at)] = i + 1; i+1-first < c.size.Area() {
-			continue
-		}
-		// A bct of the last tile, just before the list, must not be taken for part of it.
-		if i+1 < len(s.signs) && s.signs[i+1].tag == wire.Bct && s.signs[i+1].x == s.signs[first].x && s.signs[i+1].y == s.signs[first].y && (s.signs[first].x != 0 || s.signs[first].y != 0) {
-			continue
-		}
-		n := census{s: s, first: first}
-		for _, g := range n.signs(c) {
-			for r := range n.totals {
-				n.totals[r] += min(max(g.stock[r], 0), 1<<10)
-			}
-		}
-		s.censuses, first = append(s.censuses, n), i+1
+	g.at.from, c.at.to = c.at.from, g.at.to
+	g.asked, c.first.asked = g != c.first, g != c.first
+	items := int32(0)
+	for r, n := range g.Stock {
+		n = min(max(n, 0), 1<<10)
+		items, c.totals[r], c.heaps[r] = items+n, c.totals[r]+n, max(c.heaps[r], n)
 	}
-}
-
-// censuses lists those of every GUI that the main one's story covers, in order.
-func (c *checker) censuses() []census {
-	var all []census
-	for _, s := range c.screens {
-		for _, n := range s.censuses {
-			signs := n.signs(c)
-			n.from = c.at(signs[0].ref) - c.patience
-			if s == c.gui {
-				n.from, n.span = c.soonest[n.first], span{momentOf(n.first), momentOf(n.first + len(signs))}
-			}
-			for _, q := range s.requests {
-				if q.answer == n.first && len(s.censuses) <= len(s.requests)+1 {
-					n.from = max(n.from, c.at(q.ref))
-				}
-			}
-			if n.first < s.greeting && s.hello != none {
-				n.from = max(n.from, c.at(s.hello))
-			}
-			if s != c.gui {
-				n.span = span{c.notBefore(n.from), c.notAfter(c.at(signs[0].ref))}
-			}
-			if s == c.gui || c.told(n.from) && c.told(c.at(signs[0].ref)) {
-				all = append(all, n)
-			}
-		}
+	c.occupied += count(items > 0)
+	c.halves[count(2*g.At.X >= w.geometry.Width)] += items
+	c.halves[2+count(2*g.At.Y >= w.geometry.Height)] += items
+	if c.listed++; c.listed == w.geometry.Area() {
+		w.listing = nil
+		w.later(judging, func() { w.judgeCensus(c) })
 	}
-	slices.SortStableFunc(all, func(a, b census) int { return cmp.Compare(a.span.lo, b.span.lo) })
-	return all
 }
 
 // share returns a resource's share of the map, rounded down and up.
-func (c *checker) share(r wire.Resource) (low, high int32) {
-	return c.size.Share()[r], max(int32((c.size.Area()*r.Density()+99)/100), 1)
+func (w *world) share(r wire.Resource) (low, high int32) {
+	return w.geometry.Share()[r], max(int32((w.geometry.Area()*r.Density()+99)/100), 1)
 }
 
-// surveyGrowth gathers the evidence on refills that the GUI's own lines give.
-func (c *checker) surveyGrowth() {
-	told, silent := none, none
-	for _, t := range c.tiles {
-		for i := 2; t != nil && i < len(t.entries); i++ {
-			e, before := &t.entries[i], &t.entries[i-1]
-			if e.kind != entryStated || before.kind != entryStated || e.wrong {
-				continue
-			}
-			g := &c.signs[e.sign]
-			c.observeGrowth(t, before, &e.stock, instant(e.at), c.soonest[e.sign], g.ref)
-			if e.stock != before.stock && e.stock.Covers(before.stock) && t.drift == nil && !c.strays && !c.staged(cueTile) {
-				if g.asked {
-					silent = g.ref
-				} else if (told == none || g.ref < told) && !c.signs[e.sign-1].asked && !c.signs[min(int(e.sign)+1, len(c.signs)-1)].asked {
-					told = g.ref
-				}
-			}
-		}
-	}
-	if told != none && !c.failed[ruleGUIEvents] || told != none && silent == none {
-		c.prefer(ruleRefillSilent, false, told, anyResources, "refills are announced", "no bct")
-	} else if silent != none {
-		c.pass(ruleRefillSilent)
-	}
-}
-
-// judgeSupply checks the totals of the whole map against the densities and the refills.
-func (c *checker) judgeSupply() {
-	all := c.censuses()
-	if c.staged(cueTile, cueNoRefill) {
-		all = slices.DeleteFunc(all, func(n census) bool { return c.at(n.signs(c)[0].ref) > c.cues[0].at })
-	}
-	if len(all) == 0 {
+func (w *world) judgeCensus(c *census) {
+	if w.everCued(cueTile, cueNoRefill) || c.at.to >= w.over || w.unseenTakes() {
 		return
 	}
-	grows := c.unearned > 2 || slices.ContainsFunc(all[1:], func(n census) bool { return c.outgrew(&all[0], &n) })
-	if grows {
-		c.fault(ruleRefillTopUp, cmp.Or(c.firstUnearned, all[len(all)-1].signs(c)[0].ref), "refills add items though the ground has its share", "only what it lacks", "")
-	} else if c.toppedUp() {
-		c.pass(ruleRefillTopUp)
+	if w.before == nil {
+		w.sharesHold = w.judgeDensity(c)
+	} else if w.watched(&c.at) {
+		w.judgeRefills(w.before, c)
 	}
-	if c.judgeDensity(&all[0], grows, len(all) > 1) {
-		c.judgeRefills(all)
-	}
-}
-
-// outgrew reports whether a later census has more of something than the share, the first census and all Sets explain.
-func (c *checker) outgrew(first, n *census) bool {
-	for r := range wire.Resources {
-		_, high := c.share(r)
-		if n.totals[r] > max(high, first.totals[r])+int32(c.sets[r].touching(span{dawn, n.span.hi})) {
-			return true
-		}
-	}
-	return false
+	w.before = c
 }
 
 // judgeDensity judges the first census, and reports whether the shares can be relied on.
-func (c *checker) judgeDensity(n *census, grows, more bool) bool {
-	at := n.signs(c)[0].ref
-	pristine := n.s.early && c.gui.early
-	var low wire.Stock
-	short, over, rounded := false, false, false
+func (w *world) judgeDensity(c *census) bool {
+	var shares wire.Stock
+	short, over, rounded, pristine := false, false, false, true
 	for r := range wire.Resources {
-		least, most := c.share(r)
-		before := span{dawn, n.span.hi}
-		low[r] = least
-		short = short || n.totals[r]+int32(c.removals[r].touching(before)) < least
-		over = over || n.totals[r]-int32(c.sets[r].touching(before)) > most
-		rounded = rounded || n.totals[r] == most && most != least
-		pristine = pristine && c.removals[r].touching(before)+c.sets[r].touching(before) == 0
+		low, high := w.share(r)
+		removed, added := w.around(&w.removed[r], &longAgo, &c.at), w.around(&w.added[r], &longAgo, &c.at)
+		shares[r], pristine = low, pristine && removed+added == 0
+		short, over = short || c.totals[r]+removed < low, over || c.totals[r]-added > high
+		rounded = rounded || c.totals[r] == high && high != low
 	}
 	switch {
-	case over && grows, (short || over) && !c.untouched: // Earlier players may have taken, or set down.
+	case (short || over) && !w.untouched: // Earlier players may have taken, or set down.
 		return !over
-	case short || over && (c.toppedUp() || more && c.timed || !c.multiple(n)):
-		if n.totals == (wire.Stock{}) && (more || c.gains > 0) {
-			c.fault(ruleRefillPeriod, at, "the map is bare at the start", listed(low), "nothing")
-		} else {
-			c.fault(ruleResourceDensity, at, "the map does not hold each resource's share", listed(low), listed(n.totals))
-		}
+	case over && (w.known(refillsPileUp) || w.wholeRefills(c) && !w.known(topsUp)):
+		w.doubt(ruleResourceDensity, "Each refill adds a whole share, and the first list of the map came after several of them.")
 		return false
-	case over:
+	case c.totals == wire.Stock{}:
+		w.fail(bareAtStart, c.first.line, listed(shares), "nothing")
+		w.hindered(ruleResourceDensity, bareAtStart)
 		return false
-	case pristine:
-		if c.untouched || !rounded {
-			c.prefer(ruleResourceRounding, !rounded, at, anyResources, "shares are rounded up", listed(low))
+	case short || over:
+		w.fail(wrongDensity, c.first.line, listed(shares), listed(c.totals))
+		return false
+	default:
+		if w.untouched && pristine {
+			w.expect(!rounded, roundsUp, c.first.line, listed(shares))
 		}
-		c.judgeSpread(n)
+		w.judgeSpread(c)
 	}
 	return true
 }
 
-// multiple reports whether a census is what several whole refills would leave.
-func (c *checker) multiple(n *census) bool {
-	low, _ := c.share(wire.Food)
-	times := n.totals[wire.Food] / low
+// wholeRefills reports whether a census is what several whole refills would leave.
+func (w *world) wholeRefills(c *census) bool {
+	food, _ := w.share(wire.Food)
+	times := c.totals[wire.Food] / food
 	for r := range wire.Resources {
-		if low, high := c.share(r); n.totals[r] < times*low || n.totals[r] > times*high {
+		if low, high := w.share(r); c.totals[r] < times*low || c.totals[r] > times*high {
 			return false
 		}
 	}
@@ -192,107 +134,126 @@ func (c *checker) multiple(n *census) bool {
 }
 
 // judgeSpread checks that the items are not heaped on a few tiles, or on one part of the map.
-func (c *checker) judgeSpread(n *census) {
+func (w *world) judgeSpread(c *census) {
 	const leastArea = 64
-	occupied, total := 0, int32(0)
-	var halves [4]int32
-	var heaps wire.Stock
-	for _, g := range n.signs(c) {
-		items := int32(0)
-		for r, count := range g.stock {
-			items, heaps[r] = items+count, max(heaps[r], count)
-		}
-		occupied, total = occupied+b2i(items > 0), total+items
-		halves[b2i(2*int(g.x) >= c.size.Width)] += items
-		halves[2+b2i(2*int(g.y) >= c.size.Height)] += items
-	}
-	heaped := false
+	size, total, heaped := w.geometry.Size, c.totals.Sum(), false
 	for r := range wire.Resources {
-		heaped = heaped || heaps[r] >= 10 && 2*heaps[r] > n.totals[r]
+		heaped = heaped || c.heaps[r] >= 10 && 2*c.heaps[r] > c.totals[r]
 	}
 	// Random placing fills seven tiles in ten.
-	lopsided := min(c.size.Width, c.size.Height) >= 8 && 8*slices.Min(halves[:]) < total
-	if c.size.Area() >= leastArea && (4*occupied < c.size.Area() || heaped || lopsided) {
-		c.fault(ruleResourceDensity, n.signs(c)[0].ref, "resources are not spread evenly", "items all over the map", fmt.Sprintf("%d items on %d of %d tiles", total, occupied, c.size.Area()))
-		return
+	lopsided := min(size.Width, size.Height) >= 8 && 8*slices.Min(c.halves[:]) < total
+	if uneven := size.Area() >= leastArea && (4*c.occupied < size.Area() || heaped || lopsided); !uneven {
+		w.pass(ruleResourceDensity)
+	} else if w.untouched { // Otherwise players may have made the heaps.
+		w.fail(unevenMap, c.first.line, "items all over the map", fmt.Sprintf("%d items on %d of %d tiles", total, c.occupied, size.Area()))
 	}
-	c.pass(ruleResourceDensity)
 }
 
 // judgeRefills checks that what left the ground is back a period later, and that refills are not too close.
-func (c *checker) judgeRefills(all []census) {
-	if !c.timed {
-		return
+func (w *world) judgeRefills(before, c *census) {
+	period := w.most(wire.RefillUnits+2, -traffic.Forever, c.at.to)
+	recently := when{from: c.at.from - period}
+	var lacking wire.Stock
+	grew, piles, tested, food := false, false, false, false
+	for r := range wire.Resources {
+		low, high := w.share(r)
+		added, recent := w.around(&w.added[r], &before.at, &c.at), w.around(&w.removed[r], &recently, &c.at)
+		lacking[r] = max(low-recent-c.totals[r], 0)
+		grew = grew || c.totals[r] > before.totals[r]+added
+		piles = piles || c.totals[r] > max(high, before.totals[r])+added
+		tested = tested || w.removed[r].count(w.from, recently.from-w.lag) > w.around(&w.added[r], &longAgo, &c.at)
+		food = food || r == wire.Food && lacking[r] > 0
 	}
-	var overdue []*finding
-	var spurts [][2]micros // The periods in which the totals grew.
-	for i := 1; i < len(all); i++ {
-		n, before := &all[i], &all[i-1]
-		at := n.signs(c)[0].ref
-		since := c.notBefore(n.from - c.clock.running(1.1*wire.RefillUnits+1, n.from) - c.slack - c.stall - c.quarter()/4)
-		var lacking wire.Stock
-		grew, tested := false, false
-		for r := range wire.Resources {
-			low, _ := c.share(r)
-			recent := int32(c.removals[r].touching(span{since, n.span.hi}))
-			lacking[r] = max(low-recent-n.totals[r], 0)
-			tested = tested || int32(c.removals[r].touching(span{dawn, n.span.hi})-c.sets[r].touching(span{dawn, n.span.hi})) > recent
-			between := span{before.span.lo, n.span.hi}
-			grew = grew || n.totals[r] > before.totals[r]+int32(c.sets[r].touching(between))
-		}
-		if grew {
-			spurts = append(spurts, [2]micros{before.from, c.at(at)})
-		}
-		switch {
-		case lacking != wire.Stock{} && (c.untouched || c.earliest(since) > c.from):
-			overdue = append(overdue, &finding{
-				rule: ruleRefillPeriod, at: at, gist: gistOverdue, expected: "each resource at its share", found: "a map short of " + listed(lacking),
-			})
-		case tested:
-			c.pass(ruleRefillPeriod)
-		}
+	if grew {
+		w.learn(refillsSome)
+		w.judgeGrowth(c, when{from: before.at.from, to: c.at.to})
 	}
-	c.fileOverdue(overdue, all)
-	c.judgeSpurts(spurts, all[0].signs(c)[0].ref)
-}
-
-func (c *checker) fileOverdue(overdue []*finding, all []census) {
-	// A server may count what players carry towards the share. Then only food and rituals make room.
-	counted := len(overdue) > 0 && c.checked[ruleRefillPeriod] == 0 && c.gains > 0 && c.conserved(&all[len(all)-1])
-	for _, f := range overdue {
-		if counted {
-			f.rule, f.gist = ruleRefillTopUp, "refills count what players carry"
-		}
-		c.file(f)
+	if piles {
+		w.learned.shown[topsUp] = false
+		w.fail(refillsPileUp, c.first.line, "only what the ground lacks", listed(c.totals), before.first.line)
+	} else if c.at.from-before.at.to > period && !w.known(refillsPileUp) {
+		w.learned.shown[topsUp] = w.found[refillsPileUp].count == 0
+		w.pass(ruleRefillTopUp)
+	}
+	switch {
+	case !w.sharesHold || period >= traffic.Forever:
+		w.hindered(ruleRefillPeriod, wrongDensity)
+	case lacking == wire.Stock{} && tested:
+		w.earn(triedRefill)
+	case lacking == wire.Stock{} || !w.untouched && recently.from < w.from:
+	case w.known(refillsSome) && w.carriedFits(c):
+		w.fail(countsCarried, c.first.line, "each resource at its share", "a map short of "+listed(lacking))
+	case !w.follows(refillOverdue, takeSpoilsTile, wrongStonesSpent, stonesSpentEarly):
+		w.fail(refillOverdue, c.first.line, "each resource at its share", "a map short of "+listed(lacking))
 	}
 }
 
-// conserved reports whether the stones on the ground and those that players took make just their shares.
-func (c *checker) conserved(n *census) bool {
+// carriedFits reports whether the stones on the ground and those that were taken make no more than their shares.
+func (w *world) carriedFits(c *census) bool {
 	for r := wire.Linemate; r < wire.Resources; r++ {
-		_, high := c.share(r)
-		taken := 0
-		for _, g := range c.signs[:min(int(n.span.lo/2), len(c.signs))] {
-			if g.n == int32(r) && g.who >= 0 && c.cast[g.who].died < 0 {
-				taken += b2i(g.tag == wire.Pgt) - b2i(g.tag == wire.Pdr)
+		var carried int32
+		for _, p := range w.living {
+			for m := range p.items.earlier(&c.at) {
+				carried += max(m.low[r], 0)
+				break
 			}
 		}
-		if n.totals[r]+int32(taken) > high+int32(len(c.rituals)) {
+		if _, high := w.share(r); c.totals[r]+carried > high {
 			return false
 		}
 	}
 	return true
 }
 
-// judgeSpurts finds refills that come much closer than their period, again and again.
-func (c *checker) judgeSpurts(spurts [][2]micros, at ref) {
+// judgeGrowth finds refills that come much closer than their period, again and again.
+func (w *world) judgeGrowth(c *census, now when) {
 	const enough = 3
-	close := 0
-	for i := 1; i < len(spurts); i++ {
-		unit, _ := c.clock.units(spurts[i-1][0], spurts[i][1])
-		close += b2i(spurts[i][1]-spurts[i-1][0] < c.shortest(wire.RefillUnits, unit)-c.stall)
+	if w.growth.to != 0 && now.to-w.growth.from < w.least(wire.RefillUnits, w.growth.from, now.to) {
+		if w.closeGrowths++; w.closeGrowths == enough {
+			w.fail(refillsTooFast, c.first.line, "20 time units between refills", fmt.Sprintf("less, %d times", enough))
+		}
 	}
-	if close >= enough {
-		c.fault(ruleRefillPeriod, at, "resources appear more often than every 20 time units", "20 time units between refills", fmt.Sprintf("less, %d times", close))
+	w.growth = now
+}
+
+// weighGrowth compares what a tile has gained with what whole refills would have added.
+func (w *world) weighGrowth(m *memory, now *claim) {
+	const enough = 40
+	_, unit := w.style.Units(m.claim.at.from, now.at.to)
+	if unit == 0 || m.low != m.high || w.everCued(cueNoRefill, cuePause) {
+		return
 	}
+	refills := float64(max(now.at.from-m.claim.at.to, 0)) / unit / w.style.Drift / wire.RefillUnits
+	for r := range wire.Resources {
+		w.gained += float64(max(now.low[r]-m.high[r], 0))
+		w.gainable += refills * float64(r.Density()) / 100
+	}
+	if w.gainable > enough && w.found[refillsPileUp].count == 0 {
+		w.learned.shown[topsUp] = w.gained < w.gainable/4
+	}
+}
+
+// refillTold notes an unasked bct that shows more than the tile had.
+func (w *world) refillTold(t *tile, g *sign) {
+	m, ok := w.lastSight(t, &g.at)
+	switch {
+	case !ok || m.high.Covers(g.Stock):
+	case m.via == [wire.Resources]witness{} && len(t.changes) == 0 && len(t.stays) == 0 && len(w.astray) == 0:
+		w.fail(refillsTold, g.line, "no bct", "")
+	default:
+		w.learn(refillsSome)
+		w.pass(ruleRefillSilent)
+	}
+}
+
+// refillsStopped reports whether the console kept refills off for a whole period.
+func (r *reading) refillsStopped(from, to micros) (stopped bool) {
+	for _, q := range r.cues[cueNoRefill] {
+		if q.to <= from {
+			stopped = q.on
+		} else if q.from <= to && !q.on {
+			return false
+		}
+	}
+	return stopped
 }

@@ -3,44 +3,124 @@ package check
 import (
 	"fmt"
 	"slices"
-	"sort"
 
+	"example.com/rewind/game"
+	"example.com/rewind/internal/games/zappy/traffic"
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
-// No delay can make a reply early, so one early reply is a finding. Load makes
-// any reply late, so lateness is one only where a command is always late, and
-// others in the same log are not.
+// No delay can make a reply early, so one early reply is a finding. Load makes any reply
+// late, so lateness is a finding only where a command is always late, by more than the
+// machine's jitter explains.
 
-// A sample is how late one command's reply was.
-type sample struct {
-	late        micros
-	unit        float64
-	from, reply ref
+var (
+	tooSoon       = breaks(ruleCommandCost, "a command is answered too soon")
+	ritualTooSoon = breaks(ruleCommandCost, "a ritual ends too soon")
+	alwaysLate    = breaks(ruleCommandCost, "a command always takes too long")
+	blankIsFree   = shares(bugFreeAction, ruleCommandCost, "a command that starts with a blank takes no time")
+	overlaps      = breaks(ruleQueueOrder, "a command runs while the one before it is still running")
+	waitsForOther = breaks(ruleQueueOrder, "a player waits for another's command")
+	thaws         = breaks(ruleRitualFrozen, "a member's command runs during the ritual")
+	wrongSpeed    = breaks(ruleCLIFlags, "the speed is not the one that -f asks for")
+	speedUntrue   = breaks(ruleGUIAnswers, "the server does not run at the speed that it tells")
+
+	unknownCosts   = differs(ruleUnknownCost, anyErrorCost, "an unknown command takes time to be refused")
+	badIsFree      = differs(ruleBadArguments, anyErrorCost, "a command with bad arguments is refused at once")
+	refusalCosts   = differs(ruleRitualRefusal, anyEffectTime, "an Incantation takes time to be refused")
+	failureIsFree  = differs(ruleCommandClock, anyErrorCost, "a command that fails is answered at once")
+	runsOnInRitual = differs(ruleRitualSuspend, anyRitual, "a member's running or free command is answered during the ritual")
+	delaysRescaled = breaks(ruleGUISst, "a running command follows the new speed")
+
+	triedSeven      = decides(ruleCommandCost, "a command of 7 time units")
+	triedInventory  = decides(ruleCommandCost, "an Inventory")
+	triedFork       = decides(ruleCommandCost, "a Fork")
+	triedRitual     = decides(ruleCommandCost, "a ritual that succeeds")
+	triedSideBySide = decides(ruleQueueOrder, "a command that is sent during another player's Fork")
+	triedSpeed      = decides(ruleCLIFlags, "the speed")
+	triedFrozen     = decides(ruleRitualFrozen, "a command that waits for the end of a ritual")
+)
+
+// stopwatch judges when replies come.
+type stopwatch struct {
+	*reading
+	byConn  map[game.Conn]*timer
+	samples []*samples
+	echoes  []micros // How long the lines that cost nothing took.
+	fork    struct { // The latest Fork that had nothing to wait for.
+		sent, answer *traffic.Line
+		due          micros
+	}
+	free, held int // The commands that were sent during it.
+	ritualAt   micros
 }
 
-func (c *checker) judgeTiming() {
-	if !c.timed {
+type timer struct {
+	opened    *traffic.Line
+	due       micros        // The soonest that the latest command can have ended.
+	freed     *traffic.Line // The answer or the end of a ritual after which the next command starts.
+	began     *traffic.Line // The start of the ritual that it is in.
+	call      *traffic.Line // Its Incantation.
+	disturbed bool          // A ritual has held up the next command.
+	thawed    [][2]*traffic.Line
+}
+
+// samples say how late one kind of command was, at one speed.
+type samples struct {
+	verb        wire.Verb
+	unit        float64
+	lates       []micros
+	from, reply *traffic.Line // Of the first.
+}
+
+const maxSamples = 512
+
+func newStopwatch(r *reading) *stopwatch {
+	w := &stopwatch{reading: r, byConn: map[game.Conn]*timer{}, ritualAt: -traffic.Forever}
+	w.fork.due = -traffic.Forever
+	return w
+}
+
+func (w *stopwatch) hear(e *traffic.Event) {
+	if !w.style.Timed || e.Conn == nil {
 		return
 	}
-	var samples [wire.Verbs][]sample
-	var overlaps []*finding
-	for _, k := range c.players() {
-		overlaps = append(overlaps, c.judgeHaste(k)...)
-		c.sampleLateness(k, &samples)
-		c.judgeStraddlers(k)
-	}
-	if !c.failed[ruleCommandCost] {
-		for _, f := range overlaps {
-			c.file(f)
+	switch e.Kind {
+	case traffic.Opened:
+		w.byConn[e.Conn.ID] = &timer{opened: e.Line}
+	case traffic.Closed:
+		delete(w.byConn, e.Conn.ID)
+	case traffic.Welcomed:
+		if opened := w.byConn[e.Conn.ID].opened; opened.Kind == game.Connect && !w.style.Flags.Held {
+			w.echo(w.now - opened.At)
 		}
+	case traffic.Resolved:
+		if q := e.Request; q.Answer != nil && !q.Doubtful {
+			w.echo(q.Answer.At - q.Line.At)
+		}
+	case traffic.Announced:
+		if e.Sign.Tag == wire.Pie {
+			w.ritualAt = w.now
+		}
+	case traffic.Sent:
+		if e.Command.Verb == wire.Fork && e.Command.Ahead == 0 && e.Command.Plain() && !e.Conn.Turn.Frozen && w.now > w.fork.due+w.lag {
+			w.fork.sent, w.fork.answer, w.fork.due = e.Line, nil, w.now+w.least(wire.Fork.Cost(), w.now, w.now)
+		}
+	case traffic.Answered:
+		w.answered(w.byConn[e.Conn.ID], e)
+	case traffic.Began:
+		t := w.byConn[e.Conn.ID]
+		if t.began, t.call, t.thawed = e.Line, nil, nil; e.Command != nil && e.Doubt == traffic.Sure {
+			t.call = e.Command.Line
+		}
+	case traffic.Ended:
+		w.ended(w.byConn[e.Conn.ID], e)
+	default:
 	}
-	if c.judgeInterference() {
-		return
-	}
-	floor := c.latency(&samples)
-	for verb, lates := range samples {
-		c.judgeLateness(wire.Verb(verb), lates, floor)
+}
+
+func (w *stopwatch) echo(took micros) {
+	if len(w.echoes) < maxSamples {
+		w.echoes = append(w.echoes, took)
 	}
 }
 
@@ -48,254 +128,247 @@ func unitsText(d micros, unit float64) string {
 	return fmt.Sprintf("%.1f time units (%s)", float64(d)/unit, d)
 }
 
-func costText(units int, unit float64) string {
-	return fmt.Sprintf("%d time units (%s)", units, micros(float64(units)*unit))
+func costText(verb wire.Verb, unit float64) string {
+	return fmt.Sprintf("%s for %s", unitsText(micros(float64(verb.Cost())*unit), unit), verb)
 }
 
-// shortest returns the least time in which a fair server does so many units: a global tick may save one.
-func (c *checker) shortest(units int, unit float64) micros {
-	return micros(0.99*float64(units-1)*unit) - c.haste
-}
-
-// judgeHaste finds replies that came too soon after their orders. It returns
-// those that came too soon only for having waited their turn.
-func (c *checker) judgeHaste(k *conn) (overlaps []*finding) {
-	var due micros // The soonest that the order before can have ended.
-	for i := range k.orders {
-		o := &k.orders[i]
-		if o.reply == none || o.unsure || o.jumped {
-			continue
-		}
-		sent, replied := c.at(o.sent), c.at(o.reply)
-		unit, _ := c.clock.units(sent, replied)
-		if o.fate == refused || o.Verb == wire.Incantation {
-			c.judgeRefusalCost(o, unit)
-			due = min(max(due, sent), replied)
-			continue
-		}
-		least := c.shortest(o.Cost(), unit)
-		due = max(due, sent) + max(least+c.haste, 0)
-		switch {
-		case replied-sent < least && o.indented:
-			c.fault(ruleCommandCost, o.reply, "a command that starts with a blank takes no time", costText(o.Cost(), unit), unitsText(replied-sent, unit), o.sent).bug = bugFreeAction
-		case replied-sent < least:
-			c.fault(ruleCommandCost, o.reply, o.Verb.String()+" is answered too soon", costText(o.Cost(), unit), unitsText(replied-sent, unit), o.sent)
-		case replied < due-c.haste:
-			overlaps = append(overlaps, &finding{
-				rule: ruleQueueOrder, at: o.reply, gist: "a command runs while the one before it is still running",
-				expected: "its " + costText(o.Cost(), unit) + " to start after the earlier answer",
-				found:    unitsText(replied-c.at(o.began()), unit) + " between the two", context: []ref{o.sent, o.after},
-			})
-		case least > c.haste:
-			c.pass(ruleCommandCost)
-		}
-		due = min(due, replied)
+func (w *stopwatch) answered(t *timer, e *traffic.Event) {
+	cmd, freed, disturbed := e.Command, t.freed, t.disturbed
+	if cmd.Line == w.fork.sent {
+		w.fork.answer = e.Line
 	}
-	for _, s := range k.seats {
-		if s.order >= 0 && s.level != 0 && !s.unsure {
-			sent := k.orders[s.order].sent
-			unit, _ := c.clock.units(c.at(sent), c.at(s.end))
-			// A player that asked may have been drawn into an earlier ritual instead.
-			if took := c.at(s.end) - c.at(sent); took < c.shortest(wire.RitualUnits, unit)-c.stall-c.lag-c.quarter() {
-				c.fault(ruleCommandCost, s.end, "a ritual ends too soon", costText(wire.RitualUnits, unit), unitsText(took, unit), sent)
-			}
-		}
+	if !e.OutOfTurn {
+		t.freed, t.disturbed = e.Line, e.Doubt != traffic.Sure
 	}
-	return overlaps
-}
-
-// quarter is a margin for a delay that nothing in a quiet log would show.
-func (c *checker) quarter() micros {
-	return min(c.patience/4, c.clock.longest(20, 0, forever)+2*c.slack)
-}
-
-// judgeRefusalCost notes how long a ko takes, which every server may choose.
-func (c *checker) judgeRefusalCost(o *order, unit float64) {
-	if o.fate != refused || o.cr || o.indented || o.ahead > 0 || c.shortest(7, unit) < 2*c.slack {
-		return
-	}
-	took := c.at(o.reply) - c.at(o.sent)
-	early := took < c.shortest(o.Cost(), unit)
-	slow := took > micros(5*unit)+c.slack+c.stall
+	short, long := w.style.Units(cmd.Line.At, w.now)
 	switch {
-	case c.ritualEndsWithin(c.at(o.sent), c.at(o.reply)+c.slack):
-	case o.Verb == wire.NoVerb:
-		c.prefer(ruleUnknownCost, !slow, o.reply, anyErrorCost, "an unknown command takes time to be refused", "ko at once")
-	case o.Flaw != wire.NoFlaw:
-		c.prefer(ruleBadArguments, !early, o.reply, anyErrorCost, "a command with bad arguments is refused at once", "ko after its usual time")
-	case o.Verb == wire.Incantation:
-		c.prefer(ruleRitualRefusal, !slow, o.reply, anyEffectTime, "an Incantation takes time to be refused", "ko at once")
+	case e.Doubt != traffic.Sure || e.OutOfTurn || short == 0:
+		t.due = min(t.due, w.now)
+	case e.Reply.Kind == wire.ReplyKO:
+		w.refusalCost(e, short, disturbed || t.began != nil)
+	case cmd.Verb == wire.Incantation || !cmd.Fits(e.Reply.Kind):
+	case w.early(t, e, freed, short):
+	case t.began != nil:
+		if len(t.thawed) < wire.QueueLimit {
+			t.thawed = append(t.thawed, [2]*traffic.Line{cmd.Line, e.Line})
+		}
+	case disturbed || !cmd.Plain():
 	default:
-		c.prefer(ruleCommandClock, !early, o.reply, anyErrorCost, "a command that fails is answered at once", "ko after 7 time units")
-	}
-}
-
-// judgeStraddlers notes what a change of speed does to the commands that are running.
-func (c *checker) judgeStraddlers(k *conn) {
-	for i := 0; i < len(k.orders) && len(c.clock) > 1; i++ {
-		o := &k.orders[i]
-		if !o.acted() || !o.valid() || o.ahead > 0 || o.Verb == wire.Incantation {
-			continue
+		from := cmd.Line
+		if freed != nil && freed.At > from.At {
+			from = freed
 		}
-		sent, replied := c.at(o.sent), c.at(o.reply)
-		n := sort.Search(len(c.clock), func(n int) bool { return c.clock[n].by >= sent-c.slack })
-		if n == 0 || n == len(c.clock) || n+1 < len(c.clock) && c.clock[n+1].from <= replied || c.ritualEndsWithin(sent, replied+c.slack) {
-			continue
-		}
-		before, change := c.clock[n-1], c.clock[n]
-		kept := sent + micros(float64(o.Cost())*before.unit)
-		scaled := change.from + micros(float64(kept-change.from)*change.unit/before.unit)
-		margin := c.slack + c.stall + change.by - change.from + micros(max(before.unit, change.unit))
-		switch {
-		case change.from <= sent+c.slack || change.by >= kept || abs(scaled-kept) <= 2*margin:
-		case abs(replied-kept) <= margin:
-			c.pass(ruleGUISst)
-		case abs(replied-scaled) <= margin:
-			c.fault(ruleGUISst, o.reply, "a running command follows the new speed", (kept - sent).String(), (replied - sent).String(), o.sent)
+		if w.ritualAt >= from.At-w.lag || w.heldUp(e) { // A ritual holds up its members, who need not be told of it.
+		} else if short == long {
+			w.sample(cmd.Verb, short, from, e.Line)
+		} else if cmd.Ahead == 0 {
+			w.straddles(e)
 		}
 	}
 }
 
-func (c *checker) sampleLateness(k *conn, samples *[wire.Verbs][]sample) {
-	for i := range k.orders {
-		o := &k.orders[i]
-		if late, ok := c.lateness(o); ok && !o.unsure {
-			_, unit := c.clock.units(c.at(o.sent), c.at(o.reply))
-			samples[o.Verb] = append(samples[o.Verb], sample{late, unit, o.began(), o.reply})
-		}
-	}
-	for _, s := range k.seats {
-		if s.begin == none || s.level == 0 || s.order < 0 {
-			continue
-		}
-		if short, long := c.clock.units(c.at(k.orders[s.order].sent), c.at(s.end)); short == long {
-			late := c.at(s.end) - c.at(s.begin) - micros(wire.RitualUnits*long)
-			samples[wire.Incantation] = append(samples[wire.Incantation], sample{late, long, s.begin, s.end})
-		}
-	}
-}
-
-// latency returns the delay that any reply may have: what the promptest kinds of line usually show.
-func (c *checker) latency(samples *[wire.Verbs][]sample) micros {
-	var usual []micros
-	for _, verb := range samples {
-		if len(verb) >= 2 {
-			usual = append(usual, latenessAt(verb, 0.5))
-		}
-	}
-	others := max(quantile(usual, 0), 0)
-	if len(c.echoes) >= 2 {
-		// Were every command slow, the lines that cost nothing would tell.
-		return min(others, 2*quantile(c.echoes, 0.75)+50*millisecond)
-	}
-	return others
-}
-
-func latenessAt(samples []sample, share float64) micros {
-	lates := make([]micros, len(samples))
-	for i, s := range samples {
-		lates[i] = s.late
-	}
-	return quantile(lates, share)
-}
-
-func (c *checker) judgeLateness(verb wire.Verb, samples []sample, floor micros) {
-	if len(samples) == 0 {
-		return
-	}
-	// Each speed is judged alone, as sst may be what is broken.
-	slices.SortStableFunc(samples, func(a, b sample) int { return int(min(max(a.unit-b.unit, -1), 1)) })
-	for len(samples) > 0 {
-		n := 1
-		for n < len(samples) && samples[n].unit == samples[0].unit {
-			n++
-		}
-		c.judgeSamples(verb, samples[:n], floor)
-		samples = samples[n:]
-	}
-}
-
-func (c *checker) judgeSamples(verb wire.Verb, samples []sample, floor micros) {
-	unit := samples[0].unit
-	cost := float64(verb.Cost()) * unit
-	// A server that sleeps through each tick runs a little slow. A small write
-	// may wait 40 ms for TCP's delayed acknowledgement, every time.
-	allowed := micros(1.1*unit+0.1*cost) + floor + 2*c.slack + c.jitter/4
-	switch n := len(samples); {
-	case n == 1:
-		allowed += c.patience + c.stall
-	case n < 5:
-		allowed += c.stall + 45*millisecond
-	case abs(latenessAt(samples, 0.1)-42*millisecond) < 6*millisecond+floor:
-		allowed += 45 * millisecond
-	}
-	least := latenessAt(samples, 0.1)
-	if least > allowed {
-		s := samples[0]
-		c.fault(ruleCommandCost, s.reply, verb.String()+" always takes too long", costText(verb.Cost(), unit),
-			fmt.Sprintf("%s or more, in %d tries", unitsText(least+micros(cost), unit), len(samples)), s.from)
-	} else if verb == wire.Incantation && abs(least) < allowed {
-		c.pass(ruleCommandCost)
-	}
-	if usual := latenessAt(samples, 0.5); len(samples) >= 20 && abs(float64(usual-floor)) > unit/3+float64(c.slack) && least <= allowed {
-		c.infer(anyTiming, "replies are off by a part of a time unit, as on a global tick")
-	}
-}
-
-// A stretch is the time for which one order ran.
-type stretch struct {
-	k         *conn
-	o         *order
-	from, due micros
-}
-
-// judgeInterference looks for players held up by another's Fork, which is long
-// enough to tell waiting from jitter. It reports whether they always are.
-func (c *checker) judgeInterference() bool {
-	var forks, others []stretch
-	for _, k := range c.players() {
-		for i := range k.orders {
-			o := &k.orders[i]
-			late, ok := c.lateness(o)
-			if !ok || o.unsure {
-				continue
-			}
-			s := stretch{k, o, c.at(o.began()), c.at(o.reply) - late}
-			if o.Verb == wire.Fork && late < c.slack+c.clock.longest(2, s.from, s.due) {
-				forks = append(forks, s)
-			} else if o.ahead == 0 {
-				others = append(others, s)
-			}
-		}
-	}
-	sort.Slice(others, func(i, j int) bool { return others[i].from < others[j].from })
-	var held []*finding
-	free := 0
-	for _, fork := range forks {
-		// The slack would hide this very fault if most commands in the log were held up.
-		margin := c.clock.longest(14, fork.from, fork.due)
-		i := sort.Search(len(others), func(i int) bool { return others[i].from > fork.from+leastSlack })
-		for ; i < len(others) && others[i].k == fork.k; i++ {
-		}
-		switch {
-		case i == len(others) || others[i].due+margin > fork.due || margin < 20*millisecond:
-		case c.at(others[i].o.reply) < c.at(fork.o.reply)-margin/2:
-			free++
-			c.pass(ruleQueueOrder)
-		case c.at(others[i].o.reply)-others[i].due > max(c.jitter, 100*millisecond):
-			o := others[i].o
-			held = append(held, &finding{
-				rule: ruleQueueOrder, at: o.reply, gist: "a player waits for another's command", expected: "an answer in its own time",
-				found: "one only when another player's Fork had ended", context: []ref{o.sent, fork.o.sent, fork.o.reply},
-			})
-		}
-	}
-	// Unless the load was measured, a stall may end with a Fork by chance.
-	if len(held) < 4-2*b2i(c.supervised) || free > len(held)/4 {
+// early reports whether a reply came too soon, after its command or after the one before it.
+func (w *stopwatch) early(t *timer, e *traffic.Event, freed *traffic.Line, unit float64) bool {
+	cmd := e.Command
+	least, took := w.least(cmd.Cost(), cmd.Line.At, w.now), w.now-cmd.Line.At
+	due := max(t.due, cmd.Line.At) + least
+	if t.due = min(due, w.now); w.now >= due {
 		return false
 	}
-	for _, f := range held {
-		c.file(f)
+	switch {
+	case took < least && (cmd.Text[0] == ' ' || cmd.Text[0] == '\t') && !w.known(tooSoon):
+		w.fail(blankIsFree, e.Line, costText(cmd.Verb, unit), unitsText(took, unit), cmd.Line)
+	case took < least:
+		w.fail(tooSoon, e.Line, costText(cmd.Verb, unit), unitsText(took, unit), cmd.Line)
+	case !w.follows(overlaps, tooSoon, blankIsFree):
+		w.fail(overlaps, e.Line, costText(cmd.Verb, unit)+" after the earlier answer", unitsText(w.now-freed.At, unit), cmd.Line, freed)
 	}
 	return true
+}
+
+// refusalCost notes how long a ko takes, which every server may choose.
+func (w *stopwatch) refusalCost(e *traffic.Event, unit float64, disturbed bool) {
+	cmd, took := e.Command, w.now-e.Command.Line.At
+	if disturbed || cmd.Odd || cmd.Ahead > 0 || w.least(7, cmd.Line.At, w.now) < 2*w.slack || w.ritualAt >= cmd.Line.At-w.lag {
+		return
+	}
+	early, slow := took < w.least(cmd.Cost(), cmd.Line.At, w.now), took > micros(5*unit)+w.lag
+	switch {
+	case cmd.Verb == wire.NoVerb:
+		w.expect(!slow, unknownCosts, e.Line, "ko at once", cmd.Line)
+	case cmd.Flaw != wire.NoFlaw:
+		w.expect(!early, badIsFree, e.Line, "ko after its usual time", cmd.Line)
+	case cmd.Verb == wire.Incantation:
+		w.expect(!slow, refusalCosts, e.Line, "ko at once", cmd.Line)
+	case cmd.Fallible():
+		w.expect(!early, failureIsFree, e.Line, "ko after 7 time units", cmd.Line)
+	}
+}
+
+// straddles notes what a change of speed does to a command that is running.
+func (w *stopwatch) straddles(e *traffic.Event) {
+	sent, tempos := e.Command.Line.At, w.style.Tempos
+	n := slices.IndexFunc(tempos, func(t traffic.Tempo) bool { return t.By >= sent-w.slack })
+	if n <= 0 || n+1 < len(tempos) && tempos[n+1].From <= w.now {
+		return
+	}
+	change, before, after := tempos[n], traffic.Unit(tempos[n-1].Frequency), traffic.Unit(tempos[n].Frequency)
+	kept := sent + micros(float64(e.Command.Cost())*before)
+	scaled := change.From + micros(float64(kept-change.From)*after/before)
+	margin := w.slack + w.style.Stall + change.By - change.From + micros(max(before, after))
+	switch {
+	case change.From <= sent+w.slack || change.By >= kept || abs(scaled-kept) <= 2*margin:
+	case abs(w.now-kept) <= margin:
+		w.pass(ruleGUISst)
+	case abs(w.now-scaled) <= margin:
+		w.fail(delaysRescaled, e.Line, (kept - sent).String(), (w.now - sent).String(), e.Command.Line)
+	}
+}
+
+func abs[T ~int | ~int64 | ~float64](n T) T { return max(n, -n) }
+
+// heldUp reports whether a command waited for another player's Fork, which is long enough
+// to tell waiting from jitter.
+func (w *stopwatch) heldUp(e *traffic.Event) bool {
+	cmd, fork := e.Command, &w.fork
+	due, margin := cmd.Line.At+w.usual(cmd.Cost(), w.now, w.now)/micros(max(w.style.Drift, 1)), w.least(14, w.now, w.now)
+	switch {
+	case fork.sent == nil || fork.sent.Conn == e.Conn.ID || cmd.Ahead > 0 || cmd.Line.At < fork.sent.At || due+margin > fork.due || margin == 0:
+	case fork.answer == nil && w.now < fork.due-margin/2:
+		w.free++
+		w.earn(triedSideBySide)
+	case fork.answer != nil && w.now-due > max(w.style.Jitter, 100*millisecond):
+		if w.held++; w.known(waitsForOther) {
+			w.fail(waitsForOther, e.Line, "an answer in its own time", "one only when another player's Fork had ended", cmd.Line, fork.sent, fork.answer)
+		}
+		return true
+	}
+	return false
+}
+
+func (w *stopwatch) ended(t *timer, e *traffic.Event) {
+	began, call, thawed := t.began, t.call, t.thawed
+	t.began, t.call, t.thawed, t.freed, t.disturbed, w.ritualAt = nil, nil, nil, e.Line, true, w.now
+	if began == nil || e.Doubt == traffic.Adrift {
+		return
+	}
+	short, long := w.style.Units(began.At, w.now)
+	if e.Reply.Kind == wire.ReplyLevel && short > 0 {
+		if took := w.now - began.At; took < w.least(wire.RitualUnits, began.At, w.now)-2*w.lag {
+			w.fail(ritualTooSoon, e.Line, costText(wire.Incantation, short), unitsText(took, short), call, began)
+		} else if short == long {
+			w.sample(wire.Incantation, short, began, e.Line)
+		}
+	}
+	if e.Doubt != traffic.Sure {
+		return
+	}
+	for i, exchange := range thawed {
+		// The command that was running when the ritual began may finish.
+		command, _ := wire.ParseCommand([]byte(exchange[0].Text))
+		switch {
+		case w.now-exchange[1].At < w.slack+micros(long): // Its answer was sent just ahead of the ritual's result.
+			return
+		case i == 0 && call == nil && exchange[0].At < began.At+w.lag || command.Cost() == 0:
+			w.fail(runsOnInRitual, exchange[1], "it to wait", "", exchange[0], began)
+		default:
+			w.fail(thaws, exchange[1], "no answer until the ritual ends", "", exchange[0], began, e.Line)
+		}
+	}
+	if waiting := e.Conn.Waiting(); len(thawed) == 0 && len(waiting) > 0 && w.now-waiting[0].Line.At > w.usual(50, w.now, w.now)+w.lag {
+		w.earn(triedFrozen)
+		w.pass(ruleRitualSuspend)
+	}
+}
+
+func (w *stopwatch) sample(verb wire.Verb, unit float64, from, reply *traffic.Line) {
+	const mostKinds = 128
+	i := slices.IndexFunc(w.samples, func(s *samples) bool { return s.verb == verb && s.unit == unit })
+	if i < 0 && len(w.samples) < mostKinds {
+		i, w.samples = len(w.samples), append(w.samples, &samples{verb: verb, unit: unit, from: from, reply: reply})
+	}
+	if w.pass(ruleCommandCost); i >= 0 && len(w.samples[i].lates) < maxSamples {
+		w.samples[i].lates = append(w.samples[i].lates, reply.At-from.At-micros(float64(verb.Cost())*unit))
+	}
+}
+
+func quantile(values []micros, share float64) micros {
+	slices.Sort(values)
+	return values[int(share*float64(len(values)-1))]
+}
+
+func (w *stopwatch) finish() {
+	w.speeds()
+	// Unless the load was measured, a stall may end with a Fork by chance.
+	if w.held >= 4-2*count(w.style.Supervised) && w.free <= w.held/4 {
+		w.learn(waitsForOther)
+	}
+	// Any reply may have the delay that the promptest kinds of line usually show.
+	latency := traffic.Forever
+	for _, s := range w.samples {
+		if len(s.lates) >= 2 {
+			latency = min(latency, max(quantile(s.lates, 0.5), 0))
+		}
+	}
+	if len(w.echoes) >= 2 {
+		latency = min(latency, 2*quantile(w.echoes, 0.75)+50*millisecond)
+	} else if latency == traffic.Forever {
+		latency = 0
+	}
+	for _, s := range w.samples {
+		w.lateness(s, latency)
+	}
+}
+
+func (w *stopwatch) lateness(s *samples, latency micros) {
+	cost, least := float64(s.verb.Cost())*s.unit, quantile(s.lates, 0.1)
+	// A server that sleeps through each tick runs a little slow. A small write may wait 40 ms
+	// for TCP's delayed acknowledgement, every time.
+	allowed := micros(1.1*s.unit+0.1*cost) + latency + 2*w.slack
+	unsure := micros(0)
+	switch n := len(s.lates); {
+	case n == 1:
+		unsure = w.patience
+	case n < 5:
+		unsure = w.lag
+	case abs(least-42*millisecond) < 6*millisecond+latency:
+		unsure = 45 * millisecond
+	}
+	switch {
+	case least <= allowed:
+		if t, ok := costTrials[s.verb.Cost()]; ok {
+			w.tried[t] = true
+		}
+		if len(s.lates) >= 20 && abs(float64(quantile(s.lates, 0.5)-latency)) > s.unit/3+float64(w.slack) {
+			w.infer(anyTiming, "replies are off by a part of a time unit, as on a global tick")
+		}
+	case w.style.Jitter > 0 && least <= allowed+unsure+micros(s.verb.Cost()+1)*w.style.Jitter:
+		w.doubt(ruleCommandCost, w.busy())
+	case least <= allowed+unsure:
+		w.doubt(ruleCommandCost, s.verb.String()+" was late, but there are too few cases to rule out a delay of the network.")
+	case !w.follows(alwaysLate, waitsForOther):
+		found := fmt.Sprintf("%s or more, in nine of ten of its %d cases", unitsText(least+micros(cost), s.unit), len(s.lates))
+		if len(s.lates) <= 10 {
+			found = fmt.Sprintf("%s or more, in %d of %[2]d cases", unitsText(least+micros(cost), s.unit), len(s.lates))
+		}
+		w.fail(alwaysLate, s.reply, costText(s.verb, s.unit), found, s.from)
+	}
+}
+
+var costTrials = map[int]trial{1: triedInventory, 7: triedSeven, 42: triedFork, wire.RitualUnits: triedRitual}
+
+// speeds compares each speed that the server told with the flags, and with the pace of its replies.
+func (w *stopwatch) speeds() {
+	asked := w.style.Flags.Frequency
+	for i, t := range w.style.Tempos {
+		switch {
+		case t.Ignored && t.Line != nil && (w.style.Jitter == 0 || t.Measured > t.Told):
+			w.fail(speedUntrue, t.Line, fmt.Sprintf("%d time units a second", t.Told), fmt.Sprintf("replies at the pace of %d", t.Measured))
+		case i > 0 || asked == 0:
+		case t.Line != nil && t.Told != asked && (w.style.Supervised || w.style.Fresh || t.Line.At < w.patience):
+			w.fail(wrongSpeed, t.Line, fmt.Sprintf(`"sgt %d"`, asked), "")
+		case t.Line != nil && t.Told == asked, t.Measured == asked:
+			w.earn(triedSpeed)
+		}
+	}
 }

@@ -10,7 +10,6 @@ import (
 
 	"example.com/rewind/game"
 	netclient "example.com/rewind/internal/client"
-	"example.com/rewind/internal/games/zappy/check"
 	"example.com/rewind/internal/games/zappy/wire"
 	"example.com/rewind/record"
 	"example.com/rewind/server"
@@ -120,13 +119,13 @@ func (c *client) send(lines ...string) {
 
 // sendMerged writes lines as one piece.
 func (c *client) sendMerged(lines ...string) {
-	c.note(check.NoteMerged)
+	c.note("merged")
 	c.write(strings.Join(lines, "\n") + "\n")
 }
 
 // sendSplit writes a line in pieces, so far apart that the server reads each alone.
 func (c *client) sendSplit(pieces ...string) {
-	c.note(check.NoteSplit)
+	c.note("split")
 	for _, piece := range pieces {
 		c.write(piece)
 		c.s.sleep(10 * gap)
@@ -167,6 +166,6 @@ func (c *client) stopReading() {
 	if c.tcp != nil {
 		_ = c.tcp.SetReadBuffer(4096) // A larger one only takes longer to fill.
 	}
-	c.note(check.NoteDeaf)
+	c.note("deaf")
 	c.deaf.Store(true)
 }

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"example.com/rewind/inspect"
-	"example.com/rewind/internal/games/zappy/check"
 	"example.com/rewind/internal/games/zappy/wire"
 	"example.com/rewind/internal/grade"
 	"example.com/rewind/record"
@@ -173,9 +172,9 @@ func (c *candidate) perform(ctx context.Context, s *session, flags []string, o *
 		return errors.Join(err, s.first.Close())
 	}
 	s.capture = server.NewCapture(writer, framing)
-	s.capture.Note(record.Note{Kind: check.NoteSupervised})
+	s.capture.Note(record.Note{Kind: "supervised"})
 	if !s.shared {
-		s.capture.Note(record.Note{Kind: check.NoteFresh})
+		s.capture.Note(record.Note{Kind: "fresh"})
 	}
 	s.ctx, s.stop = context.WithTimeout(ctx, longestScenario)
 	s.tasks.Go(func() { s.guard(gone) })
@@ -194,7 +193,7 @@ func (c *candidate) perform(ctx context.Context, s *session, flags []string, o *
 		_ = s.probe.Close() // Nothing was written to it. The recording now shows how long it waited.
 	}
 	o.jitter = s.gauge.Jitter()
-	s.capture.Note(record.Note{Kind: check.NoteJitter, Text: strconv.FormatInt(o.jitter.Microseconds(), 10)})
+	s.capture.Note(record.Note{Kind: "jitter", Text: strconv.FormatInt(o.jitter.Microseconds(), 10)})
 	err = s.capture.Close("the scenario was over")
 	s.hangUp()
 	return err

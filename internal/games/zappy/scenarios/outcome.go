@@ -161,7 +161,7 @@ func (o *outcome) suspects(recording *replay.Recording) (ids []string) {
 	}
 	unexcused := check.Check(recording.Header(), func(yield func(record.Line) bool) {
 		for line, err := range recording.Traffic() {
-			if err != nil || (line.Note == nil || line.Note.Kind != check.NoteJitter) && !yield(line) {
+			if err != nil || (line.Note == nil || line.Note.Kind != "jitter") && !yield(line) {
 				return
 			}
 		}

@@ -25,7 +25,6 @@ func (c *candidate) result() report.Server {
 		}
 	}
 	server.Judgement = report.Merge(parts...)
-	check.Fold(server.Judgement)
 	remark := func(format string, args ...any) {
 		server.Remarks = append(server.Remarks, fmt.Sprintf(format, args...))
 	}

@@ -110,15 +110,16 @@ const Unreadable = -1 << 30
 // A Command is one line from a player.
 type Command struct {
 	wire.Command
-	Line   *Line
-	Text   string // The whole line, in English.
-	Serial int    // Counts the connection's commands from 0.
-	Ahead  int    // The earlier commands that were in the server's queue when it was sent.
-	Heard  int    // The replies that the connection had got by then.
-	Gap    Micros // Since the client's previous line.
-	Split  bool   // It was written in pieces.
-	Merged bool   // It was written together with the previous line.
-	Odd    bool   // It has a carriage return or unusual blanks, so a server may refuse it.
+	Line     *Line
+	Text     string // The whole line, in English.
+	Serial   int    // Counts the connection's commands from 0.
+	Ahead    int    // The earlier commands that were in the server's queue when it was sent.
+	Heard    int    // The replies that the connection had got by then.
+	Gap      Micros // Since the client's previous line.
+	Split    bool   // It was written in pieces.
+	Merged   bool   // It was written together with the previous line.
+	AfterNUL bool   // The line before it has a NUL byte and no answer yet, so a server may read the two as one.
+	Odd      bool   // It has a carriage return or unusual blanks, so a server may refuse it.
 	// Foreign means that it was written in English, to a server of another language. It is then also Odd.
 	Foreign bool
 }

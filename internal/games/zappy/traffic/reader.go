@@ -48,6 +48,7 @@ type state struct {
 	Index  int64
 	Now    Micros
 	Leader game.Conn
+	Echo   string      // The latest text that the console sent to the players.
 	Gone   []game.Conn // The latest connections to close.
 	Open   []*Conn     // Filled only while a snapshot is made.
 }
@@ -91,7 +92,7 @@ func (r *Reader) Read(in record.Line) []Event {
 	r.Now = max(r.Now, min(Micros(in.Micros), Forever/2))
 	r.base = Event{Line: r.line(in), Text: in.Data}
 	if in.Kind == game.Console {
-		r.emit(Typed)
+		r.typed()
 	} else if c := r.connOf(in); c != nil && !in.Cut {
 		r.dispatch(c, in)
 	}
@@ -127,7 +128,7 @@ func (r *Reader) note(in record.Line) {
 	if in.Note.Kind == NoteStaged {
 		in.Kind, in.Data = game.Console, []byte(in.Note.Text)
 		r.base = Event{Line: r.line(in), Text: in.Data}
-		r.emit(Typed)
+		r.typed()
 		return
 	}
 	about := in.Note.Conn
@@ -143,6 +144,12 @@ func (r *Reader) note(in record.Line) {
 	case in.Note.Kind == NoteDeaf:
 		c.Deaf = true
 		r.elect()
+	}
+}
+
+func (r *Reader) typed() {
+	if text, sent := strings.CutPrefix(r.emit(Typed).Line.Text, "/send_ais "); sent {
+		r.Echo = text
 	}
 }
 

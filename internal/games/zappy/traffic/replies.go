@@ -2,6 +2,7 @@ package traffic
 
 import (
 	"slices"
+	"strings"
 
 	"example.com/rewind/internal/games/zappy/wire"
 )
@@ -80,6 +81,7 @@ func (r *Reader) send(c *Conn, cmd Command) {
 			cmd.Ahead++
 		}
 	}
+	cmd.AfterNUL = c.Turn.open(c.Said-1) && strings.ContainsRune(c.command(c.Said-1).Text, 0)
 	cmd.Serial, cmd.Heard = c.Said, c.Heard
 	c.Commands, c.Said = append(c.Commands, cmd), c.Said+1
 	c.search.sent(c, r.Index)
@@ -119,6 +121,8 @@ func (r *Reader) toPlayer(c *Conn) {
 		r.emit(Told)
 	case form == wire.ReplyMessage || form == wire.ReplyEject:
 		r.emit(Told)
+	case form == wire.ReplyOther && r.Echo != "" && r.base.Line.Text == r.Echo:
+		r.emit(Stray)
 	case (c.WantSize || c.Midway && form == wire.ReplySize) && r.size(c):
 	default:
 		m := r.choose(c, form)

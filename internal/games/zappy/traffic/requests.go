@@ -105,7 +105,7 @@ func (r *Reader) resolve(c *Conn, sign *wire.GUILine) {
 	i := slices.IndexFunc(c.Requests, func(q *Request) bool { return q.answeredBy(sign) })
 	if i < 0 {
 		for _, q := range c.Requests {
-			if q.Instead == nil && (q.Tag == sign.Tag && !c.Listing || q.Tag == wire.Mct && c.Listing || q.Tag == wire.Sst && sign.Tag == wire.Sgt) {
+			if q.Instead == nil && (q.Tag == sign.Tag && (!c.Listing || sign.At == wire.Point{}) || q.Tag == wire.Mct && c.Listing || q.Tag == wire.Sst && sign.Tag == wire.Sgt) {
 				q.Instead = r.base.Line
 				return
 			}

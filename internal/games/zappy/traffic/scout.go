@@ -91,7 +91,7 @@ func (s *scout) read(style *Style) {
 		scores = up
 	}
 	turned := s.tiled != style.Size && s.tiled == wire.Size{Width: style.Size.Height, Height: style.Size.Width}
-	style.Swapped = turned || scores[1] >= 4 && scores[1] > 2*scores[0]+1
+	style.Swapped = turned || scores[1] >= 4 && scores[1] > 3*scores[0]+1
 	switch {
 	case s.steps > 0 && 20*s.jumps <= s.steps && 2*s.steps >= s.replied:
 		style.Moves = Yes

@@ -1,7 +1,10 @@
 package traffic
 
 import (
+	"bytes"
 	"cmp"
+	"hash/crc32"
+	"math"
 	"slices"
 	"sort"
 
@@ -33,6 +36,12 @@ type deed struct {
 	object wire.Resource
 	index  int64 // For a connection, that of its command, which the GUI's line must follow.
 	at     Micros
+}
+
+// textMark stands for a broadcast's text in a deed. It goes by the first word, which a server is least likely to change.
+func textMark(text []byte) wire.Resource {
+	word, _ := wire.Word(bytes.Trim(text, ` "`))
+	return wire.Resource(crc32.ChecksumIEEE(word) & math.MaxUint8)
 }
 
 // shownVerbs are the commands that a GUI may be told of.
@@ -161,7 +170,7 @@ func (m *matcher) announced(e *Event, moved wire.Verb) {
 	case wire.Pdr:
 		d.verb = wire.Set
 	case wire.Pbc:
-		d.verb = wire.Broadcast
+		d.verb, d.object = wire.Broadcast, textMark(sign.Text)
 	case wire.Pdi:
 		if c := m.living[sign.Player]; c != nil {
 			c.died = d.at

@@ -169,7 +169,12 @@ func (s *Survey) answered(e *Event) {
 	if !cmd.Fits(e.Reply.Kind) || cmd.Verb == wire.Incantation {
 		return
 	}
-	s.matcher.connDid(e, deed{verb: cmd.Verb, object: cmd.Object, index: cmd.Line.Index})
+	did := deed{verb: cmd.Verb, object: cmd.Object, index: cmd.Line.Index}
+	if cmd.Verb == wire.Broadcast {
+		_, text := wire.ParseCommand([]byte(cmd.Text))
+		did.object = textMark(text)
+	}
+	s.matcher.connDid(e, did)
 	s.scout.answered(e, s.reader.Leader != 0, s.style.Size)
 	// A ritual holds up its members, who need not be told of it.
 	if began := max(cmd.Line.At, freed); e.Doubt == Sure && cmd.Plain() && !e.OutOfTurn && !e.Conn.Turn.Frozen && freed >= 0 && s.ritual < began {
