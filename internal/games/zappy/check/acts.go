@@ -218,6 +218,8 @@ func (w *world) unsureAct(a *act) {
 		w.beginFog(p, a.at.from)
 	case wire.Take, wire.Set:
 		w.mayHandle(a)
+	case wire.Look:
+		w.later(judging, func() { w.unplacedLook = max(w.unplacedLook, min(a.at.to, w.now)) })
 	case wire.Fork:
 		w.changeSlots(p.team, change{at: &a.at, delta: wire.Stock{1}})
 	default:

@@ -116,12 +116,12 @@ func (in *input) look() {
 // settle reads the log until a reading learns nothing that would have changed it. A sound
 // server needs one reading.
 func (in *input) settle(known lessons) *reading {
-	const mostReadings = 6
+	const mostReadings = 8
 	r := newReading(in, known).read()
 	for n := 1; n < mostReadings && (r.outdated() || !slices.Equal(r.learned.culprits, r.given.culprits)); n++ {
 		next := r.learned
-		if next.guiLag = max(next.guiLag, r.given.guiLag); r.learned.guiLag > r.lag {
-			next = lessons{guiLag: next.guiLag, northUp: next.northUp} // What it found may come from the lag alone.
+		if next.guiLag = max(next.guiLag, r.given.guiLag); r.unfounded() {
+			next = lessons{guiLag: next.guiLag, northUp: next.northUp, strangers: next.strangers}
 		}
 		r = newReading(in, next).read()
 	}

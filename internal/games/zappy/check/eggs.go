@@ -130,8 +130,9 @@ func (w *world) linkEgg(g *sign, e *egg) {
 		}
 	}
 	if g.act != nil {
-		g.act.laid = g
-		return
+		if g.act.laid = g; g.act.fate == done && g.of.hello != nil {
+			return
+		}
 	}
 	at := g.at
 	at.from -= w.usual(wire.Fork.Cost()+1, at.to, at.to)

@@ -82,7 +82,7 @@ func (w *world) link(p *player, g *sign) {
 	if best == nil {
 		return
 	}
-	if best.shown, g.act = g, best; best.fate != done {
+	if best.shown, g.act, g.certain = g, best, rivals == 0; best.fate != done {
 		return
 	}
 	kind := announcements[best.Verb]
@@ -115,12 +115,12 @@ func (w *world) effectTime(a *act, g *sign) {
 // judgeUnclaimed reports an event that no command of its player explains.
 func (w *world) judgeUnclaimed(p *player, g *sign) {
 	kind := announcements[announcedVerbs[g.Tag]]
-	if g.act != nil || !p.linked() || p.hello == nil && p.answer == nil || p.admission == nil || g.line.At < p.admission.At+w.lag*micros(count(p.hello == nil)) {
+	if g.act != nil || !p.linked() {
 		return
 	}
 	near := func(a *act) bool { return w.mayExplain(a, g) && a.at.to+w.patience >= g.line.At }
 	ranNear := func(a *act) bool { return near(a) && a.fate == done }
-	if slices.ContainsFunc(p.unshown, func(a *act) bool { return near(a) && a.fate == unsure }) || p.hello == nil && w.mayPrecedeLog(p, g.line.At) {
+	if slices.ContainsFunc(p.unshown, func(a *act) bool { return near(a) && a.fate == unsure }) || p.hello == nil && (w.mayPrecedeLog(p, g.line.At) || w.mistaken(p)) {
 		return
 	}
 	if i := slices.IndexFunc(p.unshown, ranNear); i >= 0 {
@@ -161,6 +161,7 @@ func (w *world) forgetAct(a *act) {
 	kind, announced := announcements[a.Verb]
 	switch {
 	case !announced || a.fate != done || a.Flaw != wire.NoFlaw || a.sent.At <= w.from || !w.told(a.reply.At) || p.gone.from < a.reply.At-w.lag:
+	case a.shown == nil && a.Verb != wire.Eject && w.mistaken(p):
 	case a.spurious && w.follows(kind.untold, setAnswerWrong, takesNothing):
 	case a.Verb == wire.Fork && a.laid == nil && !w.garbled[wire.Enw] && !w.follows(eggUntold, falseEgg):
 		w.fail(eggUntold, a.reply, `"enw #e #n X Y" on the GUI`, "none", a.sent)

@@ -75,6 +75,8 @@ type lessons struct {
 	// culprits are the witnesses that explain the contradictions, the likeliest first.
 	culprits []witness
 	involved map[fault]int // See [court].
+	// strangers are the connections that are not the players that the survey took them for.
+	strangers map[game.Conn]bool
 }
 
 // A ledger collects the outcome of one reading.

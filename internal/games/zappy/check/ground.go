@@ -37,13 +37,14 @@ type tile struct {
 
 // A ground is every tile, and what happened on tiles that are not known.
 type ground struct {
-	tiles    []*tile
-	astray   []*stay
-	searches int                      // Counts the calls of [world.near].
-	slipped  [wire.Resources]timeline // The items that left some tile, which is not known.
-	dropped  [wire.Resources]timeline // Those that were set down on one.
-	removed  [wire.Resources]timeline // All the items that left the ground.
-	added    [wire.Resources]timeline // All that were set down.
+	tiles        []*tile
+	astray       []*stay
+	unplacedLook micros                   // The latest Look whose tiles are not known.
+	searches     int                      // Counts the calls of [world.near].
+	slipped      [wire.Resources]timeline // The items that left some tile, which is not known.
+	dropped      [wire.Resources]timeline // Those that were set down on one.
+	removed      [wire.Resources]timeline // All the items that left the ground.
+	added        [wire.Resources]timeline // All that were set down.
 }
 
 func (w *world) tile(at wire.Point) *tile {
@@ -109,7 +110,7 @@ func (w *world) handled(a *act) {
 
 // placeUnclaimed places a pgt or a pdr that is not of a command that surely ran.
 func (w *world) placeUnclaimed(p *player, g *sign) {
-	if g.act != nil && g.act.fate == done {
+	if g.certain {
 		return
 	}
 	at, verb := g.at, announcedVerbs[g.Tag]
@@ -176,6 +177,13 @@ func (w *world) lastSight(t *tile, at *when) (memory, bool) {
 		}
 	}
 	return memory{}, false
+}
+
+// blindSight is lastSight, for an action that was not chosen because of a refill. That is so if the
+// log has all that the players saw of the tile. Otherwise the action would be lucky on purpose.
+func (w *world) blindSight(t *tile, at *when) (memory, bool) {
+	m, ok := w.lastSight(t, at)
+	return m, ok && w.ghosts == 0 && w.rosterKnown() && m.claim == t.memories[len(t.memories)-1].claim && w.unplacedLook < m.claim.at.from
 }
 
 // floor returns what a tile surely held at a moment.
@@ -303,7 +311,7 @@ func (w *world) judgeTake(a *act) {
 		}
 	}
 	// The Take's own change does not count, so the moment is one just before it.
-	m, ok := w.lastSight(t, new(a.at.justBefore()))
+	m, ok := w.blindSight(t, new(a.at.justBefore()))
 	if !ok || m.high[a.Object] > 0 {
 		return
 	}

@@ -100,6 +100,7 @@ func (w *world) judgeLook(a *act, sights []wire.Sight) {
 	}
 	viewer := a.first
 	if a.first != a.last || !viewer.known() || !w.watched(&a.at) || w.cued(a.at.from, a.at.to, cueTeleport) {
+		w.unplacedLook = a.at.to
 		w.hindered(ruleLookContent, forwardAstray, turnAstray)
 		w.hindered(ruleLookOrder, forwardAstray, turnAstray)
 		return

@@ -58,7 +58,7 @@ func (w *world) hearOtherGUI(e *traffic.Event) {
 	case m == nil && len(w.others) < mostGUIs:
 		w.others[e.Conn.ID] = &mirror{conn: e.Conn.ID, since: w.now}
 	case m != nil:
-		if m.spoke = w.now; news(e.Sign) && m.since < traffic.Forever {
+		if m.spoke = w.now; news(e.Sign) && w.now > m.since+w.patience {
 			told, line := *e.Sign, e.Line
 			w.later(linking, func() { w.compareNews(m, &told, line) })
 		}
@@ -69,13 +69,13 @@ func (w *world) hearOtherGUI(e *traffic.Event) {
 func (w *world) compareNews(m *mirror, told *wire.GUILine, line *traffic.Line) {
 	i := slices.IndexFunc(m.owed, func(g *sign) bool { return sameNews(&g.GUILine, told) })
 	if i < 0 {
-		if line.At > m.since+w.patience && w.told(line.At) && m.heard && !w.garbled[told.Tag] {
+		if w.told(line.At) && m.heard && !w.garbled[told.Tag] {
 			w.fail(guisDiffer, line, fmt.Sprintf("it on connection %d too", w.gui), "")
 		}
 		return
 	}
 	for _, skipped := range m.owed[:i] {
-		if skipped.line.At > m.since+w.patience {
+		if m.heard && skipped.line.At > m.since+2*w.patience {
 			w.fail(guisDiffer, skipped.line, fmt.Sprintf("it on connection %d too", m.conn), "")
 		}
 	}
@@ -86,7 +86,7 @@ func (w *world) compareNews(m *mirror, told *wire.GUILine, line *traffic.Line) {
 // endMirror reports a GUI that got its answers and no event at all.
 func (w *world) endMirror(m *mirror) {
 	for _, g := range m.owed {
-		if !m.heard && g.line.At > m.since+w.patience && g.line.At+w.patience < m.spoke {
+		if !m.heard && g.line.At > m.since+2*w.patience && g.line.At+w.patience < m.spoke {
 			w.fail(guisDiffer, g.line, fmt.Sprintf("it on connection %d too", m.conn), "")
 		}
 	}

@@ -9,11 +9,16 @@ import (
 // A greeting is the first lines to a GUI, which tell of what was there before it came.
 type greeting struct {
 	begun, over bool
+	whole       bool // The log has its start.
 	last        micros
 }
 
 // lasts reports whether a line may still be a part of the greeting.
 func (g *greeting) lasts(e *traffic.Event, gap micros) bool {
+	if !g.begun {
+		g.whole = e.Conn.Hello != nil || e.Sign.Tag == wire.Msz
+		g.over = !g.whole
+	}
 	switch e.Sign.Tag {
 	case wire.Msz, wire.Sgt, wire.Bct, wire.Tna, wire.Pnw, wire.Pin, wire.Plv, wire.Ppo, wire.Enw, wire.Smg, wire.Sst:
 		g.over = g.over || g.begun && e.Line.At > g.last+gap

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,6 +43,8 @@ func newReading(in *input, known lessons) *reading {
 		guis: map[game.Conn]bool{}, cues: map[string][]cue{},
 	}
 	r.given, r.learned.northUp = known, known.northUp
+	r.learned.strangers = map[game.Conn]bool{}
+	maps.Copy(r.learned.strangers, known.strangers)
 	r.court = court{contradictions: map[witness]int{}, involved: map[fault]int{}, agreements: map[witness]int{}}
 	// TCP may hold a small write back for 40 ms. A journal is written by the server itself.
 	network, wait := 50*millisecond, 500*millisecond
@@ -63,7 +66,12 @@ func (r *reading) outdated() bool {
 			return true
 		}
 	}
-	return r.learned.guiLag > r.lag
+	return r.unfounded()
+}
+
+// unfounded reports whether the reading put lines together wrongly, so that its findings mean nothing.
+func (r *reading) unfounded() bool {
+	return r.learned.guiLag > r.lag || len(r.learned.strangers) > len(r.given.strangers)
 }
 
 func (r *reading) hear(e *traffic.Event) {

@@ -339,6 +339,10 @@ func (w *world) judgeStones(r *ritual, t *tile, at *when, bare, lessSibur fault,
 		}
 		return true
 	}
+	// Players do not choose when a ritual ends, as they choose when it starts.
+	if _, blind := w.blindSight(t, at); !blind && bare == startsBare {
+		return true
+	}
 	f := bare
 	if r.level == 2 && lack == (wire.Stock{wire.Sibur: 1}) {
 		f = lessSibur

@@ -61,7 +61,7 @@ func (p *player) linked() bool { return p.conn != 0 && p.id >= 0 }
 
 // present reports whether a player's connection was being read for a whole period.
 func (p *player) present(from, to micros) bool {
-	return p.conn != 0 && !p.deaf && p.admission != nil && p.admission.At < from && p.gone.from > to
+	return p.conn != 0 && !p.deaf && p.admission.At < from && p.gone.from > to
 }
 
 type roster struct {
@@ -79,7 +79,7 @@ func newRoster() roster {
 }
 
 func (w *world) newPlayer(conn game.Conn, id int) *player {
-	p := &player{conn: conn, id: id, born: when{from: -traffic.Forever, to: w.now}, gone: never}
+	p := &player{conn: conn, id: id, born: when{from: -traffic.Forever, to: w.now}, gone: never, admission: &traffic.Line{At: w.now + w.patience}}
 	w.beginTrack(p)
 	w.living = append(w.living, p)
 	return p
@@ -90,13 +90,22 @@ func (w *world) playerOn(conn game.Conn) *player {
 	p := w.byConn[conn]
 	if p == nil {
 		id := -1
-		if seat := w.survey.Seat(conn); seat.Sure {
+		if seat := w.survey.Seat(conn); seat.Sure && !w.given.strangers[conn] {
 			id = int(seat.Player)
 		}
 		p = w.newPlayer(conn, id)
 		w.byConn[conn] = p
 	}
 	return p
+}
+
+// mistaken is called when a player's connection and the GUI disagree. If the log lacks the player's
+// join, it was recognised only by what it did, and the likelier cause is that it is another player.
+func (w *world) mistaken(p *player) bool {
+	if p.hello == nil && p.conn != 0 {
+		w.learned.strangers[p.conn] = true
+	}
+	return p.hello == nil
 }
 
 // named returns the player that a line names, or nil if it is dead or there are too many.
@@ -112,7 +121,7 @@ func (w *world) named(id int, g *sign) *player {
 	if later := w.survey.ConnOf(id, math.MaxInt64); conn == 0 && (w.byConn[later] != nil || g.Tag != wire.Pnw) {
 		conn = later // The survey knows a player that has no pnw only from its first action on.
 	}
-	if conn != 0 && w.survey.Seat(conn).Sure {
+	if conn != 0 && w.survey.Seat(conn).Sure && !w.given.strangers[conn] {
 		w.byID[id] = w.playerOn(conn)
 	} else {
 		w.byID[id] = w.newPlayer(0, id)
@@ -185,8 +194,8 @@ func (w *world) arrived(p *player, g *sign) {
 	w.located(p, g)
 	w.later(linking, func() {
 		// A pnw in the greeting is about a newcomer only if something else says so.
-		fresh := !g.early || p.hello != nil && p.hello.At > w.from || p.conn == 0 && g.partner != nil
-		if w.rosterTold = w.rosterTold || !fresh && (p.hello == nil || p.admission.At+w.lag < w.from); fresh && p.conn == 0 && !w.everCued(cueSound) {
+		fresh := !g.early && (w.greeting.whole || g.line.At > w.from+w.patience || g.partner != nil) || p.hello != nil && p.hello.At > w.from || p.conn == 0 && g.partner != nil
+		if w.rosterTold = w.rosterTold || !fresh && w.greeting.whole && (p.hello == nil || p.admission.At+w.lag < w.from); fresh && p.conn == 0 && !w.everCued(cueSound) {
 			p.newborn, p.born = true, g.at
 		}
 		g.early = !fresh || !p.newborn
@@ -296,6 +305,7 @@ func (w *world) judgeDeparture(p *player) {
 	case p.pdi != nil && p.closed != nil && p.closed.Kind == game.Disconnect:
 		w.earn(triedDeathTold)
 		w.pass(ruleDisconnect)
+	case w.mistaken(p):
 	case p.pdi != nil && p.lastDone > p.pdi.line.At:
 		w.fail(falseDeath, p.pdi.line, "no pdi for a player that plays on", "")
 	case p.pdi != nil:

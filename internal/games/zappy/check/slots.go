@@ -119,6 +119,13 @@ func (w *world) judgeRoom(p *player) {
 	}
 }
 
+// mayJoin allows for a client whose name has no answer in the log.
+func (w *world) mayJoin(c *traffic.Conn) {
+	if len(c.Names) > 0 {
+		w.changeSlots(c.Names[0].Name(), change{at: &when{from: c.Names[0].Line.At - w.haste(), to: w.now + w.lag}, delta: wire.Stock{-1}})
+	}
+}
+
 func (w *world) refused(e *traffic.Event) {
 	name := e.Command
 	if slices.Contains(w.style.Flags.Teams, name.Text) && !name.Split && !name.Merged {

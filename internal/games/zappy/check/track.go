@@ -296,7 +296,7 @@ func (w *world) follow(p *player, g *sign, stated spot) {
 // followPin checks the tile in a pin. Where moves are not announced, it is the only check of them.
 func (w *world) followPin(p *player, g *sign) {
 	stated := spot{traffic.Pose{Point: g.At}, w.geometry.Contains(g.At)}
-	if found, clear := w.fitting(p, g, stated); p.conn == 0 || !clear || len(found) > 0 || p.dispute != nil || w.mayBePushed(p, g) {
+	if found, clear := w.fitting(p, g, stated); p.conn == 0 || !clear || len(found) > 0 || p.dispute != nil || w.mayBePushed(p, g) || w.mistaken(p) {
 		return
 	}
 	all := inPin
@@ -372,7 +372,7 @@ func (w *world) suspectSteps(p *player, g *sign, stated spot) *dispute {
 // mayBePushed reports whether the log may lack the notice of a push, or a move's answer, that would explain a line.
 func (w *world) mayBePushed(p *player, g *sign) bool {
 	t := g.line.At
-	return p.moving(t) || p.admission == nil || (!p.present(t, t+w.patience) || t+w.patience > w.end) && w.ejectionNear(p, &g.at)
+	return p.moving(t) || (!p.present(t, t+w.patience) || t+w.patience > w.end) && w.ejectionNear(p, &g.at)
 }
 
 // contradict takes a line that fits no guess. The line may be false, or the player may really
@@ -391,7 +391,7 @@ func (w *world) contradict(p *player, g *sign, stated spot) {
 	for i := range p.guesses {
 		p.guesses[i].rebel = false
 	}
-	if excused := w.mayBePushed(p, g) || w.cued(g.at.from, g.at.to, cueTeleport); excused {
+	if excused := w.mayBePushed(p, g) || w.cued(g.at.from, g.at.to, cueTeleport) || w.mistaken(p); excused {
 		p.guesses = nil
 	} else {
 		p.dispute, p.guesses = d, p.guesses[:min(len(p.guesses), 4)]

@@ -71,6 +71,7 @@ func newWorld(r *reading) *world {
 		from: traffic.Forever, end: traffic.Forever, roster: newRoster(), nursery: newNursery(), mirrors: mirrors{others: map[game.Conn]*mirror{}},
 	}
 	w.delay = r.patience + r.usual(8, -traffic.Forever, traffic.Forever)
+	w.unplacedLook = -traffic.Forever
 	w.tiles = make([]*tile, r.style.Size.Area())
 	for _, c := range r.reader.Conns() {
 		if c.Role == game.Playing {
@@ -118,6 +119,8 @@ func (w *world) hear(e *traffic.Event) {
 	case e.Conn == nil || e.Line == nil:
 	case e.Conn.Role == game.Playing:
 		w.hearPlayer(e)
+	case e.Kind == traffic.Closed && e.Conn.Role == game.Joining:
+		w.mayJoin(e.Conn)
 	case e.Kind == traffic.Refused:
 		w.refused(e)
 	case e.Conn.Role != game.Spectating || w.geometry.Area() == 0:
@@ -136,6 +139,7 @@ func (w *world) finish() {
 		w.end = min(w.end, w.latest.line.At+w.lag)
 	}
 	for _, c := range w.reader.Conns() {
+		w.mayJoin(c)
 		if p := w.byConn[c.ID]; p != nil {
 			w.abandon(p)
 			w.later(judging, func() { w.outlives(p, w.end) })
@@ -168,6 +172,7 @@ type sign struct {
 	text    string // In place of Text.
 	line    *traffic.Line
 	at      when
+	certain bool // No command that only may have run fits it as well as its act.
 	asked   bool // It answers a request.
 	early   bool // It may be a part of the greeting.
 	of      *player

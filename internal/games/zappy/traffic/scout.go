@@ -85,13 +85,14 @@ func (s *scout) size(flags *Flags) (size wire.Size) {
 }
 
 func (s *scout) read(style *Style) {
+	const leastArea = 64 // On a smaller map, Looks match the wrong tiles by chance.
 	style.Size, style.NorthUp = s.size(&style.Flags), s.northUp.answer()
 	scores, up := s.resemblance[0], s.resemblance[1]
 	if style.NorthUp == Yes || style.NorthUp == Untold && max(up[0], up[1]) > max(scores[0], scores[1]) {
 		scores = up
 	}
 	turned := s.tiled != style.Size && s.tiled == wire.Size{Width: style.Size.Height, Height: style.Size.Width}
-	style.Swapped = turned || scores[1] >= 4 && scores[1] > 3*scores[0]+1
+	style.Swapped = turned || style.Size.Area() >= leastArea && scores[1] >= 4 && scores[1] > 3*scores[0]+1
 	switch {
 	case s.steps > 0 && 20*s.jumps <= s.steps && 2*s.steps >= s.replied:
 		style.Moves = Yes

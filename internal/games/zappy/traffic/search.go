@@ -227,4 +227,7 @@ func owed(c *Conn, g *guess, now Micros, unit float64) int {
 
 // droppable reports whether the queue can have been full when a command was sent: the
 // answers to ten others have come since.
-func droppable(c *Conn, cmd *Command) bool { return c.Heard-cmd.Heard >= wire.QueueLimit }
+func droppable(c *Conn, cmd *Command) bool {
+	const misread = 2 // The replies that the best guess of that time may have taken for answers.
+	return c.Heard-cmd.Heard >= wire.QueueLimit && cmd.Ahead >= wire.QueueLimit-misread
+}
