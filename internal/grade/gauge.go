@@ -59,7 +59,10 @@ type Gauge struct {
 }
 
 // threadTimes say how long a thread has run, and how long it has waited for a processor.
-type threadTimes struct{ ran, waited time.Duration }
+type threadTimes struct {
+	ran, waited time.Duration
+	wrapper     bool // It is of a program that only starts the server.
+}
 
 // NewGauge starts to measure for a server that is already running. The caller must call [Gauge.Stop].
 func (j *Job) NewGauge(ctx context.Context) *Gauge { return j.newGauge(ctx, 0) }
@@ -104,6 +107,19 @@ func (g *Gauge) Processor() (ran, waited time.Duration) {
 		ran, waited = ran+thread.ran, max(waited, thread.waited)
 	}
 	return ran, waited
+}
+
+// Threads returns how many threads the server has had in all its processes, or 0 where the kernel does not tell.
+func (g *Gauge) Threads() (n int) {
+	g.Processor()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, thread := range g.threads {
+		if !thread.wrapper {
+			n++
+		}
+	}
+	return n
 }
 
 // Jitter returns the most time that was lost between two measurements, which are 40 ms apart.

@@ -3,9 +3,13 @@ package grade
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 )
+
+// wrappers are the programs that only start the server and wait for it.
+var wrappers = []string{"bwrap", "sh", "bash", "dash"}
 
 // readThreadTimes updates the times of each thread of a process and of its descendants.
 // The server may be a child of a script or of a sandbox.
@@ -21,7 +25,9 @@ func readThreadTimes(pid int, times map[string]threadTimes) {
 			}
 			var t threadTimes
 			stat, _ := os.ReadFile(dir + thread.Name() + "/schedstat")
+			name, _ := os.ReadFile(dir + thread.Name() + "/comm")
 			if _, err := fmt.Sscan(string(stat), &t.ran, &t.waited); err == nil {
+				t.wrapper = slices.Contains(wrappers, strings.TrimSpace(string(name)))
 				times[thread.Name()] = t
 			}
 			children, _ := os.ReadFile(dir + thread.Name() + "/children")

@@ -144,9 +144,9 @@ func (w *world) placeHandling(stays func(func(*stay) bool), verb wire.Verb, r wi
 	}
 }
 
-// takenUnseen allows for a Take that may have run, on a server whose GUI would not tell.
+// takenUnseen allows for a Take that may have run, where the GUI would not tell of it.
 func (w *world) takenUnseen(a *act) {
-	if a.Verb == wire.Take && w.known(announcements[wire.Take].untold, wrongResourceTold, wrongPlayerTold) {
+	if a.Verb == wire.Take && (!w.told(w.now) || w.known(announcements[wire.Take].untold, wrongResourceTold, wrongPlayerTold)) {
 		w.slipped[a.Object].add(w.now)
 		w.removed[a.Object].add(w.now)
 	}

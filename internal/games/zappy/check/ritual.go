@@ -295,6 +295,7 @@ func (w *world) judgeMembers(r *ritual, t *tile, recipe wire.Recipe, at *when) b
 	outranked := slices.IndexFunc(r.members, func(m *member) bool { low, high := w.levelAt(m.player, at); return low > r.level || high < r.level })
 	named := len(r.members) + r.strangers
 	switch {
+	case absent >= 0 && r.members[absent].conn != 0 && w.mistaken(r.members[absent].player):
 	case w.known(pushUntold, pushAstray, forwardAstray, riseNotKept) && (absent >= 0 || outranked >= 0 || maybe < recipe.Players):
 		w.follows(picElsewhere, pushUntold, pushAstray, forwardAstray, riseNotKept)
 	case absent >= 0 && !slices.ContainsFunc(r.members, func(m *member) bool { return m.mayBeOn(t.at, at) }):

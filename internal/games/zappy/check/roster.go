@@ -208,7 +208,7 @@ func (w *world) placeArrival(p *player, g *sign) {
 	if !g.early && p.conn == 0 {
 		w.beginPocket(p)
 	}
-	if p.conn == 0 {
+	if p.hello == nil {
 		w.changeSlots(p.team, change{at: &g.at, delta: wire.Stock{-1}})
 	}
 }

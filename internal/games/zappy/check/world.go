@@ -145,6 +145,12 @@ func (w *world) finish() {
 			w.later(judging, func() { w.outlives(p, w.end) })
 		}
 	}
+	for _, r := range w.open {
+		if due, _ := w.due(r); r.pie == nil { // The log may end between its lines.
+			at := &when{from: min(due-w.lag, w.end), to: traffic.Forever}
+			w.add(&w.tile(r.pic.At).counter, change{at: at, delta: negated(mostStones), about: everything})
+		}
+	}
 	w.run(2 * traffic.Forever)
 	w.endRituals(w.end)
 	w.endMirrors()

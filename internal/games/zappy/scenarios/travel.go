@@ -1,105 +1,134 @@
 package scenarios
 
-import "example.com/rewind/internal/games/zappy/wire"
+import (
+	"fmt"
+	"slices"
 
-// These methods find their way on a map that the server drew, by the protocol alone.
+	"example.com/rewind/internal/games/zappy/wire"
+)
 
-// meet walks to another player's tile, and reports whether it got there. It
-// steers by the GUI, and by sight if that fails.
-func (p *player) meet(other *player) bool {
-	if goal, ok := other.pose(); ok && p.steer(goal.at) {
-		return true
+// upright converts between the server's coordinates and those of package wire, where north is y-1.
+func (t *trial) upright(p wire.Point) wire.Point {
+	if t.known.northIsUp {
+		return t.size.Mirror(p)
 	}
-	return p.roam(func(here wire.Sight) bool { return here.Players > 1 }, func(s wire.Sight) bool { return s.Players > 0 })
+	return p
 }
 
-func (p *player) steer(goal wire.Point) bool {
-	size := p.s.size
-	now, ok := p.pose()
-	for left := size.Width + size.Height + 8; ok && now.at != goal && left > 0; left-- {
-		dx, dy := size.Delta(now.at, goal)
-		if p.flipped {
-			dy = -dy
-		}
-		command := "Right"
-		if ahead, right := now.facing.Relative(dx, dy); ahead > 0 {
-			command = "Forward"
-		} else if right < 0 {
-			command = "Left"
-		}
-		p.do(command)
-		before := now
-		if now, ok = p.pose(); now.at.Y != before.at.Y {
-			p.flipped = now.at != size.Forward(before.at, before.facing)
+// ahead returns the tile in front of a pose.
+func (t *trial) ahead(p pose) wire.Point {
+	return t.upright(t.size.Forward(t.upright(p.at), p.facing))
+}
+
+// cone returns the tiles of a Look, in order.
+func (t *trial) cone(p pose, level int) []wire.Point {
+	tiles := t.size.Cone(nil, t.upright(p.at), p.facing, level)
+	for i := range tiles {
+		tiles[i] = t.upright(tiles[i])
+	}
+	return tiles
+}
+
+// middle returns a tile that is far from every edge.
+func (t *trial) middle() wire.Point { return wire.Point{X: t.size.Width / 2, Y: t.size.Height / 2} }
+
+// edge returns a pose from which one step crosses the edge on that side of the map.
+func (t *trial) edge(side wire.Facing) pose {
+	at := t.upright(t.middle())
+	switch side {
+	case wire.North:
+		at.Y = 0
+	case wire.East:
+		at.X = t.size.Width - 1
+	case wire.South:
+		at.Y = t.size.Height - 1
+	default:
+		at.X = 0
+	}
+	return pose{t.upright(at), side}
+}
+
+var facings = []wire.Facing{wire.North, wire.East, wire.South, wire.West}
+
+func show(p wire.Point) string { return fmt.Sprintf("(%d,%d)", p.X, p.Y) }
+
+func (p pose) String() string { return show(p.at) + ", facing " + p.facing.String() }
+
+// canSteer reports whether the player can be walked to a chosen tile.
+func (p *player) canSteer() bool {
+	return p.placed && p.facing.Valid() && p.t.sound(stepsAhead) && (p.t.sound(turnsRight) || p.t.sound(turnsLeft))
+}
+
+func (p *player) needSteering() {
+	if !p.canSteer() {
+		p.t.needGUI(p)
+		p.t.need(stepsAhead, turnsRight, turnsLeft)
+		p.t.giveUp(repeatSame, "The GUI was not told which way a player faces.")
+	}
+}
+
+// move runs a command that moves or turns the player, and ends the trial if it is refused.
+func (p *player) move(command string) answer {
+	a := p.do("%s", command)
+	if a.ko() {
+		p.t.stop(blockedBy("reply-format", command+" is refused"), noRepeat)
+	}
+	return a
+}
+
+// face turns a player that can be steered. It uses only the turns that work.
+func (p *player) face(to wire.Facing) {
+	p.needSteering()
+	p.turn(to)
+}
+
+func (p *player) turn(to wire.Facing) {
+	for p.facing != to {
+		if p.facing.Left() == to && p.t.sound(turnsLeft) || !p.t.sound(turnsRight) {
+			p.move("Left")
+		} else {
+			p.move("Right")
 		}
 	}
-	return ok && now.at == goal
 }
 
-// roam walks until the tile underfoot is good enough, heading for any tile of
-// the first row that is promising. Failing that it sweeps the map in lanes.
-func (p *player) roam(done, promising func(wire.Sight) bool) bool {
-	const steps = 80
-	for step := 1; step <= steps && !p.lost; step++ {
-		sights := append(p.look(), make([]wire.Sight, 3)...)
-		if sights[0].Stock[wire.Food] > 0 && int(p.carried[wire.Food]) < step/4 {
-			p.do("Take food")
-		}
-		switch {
-		case done(sights[0]):
-			return true
-		case promising(sights[2]):
-			p.do("Forward")
-		case promising(sights[1]):
-			p.do("Forward", "Left", "Forward")
-		case promising(sights[3]):
-			p.do("Forward", "Right", "Forward")
-		case step%p.s.size.Width == 0:
-			p.do("Right", "Forward", "Forward", "Forward", "Left")
-		default:
-			p.do("Forward")
-		}
+// route returns the move from one tile to another. It crosses an edge only if that works.
+func (t *trial) route(from, to wire.Point) (dx, dy int) {
+	from, to = t.upright(from), t.upright(to)
+	if t.sound(wraps) {
+		return t.size.Delta(from, to)
 	}
-	return false
+	return to.X - from.X, to.Y - from.Y
 }
 
-// seek walks to a tile that the test accepts.
-func (p *player) seek(test func(wire.Stock) bool) bool {
-	accepts := func(s wire.Sight) bool { return test(s.Stock) }
-	return p.roam(accepts, accepts)
-}
-
-// collect gathers until the player carries that much, or gives up.
-func (p *player) collect(need wire.Stock) {
-	var wanted wire.Resource
-	useful := func(ground wire.Stock) bool {
-		for wanted = range wire.Resources {
-			if ground[wanted] > 0 && p.carried[wanted] < need[wanted] {
-				return true
+// walk takes the player to a tile.
+func (p *player) walk(to wire.Point) {
+	p.needSteering()
+	for p.at != to {
+		dx, dy := p.t.route(p.at, to)
+		var useful []wire.Facing
+		for _, f := range facings {
+			if fx, fy := f.Vector(); fx*dx+fy*dy > 0 {
+				useful = append(useful, f)
 			}
 		}
-		return false
-	}
-	for tries := 0; tries < 20 && !p.carried.Covers(need) && p.seek(useful); tries++ {
-		p.do("Take " + wanted.String())
-	}
-}
-
-// put sets down that much.
-func (p *player) put(items wire.Stock) {
-	for r := range wire.Resources {
-		for range items[r] {
-			p.do("Set " + r.String())
+		if !slices.Contains(useful, p.facing) {
+			if useful[0] == p.facing.Back() {
+				useful[0] = useful[len(useful)-1]
+			}
+			p.face(useful[0])
 		}
+		p.move("Forward")
 	}
 }
 
-// strip takes every item of a resource from the tile.
-func (p *player) strip(r wire.Resource) {
-	for range min(p.look()[0].Stock[r], 8) {
-		p.do("Take " + r.String())
-	}
+// stand takes the player to a tile, and turns it.
+func (p *player) stand(at pose) {
+	p.walk(at.at)
+	p.face(at.facing)
 }
 
-// standOff steps off the tile and turns round, so that one Forward comes back.
-func (p *player) standOff() { p.do("Forward", "Right", "Right") }
+// meet takes the players to one tile, all at once.
+func (t *trial) meet(at wire.Point, players ...*player) {
+	t.together(players, func(_ int, p *player) { p.walk(at) })
+}

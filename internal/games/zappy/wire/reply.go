@@ -162,6 +162,9 @@ func ParseInventory(line []byte) (stock Stock, ok bool) {
 		name, count := Word(Trim(pair))
 		r, known := ParseResource(name)
 		n, number := Number(count)
+		if number && string(name) == "egg" { // Some servers count eggs among the resources.
+			continue
+		}
 		if !known || !number || seen&(1<<r) != 0 {
 			return stock, false
 		}
