@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,6 +30,7 @@ type checkFlags struct {
 	outputs  []string
 	asJSON   *bool
 	csvStyle func() report.CSVStyle
+	spool    report.Spool
 }
 
 func (p program) newCheckCommand() *cobra.Command {
@@ -64,6 +66,7 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 			return usageError(cmd, fmt.Errorf("-o %s: a report's name ends in .html, .csv, .xml or .json", path))
 		}
 	}
+	defer f.spool.Close()
 	var servers []report.Server
 	var failures []error
 	broken := false
@@ -98,7 +101,14 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 // judge judges each session of a file alone.
 func (f *checkFlags) judge(cmd *cobra.Command, path string) (sessions []report.Server, err error) {
 	err = f.eachSession(cmd, path, func(rec *replay.Recording, name string) error {
-		judgement, err := inspect.Check(cmd.Context(), rec, f.CheckOptions)
+		options := f.CheckOptions
+		if !f.All {
+			options.Most = report.HeldFindings
+		}
+		if f.wantsJSON() {
+			options.Overflow = f.spool.For(name)
+		}
+		judgement, err := inspect.Check(cmd.Context(), rec, options)
 		if err == nil && f.Clients {
 			err = remarkOnHabits(cmd.Context(), rec, &judgement)
 		}
@@ -120,7 +130,7 @@ func (f *checkFlags) write(cmd *cobra.Command, servers []report.Server) error {
 	}
 	out := cmd.OutOrStdout()
 	if *f.asJSON {
-		return printCheckJSON(out, servers)
+		return f.spool.CheckJSON(out, servers)
 	}
 	file, _ := out.(*os.File)
 	f.Color = file != nil && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == ""
@@ -138,23 +148,11 @@ func (f *checkFlags) format(path string) func(io.Writer, []report.Server) error 
 	case ".csv":
 		return func(out io.Writer, servers []report.Server) error { return report.CSV(out, servers, f.csvStyle()) }
 	case ".json":
-		return printCheckJSON
+		return f.spool.CheckJSON
 	}
 	return nil
 }
 
-// printCheckJSON prints the rules over all the files and, if there are several, each file's own.
-func printCheckJSON(out io.Writer, servers []report.Server) error {
-	var document struct {
-		inspect.Judgement
-		Files []report.Server `json:"files,omitempty"`
-	}
-	var parts []inspect.Judgement
-	for _, s := range servers {
-		parts = append(parts, s.Judgement)
-	}
-	if document.Judgement = report.Merge(parts...); len(servers) > 1 {
-		document.Files = servers
-	}
-	return printJSON(out, document)
+func (f *checkFlags) wantsJSON() bool {
+	return *f.asJSON || slices.ContainsFunc(f.outputs, func(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") })
 }

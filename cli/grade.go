@@ -86,7 +86,7 @@ goes on with it. It exits 1 if a rule fails, or if a program could not be graded
 	flags.StringArrayVar(&f.addresses, "server", nil, "grade the server that is running at `HOST:PORT`, whose game this ends; may be repeated")
 	flags.StringSliceVar(&f.Only, "only", nil, "run only this `SCENARIO`; may be repeated")
 	flags.StringVar(&f.extra, "flags", "", "give each server these `WORDS` after the standard flags")
-	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "run up to `N` server processes at once (default: twelve for each core, and at least 24)")
+	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "run up to `N` server processes at once (default: 24 for each core, and at least 48)")
 	flags.IntVar(&f.Subject, "subject", 0, subjectHelp)
 	flags.StringSliceVar(&f.waived, "waive", nil, waiveHelp)
 	flags.BoolVar(&f.Strict, "strict", false, "also exit 1 if a rule differs from the reference server, and show that evidence")

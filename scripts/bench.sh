@@ -40,6 +40,7 @@ if part travel; then
 fi
 if part check; then
 	bench Check ./internal/games/zappy/check
+	bench CheckLongLog -benchtime 1x ./cli
 fi
 if part bots; then
 	for style in builtin builtin:solo; do

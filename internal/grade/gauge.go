@@ -56,24 +56,29 @@ type Gauge struct {
 	lost, lastLag, lastWaited time.Duration
 	threads                   map[string]threadTimes // By thread id. Threads that have ended stay.
 	worst                     time.Duration
+	started, listed           time.Time     // listed is when we last looked for new threads.
+	ran                       time.Duration // At the last measurement.
+	parts                     time.Duration // See [Program.Yield]. It is 0 for a program that sleeps.
 }
 
 // threadTimes say how long a thread has run, and how long it has waited for a processor.
 type threadTimes struct {
 	ran, waited time.Duration
-	wrapper     bool // It is of a program that only starts the server.
+	file        string // Where the kernel tells them.
+	wrapper     bool   // It is of a program that only starts the server.
 }
 
 // NewGauge starts to measure for a server that is already running. The caller must call [Gauge.Stop].
 func (j *Job) NewGauge(ctx context.Context) *Gauge { return j.newGauge(ctx, 0) }
 
 func (j *Job) newGauge(ctx context.Context, pid int) *Gauge {
-	g := &Gauge{lag: &j.batch.lag, pid: pid, lastLag: time.Duration(j.batch.lag.total.Load()), threads: map[string]threadTimes{}}
+	g := &Gauge{lag: &j.batch.lag, pid: pid, lastLag: time.Duration(j.batch.lag.total.Load()), threads: map[string]threadTimes{}, started: time.Now()}
 	g.stop = background(ctx, func(ctx context.Context) {
-		for last := time.Duration(0); client.Sleep(ctx, gaugePeriod); {
-			lost := g.Lost()
+		for period := g.Deadline(0); client.Sleep(ctx, gaugePeriod); period = g.Deadline(0) {
+			passed := time.Since(period.start)
+			lost := passed - period.counted(passed)
 			g.mu.Lock()
-			g.worst, last = max(g.worst, lost-last), lost
+			g.worst = max(g.worst, lost)
 			g.mu.Unlock()
 		}
 	})
@@ -100,20 +105,26 @@ func (g *Gauge) Lost() time.Duration {
 func (g *Gauge) Processor() (ran, waited time.Duration) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.pid != 0 {
-		readThreadTimes(g.pid, g.threads)
+	// Most programs start their threads early, so we look for new ones less and less often.
+	if g.pid != 0 && time.Since(g.listed) > time.Since(g.started)/2 {
+		g.listed = time.Now()
+		listThreads(g.pid, g.threads)
 	}
+	readThreadTimes(g.threads)
 	for _, thread := range g.threads {
 		ran, waited = ran+thread.ran, max(waited, thread.waited)
 	}
+	g.ran = ran
 	return ran, waited
 }
 
 // Threads returns how many threads the server has had in all its processes, or 0 where the kernel does not tell.
 func (g *Gauge) Threads() (n int) {
-	g.Processor()
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	if g.pid != 0 {
+		listThreads(g.pid, g.threads)
+	}
 	for _, thread := range g.threads {
 		if !thread.wrapper {
 			n++
@@ -131,11 +142,11 @@ func (g *Gauge) Jitter() time.Duration {
 
 // A Deadline is a time limit that does not count the time that is lost to load.
 type Deadline struct {
-	gauge   *Gauge
-	start   time.Time
-	limit   time.Duration
-	lost    time.Duration // What the gauge had lost at the start.
-	expired bool          // It was reached once, and the gauge was given time to catch up.
+	gauge          *Gauge
+	start          time.Time
+	limit          time.Duration
+	lost, lag, ran time.Duration // What the gauge showed at the start.
+	expired        bool          // It was reached once, and the gauge was given time to catch up.
 }
 
 // mostStretch is how many times its own length a deadline may last, plus a few seconds.
@@ -145,7 +156,7 @@ const mostStretch = 10
 func (g *Gauge) Deadline(d time.Duration) *Deadline {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return &Deadline{gauge: g, start: time.Now(), limit: d, lost: g.lost}
+	return &Deadline{gauge: g, start: time.Now(), limit: d, lost: g.lost, lag: g.lastLag, ran: g.ran}
 }
 
 // Left returns how long to wait before asking again, or 0 once the limit is reached.
@@ -155,8 +166,7 @@ func (d *Deadline) Left() time.Duration {
 		return d.limit - passed
 	}
 
-	lost := d.gauge.Lost() - d.lost
-	switch left := d.limit + lost - passed; {
+	switch left := d.limit - d.counted(passed); {
 	case passed > mostStretch*d.limit+5*time.Second:
 		return 0
 	case left > time.Millisecond:
@@ -166,6 +176,15 @@ func (d *Deadline) Left() time.Duration {
 		return 2 * lagPeriod
 	}
 	return 0
+}
+
+// counted returns how much of the time that has passed was not lost to load.
+func (d *Deadline) counted(passed time.Duration) time.Duration {
+	g := d.gauge
+	counted := passed - (g.Lost() - d.lost)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return max(counted, min(passed-(g.lastLag-d.lag), (g.ran-d.ran)*g.parts))
 }
 
 // Closes reports whether ch is closed within d, not counting the time that is lost to load.

@@ -19,7 +19,6 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/semaphore"
 
 	"example.com/rewind/internal/report"
 )
@@ -54,14 +53,14 @@ type Options struct {
 func cores() int { return runtime.GOMAXPROCS(0) }
 
 // DefaultJobs is far more than the number of cores, because tests spend nearly all their time waiting.
-func DefaultJobs() int { return 12 * max(2, cores()) }
+func DefaultJobs() int { return 24 * max(2, cores()) }
 
 // A batch is one call of Run.
 type batch struct {
 	Options
-	suite Suite
-	slots *semaphore.Weighted // One for each of Jobs.
-	lag   lagMeter
+	suite   Suite
+	machine *machine
+	lag     lagMeter
 
 	mu       sync.Mutex
 	progress []int // For each target, from 0 to wholeJob.
@@ -81,7 +80,7 @@ func Run(ctx context.Context, suite Suite, targets []Target, options Options) ([
 	}
 	b := &batch{Options: options, suite: suite, progress: make([]int, len(targets))}
 	b.Jobs = cmp.Or(b.Jobs, DefaultJobs())
-	b.slots = semaphore.NewWeighted(int64(b.Jobs))
+	b.machine = newMachine(b.Jobs)
 	if b.Open == nil {
 		b.Open = func(_ context.Context, target Target) (Place, error) { return OpenCopy(target, b.Dir) }
 	}

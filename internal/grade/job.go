@@ -1,9 +1,6 @@
 package grade
 
-import (
-	"context"
-	"slices"
-)
+import "slices"
 
 // A Job is one target with the options that apply to it. It is safe for concurrent use.
 type Job struct {
@@ -38,33 +35,4 @@ func (j *Job) Progress(done, total int) {
 	if b.Progress != nil {
 		b.Progress(sum, wholeJob*len(b.progress))
 	}
-}
-
-// A Share is how much of the machine a test needs.
-type Share int
-
-// The shares.
-const (
-	Light Share = iota // The program sleeps while it waits.
-	Heavy              // The program keeps a processor busy.
-	Alone              // No other test of the batch may run.
-)
-
-// heavyPerCore is how many programs that never sleep may run on one core.
-const heavyPerCore = 3
-
-// Reserve waits until the machine has room for a test. The caller must call release
-// when the test is over, and may hold only one share at a time.
-func (j *Job) Reserve(ctx context.Context, share Share) (release func(), err error) {
-	b, weight := j.batch, 1
-	switch share {
-	case Heavy:
-		weight = max(1, b.Jobs/(heavyPerCore*cores()))
-	case Alone:
-		weight = b.Jobs
-	}
-	if err := b.slots.Acquire(ctx, int64(weight)); err != nil {
-		return nil, err
-	}
-	return func() { b.slots.Release(int64(weight)) }, nil
 }

@@ -95,7 +95,7 @@ func evidenceText(r inspect.Rule) string {
 	var text strings.Builder
 	all := groups(r)
 	for _, g := range all[:min(len(all), pageGroups)] {
-		text.WriteString(findingText(g[0]))
+		text.WriteString(findingText(g.first()))
 		if more := g.elsewhere(1, shownPlaces); more != "" {
 			text.WriteString("  " + safetext.Line(more) + "\n")
 		}

@@ -26,6 +26,7 @@ var pageTemplate = template.Must(template.New("page").Funcs(pageFuncs).Parse(pag
 
 // pageFuncs are for the class's page and for each student's.
 var pageFuncs = template.FuncMap{
+	"findings": findingCount,
 	"line":     safetext.Line[string],
 	"lines":    safetext.Lines,
 	"points":   pointsText,
@@ -120,7 +121,7 @@ func cellOf(r inspect.Rule) pageCell {
 		if r.Authority != inspect.Must {
 			examples = 1
 		}
-		cell.Groups = append(cell.Groups, pageGroup{g[:min(len(g), examples)], g.elsewhere(examples, pagePlaces)})
+		cell.Groups = append(cell.Groups, pageGroup{g.findings[:min(len(g.findings), examples)], g.elsewhere(examples, pagePlaces)})
 	}
 	return cell
 }

@@ -79,6 +79,7 @@ func Merge(parts ...inspect.Judgement) inspect.Judgement {
 			}
 			sum := &all.Rules[i]
 			sum.Checked, sum.Findings, sum.Waived = sum.Checked+r.Checked, append(sum.Findings, r.Findings...), sum.Waived || r.Waived
+			sum.Omitted = append(sum.Omitted, r.Omitted...)
 			if r.Reason != "" && (sum.Reason == "" || sum.BlockedBy == "" && r.BlockedBy != "") {
 				sum.Reason, sum.BlockedBy = r.Reason, r.BlockedBy
 			}
@@ -139,9 +140,12 @@ func Waive(j *inspect.Judgement, ids, bugs []string) (unknown []string) {
 			if r.ID == id {
 				r.Waived, known = true, true
 			}
-			n := len(r.Findings)
-			if r.Findings = slices.DeleteFunc(r.Findings, func(f inspect.Finding) bool { return f.Shared == id && id != "" }); len(r.Findings) < n {
-				if r.Checked = max(0, r.Checked-int64(n-len(r.Findings))); r.Checked == 0 {
+			n := findingCount(*r)
+			r.Findings = slices.DeleteFunc(r.Findings, func(f inspect.Finding) bool { return f.Shared == id && id != "" })
+			r.Omitted = slices.DeleteFunc(r.Omitted, func(o inspect.Omitted) bool { return o.Shared == id && id != "" })
+			if dropped := n - findingCount(*r); dropped > 0 {
+				r.Reason = r.Unearned
+				if r.Checked = max(0, r.Checked-int64(dropped)); r.Checked == 0 {
 					r.Reason = "Its only cases show " + id + ", which was waived."
 				}
 				j.Remarks = union(j.Remarks, []string{"Findings marked " + id + " were waived."})
@@ -246,8 +250,20 @@ func whyUntested(r inspect.Rule) string {
 	return r.Reason
 }
 
-// A group holds all the findings that repeat one fault.
-type group []inspect.Finding
+// findingCount counts a rule's findings, with those that it does not hold.
+func findingCount(r inspect.Rule) int {
+	n := len(r.Findings)
+	for _, o := range r.Omitted {
+		n += o.Count
+	}
+	return n
+}
+
+// A group holds the findings that repeat one fault.
+type group struct {
+	findings []inspect.Finding
+	omitted  int // Further ones, which were only counted.
+}
 
 func groups(r inspect.Rule) []group {
 	var all []group
@@ -260,12 +276,19 @@ func groups(r inspect.Rule) []group {
 		i, known := index[key]
 		if !known {
 			i, index[key] = len(all), len(all)
-			all = append(all, nil)
+			all = append(all, group{})
 		}
-		all[i] = append(all[i], f)
+		all[i].findings = append(all[i].findings, f)
+	}
+	for _, o := range r.Omitted {
+		if i, known := index[[2]string{o.Group, o.Shared}]; known {
+			all[i].omitted += o.Count
+		}
 	}
 	return all
 }
+
+func (g group) first() inspect.Finding { return g.findings[0] }
 
 // headline returns a finding's text without the expected and found values, which are
 // shown separately.
@@ -288,27 +311,28 @@ func place(f inspect.Finding) string {
 
 // elsewhere lists the positions of the findings that are not shown in full.
 func (g group) elsewhere(shown, most int) string {
-	rest := g[min(shown, len(g)):]
-	if len(rest) == 0 {
+	rest := g.findings[min(shown, len(g.findings)):]
+	count := len(rest) + g.omitted
+	if count == 0 {
 		return ""
 	}
 	var places []string
 	for _, f := range rest[:min(most, len(rest))] {
 		at := place(f)
-		if f.Recording != g[0].Recording && at != "" {
-			at += " of " + strings.TrimPrefix(f.Recording, filepath.Dir(g[0].Recording)+"/")
+		if f.Recording != g.first().Recording && at != "" {
+			at += " of " + strings.TrimPrefix(f.Recording, filepath.Dir(g.first().Recording)+"/")
 		}
 		if at != "" && !slices.Contains(places, at) {
 			places = append(places, at)
 		}
 	}
 	if len(places) == 0 {
-		return fmt.Sprintf("%d more", len(rest))
+		return fmt.Sprintf("%d more", count)
 	}
-	if len(rest) > most {
+	if count > most {
 		places = append(places, "…")
 	}
-	return fmt.Sprintf("%d more: %s", len(rest), strings.Join(places, ", "))
+	return fmt.Sprintf("%d more: %s", count, strings.Join(places, ", "))
 }
 
 // viewCommand returns the shell command that opens a finding's moment in the window.

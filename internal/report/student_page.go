@@ -102,11 +102,11 @@ func faultsOf(part Part, mark *Mark) (faults []fault) {
 		}
 		all := groups(r)
 		for _, g := range all[:min(len(all), studentGroups)] {
-			example := g[0]
+			example := g.first()
 			example.Evidence = example.Evidence[max(0, len(example.Evidence)-studentEvidence):]
 			f.Examples = append(f.Examples, example)
 		}
-		f.More = len(r.Findings) - len(f.Examples)
+		f.More = findingCount(r) - len(f.Examples)
 		faults = append(faults, f)
 	}
 	return faults

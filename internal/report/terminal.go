@@ -121,11 +121,11 @@ func (t terminal) server(s Server) {
 
 func (t terminal) briefly(r inspect.Rule) {
 	for _, g := range groups(r) {
-		gist := g[0].Group
+		gist := g.first().Group
 		if gist == "" {
-			gist = headline(g[0])
+			gist = headline(g.first())
 		}
-		if at := place(g[0]); at != "" {
+		if at := place(g.first()); at != "" {
 			gist += " (" + at + ")"
 		}
 		fmt.Fprintf(t, "%s  %s: %s\n", t.paint("differs", "differs "), r.ID, safetext.Line(gist))
@@ -134,7 +134,7 @@ func (t terminal) briefly(r inspect.Rule) {
 
 func (t terminal) rule(r inspect.Rule) {
 	label := t.paint(string(r.Verdict), strings.ToUpper(string(r.Verdict)))
-	fmt.Fprintf(t, "\n%s %s (%s, %d of %d cases)\n", label, t.paint("name", r.ID), r.Authority, len(r.Findings), max(r.Checked, int64(len(r.Findings))))
+	fmt.Fprintf(t, "\n%s %s (%s, %d of %d cases)\n", label, t.paint("name", r.ID), r.Authority, findingCount(r), max(r.Checked, int64(findingCount(r))))
 	t.wrap("  ", "  ", strings.Fields(safetext.Line(r.Text)))
 	all := groups(r)
 	for i, g := range all {
@@ -144,9 +144,9 @@ func (t terminal) rule(r inspect.Rule) {
 		}
 		shown := 1
 		if t.All {
-			shown = len(g)
+			shown = len(g.findings)
 		}
-		for _, f := range g[:shown] {
+		for _, f := range g.findings[:shown] {
 			fmt.Fprintln(t)
 			fmt.Fprint(t, indent(findingText(f), "  "))
 		}

@@ -55,7 +55,7 @@ func (w *world) allowMeals(p *player, m *memory, at *when) {
 // starvedAlready judges the food in a statement for itself, and reports whether there is less than none.
 func (w *world) starvedAlready(p *player, now *claim) bool {
 	food := now.low[wire.Food]
-	if _, most := w.age(&p.born, &now.at); p.newborn && most < meal/2 && p.fed.least == 0 && p.fed.most == 0 && now.by == inInventory && (food == firstMeals || food == firstMeals-1) {
+	if _, most := w.age(&p.born, &now.at); p.newborn && most < meal/2 && p.lastFed == 0 && p.fed.most == 0 && now.by == inInventory && (food == firstMeals || food == firstMeals-1) {
 		w.expect(food < firstMeals, showsTenFood, now.line, "9")
 	}
 	if food < -1 || food < 0 && p.gone.from > now.at.to+w.patience {

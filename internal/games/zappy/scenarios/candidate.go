@@ -2,10 +2,13 @@ package scenarios
 
 import (
 	"context"
+	"fmt"
 	"math"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -15,10 +18,12 @@ import (
 	"example.com/rewind/internal/report"
 )
 
+var T0 = time.Now()
+
 // How often one experiment may run on one server.
 const (
 	mostTrials     = 4
-	mostLongTrials = 3
+	mostLongTrials = 4
 )
 
 // A candidate is a server while it is being graded.
@@ -140,6 +145,14 @@ func (c *candidate) runnable(e *experiment) bool {
 		c.excuse(e, excuse{reason: "It needs a server that grade starts itself."})
 		return false
 	}
+	if speed := c.profile.fixedSpeed; e.long && speed != 0 && speed < standardSpeed/2 {
+		why := blockedBy(speedFlag.rule, "the server is too slow for a long experiment")
+		if c.profile.wholeSeconds {
+			why = blockedBy(turnCost.rule, "the server is too slow for a long experiment")
+		}
+		c.excuse(e, why)
+		return false
+	}
 	for _, needed := range e.needs {
 		if why, blocked := c.ledger.obstacle(needed); blocked {
 			c.excuse(e, why)
@@ -161,7 +174,12 @@ func (c *candidate) conduct(ctx context.Context, e *experiment) error {
 	var last *trial
 	for n := range most {
 		t := c.newTrial(e, last)
-		if err := t.perform(ctx); err != nil {
+		t0 := time.Now()
+		err := t.perform(ctx)
+		if os.Getenv("DBG") != "" {
+			fmt.Fprintf(os.Stderr, "T %s %s %d start=%.1f run=%.1f f=%d alone=%v %d %s\n", c.Name, e.fullName(), n, t0.Sub(T0).Seconds(), min(time.Since(t.epoch), time.Since(t0)).Seconds(), t.setup.speed, t.alone, len(t.sightings), t.stopped.reason)
+		}
+		if err != nil {
 			return err
 		}
 		if last = t; !c.enter(t, n) {
@@ -182,9 +200,14 @@ func (c *candidate) enter(t *trial, n int) (again bool) {
 	unconfirmed := slices.ContainsFunc(c.ledger.sightings, func(s sighting) bool {
 		// A fault that two more trials did not show is given up.
 		fresh := s.trial == t.number || n < 2
-		return s.experiment == t.experiment && fresh && !c.ledger.confirmed(s) && !(t.experiment.long && c.ledger.fails(s.rule))
+		return c.judges(s.rule) && s.experiment == t.experiment && fresh && !c.ledger.confirmed(s) && !(t.experiment.long && c.ledger.fails(s.rule))
 	})
 	return c.notGraded == nil && (unconfirmed || t.again != noRepeat)
+}
+
+// judges reports whether the report has a rule. Only a named year has those about the process.
+func (c *candidate) judges(rule string) bool {
+	return c.Subject != 0 || rule != ruleSleeps && rule != ruleOneThread
 }
 
 // noteIdle keeps what the program uses while it has nothing to do.

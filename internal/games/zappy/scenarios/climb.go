@@ -11,53 +11,86 @@ import (
 func summitExperiments() []experiment {
 	return []experiment{{
 		cases: of(tableEnough, tableNeeded, fiveDoNot), needs: of(stepsAhead, startsAlone, risesAlone), after: knowsRituals,
-		setup: setup{slots: wire.Winners}, owned: true, long: true, run: trySummit,
+		setup: setup{slots: mostClimbers}, owned: true, long: true, run: trySummit,
 	}}
 }
 
 func climbExperiments() []experiment {
 	return []experiment{{
-		cases: of(sixWin), needs: of(stepsAhead, startsAlone, risesAlone), after: knowsRituals, setup: setup{slots: wire.Winners}, long: true, run: tryClimb,
+		cases: of(sixWin), needs: of(stepsAhead, startsAlone, risesAlone), after: knowsRituals, setup: setup{slots: mostClimbers}, long: true, run: tryClimb,
 	}}
 }
 
-// A climb takes six players from level 1 to level 8, all together on one tile.
+// A climb is some players who rise together on one tile.
 type climb struct {
 	*trial
 	players []*player
 	at      wire.Point
-	testing bool // It also tries what each ritual needs.
+	testing bool  // It also tries what each ritual needs.
+	last    *rite // Its ritual, once that has begun.
 }
 
-func (t *trial) newClimb(teams ...int) *climb {
-	c := &climb{trial: t, players: t.gather(teams...), at: t.middle()}
-	t.needGUI(c.players...)
+// mostClimbers is how many players it takes to bring six to the top, if each ritual raises only those that it needs.
+const mostClimbers = 8
+
+// ascend takes a player of each of these six teams from level 1 to level 8, and returns
+// the last ritual. The server may end when that one does.
+func (t *trial) ascend(testing bool, teams ...int) (last *rite) {
+	if t.known.exactGroups {
+		teams = append(teams, 1, 1)
+	}
+	players := t.gather(teams...)
+	t.needGUI(players...)
 	if !t.canAskTiles() {
 		t.avoid(lookEach)
 	}
-	return c
+	for level := 1; level < wire.MaxLevel; level++ {
+		size := wire.Winners
+		if t.known.exactGroups {
+			size = recipe(level).Players
+		}
+		players = players[:len(players)/size*size]
+		var groups []*climb
+		var leaders []*player
+		t.reserved = nil
+		for group := range slices.Chunk(players, size) {
+			n := len(groups)
+			at := t.size.Move(t.middle(), -2*(n%3), -2*(n/3))
+			groups, leaders = append(groups, &climb{t, group, at, testing && n == 0, nil}), append(leaders, group[0])
+			t.reserved = append(t.reserved, at)
+		}
+		t.climbTogether(level, groups, leaders)
+		last = groups[0].last
+	}
+	return last
 }
 
-// ascend runs the rituals, and returns the last. The server may end when that one does.
-func (c *climb) ascend() (r *rite) {
-	for level := 1; level < wire.MaxLevel; level++ {
-		c.nourish(c.players, 6)
-		before := c.prepare(c.at, recipe(level).Stones, c.players...)
-		if r = nil; c.testing {
-			r = c.tryTable(level)
-			before = c.players[0].here()
-		}
-		if level == wire.MaxLevel-1 {
-			c.read(func() { c.mayEnd = true })
-		}
-		if r == nil {
-			r = c.start(level, before)
-		}
-		if r.finish(); level < wire.MaxLevel-1 {
-			c.rise(level, r, before)
-		}
+// climbTogether has each group hold its ritual. All are in place before any begins, so that nobody passes through a ritual.
+func (t *trial) climbTogether(level int, groups []*climb, leaders []*player) {
+	meals := int32(6)
+	if groups[0].testing {
+		meals = 12 // The tests of the table take longer than the ritual.
 	}
-	return r
+	t.together(leaders, func(i int, _ *player) {
+		c := groups[i]
+		c.nourish(c.players, meals)
+		c.prepare(c.at, recipe(level).Stones, c.players...)
+	})
+	if groups[0].testing {
+		groups[0].last = groups[0].tryTable(level)
+	}
+	if level == wire.MaxLevel-1 {
+		t.read(func() { t.mayEnd = true })
+	}
+	t.together(leaders, func(i int, p *player) {
+		c, before := groups[i], p.here()
+		if c.last == nil {
+			c.last = c.start(level, before)
+		}
+		if c.last.finish(); level < wire.MaxLevel-1 {
+			c.rise(level, c.last, before)
+		}
+	})
 }
 
 func (c *climb) start(level int, before tile) *rite {
@@ -87,7 +120,11 @@ func (c *climb) rise(level int, r *rite, before tile) {
 			if p == r.caller && level > 1 {
 				c.fatal(risesPair, fault{what: "a member of a ritual that should succeed does not rise", expected: fmt.Sprintf(`"Current level: %d"`, level+1), found: told.quoted()}, before.line, r.sent, r.first, told)
 			}
-			c.giveUp(noRepeat, "A ritual raised only some of six players. A server may take no more members than it needs, but then the climb cannot go on.")
+			if len(c.players) == recipe(level).Players {
+				c.giveUp(repeatSame, "A ritual did not raise all its members.")
+			}
+			c.learn(func(p *profile) { p.exactGroups = true })
+			c.giveUp(repeatSame, "A ritual raised only some of six players, which the subject allows.")
 		}
 	}
 	if c.testing && !c.known.grows {
@@ -120,7 +157,8 @@ func (c *climb) tryTable(level int) *rite {
 		if rite := c.expectRefusal(f, tile.line); rite != nil {
 			return rite
 		}
-		c.furnish(c.players, need.Stones)
+		c.nourish(c.players, 6)
+		c.prepare(c.at, need.Stones, c.players...)
 	}
 	if !c.known.slowRefusal {
 		absent := c.players[need.Players-1:]
@@ -157,33 +195,30 @@ func (c *climb) expectRefusal(f fault, evidence ...line) *rite {
 }
 
 // crowned returns the seg that follows the last ritual, if there is one.
-func (c *climb) crowned(r *rite) event {
-	seg := c.gui.await(r.sent, patience/2, wire.Seg, nil)
-	ended := false
-	c.read(func() { ended = c.ended })
+func (t *trial) crowned(r *rite) event {
+	seg := t.gui.await(r.sent, patience/2, wire.Seg, nil)
+	ended := !seg.exists() && t.until(grace, func() bool { return t.ended })
 	// A server that ends with the game may not send the players their last line.
 	if !seg.exists() && !ended && !r.rose() {
-		c.giveUp(repeatSame, "The last ritual did not succeed.")
+		t.giveUp(repeatSame, "The last ritual did not succeed.")
 	}
 	return seg
 }
 
 func trySummit(t *trial) {
-	c := t.newClimb(0, 0, 0, 0, 0, 1)
-	c.testing = !t.faulty(staysRefused) && !t.faulty(lacksStone)
-	if !c.testing {
+	testing := !t.faulty(staysRefused) && !t.faulty(lacksStone)
+	if !testing {
 		t.relies(tableNeeded, staysRefused, lacksStone)
 	}
-	r := c.ascend()
+	r := t.ascend(testing, 0, 0, 0, 0, 0, 1)
 	t.conclude(tableEnough, tableNeeded)
-	seg := c.crowned(r)
+	seg := t.crowned(r)
 	t.judge(fiveDoNot, !seg.exists(), fault{what: "a team wins with five players at level 8", expected: "no seg", found: seg.quoted()}, r.sent, r.result, seg.line)
 }
 
 func tryClimb(t *trial) {
-	c := t.newClimb(slices.Repeat([]int{0}, wire.Winners)...)
-	r := c.ascend()
-	seg := c.crowned(r)
+	r := t.ascend(false, slices.Repeat([]int{0}, wire.Winners)...)
+	seg := t.crowned(r)
 	f := fault{what: "six players of one team reach level 8, and GUIs are not told that it wins", expected: strconv.Quote("seg " + t.team(0)), found: seg.quoted()}
 	t.judge(sixWin, seg.rest == t.team(0), f, r.sent, r.first, r.result, seg.line)
 }

@@ -23,6 +23,7 @@ const busyMachine = "The server was late, but the machine was busy, so that prov
 type timing struct {
 	tries []answer
 	lost  []time.Duration // To load, during each try.
+	ruler *ruler // It is set for a server whose clock waits for a processor.
 }
 
 // time runs a command, and adds it to the tries.
@@ -51,6 +52,16 @@ func (m *timing) median() answer {
 	return sorted[len(sorted)/2]
 }
 
+// ownUnits returns how long the usual try took by the ruler.
+func (m *timing) ownUnits() float64 {
+	var units []float64
+	for _, a := range m.tries {
+		units = append(units, m.ruler.units(a.sent.at, a.at))
+	}
+	slices.Sort(units)
+	return units[len(units)/2]
+}
+
 // shortest and longest return the bounds on a cost, in units. A server on a global tick may be off by one.
 func shortest(cost int) float64 { return float64(cost) - 1.3 }
 func longest(cost int) float64  { return float64(cost)*1.1 + 1.5 }
@@ -74,6 +85,8 @@ func (t *trial) judgeCost(c ruleCase, name string, cost int, m *timing, steady b
 	case took < shortest(cost):
 		t.postpone(c, repeatSlower, name+" was early in some tries, and not in others.")
 	case took <= longest(cost):
+		t.hold(c)
+	case !steady && m.ruler != nil && m.ownUnits() <= longest(cost) && m.ownUnits() > 0.6*float64(cost)-1:
 		t.hold(c)
 	case steady && took > longest(cost)+2:
 		f.detail = "while another player's Right was on time"
@@ -101,6 +114,25 @@ func (t *trial) late(c ruleCase, f fault, excess, lost time.Duration, evidence .
 
 // hasSpareCore reports whether it is worth stopping the other tests: once for each server.
 func (t *trial) hasSpareCore() bool { return !t.triedAlone.Swap(true) }
+
+// outlast is [trial.pass] for a long time. If the server's clock may stand still, a new player counts
+// the time by its turns, because a safe guess would let the other players starve.
+func (t *trial) outlast(units int) {
+	if t.known.keepsClock || t.shared() || t.known.guiLast && t.gui != nil || t.faulty(replyCase(wire.Right)) {
+		t.pass(units)
+		return
+	}
+	start := t.now()
+	counter, in := t.knock(t.team(1))
+	if !in {
+		t.pass(units)
+		return
+	}
+	for range units/wire.Right.Cost() + 1 {
+		counter.do("Right")
+	}
+	t.sleep(t.units(units) - (t.now() - start))
+}
 
 // A ruler is a player who turns without pause. Its turns count the server's own time.
 type ruler struct {
@@ -180,7 +212,7 @@ func (t *trial) judgeSpan(c ruleCase, name string, want int, slack float64, s sp
 		t.fail(c, f, evidence...)
 	case s.own >= low && (s.wall <= high || s.own >= 0.75*s.wall || math.Abs(s.own-float64(want)) <= slack):
 		t.hold(c)
-	case t.repeated && math.Abs(s.wall-float64(want)) <= slack && s.own > 0.85*s.wall:
+	case t.repeated && s.wall <= high && s.own > 0.75*s.wall:
 		t.hold(c)
 	case t.known.turnUnits == 0:
 		if t.relies(c, turnCost) {

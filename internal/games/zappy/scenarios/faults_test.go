@@ -39,7 +39,6 @@ const (
 var faults = []fault{
 	{"ignores-height", "cli-flags", "flags", "rules/world.go", atSettings, "settings.Height = settings.Width"},
 	{"ignores-slots", "cli-flags", "flags", "rules/world.go", atSettings, "settings.Slots = 6"},
-	{"never-listens", "cli-flags", "handshake", "rules/settings.go", "\t\treturn json.Marshal(s)", "hang()"},
 	{"crash-when-a-client-leaves", "stays-up", "disconnects", "rules/client.go", "\tswitch {\n\tcase c == nil:\n\tcase c.player != nil && len", "crash()"},
 	{"crash-when-a-member-leaves", "stays-up", "disconnects", "rules/player.go", atDeath, "if p.ritual != nil { crash() }"},
 	{"crash-on-a-long-line", "stays-up", "garbage", "rules/queue.go", atQueueCheck, "if len(line) > 4096 { crash() }"},
@@ -66,11 +65,16 @@ var faults = []fault{
 		"queue-without-limit", "queue-limit", "queue", "rules/queue.go", "\tcmd, text := wire.ParseCommand(line)",
 		"if p.queued == wire.QueueLimit { overflow[p] = append(overflow[p], string(line)); return }",
 	},
+	{"joins-stall-once-a-gui-is-on", "join-reply", "handshake", "rules/client.go", "\tvar refusal view.Reason", "if w.watched() { return }"},
 	{"answers-twice", "reply-format", "timing", "rules/actions.go", "\tw.report(view.Turn, p,", "w.ok(p)"},
 	{"says-OK", "reply-format", "timing", "rules/actions.go", "\t\tw.ok(p)\n\tdefault:", `w.out.Send(p.conn, "OK\n"); return view.NoReason`},
 	{"look-is-free", "command-cost", "timing", "rules/queue.go", atRun, "if o.Verb == wire.Look { o.left = wire.Unit }"},
 	{"slow-fork", "command-cost", "timing", "rules/queue.go", atRun, "if o.Verb == wire.Fork { o.left *= 2 }"},
 	{"short-ritual", "command-cost", "rituals", "rules/ritual.go", "\tw.timers.set(&r.end,", "length /= 2"},
+	{
+		// A server that mostly sleeps uses little processor time, so such a clock runs far too slowly.
+		"clock-counts-processor-time", "command-cost", "timing", "rules/queue.go", atRun, "o.left *= game.Time(idleFactor())",
+	},
 	{"nonsense-is-ok", "unknown-command", "bad-commands", "rules/actions.go", atRefusal, "if o.Verb == wire.NoVerb { w.ok(p); return }"},
 	{"nonsense-is-ignored", "unknown-command", "bad-commands", "rules/actions.go", atRefusal, "if o.Verb == wire.NoVerb { return }"},
 	{"two-commands-in-one-packet", "line-framing", "framing", "game.go", atWire, "return onePerRead{}, nil"},
@@ -137,7 +141,7 @@ var faults = []fault{
 	{"ppo-with-hash-is-refused", "gui-answers", "gui-requests", "rules/gui.go", atRequest, `if slices.Contains(line, '#') { w.out.Send(conn, "sbp\n"); return }`},
 	{"bct-swaps-x-and-y", "gui-answers", "gui-requests", "rules/gui.go", "\t\treturn w.bct(b, request.At)", "request.At = w.size.Move(wire.Point{}, request.At.Y, request.At.X)"},
 	{"sst-sets-f-to-0", "gui-answers", "speed", "rules/gui.go", "\t\tw.setFrequency(request.Number, conn)", `w.frequency = 0; w.tellGUIs("sst 0\n"); return`},
-	{"sst-changes-nothing", "command-cost", "speed", "rules/gui.go", "\t\tw.setFrequency(request.Number, conn)", `claimed = request.Number; w.out.End(notice(w.out.Begin(conn), "sst ", claimed)); return`},
+	{"sst-changes-nothing", "gui-answers", "speed", "rules/gui.go", "\t\tw.setFrequency(request.Number, conn)", `claimed = request.Number; w.out.End(notice(w.out.Begin(conn), "sst ", claimed)); return`},
 	{"takes-are-not-announced", "gui-events", "late-gui", "rules/actions.go", atHandled, "w.ok(p); return"},
 	{"only-one-gui-hears", "gui-events", "late-gui", "rules/gui.go", "\tfor _, gui := range w.guis[1:] {", "return"},
 }
@@ -151,13 +155,31 @@ var accomplices = []fault{
 	{name: "sst-changes-nothing", file: "rules/gui.go", anchor: "\t\treturn wire.AppendFrequencyLine(b, wire.Sgt, w.frequency)", code: `if claimed > 0 { return notice(b, "sgt ", claimed) }`},
 }
 
+// plantedSource turns on the faults that the program's name lists, with "+" between them.
+const plantedSource = `
+var planted = map[string]bool{}
+
+func init() { for _, name := range strings.Split(filepath.Base(os.Args[0]), "+") { planted[name] = true } }
+`
+
 // toolboxes are the files that the faults' code relies on.
 var toolboxes = map[string]string{
 	"rules/planted.go": `package rules
 
-import ("os"; "path/filepath"; "syscall"; "time")
+import ("os"; "strings"; "path/filepath"; "syscall"; "time")
 
-var program, overflow, claimed = filepath.Base(os.Args[0]), map[*player][]string{}, 0
+` + plantedSource + `
+
+var overflow, claimed = map[*player][]string{}, 0
+
+var started = time.Now()
+
+// idleFactor returns how much faster the real clock has run than the processor time of this process, from 4 to 12.
+func idleFactor() int64 {
+	var used syscall.Rusage
+	syscall.Getrusage(syscall.RUSAGE_SELF, &used)
+	return min(12, max(4, int64(time.Since(started))/(1+used.Utime.Nano())))
+}
 
 func hang() { time.Sleep(time.Hour) }
 
@@ -165,15 +187,14 @@ func crash() { os.Stderr.WriteString("<b>oops</b>\n"); syscall.Kill(os.Getpid(),
 `,
 	"wire/planted.go": `package wire
 
-import ("os"; "path/filepath")
+import ("os"; "strings"; "path/filepath")
 
-var program = filepath.Base(os.Args[0])
-`,
+` + plantedSource,
 	"planted.go": `package zappy
 
-import ("bytes"; "os"; "path/filepath"; "example.com/rewind/game")
+import ("bytes"; "os"; "strings"; "path/filepath"; "example.com/rewind/game")
 
-var program = filepath.Base(os.Args[0])
+` + plantedSource + `
 
 type onePerRead struct{ game.Lines }
 

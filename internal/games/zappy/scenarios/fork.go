@@ -21,6 +21,7 @@ const hatchUnits = 600
 
 func tryFork(t *trial) {
 	p := t.join(0)
+	t.doomed(p) // It may starve while we wait for its egg.
 	for range 2 {
 		a := p.do("Fork")
 		if a.ko() {
@@ -29,7 +30,7 @@ func tryFork(t *trial) {
 		t.pass(2)
 		child, in := t.knock(p.team)
 		if !in {
-			t.pass(hatchUnits + 20)
+			t.outlast(hatchUnits + 20)
 			if child, in = t.knock(p.team); in {
 				t.learn(func(p *profile) { p.slowEggs = true })
 				t.remark("An egg can be used only about 600 time units after its Fork, as in older subjects.")

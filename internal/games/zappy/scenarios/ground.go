@@ -102,9 +102,9 @@ type refill struct {
 }
 
 // nextRefill surveys the map until some tile has gained an item, for at most so many of the ruler's units.
-func (t *trial) nextRefill(r *ruler, units float64) (refill, bool) {
+func (t *trial) nextRefill(r *ruler, before chart, units float64) (refill, bool) {
 	start := t.now()
-	for before, from := t.census(), start; r.units(start, t.now()) < units; {
+	for from := before[wire.Point{}].at; r.units(start, t.now()) < units; {
 		t.sleep(t.units(1))
 		asked := t.now()
 		after := t.census()
@@ -127,10 +127,13 @@ func tryRefills(t *trial) {
 	r := t.newRuler(players[takers])
 	var refills []refill
 	for _, p := range players[:takers] {
+		before := t.census()
 		sent := p.send("Take food")
-		next, came := t.nextRefill(r, 4*wire.RefillUnits)
+		next, came := t.nextRefill(r, before, 4*wire.RefillUnits)
 		if take := p.await(sent); !came && !take.ok() {
 			t.giveUp(repeatSame, "A player could not take the food that the experiment needs.")
+		} else if !came && t.census().totals()[wire.Food] >= before.totals()[wire.Food] {
+			t.giveUp(repeatSlower, "Food came back to the tile that it was taken from, too soon to be timed.")
 		} else if !came {
 			t.fatal(refilling, fault{what: "food that was taken does not come back", expected: "a refill within 20 time units", found: "none in 80"}, sent, take.line)
 		}

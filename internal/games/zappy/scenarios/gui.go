@@ -134,8 +134,24 @@ func (t *trial) poseIn(e event) pose {
 	return pose{e.point(1), wire.Facing(max(0, min(9, e.number(3)+t.known.facingShift)))} //nolint:gosec // It is from 0 to 9.
 }
 
+const guiTags = `(msz|bct|tna|pnw|ppo|plv|pin|pex|pic|pie|pfk|pdr|pgt|pdi|enw|ebo|edi|sgt|sst|seg|pbc)`
+
 // gluedLine finds the start of a second line in one that has lost its newline.
-var gluedLine = regexp.MustCompile(`[0-9 ](msz|bct|tna|pnw|ppo|plv|pin|pex|pic|pie|pfk|pdr|pgt|pdi|enw|ebo|edi|sgt|sst|seg|pbc) #?[0-9]`)
+var gluedLine = regexp.MustCompile(`[0-9 ]` + guiTags + ` #?[0-9]`)
+
+// numberFor returns a number for a word that stands in place of a player's or an egg's number,
+// such as a UUID. It returns false if the line has no such number at that index. The lock must be held.
+func (t *trial) numberFor(tag wire.Tag, field int, word string) (int, bool) {
+	const first, shortest = 1_000_000, 8
+	shape := strings.Fields(strings.Replace(shapes[tag], "...", strings.Repeat("#n ", wire.Winners), 1))
+	if field+1 >= len(shape) || shape[field+1][0] != '#' || len(word) < shortest {
+		return 0, false
+	}
+	if !slices.Contains(t.names, word) {
+		t.names = append(t.names, word)
+	}
+	return first + slices.Index(t.names, word), true
+}
 
 // sort reads a line, and judges its form.
 func (g *gui) sort(l line) {
@@ -152,9 +168,13 @@ func (g *gui) sort(l line) {
 	}
 	e := event{line: l, tag: parsed.Tag, rest: string(parsed.Text), exact: parsed.Exact()}
 	words := strings.Fields(l.text)
-	for _, word := range words[min(1, len(words)):] {
+	for i, word := range words[min(1, len(words)):] {
 		n, err := strconv.Atoi(strings.TrimPrefix(word, "#"))
-		if err != nil {
+		ok := err == nil
+		if !ok {
+			n, ok = g.t.numberFor(e.tag, i, word)
+		}
+		if !ok {
 			break
 		}
 		e.numbers = append(e.numbers, n)
@@ -177,7 +197,9 @@ func (g *gui) judgeForm(e event, parsed *wire.GUILine) {
 	t := g.t
 	// A count below zero may be written as a huge number. That is a fault of whatever lowered it.
 	wrapped := e.tag == wire.Bct && len(e.numbers) == 2+int(wire.Resources) && len(strings.Fields(e.text)) == 1+len(e.numbers)
-	if e.tag != wire.NoTag && !e.exact && !wrapped {
+	// Likewise, a facing beyond 4 is a fault of the turn that led to it.
+	overturned := e.tag == wire.Ppo && len(e.numbers) == 4 && len(strings.Fields(e.text)) == 5 && e.number(3) > len(facings)
+	if e.tag != wire.NoTag && !e.exact && !wrapped && !overturned {
 		t.failLocked(formOf(e.tag), fault{what: e.tag.String() + " does not have the fields of its kind", expected: strconv.Quote(shapes[e.tag]), found: e.quoted()}, e.line)
 	}
 	// The parent of a starting egg is no player, and the subject does not say how to write that.

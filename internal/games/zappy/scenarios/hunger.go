@@ -15,14 +15,14 @@ const (
 func hungerExperiments() []experiment {
 	timed := setup{speed: 2 * calmSpeed}
 	return []experiment{
-		{name: "meals", cases: of(mealTime), needs: and(canPlay, inventoryForm), after: and(knowsPlayers, turnCost, othersGoOn), setup: timed, run: tryMeals},
+		{name: "meals", cases: of(mealTime), needs: and(canPlay, inventoryForm), after: and(knowsPlayers, turnCost, othersGoOn), setup: timed, long: true, run: tryMeals},
 		{cases: of(lifeLength, extraFood, toldDead, toldPdi), needs: canPlay, after: and(knowsGUI, turnCost, othersGoOn), setup: timed, long: true, run: tryStarving},
 		{name: "body", cases: of(tellsDeath, lookNoDead), needs: canPlay, after: and(knowsItems, lookPlayers), run: tryDeadBody},
 	}
 }
 
 func tryMeals(t *trial) {
-	const meals = 2
+	const meals, slack = 5, 3
 	p, r := t.join(0), t.newRuler(t.join(1))
 	type bite struct {
 		earliest time.Duration
@@ -42,14 +42,14 @@ func tryMeals(t *trial) {
 			if eaten := stock[wire.Food] - now[wire.Food]; eaten > 1 && t.inUnits(a.at-last.sent.at) < meal/2 {
 				t.fatal(mealTime, fault{what: "a meal uses up more than one food", expected: "1", found: fmt.Sprint(eaten)}, last.line, a.line)
 			}
-		} else if r.units(start, t.now()) > (meals+3)*meal {
-			t.fatal(mealTime, fault{what: "the time between two meals is too long", expected: "a meal every 126 time units", found: fmt.Sprintf("%d in %d", len(bites), (meals+3)*meal)}, p.named, a.sent, a.line)
+		} else if due := 3 * meal * (len(bites) + 1) / 2; r.units(start, t.now()) > float64(meal+due) {
+			t.fatal(mealTime, fault{what: "the time between two meals is too long", expected: "a meal every 126 time units", found: fmt.Sprintf("%d in %d", len(bites), meal+due)}, p.named, a.sent, a.line)
 		}
 		stock, last = now, a
 	}
 	r.catchUp()
 	first, final := bites[0], bites[meals]
-	t.judgeSpan(mealTime, "the time between two meals", meal, 8, span{t.inUnits(final.at-first.earliest) / meals, r.units(first.at, final.earliest) / meals}, first.line, final.line)
+	t.judgeSpan(mealTime, "the time between two meals", meal, slack, span{t.inUnits(final.at-first.earliest) / meals, r.units(first.at, final.earliest) / meals}, first.line, final.line)
 }
 
 // end returns the first sign of a player's death: "dead", a hang-up, or its pdi. The lock must be held.
@@ -84,6 +84,12 @@ func tryStarving(t *trial) {
 	t.doomed(players...)
 	r := t.newRuler(players[2])
 	set := lesser.do("Set food")
+	dropped := 1
+	if t.sound(inventoryForm) {
+		all, _ := whole.inventory()
+		left, _ := lesser.inventory()
+		dropped = int(all[wire.Food] - left[wire.Food])
+	}
 	var ends [2]line
 	for relieved := false; !ends[0].exists() || !ends[1].exists(); {
 		t.until(t.units(meal/4), func() bool {
@@ -93,12 +99,12 @@ func tryStarving(t *trial) {
 		// The ruler would starve too, so a younger player takes over.
 		if passed := r.units(0, t.now()); passed > longest {
 			t.fatal(lifeLength, fault{what: "a player that eats nothing does not die", expected: "death after 1260 time units", found: fmt.Sprintf("none after %d", longest)}, whole.named, t.lastLine())
-		} else if !relieved && (passed > relay || t.inUnits(t.now()) > relay) && !t.known.guiLast {
+		} else if !relieved && (passed > relay || t.inUnits(t.now()) > relay*t.known.stretch) && !t.known.guiLast {
 			relieved = true
 			next := t.join(1)
 			t.doomed(next)
 			r.handOver(next)
-		} else if t.inUnits(t.now()) > 4*longest {
+		} else if t.inUnits(t.now()) > 4*longest*t.known.stretch {
 			t.giveUp(repeatSlower, "The server's clock could not be followed for a whole life.")
 		}
 	}
@@ -112,6 +118,8 @@ func tryStarving(t *trial) {
 	switch f := (fault{what: "one food is not worth one meal", expected: "a life that is a tenth shorter", found: fmt.Sprintf("%.0f%% shorter", 100*shorter), chance: true}); {
 	case !set.ok():
 		t.skip(extraFood, blockedBy(setLays.rule, "Set food is refused"))
+	case dropped > 2 && dropped < meal/2:
+		t.skip(extraFood, blockedBy(setRemoves.rule, "Set food takes several from the inventory"))
 	case shorter > 0.04 && shorter < 0.17:
 		t.hold(extraFood)
 	case lived.own < 0.8*lived.wall:

@@ -111,6 +111,7 @@ func (t *trial) launch() string {
 		}
 		return fmt.Sprintf("it was not listening on that port after %v", grade.StartupTime)
 	}
+	t.yield() // It may have started threads.
 	t.record(grade.Loopback(port), first, flags)
 	program := t.program
 	t.readers.Go(func() {
@@ -138,6 +139,23 @@ func (t *trial) start(args []string) {
 	}
 	t.must(err)
 	t.program, t.gauge = program, program.Gauge
+	t.yield()
+}
+
+// stallStretch is the stretch of a server that never sleeps, and whose clock stands still while it has no
+// processor. Its deadlines wait until it has run for one part in as many, so it gets the time that it needs.
+const stallStretch = 4
+
+// yield keeps a server that never sleeps from delaying the other tests.
+func (t *trial) yield() {
+	const parts = 32 // Even so little is thousands of turns of its loop.
+	switch {
+	case !t.known.spins || t.alone:
+	case t.known.keepsClock:
+		t.program.Yield(parts)
+	default:
+		t.program.Yield(stallStretch)
+	}
 }
 
 // inquest asks whether the server has come through the trial. If not, that is a fault

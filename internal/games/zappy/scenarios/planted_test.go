@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,7 +29,7 @@ var suite = zappy.Game{}.GradingSuite()
 func soak() bool { return os.Getenv("REWIND_SOAK") != "" }
 
 // plant builds zappy_server with an overlay that holds every fault, and returns its
-// path. A fault is active only in a program that is started under the fault's name.
+// path. A fault is active only in a program whose name lists it.
 func plant(t *testing.T) string {
 	t.Helper()
 	root, dir := testkit.Root(t), t.TempDir()
@@ -45,7 +46,7 @@ func plant(t *testing.T) string {
 		if texts[f.file] == "" {
 			texts[f.file] = string(original)
 		}
-		texts[f.file] = strings.Replace(texts[f.file], f.anchor, fmt.Sprintf("if program == %q { %s }\n%s", f.name, f.code, f.anchor), 1)
+		texts[f.file] = strings.Replace(texts[f.file], f.anchor, fmt.Sprintf("if planted[%q] { %s }\n%s", f.name, f.code, f.anchor), 1)
 	}
 	replace := map[string]string{}
 	for name, text := range texts {
@@ -123,7 +124,7 @@ func TestPlantedFaultsSoak(t *testing.T) {
 		if soak() || slices.Contains(quick, f.name) {
 			t.Run(f.name, func(t *testing.T) {
 				t.Parallel()
-				tryFault(t, program, f)
+				tryFaults(t, program, f)
 			})
 		}
 	}
@@ -174,19 +175,55 @@ func serve(t *testing.T, program string) string {
 }
 
 // documentedDifferences are those that docs/grading.md lists for our own server.
-var documentedDifferences = []string{"cli-errors", "line-cr", "refill-silent", "ritual-notice-all"}
+var documentedDifferences = []string{"cli-errors", "refill-silent"}
 
-func tryFault(t *testing.T, program string, f fault) {
+// TestPlantedSetsSoak plants two to five faults of different rules at once.
+func TestPlantedSetsSoak(t *testing.T) {
+	program, sets := plant(t), uint64(1)
+	if soak() {
+		sets = 24
+	}
+	for seed := range sets {
+		dice := rand.New(rand.NewPCG(seed, 14))
+		var set []fault
+		for size := 2 + int(seed%4); len(set) < size; {
+			f := faults[dice.IntN(len(faults))]
+			if !slices.Contains(ruinous, f.name) && (soak() || slices.Contains(quick, f.name)) &&
+				!slices.ContainsFunc(set, func(other fault) bool { return other.rule == f.rule }) {
+				set = append(set, f)
+			}
+		}
+		t.Run(fmt.Sprint("seed-", seed), func(t *testing.T) {
+			t.Parallel()
+			tryFaults(t, program, set...)
+		})
+	}
+}
+
+// ruinous are the faults after which little else of a server can be seen.
+var ruinous = []string{"hang-once-a-gui-has-joined", "clock-counts-processor-time"}
+
+// tryFaults grades a server that has these faults. Each must be named, unless its rule
+// says that another of them was in the way, and no other rule may fail.
+func tryFaults(t *testing.T, program string, set ...fault) {
 	t.Helper()
-	faulty := filepath.Join(t.TempDir(), f.name)
-	if err := os.Symlink(program, faulty); err != nil {
+	var names, scenarios, rules []string
+	for _, f := range set {
+		names, scenarios, rules = append(names, f.name), append(scenarios, f.scenario), append(rules, f.rule)
+	}
+	faulty := filepath.Join(t.TempDir(), strings.Join(names, "+"))
+	if err := os.Link(program, faulty); err != nil {
 		t.Fatal(err)
 	}
-	result := run(t, grade.Target{Name: "faulty", Program: faulty}, f.scenario)
-	failed := broken(result, inspect.Fail)
-	if _, differs := broken(result, inspect.Differs)[f.rule]; failed[f.rule] == "" && !differs {
-		t.Errorf("%s is not named; the failures are %q", f.rule, failed)
-	} else if delete(failed, f.rule); len(failed) > 0 {
-		t.Errorf("%s is named, but so are %q", f.rule, failed)
+	for _, r := range run(t, grade.Target{Name: "faulty", Program: faulty}, scenarios...).Rules {
+		switch planted := slices.Contains(rules, r.ID); {
+		case !planted && r.Verdict == inspect.Fail:
+			t.Errorf("with %q, %s fails too: %s", names, r.ID, r.Findings[0].Text)
+		case !planted || len(r.Findings) > 0:
+		case r.Verdict == inspect.Untested && r.BlockedBy != r.ID && slices.Contains(rules, r.BlockedBy):
+			t.Logf("with %q, %s is hidden by %s", names, r.ID, r.BlockedBy)
+		default:
+			t.Errorf("with %q, %s is %s. %s", names, r.ID, r.Verdict, r.Reason)
+		}
 	}
 }

@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -51,12 +52,15 @@ func (a answer) ko() bool { return a.Kind == wire.ReplyKO }
 // took returns the time from the command to its answer. The true time cannot be longer.
 func (a answer) took() time.Duration { return a.at - a.sent.at }
 
-// parse reads a line to a player. It understands "OK" and "KO", which are charged elsewhere.
+// parse reads a line to a player. It understands wrong capital letters, which are charged elsewhere.
 func parse(l line) wire.Reply {
-	if strings.EqualFold(l.text, "ok") || strings.EqualFold(l.text, "ko") {
-		return wire.ParseReply([]byte(strings.ToLower(l.text)))
+	text := l.text
+	for _, start := range []string{"ok", "ko", wire.Underway, "Current level"} {
+		if len(text) >= len(start) && strings.EqualFold(text[:len(start)], start) {
+			text = start + text[len(start):]
+		}
 	}
-	return wire.ParseReply([]byte(l.text))
+	return wire.ParseReply([]byte(text))
 }
 
 // knock names a team on a new connection, and reports whether the server let it in.
@@ -96,6 +100,11 @@ func (p *player) admittedWithin(wait time.Duration) bool {
 	return true
 }
 
+var guiLine = regexp.MustCompile(`^` + guiTags + ` #?[0-9]`)
+
+// noticeCases are the cases that the spelling of a ritual's notices counts against.
+var noticeCases = map[wire.ReplyKind]ruleCase{wire.ReplyUnderway: noticeAlone, wire.ReplyLevel: toldPie}
+
 // sort puts a line with the notices of its kind, or with the answers.
 func (p *player) sort(l line) {
 	switch reply := parse(l); {
@@ -107,9 +116,18 @@ func (p *player) sort(l line) {
 		if p.death = l; !p.mortal {
 			p.t.stopLocked(excuse{reason: "A player starved before the experiment was over."}, repeatSlower)
 		}
+	case reply.Kind == wire.ReplyOther && guiLine.MatchString(l.text):
+		p.t.failLocked(cleanLines, fault{what: "a player is sent a line that is meant for GUIs", detail: l.quoted()}, l)
+		if glued := l.text[len(l.text)-2:]; glued == "ok" || glued == "ko" {
+			l.text = glued
+			p.sort(l)
+		}
 	case strings.TrimSpace(l.text) == "":
 		p.t.failLocked(cleanLines, fault{what: "a player is sent an empty line"}, l)
 	default:
+		if c, notice := noticeCases[reply.Kind]; notice && wire.ParseReply([]byte(l.text)).Kind != reply.Kind {
+			p.t.failLocked(c, fault{what: "a ritual's notice has other capital letters than in the subject", detail: l.quoted()}, l)
+		}
 		if p.lines = append(p.lines, l); reply.Kind == wire.ReplyLevel {
 			p.level = reply.N
 		}

@@ -12,14 +12,16 @@ import (
 // A profile is what the experiments so far have learned about how to start a server,
 // speak to it and read its lines. Each trial works with a copy.
 type profile struct {
-	env        []string // Added to the program's environment.
-	fastest    int      // The highest f at which experiments run.
-	fixedSpeed int      // If not 0, the server runs at this f whatever we ask for.
-	refusesF   bool     // It does not start with -f.
-	spins      bool     // It keeps a processor busy while it waits.
-	silent     bool     // It does not speak first.
+	env          []string // Added to the program's environment.
+	fastest      int      // The highest f at which experiments run.
+	fixedSpeed   int      // If not 0, the server runs at this f whatever we ask for.
+	refusesF     bool     // It does not start with -f.
+	wholeSeconds bool     // Its clock counts whole seconds.
+	spins        bool     // It keeps a processor busy while it waits.
+	keepsClock   bool     // Its clock goes on while it has no processor.
+	silent       bool     // It does not speak first.
 
-	turnTime  time.Duration // The shortest Right at the fastest f.
+	turnTime  time.Duration // The shortest Right at the fastest f. It is 0 if load may explain its length.
 	stretch   float64       // How many times longer than its cost that was, at least 1.
 	turnUnits float64       // The time from one Right to the next at a low f, in units; 0 if unknown.
 
@@ -41,6 +43,7 @@ type profile struct {
 	grows      bool // A refill adds items even when none is missing.
 
 	blind       bool   // The first tile of a Look is not the player's own.
+	exactGroups bool   // A ritual raises no more players than it needs.
 	slowEggs    bool   // An egg cannot be used at once.
 	slowRefusal bool   // A refused Incantation keeps the player busy, or has effects later.
 	success     string // The result in the pie of a ritual that succeeded.

@@ -38,7 +38,7 @@ func framingExperiments() []experiment {
 func (p *player) sendApart(gap time.Duration, texts ...string) (sent []line) {
 	for i, text := range texts {
 		if i > 0 {
-			p.t.until(gap, func() bool { return false })
+			p.t.sleep(gap)
 		}
 		sent = append(sent, p.send(text))
 	}
@@ -46,6 +46,13 @@ func (p *player) sendApart(gap time.Duration, texts ...string) (sent []line) {
 		p.t.giveUp(repeatSlower, "The machine was too busy, or the server too fast, to send several commands during one.")
 	}
 	return sent
+}
+
+// needApart ends the trial if lines that were sent so far apart may have been lost because they arrived together.
+func (t *trial) needApart(gap time.Duration) {
+	if !t.sound(mergedLines) && t.gauge.Jitter() > gap*3/4 {
+		t.giveUp(repeatSlower, "The machine was so busy that lines may have arrived together, which this server may lose.")
+	}
 }
 
 // answers reads up to n lines, and gives up on each after the time of the longest short command.
@@ -87,8 +94,12 @@ func (t *trial) tryQueue(c ruleCase, verbs ...wire.Verb) {
 		}
 		texts = append(texts, sample(verbs[i]))
 	}
-	sent := p.sendApart(t.units(3)/time.Duration(len(verbs)-1), texts...)
+	gap := t.units(4) / time.Duration(max(2, len(verbs)-1))
+	sent := p.sendApart(gap, texts...)
 	got := p.answers(len(verbs))
+	if !inOrder(verbs, got) {
+		t.needApart(gap)
+	}
 	f := fault{what: "commands that wait are lost, or answered out of order", expected: "the answers to " + strings.Join(texts, ", "), found: quoteAll(got)}
 	if n := len(got); n >= 2 && n < len(verbs) && inOrder(verbs[:n], got) {
 		// A queue that is merely too short answers the first commands in order.
@@ -126,6 +137,7 @@ func tryOneAtATime(t *trial) {
 func tryOthersGoOn(t *trial) {
 	t.avoid(replyCase(wire.Right))
 	slow, quick := t.join(0), t.join(1)
+	slow.do("Right") // Some servers answer the first command at once.
 	forked := slow.send("Fork")
 	t.pass(2)
 	turn := quick.do("Right")
@@ -182,8 +194,8 @@ func tryLimit(t *trial) {
 	}
 	sent := p.sendApart(gap, flood()...)
 	ran := p.countRun()
-	if len(ran) < wire.QueueLimit && !t.sound(mergedLines) && t.gauge.Jitter() > gap/2 {
-		t.giveUp(repeatSlower, "The machine was so busy that lines may have arrived together, which this server loses.")
+	if len(ran) < wire.QueueLimit {
+		t.needApart(gap)
 	}
 	t.judgeLimit(limitOfTen, sent, ran, "")
 }

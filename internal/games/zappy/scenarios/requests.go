@@ -249,7 +249,7 @@ func speedExperiments() []experiment {
 
 // askSst slows the server down, since a command that is early proves something on any machine.
 func askSst(t *trial, g *gui, p *player) bool {
-	to := t.setup.speed / 5
+	to := max(t.setup.speed/4, 1)
 	var e event
 	sent, refusal := g.request(fmt.Sprint("sst ", to), patience/2, func(sent line) bool {
 		if told := slices.Concat(g.after(sent, wire.Sst), g.after(sent, wire.Sgt)); len(told) > 0 {
@@ -269,12 +269,14 @@ func askSst(t *trial, g *gui, p *player) bool {
 		t.read(func() { t.mayStall = true })
 		return false
 	}
-	t.setup.speed = to
+	if t.setup.speed = to; !t.relies(asksSst, turnCost) {
+		return true
+	}
 	var m timing
 	for range 3 {
 		m.time(p, "Right")
 	}
-	if len(m.tries) > 0 && t.relies(asksSst, turnCost) {
+	if len(m.tries) > 0 {
 		turn := m.median()
 		f := fault{what: "sst does not change the speed", expected: "7 time units for Right", found: t.showTime(t.inUnits(turn.took()))}
 		t.judge(asksSst, t.inUnits(turn.took()) >= shortest(wire.Right.Cost()), f, sent, e.line, turn.sent, turn.line)

@@ -74,7 +74,7 @@ func (t *trial) bystander() *player {
 func (r *rite) settle() bool {
 	p, t := r.caller, r.caller.t
 	if t.known.slowRefusal {
-		t.pass(wire.RitualUnits + 10)
+		t.outlast(wire.RitualUnits + 10)
 	}
 	return slices.ContainsFunc(p.forget(), func(l line) bool { return parse(l).Kind == wire.ReplyLevel })
 }
@@ -111,9 +111,7 @@ func (t *trial) nourish(players []*player, meals int32) {
 
 // prepare brings players to a tile that has the stones.
 func (t *trial) prepare(at wire.Point, stones wire.Stock, players ...*player) tile {
-	if !slices.Contains(t.reserved, at) {
-		t.reserved = append(t.reserved, at)
-	}
+	t.reserve(at)
 	t.fetchTogether(players, stones)
 	t.meet(at, players...)
 	return t.furnish(players, stones)

@@ -168,12 +168,12 @@ func (t *trial) judgePic(c ruleCase, r *rite, level int, members ...*player) {
 	switch {
 	case !pic.exists():
 		f.what = "the start of a ritual is not announced"
+	case !pic.exact:
+		t.skip(c, blockedBy(formOfRituals.rule, "pic does not have the fields of its kind"))
 	case r.caller.canSteer() && pic.point(0) != at:
 		f.what = "pic names another tile than the ritual's"
 	case pic.number(2) != level && pic.number(2) != level+1:
 		f.what = "pic gives another level than the ritual's"
-	case !pic.exact:
-		t.skip(c, blockedBy(formOfRituals.rule, "pic does not have the fields of its kind"))
 	case !slices.Equal(slices.Compact(named), want):
 		f.what = "pic does not name just the members of the ritual"
 	}
@@ -210,7 +210,7 @@ func tryBareTile(t *trial) {
 	t.conclude(lacksStone)
 	prompt := t.inUnits(r.first.at-r.sent.at) < wire.RitualUnits/2
 	next := p.send("Inventory")
-	t.pass(wire.RitualUnits + 20)
+	t.outlast(wire.RitualUnits + 20)
 	lines := slices.Concat(p.forget(), p.fence(wire.Incantation))
 	list := slices.IndexFunc(lines, func(l line) bool { return parse(l).Kind == wire.ReplyInventory })
 	busy := list < 0 || t.inUnits(lines[list].at-next.at) > wire.RitualUnits/2
@@ -254,7 +254,7 @@ func tryLateStone(t *trial) {
 		helper.walk(p.at)
 	}
 	set := helper.do("Set linemate")
-	t.pass(wire.RitualUnits + 20)
+	t.outlast(wire.RitualUnits + 20)
 	lines := slices.Concat(set.extras, p.forget(), p.fence(wire.Incantation))
 	rose := slices.IndexFunc(lines, func(l line) bool { return parse(l).Kind == wire.ReplyLevel })
 	if t.hold(staysRefused); rose >= 0 {

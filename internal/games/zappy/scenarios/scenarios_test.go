@@ -33,13 +33,12 @@ func TestAProgramThatNeverServesIsAResult(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for i, want := range []string{"exit status 3.] [no can do]", "no program for this machine", "CRLF", "[red (3 times)]"} {
-		failed := broken(results[i], inspect.Fail)
-		if got := fmt.Sprint(results[i].Remarks, results[i].Output); !strings.Contains(got, want) || len(failed) != 1 || failed["cli-flags"] == "" {
-			t.Errorf("%s: failures %q, remarks %s", targets[i].Name, failed, got)
+	for i, want := range []string{"exit status 3. no can do", "no program for this machine", "CRLF", "[red (3 times)]"} {
+		if got := fmt.Sprint(results[i].NotGraded, results[i].Output); !strings.Contains(got, want) || results[i].Graded {
+			t.Errorf("%s: graded is %v, and the report says %s", targets[i].Name, results[i].Graded, got)
 		}
-		if slices.ContainsFunc(results[i].Rules, func(r inspect.Rule) bool { return r.Verdict == inspect.Pass }) {
-			t.Errorf("%s passes a rule", targets[i].Name)
+		if slices.ContainsFunc(results[i].Rules, func(r inspect.Rule) bool { return r.Verdict != inspect.Untested }) {
+			t.Errorf("%s has a verdict on a rule", targets[i].Name)
 		}
 	}
 }

@@ -15,8 +15,8 @@ func soundExperiments() []experiment {
 	return []experiment{
 		{name: "word", cases: of(oneWord), needs: canPlay, after: knowsPlayers, setup: calm, run: text(oneWord, "hello")},
 		{name: "words", cases: of(manyWords), needs: canPlay, after: of(oneWord), setup: calm, run: text(manyWords, "hello there, big world")},
-		{cases: of(soundNear), needs: steered, after: and(knowsMap, oneWord), run: tryNearSounds},
-		{name: "edges", cases: of(soundAcross), needs: and(steered, soundNear), setup: setup{width: 12, height: 10}, run: trySoundsAcross},
+		{cases: of(soundNear), needs: steered, after: and(knowsMap, oneWord), setup: setup{slots: 5}, run: tryNearSounds},
+		{name: "edges", cases: of(soundAcross), needs: and(steered, soundNear), setup: setup{width: 12, height: 10, slots: 5}, run: trySoundsAcross},
 	}
 }
 
@@ -25,7 +25,12 @@ func sameText(heard, sent string) bool { return strings.Trim(heard, `" `) == sen
 
 // shout broadcasts, and returns what each listener has heard once it has had the time.
 func (t *trial) shout(sender *player, text string, listeners []*player) (answer, [][]line) {
-	a := sender.do("Broadcast %s", text)
+	var a answer
+	if strings.Contains(text, " ") {
+		a = sender.try("Broadcast " + text) // A server that drops it has one fault, of its delivery.
+	} else {
+		a = sender.do("Broadcast %s", text)
+	}
 	heard := make([][]line, len(listeners))
 	for i, p := range listeners {
 		if !a.ko() {

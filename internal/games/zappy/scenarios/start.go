@@ -185,7 +185,7 @@ const refusalCode = 84
 
 func usageExperiments() []experiment {
 	return []experiment{
-		{cases: of(badFlags), owned: true, manual: true, run: tryBadFlags},
+		{cases: of(badFlags), after: of(sleeps), owned: true, manual: true, run: tryBadFlags},
 		{name: "interrupt", cases: of(interrupted), owned: true, setup: setup{speed: calmSpeed}, run: tryInterrupt},
 	}
 }

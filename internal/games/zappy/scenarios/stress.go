@@ -108,7 +108,7 @@ func tryDeserter(t *trial) {
 		t.giveUp(repeatSame, "The ritual did not begin.")
 	}
 	p.close()
-	t.pass(wire.RitualUnits + 20)
+	t.outlast(wire.RitualUnits + 20)
 	t.stillServes(healthy)
 }
 

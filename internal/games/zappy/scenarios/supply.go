@@ -326,6 +326,13 @@ func (t *trial) furnish(players []*player, stones wire.Stock) tile {
 	return tile{}
 }
 
+// reserve keeps players from gathering on a tile. It only reads if the tile is reserved already, so groups can call it at once.
+func (t *trial) reserve(at wire.Point) {
+	if !slices.Contains(t.reserved, at) {
+		t.reserved = append(t.reserved, at)
+	}
+}
+
 // restock sends players from their tile to gather stones. They come back if they can be steered.
 func (t *trial) restock(players []*player, stones wire.Stock) {
 	home := players[0].at
@@ -333,7 +340,7 @@ func (t *trial) restock(players []*player, stones wire.Stock) {
 		t.fetchTogether(players, stones)
 		return
 	}
-	t.reserved = append(t.reserved, home)
+	t.reserve(home)
 	t.fetchTogether(players, stones)
 	t.meet(home, players...)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"syscall"
 	"time"
 
 	"example.com/rewind/internal/games/zappy/wire"
@@ -33,7 +34,7 @@ func timingExperiments() []experiment {
 // a processor counts too, so a busy machine does not hide a loop.
 func tryIdling(t *trial) {
 	const watch, busy = 300 * time.Millisecond, 0.6
-	t.join(0)
+	p := t.join(0)
 	t.sleep(watch / 6)
 	start := time.Now()
 	ran, waited := t.gauge.Processor()
@@ -50,28 +51,65 @@ func tryIdling(t *trial) {
 	t.noteIdle(share, threads)
 	t.judge(sleeps, !spins, fault{what: "the server keeps a processor busy while it has nothing to do", expected: "that it sleeps", found: fmt.Sprintf("%.0f%% of a processor", 100*share)})
 	t.judge(oneThread, threads == 1, fault{what: "the server has several threads or processes", expected: "1", found: fmt.Sprint(threads)})
+	if t.conclude(sleeps, oneThread); !t.repeated {
+		t.pause(p)
+	}
+}
+
+// pause stops the server in the middle of a Fork, to learn whether its clock goes on meanwhile.
+func (t *trial) pause(p *player) {
+	cost := t.units(wire.Fork.Cost())
+	p.send("Right") // Some servers answer the first command at once.
+	p.take(t.allow(wire.Right.Cost()))
+	p.send("Fork")
+	t.sleep(cost / 4)
+	if t.program.Signal(syscall.SIGSTOP) != nil {
+		return
+	}
+	t.sleep(cost)
+	early := p.forget()
+	keeps := t.program.Signal(syscall.SIGCONT) == nil && len(early) == 0 && p.take(cost/16).kind == "server"
+	t.learn(func(p *profile) { p.keepsClock = keeps })
 }
 
 // tryPace learns the highest speed at which the server keeps up.
 func tryPace(t *trial) {
 	const tries, tolerable = 6, 1.6
 	p := t.join(0)
-	var best time.Duration
-	for range tries {
+	var best, lost time.Duration
+	for n := 0; n < tries && (n < 2 || best < patience/4); n++ {
+		before := t.gauge.Lost()
 		sent := p.send("Right")
 		l := p.take(patience)
 		if l.kind != "server" {
 			t.noTurnEnds(sent)
 			return
 		}
-		if took := l.at - sent.at; best == 0 || took < best {
-			best = took
+		// The first try may end early, on a clock that counts in large steps.
+		if took := l.at - sent.at; n < 2 || took < best {
+			best, lost = took, t.gauge.Lost()-before
 		}
 		p.take(0) // A second answer is charged elsewhere.
 	}
+	if (best-time.Second).Abs() < time.Second/25 && t.known.fixedSpeed == 0 && !t.shared() {
+		// A clock that counts whole seconds gives this at every f. At f = 10 its game is nearly in proportion.
+		t.learn(func(p *profile) { p.fixedSpeed, p.wholeSeconds, p.keepsClock, p.stretch = 10, true, true, 10.0/7 })
+		t.hold(keepsTime)
+		return
+	}
 	stretch := max(t.inUnits(best)/float64(wire.Right.Cost()), 1)
-	t.learn(func(p *profile) { p.turnTime, p.stretch = best, stretch })
-	if speed := t.setup.speed; stretch > tolerable && speed > standardSpeed && t.known.fixedSpeed == 0 {
+	// A lower f does not help a server whose clock waits for a processor.
+	stalls := t.known.spins && !t.known.keepsClock
+	starved := stalls && t.inUnits(best-lost) < tolerable*float64(wire.Right.Cost())
+	t.learn(func(p *profile) {
+		if p.turnTime, p.stretch = best, stretch; starved {
+			p.turnTime, p.stretch = 0, 1
+		}
+		if stalls {
+			p.stretch *= stallStretch
+		}
+	})
+	if speed := t.setup.speed; stretch > tolerable && !starved && speed > standardSpeed && t.known.fixedSpeed == 0 {
 		t.learn(func(p *profile) { p.fastest = slower(speed) })
 		t.postpone(keepsTime, repeatSlower, "The server does not keep up with its f.")
 		return
@@ -104,8 +142,17 @@ func tryTurnCost(t *trial) {
 		m.time(p, "Right")
 	}
 	if len(m.tries) == tries {
+		// The first may end early, on a clock that counts in large steps, or from the previous command.
+		first := m.tries[0]
+		m.tries, m.lost = m.tries[1:], m.lost[1:]
+		if 2*first.took() < min(m.median().took(), t.units(wire.Right.Cost())) && !t.known.wholeSeconds {
+			f := fault{what: "a player's first command takes too little time", expected: "7 time units", found: t.showTime(t.inUnits(first.took()))}
+			t.fail(shortCosts, f, first.sent, first.line)
+		}
 		best := m.tries[m.best()]
-		if ratio := float64(best.took()) / float64(t.known.turnTime); t.known.fixedSpeed == 0 && ratio < 1.5 && best.took() > 3*time.Millisecond && !t.shared() {
+		took, cost := t.inUnits(best.took()), wire.Right.Cost()
+		same := 2*best.took() < 3*t.known.turnTime && best.took() > 3*time.Millisecond
+		if t.known.fixedSpeed == 0 && !t.shared() && same && (took < shortest(cost) || took > longest(cost) && m.steady()) {
 			t.speedIgnored(best)
 		}
 		t.learn(func(p *profile) { p.turnUnits = min(t.inUnits(best.took()), longest(wire.Right.Cost())) })
@@ -116,6 +163,8 @@ func tryTurnCost(t *trial) {
 		t.skip(speedFlag, excuse{reason: "It needs a server that grade starts itself."})
 	case t.known.refusesF:
 		t.skip(speedFlag, blockedBy(starts.rule, "the server does not start with -f"))
+	case t.known.wholeSeconds:
+		t.skip(speedFlag, blockedBy(turnCost.rule, "Right takes a whole second at every f"))
 	case t.known.fixedSpeed != 0:
 		t.fail(speedFlag, fault{what: speedIgnored}, p.named)
 	case len(m.tries) > 0 && t.inUnits(m.tries[m.best()].took()) > 1:
@@ -123,6 +172,12 @@ func tryTurnCost(t *trial) {
 	default:
 		t.skip(speedFlag, blockedBy(turnCost.rule, "Right takes no time"))
 	}
+}
+
+// steady reports whether the tries took so nearly the same time that load does not explain it.
+func (m *timing) steady() bool {
+	slowest := slices.MaxFunc(m.tries, func(a, b answer) int { return int(a.took() - b.took()) })
+	return m.lost[m.best()] < m.tries[m.best()].took()/4 || slowest.took()-m.median().took() < slowest.took()/10
 }
 
 const speedIgnored = "-f does not change the speed"
@@ -134,7 +189,7 @@ func (t *trial) speedIgnored(turn answer) {
 	speed := slices.MinFunc(speeds, func(a, b int) int {
 		return int(1000 * (math.Abs(math.Log(float64(a)/measured)) - math.Abs(math.Log(float64(b)/measured))))
 	})
-	t.learn(func(p *profile) { p.fixedSpeed, p.stretch = speed, 1 })
+	t.learn(func(p *profile) { p.fixedSpeed, p.stretch = speed, min(p.stretch, stallStretch) })
 	t.fail(speedFlag, fault{what: speedIgnored, expected: "7 time units for Right", found: t.showTime(t.inUnits(turn.took()))}, turn.sent, turn.line)
 	t.giveUp(repeatSame, "The server does not run at the speed of -f.")
 }
@@ -162,6 +217,12 @@ func (t *trial) timeCommands(c ruleCase, tries int, lists ...[]wire.Verb) {
 			}
 		}
 		steady := r != nil && r.steady(start, t.now()-t.units(wire.Right.Cost()))
+		if r != nil && t.known.spins && !t.known.keepsClock {
+			r.catchUp()
+			for n := range timings {
+				timings[n].ruler = r
+			}
+		}
 		for n, verb := range lists[i] {
 			// A command that fails may take any time.
 			if m := &timings[n]; len(m.tries) > 0 && !slices.ContainsFunc(m.tries, answer.ko) {

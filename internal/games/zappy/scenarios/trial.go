@@ -69,6 +69,7 @@ type trial struct {
 	decided   map[ruleCase]bool
 	excuses   map[ruleCase]excuse
 	sightings []sighting
+	names     []string // See [trial.numberFor].
 	// stress is the case that a crash or a hang counts against.
 	stress ruleCase
 	// ended is whether the program has ended. If mayEnd is set, the trial goes on after that.
@@ -279,7 +280,12 @@ func (t *trial) sleep(d time.Duration) {
 
 // pass lets at least so many time units pass for the server, even on a busy machine.
 func (t *trial) pass(units int) {
-	t.until(time.Duration(float64(t.units(units))*t.known.stretch), func() bool { return false })
+	d := time.Duration(float64(t.units(units)) * t.known.stretch)
+	if t.known.keepsClock { // Such a clock is not much slower than ours, so the server only needs a moment to catch up.
+		t.sleep(min(d, t.units(units)*5/4))
+		d = grace / 40
+	}
+	t.until(d, func() bool { return false })
 }
 
 func (t *trial) wait(left func() time.Duration, condition func() bool) bool {
