@@ -88,7 +88,7 @@ func Run(ctx context.Context, suite Suite, targets []Target, options Options) ([
 
 	results := make([]report.Server, len(targets))
 	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(max(1, b.Jobs/8))
+	group.SetLimit(max(1, b.Jobs/4))
 	for i, target := range targets {
 		group.Go(func() (err error) {
 			results[i], err = b.grade(running, i, target)

@@ -101,11 +101,12 @@ func (m *machine) hasRoom(share Share) bool {
 	return others < m.jobs && (share == Light || m.running[Heavy] < m.mostHeavy)
 }
 
-// Yield gives a program that never sleeps a low priority and short turns on the processor,
+// Yield gives a program a low priority and short turns on the processor,
 // so that it delays neither us nor the other programs.
 //
-// Such a program always seems to wait for a processor, though it hardly needs one. So from now on
+// A program that never sleeps always seems to wait for a processor, though it hardly needs one. So from now on
 // a [Deadline] waits only until the program has run for one part in so many of its length.
+// For a program that sleeps, parts is 0.
 func (p *Program) Yield(parts int) {
 	p.Gauge.Threads()
 	p.Gauge.mu.Lock()

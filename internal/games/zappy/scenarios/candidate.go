@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"runtime/pprof"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -20,10 +21,18 @@ import (
 
 var T0 = time.Now()
 
+func init() {
+	if os.Getenv("PROF") != "" {
+		f, _ := os.Create("/tmp/w/prof")
+		pprof.StartCPUProfile(f)
+		time.AfterFunc(25*time.Second, pprof.StopCPUProfile)
+	}
+}
+
 // How often one experiment may run on one server.
 const (
 	mostTrials     = 4
-	mostLongTrials = 4
+	mostLongTrials = 3
 )
 
 // A candidate is a server while it is being graded.
@@ -145,7 +154,7 @@ func (c *candidate) runnable(e *experiment) bool {
 		c.excuse(e, excuse{reason: "It needs a server that grade starts itself."})
 		return false
 	}
-	if speed := c.profile.fixedSpeed; e.long && speed != 0 && speed < standardSpeed/2 {
+	if speed := c.profile.fixedSpeed; (e.long || e.slow) && speed != 0 && speed < standardSpeed/2 {
 		why := blockedBy(speedFlag.rule, "the server is too slow for a long experiment")
 		if c.profile.wholeSeconds {
 			why = blockedBy(turnCost.rule, "the server is too slow for a long experiment")
@@ -172,8 +181,19 @@ func (c *candidate) conduct(ctx context.Context, e *experiment) error {
 		most = mostLongTrials
 	}
 	var last *trial
+	release := func() {}
+	defer func() { release() }()
 	for n := range most {
 		t := c.newTrial(e, last)
+		// It is a long wait until the machine is free, so a second trial alone follows the first at once.
+		if last == nil || !last.alone || !t.alone {
+			release()
+			var err error
+			if release, err = c.Reserve(ctx, t.share()); err != nil {
+				release = func() {}
+				return err
+			}
+		}
 		t0 := time.Now()
 		err := t.perform(ctx)
 		if os.Getenv("DBG") != "" {
@@ -202,6 +222,14 @@ func (c *candidate) enter(t *trial, n int) (again bool) {
 		fresh := s.trial == t.number || n < 2
 		return c.judges(s.rule) && s.experiment == t.experiment && fresh && !c.ledger.confirmed(s) && !(t.experiment.long && c.ledger.fails(s.rule))
 	})
+	// A repeat is not worth the wait if it can only add to rules that have failed already.
+	if t.experiment.long && t.again == repeatSlower && t.setup.speed <= standardSpeed {
+		return unconfirmed && n == 0
+	}
+	settled := !slices.ContainsFunc(t.experiment.cases, func(rc ruleCase) bool { return !c.ledger.fails(rc.rule) })
+	if settled && (t.again == repeatAlone || t.experiment.long) {
+		return unconfirmed && t.again != repeatAlone
+	}
 	return c.notGraded == nil && (unconfirmed || t.again != noRepeat)
 }
 

@@ -10,14 +10,14 @@ import (
 
 func summitExperiments() []experiment {
 	return []experiment{{
-		cases: of(tableEnough, tableNeeded, fiveDoNot), needs: of(stepsAhead, startsAlone, risesAlone), after: knowsRituals,
+		cases: of(tableEnough, tableNeeded, fiveDoNot), needs: of(stepsAhead, startsAlone, risesAlone), after: and(knowsRituals, memberFrozen),
 		setup: setup{slots: mostClimbers}, owned: true, long: true, run: trySummit,
 	}}
 }
 
 func climbExperiments() []experiment {
 	return []experiment{{
-		cases: of(sixWin), needs: of(stepsAhead, startsAlone, risesAlone), after: knowsRituals, setup: setup{slots: mostClimbers}, long: true, run: tryClimb,
+		cases: of(sixWin), needs: of(stepsAhead, startsAlone, risesAlone), after: and(knowsRituals, memberFrozen), setup: setup{slots: mostClimbers}, long: true, run: tryClimb,
 	}}
 }
 
@@ -42,13 +42,14 @@ func (t *trial) ascend(testing bool, teams ...int) (last *rite) {
 	players := t.gather(teams...)
 	t.needGUI(players...)
 	if !t.canAskTiles() {
-		t.avoid(lookEach)
+		t.need(asksMct, asksBct, trueTiles) // Players who search blindly starve before they have all the stones.
 	}
 	for level := 1; level < wire.MaxLevel; level++ {
 		size := wire.Winners
 		if t.known.exactGroups {
 			size = recipe(level).Players
 		}
+		t.doomed(players[len(players)/size*size:]...) // The last rituals have no use for them.
 		players = players[:len(players)/size*size]
 		var groups []*climb
 		var leaders []*player

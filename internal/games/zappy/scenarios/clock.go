@@ -23,7 +23,7 @@ const busyMachine = "The server was late, but the machine was busy, so that prov
 type timing struct {
 	tries []answer
 	lost  []time.Duration // To load, during each try.
-	ruler *ruler // It is set for a server whose clock waits for a processor.
+	ruler *ruler          // It is set for a server whose clock waits for a processor.
 }
 
 // time runs a command, and adds it to the tries.
@@ -193,10 +193,11 @@ func (r *ruler) steady(from, to time.Duration) bool {
 type span struct {
 	wall float64 // The true time is not longer.
 	own  float64 // The true time is not much shorter.
+	blur float64 // By so much the wall time may be too long, because we did not look all the time.
 }
 
 func (r *ruler) span(from, to time.Duration) span {
-	return span{r.t.inUnits(to - from), r.units(from, to)}
+	return span{wall: r.t.inUnits(to - from), own: r.units(from, to)}
 }
 
 // judgeSpan judges a long time. It may be too short by slack units, and too long by a seventh.
@@ -212,7 +213,7 @@ func (t *trial) judgeSpan(c ruleCase, name string, want int, slack float64, s sp
 		t.fail(c, f, evidence...)
 	case s.own >= low && (s.wall <= high || s.own >= 0.75*s.wall || math.Abs(s.own-float64(want)) <= slack):
 		t.hold(c)
-	case t.repeated && s.wall <= high && s.own > 0.75*s.wall:
+	case s.wall-s.blur >= low && s.wall <= high && (t.known.keepsClock || t.repeated && s.own > 0.75*s.wall):
 		t.hold(c)
 	case t.known.turnUnits == 0:
 		if t.relies(c, turnCost) {

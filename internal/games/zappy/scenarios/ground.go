@@ -145,5 +145,5 @@ func tryRefills(t *trial) {
 		first, second = refills[1], refills[2]
 	}
 	r.catchUp()
-	t.judgeSpan(refilling, "the time between two refills", wire.RefillUnits, slack, span{t.inUnits(second.to - first.from), r.units(first.to, second.from)}, first.line, second.line)
+	t.judgeSpan(refilling, "the time between two refills", wire.RefillUnits, slack, span{wall: t.inUnits(second.to - first.from), own: r.units(first.to, second.from)}, first.line, second.line)
 }

@@ -179,6 +179,9 @@ func (g *gui) sort(l line) {
 		}
 		e.numbers = append(e.numbers, n)
 	}
+	if e.tag == wire.Pbc && !e.exact && len(e.numbers) > 0 {
+		e.rest = strings.Join(words[2:], " ")
+	}
 	if e.tag == wire.Pie && len(words) > 3 {
 		e.rest = strings.Join(words[3:], " ")
 	}

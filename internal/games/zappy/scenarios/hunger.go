@@ -15,7 +15,7 @@ const (
 func hungerExperiments() []experiment {
 	timed := setup{speed: 2 * calmSpeed}
 	return []experiment{
-		{name: "meals", cases: of(mealTime), needs: and(canPlay, inventoryForm), after: and(knowsPlayers, turnCost, othersGoOn), setup: timed, long: true, run: tryMeals},
+		{name: "meals", cases: of(mealTime), needs: and(canPlay, inventoryForm), after: and(knowsPlayers, turnCost, othersGoOn), setup: timed, slow: true, run: tryMeals},
 		{cases: of(lifeLength, extraFood, toldDead, toldPdi), needs: canPlay, after: and(knowsGUI, turnCost, othersGoOn), setup: timed, long: true, run: tryStarving},
 		{name: "body", cases: of(tellsDeath, lookNoDead), needs: canPlay, after: and(knowsItems, lookPlayers), run: tryDeadBody},
 	}
@@ -33,6 +33,9 @@ func tryMeals(t *trial) {
 	if stock[wire.Food] > meal {
 		t.stop(blockedBy(inventoryCounts.rule, "Inventory gives food in time units"), noRepeat)
 	}
+	if stock[wire.Food] <= meals {
+		t.fatal(mealTime, fault{what: "a new player has too little food", expected: "9 or 10", found: last.quoted()}, p.named, last.line)
+	}
 	for start := t.now(); len(bites) <= meals; {
 		t.sleep(t.units(2))
 		now, a := p.inventory()
@@ -49,7 +52,9 @@ func tryMeals(t *trial) {
 	}
 	r.catchUp()
 	first, final := bites[0], bites[meals]
-	t.judgeSpan(mealTime, "the time between two meals", meal, slack, span{t.inUnits(final.at-first.earliest) / meals, r.units(first.at, final.earliest) / meals}, first.line, final.line)
+	between := span{wall: t.inUnits(final.at-first.earliest) / meals, own: r.units(first.at, final.earliest) / meals}
+	between.blur = between.wall - t.inUnits(final.earliest-first.at)/meals
+	t.judgeSpan(mealTime, "the time between two meals", meal, slack, between, first.line, final.line)
 }
 
 // end returns the first sign of a player's death: "dead", a hang-up, or its pdi. The lock must be held.

@@ -145,6 +145,7 @@ func (t *trial) lookIsWrong(p *player, g *glance) bool {
 			return false
 		}
 		f := fault{what: "a Look does not show what lies on the player's tile", expected: fmt.Sprintf("%d %v, as bct and Take show", taken, r), found: g.a.quoted()}
+		t.learn(func(p *profile) { p.seesMore = taken < seen })
 		t.fail(lookItems, f, told.line, g.a.sent, g.a.line, last.sent, last.line)
 		return true
 	}
@@ -293,6 +294,9 @@ func tryCone(t *trial) {
 func (t *trial) lookAround(c ruleCase, level int, players ...*player) {
 	if t.known.ground == noSource {
 		t.need(joinWithGUI, asksMct, asksBct, keepsPut, trueTiles)
+	}
+	if t.known.seesMore {
+		t.need(lookItems)
 	}
 	t.together(players, func(_ int, p *player) {
 		for range facings {

@@ -60,8 +60,9 @@ func tryEachResource(t *trial) {
 	if !t.canAskTiles() {
 		t.avoid(lookEach)
 	}
+	// Food comes last, because a faulty Set may leave the player with none.
 	for r := range wire.Resources {
-		if !t.takeAndSet(p, r) {
+		if !t.takeAndSet(p, (r+1)%wire.Resources) {
 			return
 		}
 	}
@@ -78,10 +79,10 @@ func (t *trial) takeAndSet(p *player, r wire.Resource) bool {
 	}
 	for try := 1; ; try++ {
 		take := p.handle(wire.Take, r, now)
-		if !take.ok() && r != wire.Food && !(t.canAskTiles() && p.canSteer()) && !t.sound(lookEach) {
+		if !take.ok() && r != wire.Linemate && !(t.canAskTiles() && p.canSteer()) && !t.sound(lookEach) {
 			t.giveUp(repeatSame, "A Take failed, but only a Look showed the item, and that Look may be wrong.")
 		} else if !take.ok() {
-			t.fail(takeGives, fault{what: "Take fails though the tile has the item", expected: `"ok"`, found: take.quoted()}, now.ground, take.sent, take.line)
+			t.fail(oneKind(r, takeGives, takePile), fault{what: "Take fails though the tile has the item", expected: `"ok"`, found: take.quoted()}, now.ground, take.sent, take.line)
 			return false
 		}
 		t.announced(p, wire.Pgt, r, take.sent)
@@ -93,6 +94,15 @@ func (t *trial) takeAndSet(p *player, r wire.Resource) bool {
 		}
 		return t.judgeTake(r, take, set) && t.judgeSet(p, r, set)
 	}
+}
+
+// oneKind returns the case that a refusal counts against. Linemate is tried first. If only a later
+// resource is refused, the basic case stays sound, so that the experiments that need it can run.
+func oneKind(r wire.Resource, basic, other ruleCase) ruleCase {
+	if r == wire.Linemate {
+		return basic
+	}
+	return other
 }
 
 // announced checks the number of the resource in a pgt or a pdr that has come.
@@ -140,8 +150,9 @@ func (t *trial) judgeTake(r wire.Resource, take, set handling) bool {
 
 func (t *trial) judgeSet(p *player, r wire.Resource, set handling) bool {
 	if !set.ok() {
-		t.fail(setLays, fault{what: "Set fails though the player has the item", expected: `"ok"`, found: set.quoted()}, set.before.pocket, set.sent, set.line)
-		return false
+		f := fault{what: "Set fails though the player has the item", detail: r.String(), expected: `"ok"`, found: set.quoted()}
+		t.fail(oneKind(r, setLays, setRemoves), f, set.before.pocket, set.sent, set.line)
+		return r != wire.Linemate
 	}
 	t.announced(p, wire.Pdr, r, set.sent)
 	f, evidence := set.groundFault("an item that is set down does not reach the tile", 1, r)

@@ -17,19 +17,19 @@ import (
 	"example.com/rewind/internal/process"
 )
 
+// share returns how much of the machine the trial needs.
+func (t *trial) share() grade.Share {
+	switch {
+	case t.alone:
+		return grade.Alone
+	case t.known.spins:
+		return grade.Heavy
+	}
+	return grade.Light
+}
+
 // perform runs the trial from the start of the process to the saved recording.
 func (t *trial) perform(ctx context.Context) error {
-	share := grade.Light
-	if t.alone {
-		share = grade.Alone
-	} else if t.known.spins {
-		share = grade.Heavy
-	}
-	release, err := t.Reserve(ctx, share)
-	if err != nil {
-		return err
-	}
-	defer release()
 	t.ctx = ctx
 	limit, cancel := context.WithTimeout(ctx, longestTrial)
 	defer cancel()
@@ -146,11 +146,13 @@ func (t *trial) start(args []string) {
 // processor. Its deadlines wait until it has run for one part in as many, so it gets the time that it needs.
 const stallStretch = 4
 
-// yield keeps a server that never sleeps from delaying the other tests.
+// yield keeps the server from delaying the other tests.
 func (t *trial) yield() {
 	const parts = 32 // Even so little is thousands of turns of its loop.
 	switch {
-	case !t.known.spins || t.alone:
+	case t.alone:
+	case !t.known.spins: // It may still begin to, once it has a GUI or a closed connection.
+		t.program.Yield(0)
 	case t.known.keepsClock:
 		t.program.Yield(parts)
 	default:

@@ -44,6 +44,7 @@ type profile struct {
 
 	blind       bool   // The first tile of a Look is not the player's own.
 	exactGroups bool   // A ritual raises no more players than it needs.
+	seesMore    bool   // A Look shows items that are not there.
 	slowEggs    bool   // An egg cannot be used at once.
 	slowRefusal bool   // A refused Incantation keeps the player busy, or has effects later.
 	success     string // The result in the pie of a ritual that succeeded.

@@ -19,7 +19,7 @@ func queueExperiments() []experiment {
 		{name: "five", cases: of(queuesFive), needs: and(lists, queuesOne), after: knowsPlayers, setup: slow, run: tryQueueOfFive},
 		{name: "turns", cases: of(oneAtATime), needs: and(lists, queuesOne), setup: setup{speed: 2 * crawl}, run: tryOneAtATime},
 		{name: "other", cases: of(othersGoOn), needs: canPlay, after: knowsPlayers, setup: setup{speed: 50}, run: tryOthersGoOn},
-		{name: "limit", cases: of(limitOfTen), needs: and(lists, queuesOne), after: of(mergedLines, queuesFive), setup: slow, run: tryLimit},
+		{name: "limit", cases: of(limitOfTen), needs: and(lists, queuesOne), after: of(mergedLines, queuesFive, oneAtATime), setup: slow, run: tryLimit},
 		{name: "burst", cases: of(limitInBurst), needs: and(lists, queuesOne), after: of(mergedLines, limitOfTen), setup: setup{speed: 50}, run: tryBurst},
 	}
 }
@@ -117,8 +117,15 @@ func tryQueueOfFive(t *trial) {
 	t.tryQueue(queuesFive, wire.Right, wire.Inventory, wire.ConnectNbr, wire.Look, wire.Inventory)
 }
 
-func tryOneAtATime(t *trial) {
+// warmedUp returns a new player that has just had an answer, since some servers answer at once after a pause.
+func (t *trial) warmedUp() *player {
 	p := t.join(0)
+	p.do("Right")
+	return p
+}
+
+func tryOneAtATime(t *trial) {
+	p := t.warmedUp()
 	sent := p.sendApart(t.units(1)*3/2, "Right", "Right", "Right")
 	got := p.answers(len(sent))
 	if len(got) < len(sent) {
@@ -136,8 +143,7 @@ func tryOneAtATime(t *trial) {
 
 func tryOthersGoOn(t *trial) {
 	t.avoid(replyCase(wire.Right))
-	slow, quick := t.join(0), t.join(1)
-	slow.do("Right") // Some servers answer the first command at once.
+	quick, slow := t.join(1), t.warmedUp()
 	forked := slow.send("Fork")
 	t.pass(2)
 	turn := quick.do("Right")
@@ -188,7 +194,7 @@ func (t *trial) judgeLimit(c ruleCase, sent, ran []line, shared string) {
 }
 
 func tryLimit(t *trial) {
-	p, gap := t.join(0), t.units(1)/8
+	p, gap := t.warmedUp(), t.units(1)/8
 	if !t.sound(mergedLines) {
 		gap *= 2
 	}
@@ -196,6 +202,9 @@ func tryLimit(t *trial) {
 	ran := p.countRun()
 	if len(ran) < wire.QueueLimit {
 		t.needApart(gap)
+	} else if len(ran) > wire.QueueLimit+1 && ran[0].step < sent[len(sent)-1].step {
+		t.need(oneAtATime)
+		t.stop(blockedBy(turnCost.rule, "Right ends before the other commands are sent"), noRepeat)
 	}
 	t.judgeLimit(limitOfTen, sent, ran, "")
 }
@@ -205,7 +214,7 @@ func tryBurst(t *trial) {
 		t.hold(limitInBurst) // The server runs one command for each read, so no write can overfill its queue.
 		return
 	}
-	p, shared := t.join(0), ""
+	p, shared := t.warmedUp(), ""
 	if t.sound(limitOfTen) {
 		shared = "bug-queue-burst"
 	}

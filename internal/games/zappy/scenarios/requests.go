@@ -114,9 +114,12 @@ func askTna(t *trial, g *gui, _ *player) bool {
 }
 
 func askBct(t *trial, g *gui, _ *player) bool {
-	at := wire.Point{X: 1, Y: 2}
+	return t.askTile(g, wire.Point{X: 1, Y: 2}) && t.askTile(g, wire.Point{Y: t.size.Height - 1}) && t.askTile(g, wire.Point{X: t.size.Width - 1})
+}
+
+func (t *trial) askTile(g *gui, at wire.Point) bool {
 	var e event
-	sent, refusal := g.request("bct 1 2", patience/2, func(sent line) bool {
+	sent, refusal := g.request(fmt.Sprintf("bct %d %d", at.X, at.Y), patience/2, func(sent line) bool {
 		if tile := g.tiles[at]; tile.exists() && tile.at >= sent.at {
 			e = tile
 		}
@@ -129,7 +132,7 @@ func askBct(t *trial, g *gui, _ *player) bool {
 	}); !e.exists() {
 		e = refusal
 	}
-	return t.judgeAnswer(asksBct, e.tag == wire.Bct && e.point(0) == at, "bct is not answered with that tile", fillShape(wire.Bct, []int{1, 2}), sent, e)
+	return t.judgeAnswer(asksBct, e.tag == wire.Bct && e.point(0) == at, "bct is not answered with that tile", fillShape(wire.Bct, []int{at.X, at.Y}), sent, e)
 }
 
 func askMct(t *trial, g *gui, _ *player) bool {
@@ -158,15 +161,26 @@ func (t *trial) askAbout(c ruleCase, g *gui, tag wire.Tag, p *player) (line, eve
 	if t.needGUI(p); p.id < 0 {
 		t.giveUp(repeatSame, "The GUI was not told of the player.")
 	}
-	its := func(e event) bool { return e.number(0) == p.id }
-	sent, e := g.ask(tag, its, "%v #%d", tag, p.id)
+	if !p.born.exists() || !strings.Contains(p.born.text, strconv.Itoa(p.id)) {
+		t.stop(blockedBy(formOfJoins.rule, "pnw gives no number that a request could name"), noRepeat)
+	}
+	ask := func(hash string) (line, event) {
+		sent, e := g.ask(tag, func(e event) bool { return e.number(0) == p.id }, "%v %s%d", tag, hash, p.id)
+		// Some servers send such lines all the time, and still refuse the request.
+		g.sync()
+		if refusals := slices.Concat(g.since(sent, wire.Sbp), g.since(sent, wire.Suc)); len(refusals) > 0 {
+			e = refusals[0]
+		}
+		return sent, e
+	}
+	sent, e := ask("#")
 	if other := g.since(sent, tag); !e.exists() && len(other) > 0 {
 		e = event{line: other[0].line}
 	}
 	hash := "#"
 	if !t.answered(c, tag, sent, e) {
 		hash = ""
-		sent, e = g.ask(tag, its, "%v %d", tag, p.id)
+		sent, e = ask("")
 	}
 	if e.tag == tag {
 		t.learn(func(p *profile) { p.hash[tag] = hash })

@@ -296,6 +296,7 @@ func (t *trial) judgeFrozen(c ruleCase, member *player, r *rite) {
 	if ran && member != r.caller {
 		// A server may take only as many members as the ritual needs.
 		if r.finish(); parse(member.outcome()).Kind != wire.ReplyLevel {
+			t.learn(func(p *profile) { p.exactGroups = true })
 			t.hold(c)
 			return
 		}

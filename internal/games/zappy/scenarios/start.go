@@ -170,7 +170,7 @@ func tryDefaultSpeed(t *trial) {
 	if why := t.launch(); why != "" {
 		t.fatal(defaultSpeed, fault{what: "the server does not start without -f", detail: why})
 	}
-	p := t.join(0)
+	p := t.warmedUp()
 	var m timing
 	for range 5 {
 		m.time(p, "Right")

@@ -91,6 +91,8 @@ type experiment struct {
 	owned bool
 	// long means that it takes seconds even at full speed, so it is repeated only when it must be.
 	long bool
+	// slow means that it is not long, but still too much for a server that is far too slow.
+	slow bool
 	// manual means that run starts the program itself.
 	manual bool
 	run    func(t *trial)

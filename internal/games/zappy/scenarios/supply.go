@@ -205,7 +205,7 @@ func (p *player) seek(wanted wire.Stock) wire.Resource {
 				return r
 			}
 			t.pass(wire.RefillUnits)
-			if t.avoid(refilling, shares); t.inUnits(t.now()) > 20*wire.RitualUnits {
+			if t.avoid(refilling, shares); t.inUnits(t.now()) > 20*wire.RitualUnits*t.known.stretch {
 				break
 			}
 			continue
@@ -215,6 +215,9 @@ func (p *player) seek(wanted wire.Stock) wire.Resource {
 			if wanted[r] > 0 && stock[r] > 0 && !(p.placed && slices.Contains(t.reserved, p.at)) {
 				return r
 			}
+		}
+		if stock[wire.Food] > 0 && t.inUnits(t.now()) > 2*meal { // A blind search can outlast the player's food.
+			p.do("Take food")
 		}
 		p.wander()
 	}
