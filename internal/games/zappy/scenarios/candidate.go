@@ -2,14 +2,10 @@ package scenarios
 
 import (
 	"context"
-	"fmt"
 	"math"
-	"os"
-	"runtime/pprof"
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,15 +15,6 @@ import (
 	"example.com/rewind/internal/report"
 )
 
-var T0 = time.Now()
-
-func init() {
-	if os.Getenv("PROF") != "" {
-		f, _ := os.Create("/tmp/w/prof")
-		pprof.StartCPUProfile(f)
-		time.AfterFunc(25*time.Second, pprof.StopCPUProfile)
-	}
-}
 
 // How often one experiment may run on one server.
 const (
@@ -102,6 +89,9 @@ func (c *candidate) grade(ctx context.Context) (report.Server, error) {
 // before returns the experiments that e waits for.
 func (c *candidate) before(e *experiment) (earlier []*experiment) {
 	awaited := slices.Concat(of(starts), e.after, e.needs)
+	if e.likesOblong() {
+		awaited = append(awaited, oblongMap)
+	}
 	for _, other := range c.experiments {
 		if other != e && slices.ContainsFunc(other.cases, func(rc ruleCase) bool { return slices.Contains(awaited, rc) }) {
 			earlier = append(earlier, other)
@@ -194,12 +184,7 @@ func (c *candidate) conduct(ctx context.Context, e *experiment) error {
 				return err
 			}
 		}
-		t0 := time.Now()
-		err := t.perform(ctx)
-		if os.Getenv("DBG") != "" {
-			fmt.Fprintf(os.Stderr, "T %s %s %d start=%.1f run=%.1f f=%d alone=%v %d %s\n", c.Name, e.fullName(), n, t0.Sub(T0).Seconds(), min(time.Since(t.epoch), time.Since(t0)).Seconds(), t.setup.speed, t.alone, len(t.sightings), t.stopped.reason)
-		}
-		if err != nil {
+		if err := t.perform(ctx); err != nil {
 			return err
 		}
 		if last = t; !c.enter(t, n) {

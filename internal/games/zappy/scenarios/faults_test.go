@@ -46,7 +46,7 @@ var faults = []fault{
 	{"spin-on-an-unknown-request", "stays-up", "gui-requests", "rules/gui.go", "\t\tw.out.Send(conn, \"suc\\n\")", "for {}"},
 	{"says-hello", "welcome", "handshake", "rules/client.go", "\t\tw.out.Send(conn, wire.Welcome+\"\\n\")\n\t}\n}", `w.out.Send(conn, "Welcome\n"); return`},
 	{
-		"position-in-the-handshake", "join-reply", "handshake", "rules/player.go", "\tw.out.End(append(wire.AppendField(wire.AppendInt(b, w.size.Width)",
+		"position-in-the-handshake", "join-reply", "flags", "rules/player.go", "\tw.out.End(append(wire.AppendField(wire.AppendInt(b, w.size.Width)",
 		"size := w.size; w.size = wire.Size{Width: p.at.X, Height: p.at.Y}; defer func() { w.size = size }()",
 	},
 	{"any-team-will-do", "join-reply", "handshake", "rules/client.go", "\tvar refusal view.Reason", "team = max(team, 0)"},

@@ -61,7 +61,9 @@ func (t *trial) play() {
 			t.giveUp(repeatSame, "The server did not start with %q: %s.", t.program.CommandLine, why)
 		}
 	}
-	t.experiment.run(t)
+	if t.experiment.run(t); t.shared() {
+		t.replaceEggs()
+	}
 	t.read(func() {
 		t.finished = !t.over
 		t.stopLocked(excuse{}, noRepeat)

@@ -118,7 +118,7 @@ func TestPlantedFaultsSoak(t *testing.T) {
 	})
 	t.Run("none-already-running", func(t *testing.T) {
 		t.Parallel()
-		trySound(t, grade.Target{Name: "running", Address: serve(t, program)}, "flags", "handshake", "gui-requests", "pushed")
+		trySound(t, grade.Target{Name: "running", Address: serve(t, program)}, "flags", "handshake", "pushed")
 	})
 	for _, f := range faults {
 		if soak() || slices.Contains(quick, f.name) {
@@ -145,8 +145,8 @@ func trySound(t *testing.T, target grade.Target, only ...string) report.Server {
 			t.Errorf("our server differs in %s: %s", id, text)
 		}
 	}
-	if !slices.ContainsFunc(result.Rules, func(r inspect.Rule) bool { return r.ID == "reply-format" && r.Verdict == inspect.Pass }) {
-		t.Errorf("no command was seen to be answered: %q", result.Remarks)
+	if !slices.ContainsFunc(result.Rules, func(r inspect.Rule) bool { return r.ID == "move-turn" && r.Verdict == inspect.Pass }) {
+		t.Errorf("no turn was seen to work: %q", result.Remarks)
 	}
 	return result
 }

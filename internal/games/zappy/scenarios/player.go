@@ -206,6 +206,9 @@ func (p *player) await(sent line) answer {
 	t := p.t
 	command, _ := wire.ParseCommand([]byte(sent.text))
 	verb, a := command.Verb, answer{sent: sent}
+	if verb == wire.Eject {
+		t.ejected.Store(true)
+	}
 	limit, mute := t.allow(verb.Cost()), t.known.mute[verb]
 	if mute {
 		limit = t.units(verb.Cost() + 2)

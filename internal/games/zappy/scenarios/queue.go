@@ -146,9 +146,12 @@ func tryOthersGoOn(t *trial) {
 	quick, slow := t.join(1), t.warmedUp()
 	forked := slow.send("Fork")
 	t.pass(2)
-	turn := quick.do("Right")
+	turn := answer{sent: quick.send("Right")}
+	turn.line = quick.take(t.allow(2 * wire.Fork.Cost()))
 	fork := slow.await(forked)
 	switch {
+	case turn.kind != "server":
+		t.giveUp(repeatSame, "The second player's Right got no answer.")
 	case !fork.exists() || t.inUnits(fork.took()) < shortest(wire.Fork.Cost())/2:
 		t.avoid(replyCase(wire.Fork))
 		t.stop(blockedBy(forkCost.rule, "Fork takes too little time"), noRepeat)

@@ -46,10 +46,11 @@ func (r *rite) finish() {
 		r.last = seen
 	}
 	for r.began() && !r.result.exists() {
-		if r.result = r.caller.take(r.caller.t.allow(wire.RitualUnits)); parse(r.result).Kind != wire.ReplyUnderway {
+		r.result = r.caller.take(r.caller.t.allow(wire.RitualUnits))
+		if kind := parse(r.result).Kind; kind != wire.ReplyUnderway && (kind != wire.ReplyOK || !t.known.echoes[wire.Right]) {
 			return
 		}
-		r.result = line{} // Some servers tell the caller twice.
+		r.result = line{} // Some servers tell the caller twice, or answer a command twice.
 	}
 }
 

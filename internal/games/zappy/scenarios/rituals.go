@@ -27,10 +27,13 @@ func robbedExperiments() []experiment {
 }
 
 func pushedExperiments() []experiment {
-	return []experiment{{cases: of(survivesPushed), needs: of(stepsAhead, startsAlone), after: knowsRituals, run: tryPushedCaller}}
+	return []experiment{{cases: of(survivesPushed, stonesKept), needs: of(stepsAhead, startsAlone), after: knowsRituals, run: tryPushedCaller}}
 }
 
-var survivesPushed = survives("a caller that is ejected during its ritual")
+var (
+	survivesPushed = survives("a caller that is ejected during its ritual")
+	stonesKept     = ruleCase{"ritual-stones", "a ritual that fails leaves its stone"}
+)
 
 // soloRite gets a new player its stone, and starts its ritual.
 func (t *trial) soloRite(p *player) *rite {
@@ -338,6 +341,9 @@ func tryPair(t *trial) {
 	r := t.incant(caller)
 	if r.refused() || !r.first.exists() {
 		f := fault{what: "a ritual of two players of different teams is refused", expected: `"Elevation underway"`, found: r.first.quoted()}
+		if !r.first.exists() {
+			f.what = "a ritual of two players, beside one of another level, does not begin for its caller"
+		}
 		t.fatal(startsPair, f, before.line, r.sent, r.first)
 	}
 	t.hold(startsPair)
@@ -428,7 +434,7 @@ func tryRobbed(t *trial) {
 	}
 }
 
-// tryPushedCaller asks only that the server goes on. The subject does not say what becomes of the ritual.
+// tryPushedCaller requires only that the server goes on. The subject does not say what becomes of the ritual.
 func tryPushedCaller(t *trial) {
 	caller, other := t.ambush()
 	r := t.soloRite(caller)
@@ -436,6 +442,11 @@ func tryPushedCaller(t *trial) {
 	other.move("Forward")
 	other.do("Eject")
 	r.finish()
-	other.here()
+	if after := other.here(); parse(r.result).Kind == wire.ReplyKO && t.relies(stonesKept, lookItems) {
+		f := fault{what: "a ritual that fails uses up its stone", expected: "1 linemate", found: after.quoted()}
+		t.judge(stonesKept, after.stock[wire.Linemate] > 0, f, r.sent, r.result, after.line)
+	} else {
+		t.skip(stonesKept, excuse{reason: "The ritual of a caller that was pushed away was not seen to fail."})
+	}
 	t.stillServes(other)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"example.com/rewind/internal/games/zappy/wire"
@@ -72,11 +73,27 @@ func (t *trial) surveyGame(g *gui) {
 	t.learn(func(p *profile) { p.size, p.teams = size, teams })
 }
 
+const spareSlots = 2
+
 // keepSpareSlots has a new player lay an egg when its team is nearly full, since every experiment uses up some slots.
 func (t *trial) keepSpareSlots(p *player) {
-	const spare = 2
 	if told := parse(p.slots); t.shared() && p.size.exists() && told.Kind == wire.ReplyNumber {
-		for range spare - min(told.N, spare) {
+		for range spareSlots - min(told.N, spareSlots) {
+			p.try("Fork")
+		}
+	}
+}
+
+// replaceEggs lays eggs in place of those that an Eject may have destroyed.
+func (t *trial) replaceEggs() {
+	var served []string
+	for _, p := range t.players {
+		gone := false
+		if t.read(func() { gone = p.closed || p.mortal || p.hangup.exists() }); gone || !t.ejected.Load() || slices.Contains(served, p.team) {
+			continue
+		}
+		served = append(served, p.team)
+		for range spareSlots {
 			p.try("Fork")
 		}
 	}

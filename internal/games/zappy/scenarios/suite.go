@@ -100,6 +100,11 @@ type experiment struct {
 	scenario string
 }
 
+// likesOblong reports whether the experiment uses a map that is not square, if the server can make one.
+func (e *experiment) likesOblong() bool {
+	return e.setup.width != e.setup.height && !slices.Contains(e.cases, oblongMap)
+}
+
 func (e *experiment) fullName() string {
 	if e.name == "" {
 		return e.scenario

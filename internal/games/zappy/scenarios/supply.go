@@ -228,7 +228,11 @@ func (p *player) seek(wanted wire.Stock) wire.Resource {
 // wander takes a step to some other tile.
 func (p *player) wander() {
 	if rand.IntN(6) == 0 {
-		p.move([]string{"Right", "Left"}[rand.IntN(2)])
+		if p.canSteer() {
+			p.face([]wire.Facing{p.facing.Right(), p.facing.Left()}[rand.IntN(2)])
+		} else {
+			p.move([]string{"Right", "Left"}[rand.IntN(2)])
+		}
 	}
 	if p.canSteer() {
 		p.walk(p.t.ahead(p.pose))

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"example.com/rewind/inspect"
@@ -55,6 +56,7 @@ type trial struct {
 	gui      *gui           // The first GUI, or nil.
 	players  []*player
 	stock    stockpile
+	ejected  atomic.Bool  // Some player has sent Eject.
 	reserved []wire.Point // Tiles from which nothing may be gathered.
 
 	// All that follows is guarded by lock, as are the lines of the connections.
@@ -86,6 +88,9 @@ func (c *candidate) newTrial(e *experiment, last *trial) *trial {
 	t := &trial{
 		candidate: c, experiment: e, number: c.trials, known: c.profile, setup: e.setup.filled(c.profile), stress: survivesPlay,
 		changed: make(chan struct{}), holding: map[ruleCase]bool{}, decided: map[ruleCase]bool{}, excuses: map[ruleCase]excuse{},
+	}
+	if _, blocked := c.ledger.obstacle(oblongMap); blocked && e.likesOblong() && !c.shared() {
+		t.setup.width = t.setup.height
 	}
 	t.padded = c.ledger.suspects(cleanLines)
 	if last != nil {
