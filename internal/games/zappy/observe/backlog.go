@@ -46,7 +46,7 @@ func (o *Observer) owe(t *talk, about topic) {
 		if p.unheard[about]--; about == aboutPose && len(p.poses) > 0 {
 			p.poses = slices.Delete(p.poses, 0, 1)
 		}
-	case t.seat.Player != game.Nobody && (p != nil || t.seat.since > o.step):
+	case t.seat.Player != game.Nobody && (p != nil || t.seat.Since-1 > o.step):
 		o.backlog = append(o.backlog, item{player: t.seat.Player, micros: o.micros, step: o.step, debt: true, topic: about})
 	}
 }

@@ -3,17 +3,18 @@ package observe
 import (
 	"fmt"
 
+	"example.com/rewind/internal/games/zappy/traffic"
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
 // Told is a yes or a no that a capture may leave open.
-type Told uint8
+type Told traffic.Answer
 
 // The answers.
 const (
-	Untold Told = iota
-	Yes
-	No
+	Untold = Told(traffic.Untold)
+	Yes    = Told(traffic.Yes)
+	No     = Told(traffic.No)
 )
 
 // String returns "yes", "no" or "unknown".
@@ -42,12 +43,14 @@ func (v vote) told() Told {
 
 // A Dialect is how a server reads what the rules leave open. Zero values are unknown.
 type Dialect struct {
+	Language wire.Language
 	// Frequency is f at the start, as a GUI or the server's flags gave it; Measured
 	// is what the times of the replies suggest where neither did.
 	Frequency, Measured int
 	// Size is the map's, as the server gave it; Extent covers the tiles mentioned.
 	Size, Extent wire.Size
-	StartFood    int // What a new player shows.
+	StartFood    int  // What a new player shows.
+	FoodInUnits  bool // Inventories give food as the time units that it lasts.
 
 	NorthUp     Told // North is towards y+1.
 	NoSibur     Told // Level 2 needs no sibur, as on the reference server.
@@ -65,6 +68,22 @@ type Dialect struct {
 	Timed   bool // The capture has times.
 	GUI     bool // It has a GUI's connection,
 	Players bool // and players' own.
+}
+
+// essentials returns the dialect without what changes no reading of a line.
+func (d Dialect) essentials() Dialect {
+	if d.Frequency > 0 {
+		d.Measured = 0
+	}
+	return d
+}
+
+// inItems returns an inventory with its food counted in items, apart from the one being eaten.
+func (d *Dialect) inItems(stock wire.Stock) wire.Stock {
+	if d.FoodInUnits {
+		stock[wire.Food] = max(stock[wire.Food]-1, 0) / wire.FoodUnits
+	}
+	return stock
 }
 
 // Succeeded reads the result of a pie, for a ritual begun at that level.
@@ -104,6 +123,8 @@ func (d *Dialect) Notes() (notes []string) {
 			notes = append(notes, text)
 		}
 	}
+	note(d.Language != wire.English, fmt.Sprintf("This server speaks the %s dialect. Rewind names commands, items and "+
+		"replies by today's English words, and explains the game by today's rules, which may differ from that subject's.", d.Language))
 	note(d.GUI && !d.Players, "A GUI log cannot show refused commands: a GUI is told nothing of a ko, "+
 		"a refused Incantation or a dropped command. Record the players through rewind tap to see them.")
 	note(d.Players && !d.GUI, "No GUI connection was recorded, so tiles and positions are unknown, "+

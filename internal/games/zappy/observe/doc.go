@@ -1,9 +1,11 @@
 // Package observe follows a Zappy game from the traffic of somebody else's server.
 //
-// A [Survey] reads the whole capture first. It settles the server's dialect,
-// which connection is which player, and the few lines whose meaning only later
-// lines give away. An [Observer] then rebuilds the world step by step, and emits
-// the events that our own rules would have.
+// Package traffic says what each line means: who is who, which reply answers which
+// command, and the server's language, axes and speed. This package keeps the world.
+// A [Survey] reads the capture first, and settles what only later lines give away. An
+// [Observer] then rebuilds the world step by step, and emits the events that our own
+// rules would have. While a capture grows, [Survey.Revised] says from which step an
+// observer must run again.
 //
 // One GUI connection orders the world. Order between connections is uncertain,
 // so what only a player's connection shows (a ko, a Look) waits until the GUI has
@@ -21,8 +23,6 @@ const (
 	maxEggs     = 1 << 17
 	maxRituals  = 1 << 12
 	maxTeams    = 1 << 10
-	maxTalks    = 1 << 16 // Connections open at once.
-	maxPending  = 256     // Lines of one connection that await an answer.
 	maxBacklog  = 1 << 12 // Replies that wait for the GUI.
 	maxHeldLine = 1 << 14 // The bytes of such a reply that is worth keeping.
 	maxHints    = 1 << 18

@@ -1,39 +1,34 @@
 package observe
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/games/zappy/traffic"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
-// evidence is what the survey has counted towards a dialect.
+// evidence is what the survey has counted towards the parts of a dialect that concern the world.
 type evidence struct {
-	timed, gui, players bool
-	news                bool // Something rare was seen since the dialect was last weighed.
+	players   bool
+	extent    wire.Size
+	startFood int
+	newcomer  game.Player // Has just joined, and has shown no inventory.
+	// The most food in the first inventories that players showed, and how many those were.
+	mostFood, inventories int32
 
-	flagged, greeted int  // The f of the server's flags, and the first that a GUI was given.
-	retimed          bool // Somebody has changed f.
-	delays           []game.Time
-	measured         int
-
-	size, flaggedSize, shaken, extent wire.Size
-	shakenDiffers                     bool // Handshakes disagree, so they give no size.
-	startFood                         int
-	newcomer                          game.Player // Has just joined, and has shown no inventory.
-
-	northUp, noSibur, picNewLevel vote
-	perhapsPushed                 vote // The votes for northUp that a pex may yet explain.
-	rising, falling               bool // Some pic had a member after one of a lower number; of a higher.
-	moves, takes                  tally
-	pushes                        vote
-	meals                         int64
-	lived                         game.Time // The longest that the GUI has watched one player.
-	born                          game.Time // When the first player that it is watching joined.
-	elder                         game.Player
-	unasked, corrected            int64 // Lines of bct that raised a count, alone and after a Take or Set.
+	noSibur, picNewLevel vote
+	rising, falling      bool // Some pic had a member after one of a lower number; of a higher.
+	moves, takes         tally
+	pushes               vote
+	meals                int64
+	lived                game.Time // The longest that the GUI has watched one player.
+	born                 game.Time // When the first player that it is watching joined.
+	elder                game.Player
+	unasked, corrected   int64 // Lines of bct that raised a count, alone and after a Take or Set.
 
 	results      map[string]*vote // For each result of a pie, whether players rose.
 	rises, level int64            // Rituals in which they did, and those whose result was the new level.
@@ -63,35 +58,27 @@ type outcome struct {
 	sibur  int32 // On its tile before it.
 }
 
-func newEvidence(args []string, timed bool) evidence {
-	e := evidence{timed: timed, newcomer: game.Nobody, elder: game.Nobody, results: map[string]*vote{}}
-	if f := flagValue(args, "-f"); validFrequency(f) {
-		e.flagged = f
-	}
-	if size := (wire.Size{Width: flagValue(args, "-x"), Height: flagValue(args, "-y")}); validSize(size) {
-		e.flaggedSize = size
-	}
-	return e
+func newEvidence() evidence {
+	return evidence{newcomer: game.Nobody, elder: game.Nobody, results: map[string]*vote{}}
 }
 
 func validSize(size wire.Size) bool { return onMap(wire.Point{X: size.Width - 1, Y: size.Height - 1}) }
 
-func (e *evidence) dialect() Dialect {
-	e.news = false
+func (e *evidence) dialect(style *traffic.Style) Dialect {
+	start := style.Tempos[0]
 	d := Dialect{
-		Frequency: e.greeted, Measured: e.measured, Size: e.size, Extent: e.extent, StartFood: e.startFood,
-		NorthUp: e.northUp.told(), NoSibur: e.noSibur.told(), PicNewLevel: e.picNewLevel.told(),
+		Language: style.Language, Frequency: cmp.Or(start.Frequency, start.Told), Measured: start.Measured,
+		NorthUp: Told(style.NorthUp), Extent: e.extent, StartFood: e.startFood,
+		FoodInUnits: style.Language != wire.English && e.mostFood > 2*wire.FoodUnits,
+		NoSibur:     e.noSibur.told(), PicNewLevel: e.picNewLevel.told(),
 		Moves: e.moves.told(), Takes: e.takes.told(), Pushes: e.pushes.told(),
-		Timed: e.timed, GUI: e.gui, Players: e.players,
+		Timed: style.Timed, GUI: style.GUI, Players: style.Players,
 	}
-	if d.Frequency == 0 {
-		d.Frequency = e.flagged
+	if !validFrequency(d.Frequency) {
+		d.Frequency = 0
 	}
-	if d.Size.Area() == 0 {
-		d.Size = e.flaggedSize
-	}
-	if d.Size.Area() == 0 && !e.shakenDiffers && e.shaken.Width >= e.extent.Width && e.shaken.Height >= e.extent.Height {
-		d.Size = e.shaken
+	if validSize(style.Size) {
+		d.Size, d.Extent = style.Size, style.Size
 	}
 	if e.rising && e.falling { // Then it is no order of numbers.
 		d.CallerFirst = Yes
@@ -99,7 +86,7 @@ func (e *evidence) dialect() Dialect {
 	switch {
 	case e.meals > 0:
 		d.Meals = Yes
-	case !e.gui && e.players || e.lived > 3*wire.FoodUnits*wire.Unit:
+	case !d.GUI && d.Players || e.lived > 3*wire.FoodUnits*wire.Unit:
 		d.Meals = No
 	}
 	switch {
@@ -129,43 +116,22 @@ func (e *evidence) success() (result string, levels bool) {
 	return result, false
 }
 
-func (e *evidence) handshakeSize(size wire.Size) {
-	if !validSize(size) || e.shaken.Area() > 0 && size != e.shaken {
-		e.shakenDiffers = true
-		return
-	}
-	e.shaken = size
-}
-
-// timeCommand takes the microseconds that a command of seven time units took.
-func (e *evidence) timeCommand(delay game.Time) {
-	const least, most = 5, 201
-	if e.retimed || len(e.delays) >= most || delay <= 0 {
-		return
-	}
-	i, _ := slices.BinarySearch(e.delays, delay)
-	if e.delays = slices.Insert(e.delays, i, delay); len(e.delays) < least {
-		return
-	}
-	f := game.Time(wire.Forward.Cost()) * second / e.delays[len(e.delays)/2]
-	e.measured = roundFigure(int(min(max(f, 1), wire.MaxFrequency)))
-}
-
-// roundFigure returns the roundest number near a measured f, since people choose round ones.
-func roundFigure(f int) int {
-	const tolerance = 12 // One part in so many.
-	for unit := wire.MaxFrequency; ; unit /= 10 {
-		if round := (f + unit/2) / unit * unit; max(round-f, f-round) <= f/tolerance {
-			return round
-		}
+func (e *evidence) carried(stock wire.Stock) {
+	const early = 4 // So early in a game, nobody has gathered much.
+	if e.inventories < early {
+		e.mostFood, e.inventories = max(e.mostFood, stock[wire.Food]), e.inventories+1
 	}
 }
 
-func (e *evidence) answered(o *order, reply wire.Reply, watched bool) {
-	if reply.Kind != wire.ReplyOK || !watched {
+func (e *evidence) answered(answer *traffic.Event, watched bool) {
+	if answer.Reply.Kind == wire.ReplyInventory && e.inventories == 0 {
+		stock, _ := wire.ParseInventory(answer.Text)
+		e.carried(stock)
+	}
+	if answer.Reply.Kind != wire.ReplyOK || !watched {
 		return
 	}
-	switch o.cmd.Verb {
+	switch answer.Command.Verb {
 	case wire.Forward, wire.Left, wire.Right:
 		e.moves.replied++
 	case wire.Take, wire.Set:
@@ -181,25 +147,18 @@ func (e *evidence) before(w *Observer, t *talk, line *wire.GUILine) {
 		e.follow(line)
 	}
 	switch line.Tag {
-	case wire.Sgt, wire.Sst:
-		if e.retimed = e.retimed || line.Tag == wire.Sst; e.greeted == 0 && !e.retimed && validFrequency(line.Number) {
-			e.greeted, e.news = line.Number, true
-		}
-	case wire.Ppo:
-		e.axes(w, p, line)
 	case wire.Pin:
+		e.carried(line.Stock)
 		if p != nil && p.ID == e.newcomer && e.startFood == 0 && line.Stock[wire.Food] <= wire.StartingFood+1 {
 			e.startFood = max(0, int(line.Stock[wire.Food]))
 		}
 	case wire.Bct:
 		e.refills(w, t, line)
 	case wire.Pex:
-		e.northUp.yes, e.northUp.no = e.northUp.yes-e.perhapsPushed.yes, e.northUp.no-e.perhapsPushed.no
 		if p != nil && p.At != view.Nowhere {
 			if _, moved := w.victims(p); moved > 0 || w.tile(p.At).players > 1 {
 				e.pushes.cast(moved > 0)
 			}
-			e.news = true
 		}
 	case wire.Pic:
 		e.picked(w, line)
@@ -211,13 +170,7 @@ func (e *evidence) before(w *Observer, t *talk, line *wire.GUILine) {
 
 // after weighs what a line turned out to mean.
 func (e *evidence) after(w *Observer, line *wire.GUILine, events []game.Event) {
-	if e.extent = w.size; w.sizeTold && e.size.Area() == 0 {
-		e.size, e.news = w.size, true
-	}
-	e.newcomer = game.Nobody
-	if len(w.shove.before) == 0 {
-		e.perhapsPushed = vote{}
-	}
+	e.extent, e.newcomer = w.size, game.Nobody
 	for i := range events {
 		switch event := &events[i]; event.Kind {
 		case view.Move, view.Turn:
@@ -241,19 +194,6 @@ func (e *evidence) after(w *Observer, line *wire.GUILine, events []game.Event) {
 	}
 }
 
-func (e *evidence) axes(w *Observer, p *player, line *wire.GUILine) {
-	const narrowest = 3 // On a lower map, both ways lead to the same tile.
-	if p == nil || p.Frozen || w.shove.by != game.Nobody || p.At.X != line.At.X || p.Facing != line.Facing || w.size.Height < narrowest {
-		return
-	}
-	if _, dy := line.Facing.Vector(); dy != 0 && p.At != view.Nowhere {
-		if moved := line.At.Y - p.At.Y; moved == dy || moved == -dy {
-			e.northUp.cast(moved == -dy)
-			e.perhapsPushed.cast(moved == -dy)
-		}
-	}
-}
-
 func (e *evidence) refills(w *Observer, t *talk, line *wire.GUILine) {
 	known := w.tile(line.At)
 	if known == nil || known.stock[0] == view.Unknown || w.greeting.open || known.stock.Covers(line.Stock) {
@@ -267,7 +207,6 @@ func (e *evidence) refills(w *Observer, t *talk, line *wire.GUILine) {
 }
 
 func (e *evidence) picked(w *Observer, line *wire.GUILine) {
-	e.news = true
 	for i, id := range line.Members[1:] {
 		e.rising, e.falling = e.rising || id > line.Members[i], e.falling || id < line.Members[i]
 	}
@@ -285,7 +224,7 @@ func (e *evidence) ended(w *Observer, line *wire.GUILine) {
 		return
 	}
 	r := w.rituals[i]
-	e.news = true
+	w.dialect.Success, w.dialect.LevelResult = e.success()
 	e.last = outcome{lines: afterwards + 2*len(r.Members), ritual: r, result: string(line.Text), sibur: view.Unknown}
 	if t := w.tile(r.At); t != nil && r.Level == 2 && w.dialect.Succeeded(line.Text, r.Level) {
 		e.last.sibur = t.stock[wire.Sibur]
@@ -312,7 +251,7 @@ func (e *evidence) follow(line *wire.GUILine) {
 		if left := line.Stock[wire.Sibur]; left <= last.sibur {
 			e.noSibur.cast(left == last.sibur)
 		}
-		last.sibur, e.news = view.Unknown, true
+		last.sibur = view.Unknown
 	}
 }
 
@@ -321,7 +260,7 @@ func (e *evidence) rose() {
 		return
 	}
 	votes := e.results[e.last.result]
-	e.last.rose, e.news, votes.yes, votes.no = true, true, votes.yes+1, votes.no-1
+	e.last.rose, votes.yes, votes.no = true, votes.yes+1, votes.no-1
 	if e.rises++; e.last.result == strconv.Itoa(e.last.ritual.Level+1) {
 		e.level++
 	}

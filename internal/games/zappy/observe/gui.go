@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/games/zappy/traffic"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
 )
@@ -18,12 +19,12 @@ type greeting struct {
 }
 
 func (o *Observer) spectates(t *talk) {
-	o.emit(view.Spectator, nil, int(t.conn))
-	if t.conn != o.gui {
+	o.emit(view.Spectator, nil, int(t.ID))
+	if t.ID != o.gui {
 		return
 	}
 	// What happened while no GUI listened is lost, so the greeting starts afresh.
-	o.greeting = greeting{open: !t.midway, last: o.micros}
+	o.greeting = greeting{open: !t.Midway, last: o.micros}
 	for _, p := range o.players {
 		p.missing = p.since >= 0
 	}
@@ -62,7 +63,7 @@ func (o *Observer) announced(t *talk, line *wire.GUILine, leading bool) {
 	sense := true
 	switch {
 	case line.Tag == wire.Sgt || line.Tag == wire.Sst:
-		sense = o.speed(t, line, leading)
+		sense = validFrequency(line.Number) // The survey knows whether the speed has changed.
 	case line.Tag == wire.Tna:
 		o.team(line.Text)
 	case leading:
@@ -130,7 +131,7 @@ func (o *Observer) aboutPlayer(t *talk, p *player, line *wire.GUILine) bool {
 			o.place(p, line.At)
 			o.sighted(p)
 		}
-		o.carries(p, line.Stock)
+		o.carries(p, o.dialect.inItems(line.Stock))
 	case wire.Pgt:
 		o.shown(p, aboutItems)
 		o.transfer(p, line.Resource, -1)
@@ -175,31 +176,8 @@ func (o *Observer) introduce(p *player) {
 	if p.since = o.step; o.survey == nil {
 		return
 	}
-	if p.Conn = o.survey.connSince(o.step, p.ID); p.Conn != 0 {
-		seat := o.survey.seatSoFar(p.Conn)
-		if t := o.talks[p.Conn]; t != nil {
-			t.seat = seat
-		} else {
-			p.ending = seat.Ending
-		}
-	}
+	p.Conn = o.survey.traffic.ConnOf(int(p.ID), o.step+1)
 	o.settle(p.ID, aboutJoining)
-}
-
-func (o *Observer) speed(t *talk, line *wire.GUILine, leading bool) bool {
-	if !validFrequency(line.Number) {
-		return false
-	}
-	// Another GUI may lag behind, so only its own change of speed is news.
-	if !leading && line.Tag == wire.Sgt && o.paceTold {
-		return true
-	}
-	before, told := o.frequency, o.paceTold
-	o.setPace(line.Number, o.paused)
-	if o.paceTold = true; told && before != line.Number {
-		o.emit(view.Speed, nil, line.Number, before, int(t.conn))
-	}
-	return true
 }
 
 func (o *Observer) mapSize(size wire.Size) bool {
@@ -310,7 +288,7 @@ func (o *Observer) newPlayer(line *wire.GUILine) bool {
 	if p.since < 0 {
 		o.introduce(p)
 	}
-	if t := o.talks[p.Conn]; joins || t != nil && !t.midway && p.Born == view.Unknown && t.seat.fresh {
+	if t := o.talks[p.Conn]; joins || t != nil && !t.Midway && p.Born == view.Unknown && t.Hello != nil && o.step > t.Hello.Step && !o.greeting.open {
 		o.born(p)
 	} else {
 		o.sighted(p)
@@ -371,9 +349,12 @@ func (o *Observer) newEgg(line *wire.GUILine) bool {
 
 // causeOfDeath tells hunger from a disconnection, which a GUI is told alike.
 func (o *Observer) causeOfDeath(p *player) view.Reason {
-	ending := p.ending
+	ending := traffic.StillOpen
+	if o.survey != nil {
+		ending = o.survey.traffic.Seat(p.Conn).Ending
+	}
 	if t := o.talks[p.Conn]; t != nil {
-		ending = max(t.ending, t.seat.Ending)
+		ending = max(ending, t.Ending)
 	}
 	food, counted := p.Inventory[wire.Food], o.dialect.Meals != No && p.Inventory[wire.Food] != view.Unknown
 	if o.dialect.StartFood > wire.StartingFood {
@@ -384,13 +365,13 @@ func (o *Observer) causeOfDeath(p *player) view.Reason {
 	switch {
 	case p.ID == o.doomed:
 		return view.Killed
-	case ending == ClosedByClient:
+	case ending == traffic.ClosedByClient:
 		return view.HungUp
-	case ending == ClosedByServer && (!counted || food > 0):
+	case ending == traffic.ClosedByServer && (!counted || food > 0):
 		return view.CutOff
-	case ending != StillOpen && (!counted || food <= 0), counted && food <= 0 && due:
+	case ending != traffic.StillOpen && (!counted || food <= 0), counted && food <= 0 && due:
 		return view.Hunger
-	case ending == StillOpen && counted:
+	case ending == traffic.StillOpen && counted:
 		return view.HungUp
 	}
 	return view.NoReason

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/games/zappy/traffic"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
 )
@@ -39,10 +40,15 @@ func (o Odd) Total() int64 {
 
 // An Observer is a machine that rebuilds a game from its traffic. It is a [view.World].
 type Observer struct {
-	traffic
+	reader *traffic.Reader // Nil in the survey's own scout.
+	clock
 	world
-	paceTold bool // The server, or its flags, gave the present f.
-	eggsTold bool // A GUI's greeting listed the eggs.
+	step     int64 // The number of the input being read.
+	talks    map[game.Conn]*talk
+	gui      game.Conn // The oldest open GUI, which orders the world; or 0.
+	paced    int       // The changes of speed so far.
+	paceTold bool      // The server, or its flags, gave the present f.
+	eggsTold bool      // A GUI's greeting listed the eggs.
 	oddLines Odd
 	greeting greeting
 	backlog  []item
@@ -52,9 +58,8 @@ type Observer struct {
 	doomed   game.Player // Whom the console has just killed.
 
 	// The rest is no part of the state.
-	survey  *Survey // Nil in the survey's own scout.
-	dialect *Dialect
-	seating int64 // The version of the survey's seats that the talks hold.
+	survey  *Survey // Nil in the scout.
+	dialect *findings
 	out     *game.Output
 	raw     []byte     // The line being read.
 	scrap   game.Event // Stands for each event while the output is mute.
@@ -62,11 +67,14 @@ type Observer struct {
 	cone    []wire.Point
 }
 
-func newObserver(survey *Survey, d *Dialect) *Observer {
+func newObserver(survey *Survey, d *findings) *Observer {
 	o := &Observer{
-		traffic: newTraffic(d.Timed, d.pace()), paceTold: d.Frequency > 0,
+		clock: clock{timed: d.Timed, frequency: d.pace()}, step: -1, talks: map[game.Conn]*talk{}, paceTold: d.Frequency > 0,
 		lastPie: view.Nowhere, handled: view.Nowhere, doomed: game.Nobody, shove: shove{by: game.Nobody},
 		survey: survey, dialect: d,
+	}
+	if survey != nil {
+		o.reader = traffic.NewReader(survey.header, survey.traffic)
 	}
 	if o.sizeTold = d.Size.Area() > 0; o.sizeTold {
 		o.resize(d.Size)
@@ -78,20 +86,28 @@ func newObserver(survey *Survey, d *Dialect) *Observer {
 
 // Step implements [game.Machine].
 func (o *Observer) Step(now game.Time, in game.Input, _ game.Dice, out *game.Output) {
-	o.out, o.raw, o.dialect = out, in.Data, o.survey.dialect.Load()
+	o.survey.mu.Lock()
+	defer o.survey.mu.Unlock()
+	o.out, o.raw = out, in.Data
 	o.step++
 	o.advance(now)
-	o.reseat()
-	if in.Kind == game.Console {
-		o.typed(in.Data)
-	} else {
-		o.read(in, o)
+	o.read(o.reader.Read(lineOf(o.step, now, in)))
+	for paces := o.dialect.paces; o.paced < len(paces) && paces[o.paced].step <= o.step; o.paced++ {
+		o.changePace(paces[o.paced])
 	}
 	if len(o.backlog) > 0 {
 		// Nothing more will come after the last line, so nothing waits beyond it.
-		o.drain(o.step+1 == o.survey.finished.Load())
+		o.drain(o.step == o.dialect.last)
 	}
 	o.out, o.raw = nil, nil
+}
+
+func (o *Observer) changePace(p pace) {
+	before, told := o.frequency, o.paceTold
+	o.setPace(p.frequency, o.paused)
+	if o.paceTold = true; before != p.frequency && (told || p.conn == 0) {
+		o.emit(view.Speed, nil, p.frequency, before, int(p.conn))
+	}
 }
 
 // Due implements [game.Machine]. An observer has no timers.
@@ -112,54 +128,44 @@ func (o *Observer) Client(conn game.Conn) game.Client {
 	if t == nil {
 		return game.Client{Player: game.Nobody}
 	}
-	client := game.Client{Role: t.role, Player: game.Nobody, Waiting: t.frozen || t.first() != nil}
-	if t.role == game.Playing {
+	client := game.Client{Role: t.Role, Player: game.Nobody, Waiting: t.Turn.Frozen || len(t.Names) > 0 || t.first() != nil}
+	if t.Role == game.Playing {
 		client.Player, client.Team = t.seat.Player, o.teamOf(t)
 	}
 	return client
 }
 
-// Dialect returns what the survey has settled so far.
-func (o *Observer) Dialect() Dialect { return *o.survey.dialect.Load() }
+// Dialect returns what the survey had settled when the observer was made.
+func (o *Observer) Dialect() Dialect { return o.dialect.Dialect }
 
 // Odd counts the lines so far that made no sense.
 func (o *Observer) Odd() Odd { return o.oddLines }
 
+// typed takes a line of the server's console, which may change what no GUI is told of.
 func (o *Observer) typed(line []byte) {
-	before := o.frequency
-	command, n := o.console(line)
 	o.emit(view.Console, nil, 0).Text = string(line)
-	switch {
-	case command == "/kill":
+	switch command, n := consoleCommand(line); command {
+	case "/kill":
 		o.doomed = game.Player(n)
-	case o.frequency != before:
-		o.paceTold = true
-		o.emit(view.Speed, nil, o.frequency, before)
+	case "/pause":
+		o.setPace(o.frequency, !o.paused)
 	}
 }
 
-// reseat takes up the survey's second thoughts, which a growing capture can bring.
-func (o *Observer) reseat() {
-	version := o.survey.seating.Load()
-	if version == o.seating {
-		return
+// consoleCommand returns the command of a console's line, and its first number or -1.
+func consoleCommand(line []byte) (command string, n int) {
+	word, rest := wire.Word(wire.Trim(line))
+	first, _ := wire.Word(rest)
+	if n, ok := wire.Number(first); ok {
+		return string(word), n
 	}
-	o.seating = version
-	for _, p := range o.players {
-		if o.talks[p.Conn] != nil {
-			p.Conn = 0
-		}
-	}
-	for _, t := range o.talks {
-		t.seat = o.survey.seatSoFar(t.conn)
-		o.link(t)
-	}
+	return string(word), -1
 }
 
 // link joins a connection to its player, once both have been seen.
 func (o *Observer) link(t *talk) {
-	if p := o.player(t.seat.Player); p != nil && (p.since == t.seat.since || p.since < 0) {
-		p.Conn = t.conn
+	if p := o.player(t.seat.Player); p != nil && (p.since == t.seat.Since-1 || p.since < 0) {
+		p.Conn = t.ID
 	}
 }
 
@@ -167,14 +173,14 @@ func (o *Observer) talkOf(p *player) *talk {
 	if p == nil || p.Conn == 0 {
 		return nil
 	}
-	if t := o.talks[p.Conn]; t != nil && t.role == game.Playing {
+	if t := o.talks[p.Conn]; t != nil && t.Role == game.Playing {
 		return t
 	}
 	return nil
 }
 
 func (o *Observer) playerOf(t *talk) *player {
-	if p := o.player(t.seat.Player); p != nil && p.Conn == t.conn {
+	if p := o.player(t.seat.Player); p != nil && p.Conn == t.ID {
 		return p
 	}
 	return nil
@@ -184,7 +190,7 @@ func (o *Observer) teamOf(t *talk) string {
 	if p := o.playerOf(t); p != nil && p.Team != view.Unknown {
 		return o.teams[p.Team]
 	}
-	return t.team
+	return t.Team
 }
 
 // emit reports what a player did, or nobody if p is nil. The event may be
@@ -214,8 +220,8 @@ func (o *Observer) odd(t *talk, how Oddity, line []byte) {
 	const longest = 200
 	o.oddLines.Lines[how]++
 	o.oddLines.Last = string(line[:min(len(line), longest)])
-	e := o.emit(OddLine, nil, int(t.conn), int(how))
-	if e.Text = how.String() + ": " + o.oddLines.Last; t.role == game.Playing {
+	e := o.emit(OddLine, nil, int(t.ID), int(how))
+	if e.Text = how.String() + ": " + o.oddLines.Last; t.Role == game.Playing {
 		e.Player, e.Team = t.seat.Player, o.teamOf(t)
 	}
 }
@@ -223,7 +229,7 @@ func (o *Observer) odd(t *talk, how Oddity, line []byte) {
 // State implements [game.Machine]. It is the tree of [view.Tree], and
 //
 //	observer.{unknown_lines, malformed_lines, unexpected_lines, last_odd_line}
-//	observer.dialect.{north_up, no_sibur, announces_refills, ...}
+//	observer.dialect.{language, north_up, no_sibur, announces_refills, ...}
 func (o *Observer) State() game.Node {
 	return &root{Node: view.Tree(o), o: o, extra: game.Tree(o.remarks)}
 }
@@ -234,15 +240,16 @@ type remarks struct {
 	Unexpected int64   `state:"unexpected_lines"`
 	Last       *string `state:"last_odd_line"`
 	Dialect    struct {
-		NorthUp     Told `state:"north_up"`
-		NoSibur     Told `state:"no_sibur"`
-		PicNewLevel Told `state:"pic_gives_new_level"`
-		CallerFirst Told `state:"pic_names_caller_first"`
-		Moves       Told `state:"announces_moves"`
-		Takes       Told `state:"announces_takes"`
-		Pushes      Told `state:"announces_pushes"`
-		Meals       Told `state:"announces_meals"`
-		Refills     Told `state:"announces_refills"`
+		Language    string `state:"language"`
+		NorthUp     Told   `state:"north_up"`
+		NoSibur     Told   `state:"no_sibur"`
+		PicNewLevel Told   `state:"pic_gives_new_level"`
+		CallerFirst Told   `state:"pic_names_caller_first"`
+		Moves       Told   `state:"announces_moves"`
+		Takes       Told   `state:"announces_takes"`
+		Pushes      Told   `state:"announces_pushes"`
+		Meals       Told   `state:"announces_meals"`
+		Refills     Told   `state:"announces_refills"`
 	} `state:"dialect"`
 }
 
@@ -255,12 +262,13 @@ func (t Told) StateValue() game.Value {
 }
 
 func (o *Observer) remarks() *remarks {
-	lines, d := o.oddLines.Lines, o.survey.dialect.Load()
+	lines, d := o.oddLines.Lines, o.dialect
 	r := &remarks{Unknown: lines[UnknownLine], Malformed: lines[MalformedLine], Unexpected: lines[UnexpectedLine]}
 	if o.oddLines.Total() > 0 {
 		r.Last = &o.oddLines.Last
 	}
 	to := &r.Dialect
+	to.Language = d.Language.String()
 	to.NorthUp, to.NoSibur, to.PicNewLevel, to.CallerFirst = d.NorthUp, d.NoSibur, d.PicNewLevel, d.CallerFirst
 	to.Moves, to.Takes, to.Pushes, to.Meals, to.Refills = d.Moves, d.Takes, d.Pushes, d.Meals, d.Refills
 	return r

@@ -7,6 +7,9 @@ import (
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
+// together is the microseconds within which the lines about one push are read.
+const together = 100_000
+
 // A shift is half of a player's change of tile: the GUI's ppo before a pex, or
 // the player's own "eject:" or ok to a Forward.
 type shift struct {
@@ -27,14 +30,23 @@ func (s *Survey) ejected(ejector *player) {
 		if victim == nil || !s.evidence.players {
 			continue
 		}
-		who := debut{victim.since, victim.ID}
-		if u.walked || s.matcher.conns[who] == 0 && len(s.matcher.suitors) < mostRivals {
-			s.match()
-		}
-		if conn := s.matcher.conns[who]; s.talks[conn] != nil {
+		if conn := s.connOf(victim, u.walked); conn != 0 {
 			s.shown(conn, shift{s.micros, u.step, true, ejector.ID, u.walked})
 		}
 	}
+}
+
+// connOf returns the connection of one of the scout's players, or 0. To bring the seats up
+// to date is costly, so it is done only if the answer is missing, or matters and is in doubt.
+func (s *Survey) connOf(p *player, matters bool) game.Conn {
+	const pause = 16 // In steps.
+	conn := s.traffic.ConnOf(int(p.ID), p.since+1)
+	if s.step-s.seatedAt < pause || conn != 0 && (!matters || s.traffic.Seat(conn).Sure) {
+		return conn
+	}
+	s.traffic.UpdateSeats()
+	s.seatedAt = s.step
+	return s.traffic.ConnOf(int(p.ID), p.since+1)
 }
 
 // recent returns the shifts of a connection that may still find their other half.

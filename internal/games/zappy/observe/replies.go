@@ -5,26 +5,24 @@ import (
 	"strings"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/games/zappy/traffic"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
 )
 
-func (o *Observer) opened(t *talk) { t.seat = o.survey.seatSoFar(t.conn) }
-
-func (o *Observer) seated(t *talk, _ int) {
-	t.seat = o.survey.Seat(t.conn)
+func (o *Observer) seated(t *talk) {
 	o.link(t)
 	switch {
 	case t.seat.Player == game.Nobody || o.playerOf(t) != nil:
-	case o.gui != 0 && !t.midway:
+	case o.gui != 0 && !t.Midway:
 		o.owe(t, aboutJoining)
 	case o.player(t.seat.Player) == nil:
 		p := o.add(t.seat.Player)
 		if p == nil {
 			return
 		}
-		if p.Conn = t.conn; !t.midway {
-			p.Level, p.Team = 1, o.team([]byte(t.team))
+		if p.Conn = t.ID; !t.Midway {
+			p.Level, p.Team = 1, o.team([]byte(t.Team))
 			o.born(p)
 		}
 	}
@@ -40,28 +38,26 @@ func (o *Observer) turnedAway(t *talk, name string) {
 	case o.gui != 0 && len(o.teams) > 0:
 		reason = view.NoSuchTeam
 	}
-	o.emit(view.JoinRefused, nil, int(t.conn), 0, 0, int(reason)).Text = name
+	o.emit(view.JoinRefused, nil, int(t.ID), 0, 0, int(reason)).Text = name
 }
 
 // command reports an event about a command, whether or not its player is known.
-func (o *Observer) command(kind string, t *talk, order *order, reason view.Reason) {
+func (o *Observer) command(kind string, t *talk, cmd *traffic.Command, reason view.Reason) {
 	if o.out.Mute {
 		return
 	}
 	e := o.emit(kind, o.playerOf(t))
-	e.Player, e.Team, e.Args, e.Text = t.seat.Player, o.teamOf(t), view.CommandArgs(order.cmd, reason), order.line
+	e.Player, e.Team, e.Args, e.Text = t.seat.Player, o.teamOf(t), view.CommandArgs(cmd.Command, reason), orderOf(cmd).line
 }
 
-func (o *Observer) sent(t *talk, order *order) {
-	if order.doubtful || order.incantation() {
-		_, order.kept = o.survey.hint(order.step)
-	}
-	if !order.waits() {
-		o.command(view.CommandDropped, t, order, view.QueueFull)
+func (o *Observer) sent(t *talk, cmd *traffic.Command) {
+	if _, dropped := o.survey.hint(cmd.Line.Step); dropped || cmd.Ahead >= wire.QueueLimit && len(o.survey.hints) >= maxHints {
+		t.dropped = append(t.dropped, cmd.Line.Step)
+		o.command(view.CommandDropped, t, cmd, view.QueueFull)
 		return
 	}
-	o.command(view.CommandReceived, t, order, view.NoReason)
-	if t.first() != order {
+	o.command(view.CommandReceived, t, cmd, view.NoReason)
+	if first := t.first(); first == nil || first.Serial != cmd.Serial {
 		return
 	}
 	// The player was idle, so the GUI cannot be ahead of its replies.
@@ -71,12 +67,24 @@ func (o *Observer) sent(t *talk, order *order) {
 	o.startNext(t)
 }
 
-func (o *Observer) ignored(t *talk, order *order) {
-	o.command(view.CommandDropped, t, order, view.NoReason)
+// wasDropped reports whether a command that leaves the reader's queue was reported as dropped.
+func (t *talk) wasDropped(cmd *traffic.Command) bool {
+	i, found := slices.BinarySearch(t.dropped, cmd.Line.Step)
+	if found {
+		t.dropped = slices.Delete(t.dropped, i, i+1)
+	}
+	return found
+}
+
+func (o *Observer) ignored(t *talk, cmd *traffic.Command) {
+	if !t.wasDropped(cmd) {
+		o.command(view.CommandDropped, t, cmd, view.NoReason)
+	}
 }
 
 func (o *Observer) startNext(t *talk) {
-	if next := t.first(); next != nil && !t.frozen {
+	if next := t.first(); next != nil && !t.Turn.Frozen {
+		t.since = o.now
 		o.command(view.CommandStarted, t, next, view.NoReason)
 	}
 }
@@ -85,47 +93,63 @@ func (o *Observer) startNext(t *talk) {
 // may leave unannounced.
 func (o *Observer) watched(announces Told) bool { return o.gui != 0 && announces != No }
 
-func (o *Observer) answered(t *talk, order *order, reply wire.Reply, line []byte) {
-	verb := order.cmd.Verb
-	moves, items := verb == wire.Forward || verb == wire.Left || verb == wire.Right, verb == wire.Take || verb == wire.Set
-	switch ok := reply.Kind == wire.ReplyOK; {
-	case reply.Kind == wire.ReplyUnderway:
+func (o *Observer) answered(t *talk, e *traffic.Event) {
+	cmd, form := e.Command, e.Reply.Kind
+	if t.wasDropped(cmd) && form == wire.ReplyKO && e.OutOfTurn {
 		return
+	}
+	moves, items := cmd.Verb == wire.Forward || cmd.Verb == wire.Left || cmd.Verb == wire.Right, cmd.Verb == wire.Take || cmd.Verb == wire.Set
+	switch ok := form == wire.ReplyOK; {
+	case form == wire.ReplyUnderway:
+		return
+	case form == wire.ReplyLevel: // This server gives no notice of a ritual's start.
+		o.began(t, cmd)
+		return
+	case form == wire.ReplyKO && cmd.Foreign:
+		refused := orderOf(cmd)
+		refused.cmd = wire.Command{Flaw: wire.UnknownWord}
+		o.hear(t, refused, e.Reply, nil)
+	case form != wire.ReplyKO && !cmd.Fits(form): // Nothing tells what the command did.
 	case ok && moves && o.watched(o.dialect.Moves):
 		o.owe(t, aboutPose)
 	case ok && items && o.watched(o.dialect.Takes):
 		o.owe(t, aboutItems)
 	case ok && !moves && !items && o.gui != 0: // The GUI tells the rest, and nothing waits for it.
 	default:
-		o.hear(t, *order, reply, line)
+		o.hear(t, orderOf(cmd), e.Reply, e.Text)
 	}
-	o.startNext(t)
+	if !e.OutOfTurn {
+		o.startNext(t)
+	}
 }
 
-func (o *Observer) told(t *talk, reply wire.Reply) {
-	switch watched := o.gui != 0; reply.Kind {
-	case wire.ReplyEject:
-		if watched {
-			o.owe(t, aboutPose)
-		} else {
-			o.hear(t, order{}, reply, nil)
-		}
-	case wire.ReplyUnderway:
-		if watched {
-			o.owe(t, aboutNotice)
-		} else if len(t.queue) > 0 && t.queue[0].called && !t.queue[0].kept {
-			o.hear(t, t.queue[0], reply, nil)
-		} else {
-			o.hear(t, order{}, reply, nil)
-		}
-	case wire.ReplyLevel, wire.ReplyKO:
-		if watched {
-			o.owe(t, aboutResult)
-		}
-		o.hear(t, order{step: -1}, reply, nil)
-		o.startNext(t)
-	default:
+func (o *Observer) wasPushed(t *talk, reply wire.Reply) {
+	if o.gui != 0 {
+		o.owe(t, aboutPose)
+	} else {
+		o.hear(t, order{}, reply, nil)
 	}
+}
+
+// began takes the start of a player's ritual. Call is its Incantation, or nil.
+func (o *Observer) began(t *talk, call *traffic.Command) {
+	var called order
+	if t.call = -1; call != nil {
+		t.call, called = call.Line.Step, orderOf(call)
+	}
+	if o.gui != 0 {
+		o.owe(t, aboutNotice)
+	} else {
+		o.hear(t, called, wire.Reply{Kind: wire.ReplyUnderway}, nil)
+	}
+}
+
+func (o *Observer) ended(t *talk, reply wire.Reply) {
+	if o.gui != 0 {
+		o.owe(t, aboutResult)
+	}
+	o.hear(t, order{step: -1}, reply, nil)
+	o.startNext(t)
 }
 
 func (o *Observer) closed(t *talk) {
@@ -133,7 +157,7 @@ func (o *Observer) closed(t *talk) {
 	if p == nil {
 		return
 	}
-	p.ending, p.Queued = t.ending, t.waiting()
+	p.Queued = t.waiting()
 	if o.gui == 0 && !o.dialect.GUI || p.since < 0 {
 		o.drain(true)
 		o.die(p, o.causeOfDeath(p))
@@ -145,8 +169,8 @@ func (o *Observer) closed(t *talk) {
 // hear takes a reply that tells what the GUI does not.
 func (o *Observer) hear(t *talk, order order, reply wire.Reply, line []byte) {
 	it := item{
-		player: t.seat.Player, conn: t.conn, micros: o.micros, step: o.step,
-		order: order, reply: reply.Kind, n: reply.N, team: t.team,
+		player: t.seat.Player, conn: t.ID, micros: o.micros, step: o.step,
+		order: order, reply: reply.Kind, n: reply.N, team: t.Team,
 	}
 	if len(o.backlog) == 0 {
 		o.understand(&it, line)
@@ -172,7 +196,7 @@ func (o *Observer) understand(it *item, line []byte) {
 	case wire.ReplyLook:
 		o.look(p, it, line)
 	case wire.ReplyInventory:
-		stock := readInventory(line)
+		stock := o.readInventory(line)
 		known := o.watched(o.dialect.Meals) && !slices.Contains(p.Inventory[:], view.Unknown)
 		if stock != view.UnknownStock && !known && p.unheard[aboutItems] == 0 {
 			o.carries(p, stock)
@@ -186,7 +210,7 @@ func (o *Observer) understand(it *item, line []byte) {
 		o.emit(view.Pushed, nil, from.X, from.Y, it.n).Other = p.ID
 	case wire.ReplyUnderway:
 		var caller *player
-		if it.order.called {
+		if isIncantation(it.order.cmd) {
 			caller = p
 		}
 		o.begin(view.Nowhere, p.Level, caller, []*player{p})
@@ -207,12 +231,12 @@ func (o *Observer) stranger(it *item, line []byte) {
 	case it.reply == wire.ReplyLook:
 		e = o.emit(view.Look, nil, 0, view.Unknown)
 	case it.reply == wire.ReplyInventory:
-		e = o.emit(view.Inventory, nil, int(readInventory(line)[wire.Food]))
+		e = o.emit(view.Inventory, nil, int(o.readInventory(line)[wire.Food]))
 	case it.reply == wire.ReplyNumber:
 		e = o.emit(view.Slots, nil, it.n)
 	case it.reply != wire.ReplyKO || it.order.step < 0:
 		return
-	case it.order.incantation():
+	case isIncantation(it.order.cmd):
 		e = o.emit(view.RitualRefused, nil, 0, view.Unknown, view.Unknown)
 	default:
 		e = o.refusal(nil, &it.order)
@@ -220,9 +244,9 @@ func (o *Observer) stranger(it *item, line []byte) {
 	e.Player, e.Team = it.player, it.team
 }
 
-func readInventory(line []byte) wire.Stock {
+func (o *Observer) readInventory(line []byte) wire.Stock {
 	if stock, ok := wire.ParseInventory(line); ok && validStock(stock) {
-		return stock
+		return o.dialect.inItems(stock)
 	}
 	return view.UnknownStock
 }
@@ -285,7 +309,7 @@ func (o *Observer) refuse(p *player, it *item) {
 	if len(p.poses) > 0 { // The GUI has shown what the player did next.
 		at = p.poses[0]
 	}
-	if !it.order.incantation() {
+	if !isIncantation(it.order.cmd) {
 		o.refusal(p, &it.order).Place = view.PlaceOf(at)
 		return
 	}
@@ -398,7 +422,13 @@ func (o *Observer) setting(at wire.Point) bool {
 		if p.At != at {
 			return false
 		}
-		t := o.talkOf(p)
-		return t != nil && !t.frozen && slices.ContainsFunc(t.queue, func(o order) bool { return o.cmd.Verb == wire.Set })
+		if t := o.talkOf(p); t != nil && !t.Turn.Frozen {
+			for cmd := range t.queue() {
+				if cmd.Verb == wire.Set {
+					return true
+				}
+			}
+		}
+		return false
 	})
 }

@@ -60,7 +60,7 @@ func (o *Observer) caller(members []*player) *player {
 		return members[0]
 	}
 	var caller *player
-	var best *order
+	var best int64
 	nearest := wire.QueueLimit
 	for _, p := range members {
 		t := o.talkOf(p)
@@ -69,7 +69,7 @@ func (o *Observer) caller(members []*player) *player {
 		}
 		// Replies to the commands before it may not have been read yet.
 		call, ahead := t.nextCall()
-		if call != nil && (ahead < nearest || ahead == nearest && best != nil && earlier(call, best)) {
+		if call >= 0 && (ahead < nearest || ahead == nearest && call < best) {
 			caller, best, nearest = p, call, ahead
 		}
 	}
@@ -80,14 +80,6 @@ func (o *Observer) caller(members []*player) *player {
 }
 
 func byNumber(a, b *player) int { return int(a.ID) - int(b.ID) }
-
-// earlier reports whether one Incantation is likelier than another to have begun a ritual.
-func earlier(a, b *order) bool {
-	if a.kept != b.kept {
-		return b.kept
-	}
-	return a.step < b.step
-}
 
 func (o *Observer) begin(at wire.Point, level int, caller *player, members []*player) {
 	// A server that never ends its rituals must not keep their members frozen.

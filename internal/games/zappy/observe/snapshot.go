@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/games/zappy/traffic"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
 	"example.com/rewind/internal/snap"
@@ -71,14 +72,13 @@ func (c *codec) text(s *string) {
 	}
 }
 
-func (c *codec) time(t *game.Time)     { number(c, t, view.Unknown, 2*int64(endOfTime)) }
-func (c *codec) step(step *int64)      { number(c, step, -1, math.MaxInt64-1) }
-func (c *codec) id(id *game.Player)    { number(c, id, math.MinInt32, math.MaxInt32) }
-func (c *codec) conn(conn *game.Conn)  { number(c, conn, 0, math.MaxInt32) }
-func (c *codec) integer(n *int)        { number(c, n, math.MinInt32, math.MaxInt32) }
-func (c *codec) natural(n *int)        { number(c, n, 0, math.MaxInt32) }
-func (c *codec) level(level *int)      { number(c, level, view.Unknown, wire.MaxLevel) }
-func (c *codec) ending(ending *Ending) { number(c, ending, 0, int64(ClosedByServer)) }
+func (c *codec) time(t *game.Time)    { number(c, t, view.Unknown, 2*int64(endOfTime)) }
+func (c *codec) step(step *int64)     { number(c, step, -1, math.MaxInt64-1) }
+func (c *codec) id(id *game.Player)   { number(c, id, math.MinInt32, math.MaxInt32) }
+func (c *codec) conn(conn *game.Conn) { number(c, conn, 0, math.MaxInt32) }
+func (c *codec) integer(n *int)       { number(c, n, math.MinInt32, math.MaxInt32) }
+func (c *codec) natural(n *int)       { number(c, n, 0, math.MaxInt32) }
+func (c *codec) level(level *int)     { number(c, level, view.Unknown, wire.MaxLevel) }
 
 func (c *codec) point(at *wire.Point) {
 	number(c, &at.X, view.Unknown, wire.MaxSide-1)
@@ -94,23 +94,37 @@ func (c *codec) stock(stock *wire.Stock) {
 // Snapshot implements [game.Machine]. A capture's snapshots are only a cache, so
 // their form is no promise.
 func (o *Observer) Snapshot(dst []byte) []byte {
-	c := codec{buf: dst}
+	c, conversation := codec{buf: dst}, string(o.reader.Snapshot(nil))
+	c.text(&conversation)
 	o.code(&c)
 	return c.buf
 }
 
 // Restore implements [game.Machine].
 func (o *Observer) Restore(snapshot []byte) error {
-	fresh := Observer{traffic: newTraffic(o.timed, 0), survey: o.survey, dialect: o.survey.dialect.Load(), seating: -1}
+	o.survey.mu.Lock()
+	defer o.survey.mu.Unlock()
+	fresh := Observer{
+		reader: traffic.NewReader(o.survey.header, o.survey.traffic), clock: clock{timed: o.timed},
+		talks: map[game.Conn]*talk{}, survey: o.survey, dialect: o.dialect,
+	}
 	c := codec{r: snap.NewReader(snapshot)}
+	conversation := c.r.Text()
 	fresh.code(&c)
 	err := c.r.Done()
+	if err == nil {
+		err = fresh.reader.Restore([]byte(conversation))
+	}
 	if err == nil {
 		err = fresh.check()
 	}
 	if err != nil {
 		return fmt.Errorf("snapshot of a Zappy observer: %w", err)
 	}
+	for conn, t := range fresh.talks {
+		t.Conn, t.seat = fresh.reader.Conn(conn), o.survey.traffic.Seat(conn)
+	}
+	fresh.gui = fresh.reader.Leading()
 	fresh.recount()
 	*o = fresh
 	return nil
@@ -129,17 +143,17 @@ func (o *Observer) check() error {
 		return errors.New("a ritual has no member")
 	case o.baseMicros > o.micros:
 		return errors.New("the clock runs backwards")
-	}
-	for _, t := range o.talks {
-		if t.role == game.Playing && t.sure() > wire.QueueLimit {
-			return errors.New("a queue is too long")
-		}
+	case !slices.EqualFunc(o.reader.Conns(), slices.Sorted(maps.Keys(o.talks)), func(c *traffic.Conn, id game.Conn) bool { return c.ID == id }):
+		return errors.New("the connections are not the reader's")
 	}
 	return nil
 }
 
 func (o *Observer) code(c *codec) {
-	c.traffic(&o.traffic)
+	c.clock(&o.clock)
+	c.step(&o.step)
+	c.natural(&o.paced)
+	c.talks(o.talks)
 	c.world(&o.world)
 	g := &o.greeting
 	c.flags(&o.paceTold, &o.eggsTold, &g.open, &g.eggs, &g.players)
@@ -177,42 +191,27 @@ func (c *codec) item(it *item) {
 	c.text(&it.team)
 }
 
-func (c *codec) traffic(tr *traffic) {
-	c.flags(&tr.paused)
-	number(c, &tr.frequency, 1, wire.MaxFrequency)
-	c.time(&tr.micros)
-	c.time(&tr.now)
-	c.time(&tr.baseMicros)
-	c.time(&tr.base)
-	c.step(&tr.step)
-	c.conn(&tr.gui)
-	c.conn(&tr.first)
-	c.conn(&tr.last)
-	list(c, &tr.gone, c.conn)
-	c.time(&tr.groupAt)
-	conns := slices.Sorted(maps.Keys(tr.talks))
-	list(c, &conns, func(conn *game.Conn) {
-		if c.conn(conn); c.r != nil {
-			tr.talks[*conn] = &talk{conn: *conn}
-		}
-		c.talk(tr.talks[*conn])
-	})
+func (c *codec) clock(k *clock) {
+	c.flags(&k.paused)
+	number(c, &k.frequency, 1, wire.MaxFrequency)
+	c.time(&k.micros)
+	c.time(&k.now)
+	c.time(&k.baseMicros)
+	c.time(&k.base)
 }
 
-func (c *codec) talk(t *talk) {
-	number(c, &t.role, int64(game.Joining), int64(game.Spectating))
-	c.flags(&t.midway, &t.wantSize, &t.frozen, &t.grouped, &t.seat.fresh)
-	c.text(&t.team)
-	c.step(&t.named)
-	list(c, &t.queue, c.order)
-	c.time(&t.since)
-	c.time(&t.polled)
-	c.integer(&t.replies)
-	c.integer(&t.leniency)
-	c.ending(&t.ending)
-	c.id(&t.seat.Player)
-	c.ending(&t.seat.Ending)
-	c.step(&t.seat.since)
+func (c *codec) talks(talks map[game.Conn]*talk) {
+	conns := slices.Sorted(maps.Keys(talks))
+	list(c, &conns, func(conn *game.Conn) {
+		if c.conn(conn); c.r != nil {
+			talks[*conn] = &talk{}
+		}
+		t := talks[*conn]
+		c.time(&t.since)
+		c.time(&t.polled)
+		c.step(&t.call)
+		list(c, &t.dropped, c.step)
+	})
 }
 
 func (c *codec) order(o *order) {
@@ -221,8 +220,7 @@ func (c *codec) order(o *order) {
 	number(c, &o.cmd.Flaw, 0, int64(wire.Flaws-1))
 	c.text(&o.line)
 	c.step(&o.step)
-	c.time(&o.sent)
-	c.flags(&o.doubtful, &o.called, &o.kept, &o.cr)
+	c.flags(&o.cr)
 }
 
 func (c *codec) world(w *world) {
@@ -272,7 +270,7 @@ func (c *codec) player(p *player) {
 	c.stock(&p.Inventory)
 	c.time(&p.Born)
 	c.time(&p.NextMeal)
-	number(c, &p.Queued, 0, maxPending)
+	c.natural(&p.Queued)
 	c.integer(&p.Ritual)
 	c.flags(&p.Frozen, &p.missing, &p.risen)
 	c.step(&p.since)
@@ -280,5 +278,4 @@ func (c *codec) player(p *player) {
 		c.integer(&p.unheard[i])
 	}
 	list(c, &p.poses, c.point)
-	c.ending(&p.ending)
 }

@@ -1,46 +1,60 @@
 package observe
 
 import (
+	"cmp"
+	"math"
 	"slices"
-	"strconv"
 	"sync"
-	"sync/atomic"
 
 	"example.com/rewind/game"
+	"example.com/rewind/internal/games/zappy/traffic"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/record"
 )
 
 // A Survey is the first pass over a capture. Its methods are safe for concurrent use.
+//
+// A [traffic.Survey] learns all that concerns the conversation. This one adds what
+// concerns the world: which events the server announces, and who pushed whom.
 type Survey struct {
-	deaf
-	dialect  atomic.Pointer[Dialect]
-	seating  atomic.Int64 // Rises whenever a seat changes.
-	finished atomic.Int64 // The inputs seen when the latest observer was made.
-
-	mu sync.Mutex // Guards the rest.
-	traffic
+	mu      sync.Mutex // Guards the rest. An observer holds it for each step.
+	header  record.Header
+	traffic *traffic.Survey
+	clock
+	step int64 // The number of the input being read.
 	// The scout follows the leading GUI alone, with no knowledge of later lines.
 	scout    *Observer
 	events   game.Output
 	evidence evidence
-	matcher  matcher
-	firstGUI game.Conn
 	shifts   map[game.Conn][]shift // Halves that lack their other half, oldest first.
-	// hints holds what later lines gave away about the line of a step. For a ppo or
-	// an edi it is the ejector, or Nobody if the player walked; for a doubtful command, that it was answered.
+	seatedAt int64                 // The step in which the seats were last brought up to date.
+	// hints holds what later lines gave away about the line of a step. For a ppo or an edi it is
+	// the ejector, or Nobody if the player walked. A command is in it if a full queue dropped it.
 	hints map[int64]game.Player
+
+	findings *findings // As of the latest update.
+	revised  int64     // The first step that the updates have changed the reading of.
+}
+
+// findings are what an observer is given at its start. They never change.
+type findings struct {
+	Dialect
+	paces []pace
+	last  int64 // The last step that was surveyed.
 }
 
 // NewSurvey begins the first pass. Args are the server's flags, if known.
 func NewSurvey(args []string, timed bool) *Survey {
-	s := &Survey{evidence: newEvidence(args, timed), matcher: newMatcher(), hints: map[int64]game.Player{}}
-	s.shifts = map[game.Conn][]shift{}
-	d := s.evidence.dialect()
-	s.dialect.Store(&d)
-	s.traffic = newTraffic(timed, d.pace())
-	s.scout = newObserver(nil, &Dialect{Timed: timed})
+	h := record.Header{Capture: true, Args: args, Untimed: !timed}
+	s := &Survey{
+		header: h, traffic: traffic.NewSurvey(h), step: -1, evidence: newEvidence(), revised: math.MaxInt64,
+		shifts: map[game.Conn][]shift{}, hints: map[int64]game.Player{},
+	}
+	s.clock = clock{timed: timed, frequency: defaultFrequency}
+	s.scout = newObserver(nil, &findings{Dialect: Dialect{Timed: timed}})
 	s.scout.out = &s.events
+	s.keepPace()
 	return s
 }
 
@@ -50,39 +64,9 @@ func (s *Survey) See(now game.Time, in game.Input) {
 	defer s.mu.Unlock()
 	s.step++
 	s.advance(now)
-	if in.Kind == game.Console {
-		if command, _ := s.console(in.Data); command == "/setFreq" {
-			s.evidence.retimed = true
-		}
-	} else {
-		s.read(in, s)
-	}
-	// Weighing the evidence costs more than a line does, and it soon stops changing.
-	const young, period = 1 << 12, 1 << 8
-	if s.step < young || s.step%period == 0 || s.evidence.news {
-		s.weigh()
-	}
-	if s.step%period == 0 && s.matcher.tidy(s.step, s.micros) {
-		s.match()
-	}
-}
-
-func (s *Survey) weigh() {
-	if d := s.evidence.dialect(); d != *s.dialect.Load() {
-		changed := d
-		s.dialect.Store(&changed)
-		s.scout.dialect.Success, s.scout.dialect.LevelResult = d.Success, d.LevelResult
-	}
-	// A push can look like a walk on the other axes, so the scout waits for a clear vote.
-	const clear = 8
-	if votes := s.evidence.northUp; max(votes.yes-votes.no, votes.no-votes.yes) >= clear {
-		s.scout.dialect.NorthUp = votes.told()
-	}
-}
-
-func (s *Survey) match() {
-	if s.matcher.match(s.evidence.gui) {
-		s.seating.Add(1)
+	events := s.traffic.See(lineOf(s.step, now, in))
+	for i := range events {
+		s.take(&events[i])
 	}
 }
 
@@ -90,176 +74,157 @@ func (s *Survey) match() {
 func (s *Survey) Observer() game.Machine {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.weigh()
-	s.match()
-	s.finished.Store(s.step + 1)
-	return newObserver(s, s.dialect.Load())
+	s.update()
+	return newObserver(s, s.findings)
 }
 
-// Dialect returns what the inputs seen so far settle.
-func (s *Survey) Dialect() Dialect {
+// Revised returns the first step that an observer would read differently now than at the
+// previous call. A cursor on a growing capture runs again from there.
+func (s *Survey) Revised() int64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.weigh()
-	return *s.dialect.Load()
+	s.update()
+	first := s.revised
+	s.revised = math.MaxInt64
+	return first
 }
 
-// GUI returns the first connection to order the world, or 0 if there is none.
-// When it closes, the oldest open GUI takes over.
-func (s *Survey) GUI() game.Conn {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.firstGUI
+func (s *Survey) update() {
+	old := s.findings
+	if old != nil && old.last == s.step {
+		return
+	}
+	s.traffic.Update()
+	style := s.traffic.Style()
+	s.findings = &findings{Dialect: s.evidence.dialect(style), paces: pacesOf(style), last: s.step}
+	s.revise(s.traffic.Revised() - 1)
+	if old == nil {
+		return
+	}
+	s.revise(old.last) // No reply waits beyond the last step, and that one is not the last any more.
+	if old.essentials() != s.findings.essentials() {
+		s.revise(0)
+	}
+	for _, pair := range [][2][]pace{{old.paces, s.findings.paces}, {s.findings.paces, old.paces}} {
+		for i, p := range pair[0] {
+			if i >= len(pair[1]) || p != pair[1][i] {
+				s.revise(p.step)
+			}
+		}
+	}
 }
 
-// Seat returns the player behind a connection, by the inputs seen so far.
-func (s *Survey) Seat(conn game.Conn) Seat {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.match()
-	return s.matcher.seat(conn)
-}
-
-// seatSoFar is Seat with no fresh look at the evidence.
-func (s *Survey) seatSoFar(conn game.Conn) Seat {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.matcher.seat(conn)
-}
-
-// connSince returns the connection of a player whom the GUI first mentioned in that step, or 0.
-func (s *Survey) connSince(step int64, id game.Player) game.Conn {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.match()
-	return s.matcher.conns[debut{step, id}]
-}
+func (s *Survey) revise(step int64) { s.revised = min(s.revised, step) }
 
 // hint returns what later lines gave away about a step. The scout has no survey, and so no hints.
 func (s *Survey) hint(step int64) (game.Player, bool) {
 	if s == nil {
 		return game.Nobody, false
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	id, hinted := s.hints[step]
 	return id, hinted
 }
 
 func (s *Survey) addHint(step int64, id game.Player) {
-	if _, known := s.hints[step]; known || len(s.hints) < maxHints {
+	if old, known := s.hints[step]; known && old != id || !known && len(s.hints) < maxHints {
 		s.hints[step] = id
+		s.revise(step)
 	}
 }
 
-func (s *Survey) spectates(t *talk) {
-	if s.evidence.gui, s.evidence.news = true, true; s.firstGUI == 0 {
-		s.firstGUI = t.conn
-	}
-	s.scout.clock, s.scout.step, s.scout.gui = s.clock, s.step, s.gui
-	s.events.Reset()
-	s.scout.spectates(t)
-}
-
-func (s *Survey) seated(t *talk, slots int) {
-	s.evidence.players, s.evidence.news = true, true
-	s.matcher.addSuitor(t, slots, s.step, s.micros, s.gui != 0)
-}
-
-func (s *Survey) closed(t *talk) {
-	if delete(s.shifts, t.conn); t.role == game.Playing {
-		s.did(t, deed{what: died, step: -1})
-		s.matcher.end(t.conn, t.ending, s.step, s.micros)
-		s.seating.Add(1)
-	}
-}
-
-func (s *Survey) did(t *talk, d deed) {
-	if d.micros = s.micros; s.gui != 0 {
-		s.matcher.suitorDid(t.conn, d)
-	}
-}
-
-func (s *Survey) answered(t *talk, o *order, reply wire.Reply, _ []byte) {
-	if o.doubtful {
-		s.addHint(o.step, game.Nobody)
-	}
-	s.evidence.answered(o, reply, s.gui != 0)
-	if o.cmd.Cost() == wire.Forward.Cost() && reply.Kind != wire.ReplyKO && s.timed {
-		s.evidence.timeCommand(s.micros - max(o.sent, s.matcher.lastReply(t.conn)))
-	}
-	s.matcher.replied(t.conn, s.micros)
-	if reply.Kind == wire.ReplyOK {
-		if o.cmd.Verb == wire.Forward {
-			s.shifted(t.conn, true)
+func (s *Survey) take(e *traffic.Event) {
+	switch e.Kind {
+	case traffic.Watching:
+		s.scout.talks[e.Conn.ID] = &talk{Conn: e.Conn}
+		if s.scoutNow(); e.Leading {
+			s.scout.gui = e.Conn.ID
 		}
-		if what := deedOf(o.cmd.Verb, o.cmd.Object); what != 0 {
-			s.did(t, deed{what: what, step: o.step})
+		s.scout.spectates(s.scout.talks[e.Conn.ID])
+	case traffic.Admitted:
+		s.evidence.players = true
+	case traffic.Requested:
+		s.scout.talks[e.Conn.ID].requested(e.Request, s.micros)
+	case traffic.Sent:
+		if e.Command.Ahead >= wire.QueueLimit {
+			s.addHint(s.step, game.Nobody)
 		}
-	}
-}
-
-func (s *Survey) told(t *talk, reply wire.Reply) {
-	switch reply.Kind {
-	case wire.ReplyUnderway:
-		s.did(t, deed{what: deedOf(wire.Incantation, 0), step: -1})
-	case wire.ReplyEject:
-		s.shifted(t.conn, false)
-	case wire.ReplySize:
-		s.evidence.handshakeSize(wire.Size{Width: reply.N, Height: reply.M})
-	case wire.ReplyDead:
-		s.matcher.end(t.conn, t.ending, s.step, s.micros)
-		s.seating.Add(1)
+	case traffic.Answered:
+		s.answered(e)
+	case traffic.Told:
+		if e.Reply.Kind == wire.ReplyEject {
+			s.shifted(e.Conn.ID, false)
+		}
+	case traffic.Announced:
+		if !e.Sign.Broken && e.Sign.Tag != wire.NoTag {
+			s.announced(e)
+		}
+	case traffic.Closed:
+		delete(s.shifts, e.Conn.ID)
+		delete(s.scout.talks, e.Conn.ID)
+	case traffic.Typed:
+		command, _ := consoleCommand(e.Text)
+		s.setPace(s.frequency, s.paused != (command == "/pause"))
+		s.keepPace()
 	default:
 	}
 }
 
-func (s *Survey) announced(t *talk, line *wire.GUILine, leading bool) {
-	scout := s.scout
-	scout.clock, scout.step = s.clock, s.step
+func (s *Survey) keepPace() {
+	s.setPace(min(max(cmp.Or(s.traffic.Frequency(), defaultFrequency), 1), wire.MaxFrequency), s.paused)
+}
+
+// scoutNow prepares the scout for a line.
+func (s *Survey) scoutNow() {
+	s.scout.clock, s.scout.step = s.clock, s.step
 	s.events.Reset()
-	if leading {
-		s.evidence.before(scout, t, line)
-		if p := scout.player(game.Player(line.Player)); p != nil && line.Tag == wire.Pex {
-			s.ejected(p)
-		}
-	} else if line.Tag == wire.Sst {
-		s.evidence.retimed = true
+}
+
+func (s *Survey) answered(e *traffic.Event) {
+	cmd := e.Command
+	// A ko out of turn is how some servers drop a command.
+	if cmd.Ahead >= wire.QueueLimit && (!e.OutOfTurn || e.Reply.Kind != wire.ReplyKO) {
+		delete(s.hints, cmd.Line.Step)
+		s.revise(cmd.Line.Step)
 	}
-	scout.announced(t, line, leading)
-	if s.clock = scout.clock; !leading {
+	s.evidence.answered(e, len(s.scout.talks) > 0)
+	if cmd.Verb == wire.Forward && e.Reply.Kind == wire.ReplyOK {
+		s.shifted(e.Conn.ID, true)
+	}
+}
+
+func (s *Survey) announced(e *traffic.Event) {
+	scout, line, t := s.scout, e.Sign, s.scout.talks[e.Conn.ID]
+	if line.Tag == wire.Sgt || line.Tag == wire.Sst {
+		s.keepPace()
+	}
+	if s.scoutNow(); !e.Leading {
+		scout.announced(t, line, false)
 		return
 	}
+	s.evidence.before(scout, t, line)
+	if p := scout.player(game.Player(line.Player)); p != nil && line.Tag == wire.Pex {
+		s.ejected(p)
+	}
+	scout.announced(t, line, true)
 	s.evidence.after(scout, line, s.events.Events)
-	s.meet(line)
-	for i := range s.events.Events {
-		if e := &s.events.Events[i]; e.Player != game.Nobody {
-			s.matcher.playerDid(e, s.step, s.micros)
-		}
-	}
 }
 
-// meet tells the matcher of the players that a line is the first to mention.
-func (s *Survey) meet(line *wire.GUILine) {
-	named := line.Members
-	if line.Tag != wire.Pic {
-		named = []int{line.Player}
-	}
-	for _, id := range named {
-		if p := s.scout.player(game.Player(id)); p != nil && p.since == s.step {
-			s.matcher.addRival(debut{s.step, p.ID}, s.scout.teamName(p.Team), s.micros, line.Tag == wire.Pnw)
-		}
-	}
+// A pace is the server's speed from one step on.
+type pace struct {
+	step      int64
+	frequency int
+	conn      game.Conn // The GUI that was told of it, or 0.
 }
 
-// flagValue returns the number that follows a flag among a server's arguments, or 0.
-func flagValue(args []string, flag string) int {
-	if i := slices.Index(args, flag); i >= 0 && i+1 < len(args) {
-		if n, err := strconv.ParseInt(args[i+1], 10, 32); err == nil && n > 0 {
-			return int(n)
+// pacesOf lists the changes of speed that took place. The speed at the start is in the dialect.
+func pacesOf(style *traffic.Style) (paces []pace) {
+	for _, t := range style.Tempos[1:] {
+		if t.Cause != nil && !t.Ignored && validFrequency(t.Told) {
+			paces = append(paces, pace{t.Cause.Step, t.Told, t.Cause.Conn})
 		}
 	}
-	return 0
+	slices.SortStableFunc(paces, func(a, b pace) int { return cmp.Compare(a.step, b.step) })
+	return paces
 }
 
 var _ view.World = (*Observer)(nil)

@@ -41,7 +41,6 @@ type player struct {
 	unheard [topics]int
 	// poses are where the player was before each such move, oldest first.
 	poses   []wire.Point
-	ending  Ending
 	missing bool // A new GUI's greeting has yet to mention it.
 	risen   bool // The GUI has given its new level before its ritual's result.
 }
@@ -306,14 +305,11 @@ func (o *Observer) Queue(id game.Player) iter.Seq[view.Order] {
 		if t == nil {
 			return
 		}
-		running := o.timed && !t.frozen
-		for _, order := range t.queue {
-			if !order.waits() {
-				continue
-			}
-			shown := view.Order{Command: order.cmd, Line: order.line, Ends: view.Unknown}
+		running := o.timed && !t.Turn.Frozen
+		for cmd := range t.queue() {
+			shown := view.Order{Command: cmd.Command, Line: orderOf(cmd).line, Ends: view.Unknown}
 			if running {
-				shown.Ends, running = t.since+game.Time(order.cmd.Cost())*wire.Unit, false
+				shown.Ends, running = t.since+game.Time(cmd.Cost())*wire.Unit, false
 			}
 			if !yield(shown) {
 				return
