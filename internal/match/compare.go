@@ -44,10 +44,11 @@ type Comparison struct {
 	DecidedBy Measure  `json:"decided_by,omitempty"`
 	ScoreUnit string   `json:"score_unit,omitempty"`
 	// WinRate is the change in the share of games won, and Progress that in the mean score of a game.
-	WinRate  Estimate   `json:"win_rate"`
-	Progress Estimate   `json:"progress"`
-	Old      TeamReport `json:"old"`
-	New      TeamReport `json:"new"`
+	WinRate  Estimate      `json:"win_rate"`
+	Progress Estimate      `json:"progress"`
+	Old      TeamReport    `json:"old"`
+	New      TeamReport    `json:"new"`
+	Habits   []HabitChange `json:"habits"`
 	// DiffersMost is the seed on which the two differ most, or null if they differ on none.
 	DiffersMost *uint64    `json:"differs_most"`
 	Seeds       []SeedPair `json:"seeds"`
@@ -189,7 +190,7 @@ func (c *Comparison) summarize(versions [2]Options) {
 		newer.add(p.New, &p.New.Teams[0])
 	}
 	c.Old, c.New = older.report(len(c.Seeds)), newer.report(len(c.Seeds))
-	c.Old.Name, c.New.Name = versionNames[0], versionNames[1]
+	c.Old.Name, c.New.Name, c.Habits = versionNames[0], versionNames[1], habitChanges(c.Seeds)
 	c.WinRate, c.Progress, c.ScoreUnit = c.evidence.winEstimate(), c.evidence.progressEstimate(), c.opts.scoreboard().Unit
 }
 

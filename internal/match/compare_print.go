@@ -22,6 +22,7 @@ func (c *Comparison) Print(w io.Writer) error {
 		printMilestones(out, "median time for the first player to", teams, len(c.Seeds), firstMilestones)
 		printMilestones(out, fmt.Sprintf("median time for %d players to", c.opts.scoreboard().Needed), teams, len(c.Seeds),
 			func(t TeamReport) []Milestone { return t.GroupMilestones })
+		c.printHabits(out)
 		printClocks(out, teams, turn)
 		c.printErrors(out)
 		c.printExtreme(out)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -76,6 +77,29 @@ func TestIntervalsHoldTheTruthAndAgreeWithTheVerdict(t *testing.T) {
 	}
 	if held < 38 {
 		t.Errorf("%d of 40 intervals hold the truth", held)
+	}
+}
+
+func TestHabitsCameOrWentOnlyBeyondChance(t *testing.T) {
+	game := func(has map[string]bool) *Outcome {
+		var team TeamOutcome
+		for kind := range has {
+			if has[kind] {
+				team.Habits = append(team.Habits, Finding{Kind: kind})
+			}
+		}
+		return &Outcome{Teams: []TeamOutcome{team}}
+	}
+	var seeds []SeedPair
+	for i := range 10 {
+		seeds = append(seeds, SeedPair{
+			Old: game(map[string]bool{"always": true, "fixed": i < 6, "rarer": true}),
+			New: game(map[string]bool{"always": true, "new": true, "rare": i < 5, "rarer": i < 2}),
+		})
+	}
+	want := []HabitChange{{"always", 10, 10, ""}, {"fixed", 6, 0, "went"}, {"new", 0, 10, "came"}, {"rare", 0, 5, ""}, {"rarer", 10, 2, "less-often"}}
+	if got := habitChanges(seeds); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"example.com/rewind/ai"
 	"example.com/rewind/games"
 	"example.com/rewind/internal/report"
+	"example.com/rewind/internal/testkit"
 )
 
 func playTournament(t *testing.T, name string, format Format, teams ...Team) (*report.Tournament, string) {
@@ -65,8 +66,12 @@ func TestEveryGameHasTournaments(t *testing.T) {
 func TestNamesStayTextInThePage(t *testing.T) {
 	_, folder := playTournament(t, "zappy", Format{Swiss: true}, Team{Name: "<script>"}, Team{Name: `"onload=x`})
 	page, err := os.ReadFile(filepath.Join(folder, report.TournamentPage))
-	if text := string(page); err != nil || strings.Contains(text, "<script") || strings.Contains(text, `"onload`) || !strings.Contains(text, "&lt;script&gt;") {
-		t.Errorf("got %s, %v", page, err)
+	if text := string(page); err != nil || strings.Contains(text, "<script") || strings.Contains(text, `"onload`) {
+		t.Fatalf("got %s, %v", page, err)
+	}
+	shown := testkit.Browse(t, page, `return document.querySelector("table").innerText + "|" + document.querySelectorAll("a[href$='.rwd']").length`)
+	if !strings.Contains(shown, "<script>") || !strings.Contains(shown, `"onload=x`) || !strings.HasSuffix(shown, "|2") {
+		t.Errorf("the browser shows %q", shown)
 	}
 }
 

@@ -15,7 +15,8 @@ import (
 	"example.com/rewind/internal/safetext"
 )
 
-const revision = 1
+// In revision 1, GAMES did not list the shared game under the name that a client had asked for.
+const revision = 2
 
 // matchTurns is the length of a match, and that of the course's tournament games.
 const matchTurns = 500
@@ -33,14 +34,14 @@ func (Game) Info() game.Info {
 
 // New implements [game.Game].
 func (Game) New(stored game.Settings, wanted int) (game.Machine, error) {
-	if wanted != revision {
+	if wanted < 1 || wanted > revision {
 		return nil, fmt.Errorf("rails has no revision %d of its rules; the latest is %d", wanted, revision)
 	}
 	settings, err := rules.Parse(stored)
 	if err != nil {
 		return nil, err
 	}
-	return rules.New(settings), nil
+	return rules.New(settings, wanted), nil
 }
 
 // Wire implements [game.Game]. Each wire has its own table of passwords.

@@ -68,6 +68,23 @@ func TestBadInputTroublesOnlyItsSender(t *testing.T) {
 	}
 }
 
+func TestSharedGameHasTheNameThatEachClientAskedFor(t *testing.T) {
+	host := serve(t, "--dialect", "final", "--tick", "0", "--players", "2")
+	ada, bob := host.dial(t), host.dial(t)
+	ada.send(wire.ActLogin, `{"name":"ada","game":"Grand Final","num_players":4}`)
+	bob.ask(wire.ActLogin, `{"name":"bob"}`, 0)
+	ada.read()
+	for want, c := range map[string]client{"Grand Final": ada, "Game of bob": bob, "match": host.dial(t)} {
+		games := c.ask(wire.ActGames, "", 0)["games"].([]any)
+		if len(games) != 1 || games[0].(map[string]any)["name"] != want {
+			t.Errorf("GAMES lists %v, want %q", games, want)
+		}
+	}
+	if verdict := must(host.recording(t).Verify(t.Context())); verdict.Divergence != nil {
+		t.Error(verdict.Divergence.Reason)
+	}
+}
+
 // unpacked is every byte of a recording, decompressed, and of its transcript.
 func unpacked(t *testing.T, rec *replay.Recording, file []byte) []byte {
 	decoder := must(zstd.NewReader(nil))

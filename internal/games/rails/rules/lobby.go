@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -22,6 +23,7 @@ func loginRefusal(result wire.Result, format string, args ...any) *Refusal {
 }
 
 func (w *World) login(s *session, l wire.Login, dice game.Dice, out *game.Output) *Refusal {
+	asked := l.Room()
 	if w.settings.Players > 0 {
 		l.Game, l.Players = SharedRoom, w.settings.Players
 	}
@@ -44,9 +46,16 @@ func (w *World) login(s *session, l wire.Login, dice game.Dice, out *game.Output
 		w.Add(room)
 		w.open = append(w.open, room)
 	}
+	if w.keepsAskedNames() {
+		s.asked = asked
+	}
 	w.seat(s, room, w.enrol(l, dice), out)
 	return nil
 }
+
+// keepsAskedNames reports whether each client sees the shared game under the name that it asked for.
+// Clients look for that name in GAMES, to learn that their game has started.
+func (w *World) keepsAskedNames() bool { return w.settings.Players > 0 && w.revision >= 2 }
 
 // admit implements the rule login-refusals. The room is nil if the login would create it.
 func (w *World) admit(l wire.Login, room *Room) *Refusal {
@@ -135,11 +144,11 @@ func (w *World) leave(s *session, out *game.Output) {
 	}
 }
 
-func (w *World) listings() []wire.Listing {
+func (w *World) listings(to *session) []wire.Listing {
 	var games []wire.Listing
 	for _, r := range w.open {
 		if r.Phase != wire.Finished {
-			games = append(games, wire.Listing{Name: r.Name, Players: r.Size, Turns: r.Turns, Phase: r.Phase})
+			games = append(games, wire.Listing{Name: cmp.Or(to.asked, r.Name), Players: r.Size, Turns: r.Turns, Phase: r.Phase})
 		}
 	}
 	return games

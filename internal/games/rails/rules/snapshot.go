@@ -156,7 +156,7 @@ func (w *World) Snapshot(dst []byte) []byte { return Write(dst, w.code) }
 
 // Restore implements [game.Machine].
 func (w *World) Restore(snapshot []byte) error {
-	fresh := World{House: w.Fresh(), settings: w.settings, graph: w.graph, coordinates: w.coordinates}
+	fresh := World{House: w.Fresh(), settings: w.settings, revision: w.revision, graph: w.graph, coordinates: w.coordinates}
 	if err := Read(snapshot, fresh.code); err != nil {
 		return err
 	}
@@ -187,6 +187,9 @@ func (w *World) code(c *Codec) {
 		}
 		if s.held != 0 {
 			Long(c, &s.since)
+		}
+		if w.keepsAskedNames() {
+			Text(c, &s.asked)
 		}
 		List(c, &s.backlog, func(msg *[]byte) { Text(c, msg) })
 	})

@@ -25,6 +25,7 @@ const turnTimeout = 13 * Second
 type World struct {
 	House
 	settings *Settings
+	revision int
 	now      game.Time
 	accounts []account
 	sessions []*session // In rising order of connection.
@@ -44,7 +45,9 @@ type session struct {
 	conn game.Conn
 	room *Room // Nil before a login.
 	seat int
-	held wire.Action // The TURN or LOGIN whose reply is held back, or 0.
+	// asked is the name of the game that it asked for, if it was put into the shared one.
+	asked string
+	held  wire.Action // The TURN or LOGIN whose reply is held back, or 0.
 	// since is when the held request came.
 	since game.Time
 	// backlog holds the requests that came after the held one. Each gets a timer step of its own.
@@ -53,9 +56,9 @@ type session struct {
 }
 
 // New returns a server with no players. The settings must have passed [Settings.Check].
-func New(s *Settings) *World {
+func New(s *Settings, revision int) *World {
 	return &World{
-		settings: s, byName: map[string]game.Player{}, due: game.Never,
+		settings: s, revision: revision, byName: map[string]game.Player{}, due: game.Never,
 		graph: s.Dialect.AppendGraph(nil, s.Map), coordinates: s.Dialect.AppendCoordinates(nil, s.Map),
 	}
 }
@@ -234,7 +237,7 @@ func (w *World) serve(s *session, request *wire.Request, dice game.Dice, out *ga
 		out.End(s.room.appendPlayer(out.Begin(s.conn), s.seat))
 		return nil
 	case wire.ActGames:
-		out.End(wire.AppendGames(out.Begin(s.conn), w.listings()))
+		out.End(wire.AppendGames(out.Begin(s.conn), w.listings(s)))
 		return nil
 	case wire.ActMap:
 		return w.layer(s, request.Layer, out)
