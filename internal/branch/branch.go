@@ -138,10 +138,11 @@ func (b *Branch) Run(ctx context.Context, listener net.Listener, journal *record
 		return result, errors.Join(err, journal.Close(nil, "failed"))
 	}
 	session, err := b.feedPast(ctx, listener)
-	defer session.Close()
 	if err != nil {
+		session.Close()
 		return result, errors.Join(err, journal.Close(start.Machine, "failed"))
 	}
+	defer session.Close()
 	clients := b.playing(session)
 	others := slices.DeleteFunc(slices.Clone(b.seats), func(s report.Seat) bool { return b.isLive(s.Player) })
 	for _, client := range clients {

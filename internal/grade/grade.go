@@ -9,7 +9,6 @@ package grade
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -22,10 +21,6 @@ import (
 
 	"example.com/rewind/internal/report"
 )
-
-// ResultFile is the name of the file, in a target's own output folder, that holds its
-// [report.Server] as JSON. No waiver is applied to it.
-const ResultFile = "result.json"
 
 // Options say how servers are graded.
 type Options struct {
@@ -101,7 +96,7 @@ func Run(ctx context.Context, suite Suite, targets []Target, options Options) ([
 	return results, nil
 }
 
-// grade tests one target, saves its result and hands it over.
+// grade tests one target, and hands its result over.
 func (b *batch) grade(ctx context.Context, index int, target Target) (report.Server, error) {
 	if err := ctx.Err(); err != nil {
 		return report.Server{}, err
@@ -118,9 +113,6 @@ func (b *batch) grade(ctx context.Context, index int, target Target) (report.Ser
 		return result, fmt.Errorf("%s: %w", target.Name, err)
 	}
 	result.Name, result.Graded = target.Name, result.NotGraded == nil
-	if err := SaveResult(job.Dir, result); err != nil {
-		return result, err
-	}
 	job.Progress(1, 1)
 	if b.Done != nil {
 		b.mu.Lock()
@@ -144,30 +136,4 @@ func (b *batch) test(ctx context.Context, job *Job) (result report.Server, err e
 		result.Remarks = append(result.Remarks, c.remarks...)
 	}
 	return result, err
-}
-
-// SaveResult writes the [ResultFile] of a folder. A reader never sees half of it.
-func SaveResult(dir string, result report.Server) error {
-	data, err := json.Marshal(result)
-	if err != nil {
-		return err
-	}
-	path := filepath.Join(dir, ResultFile)
-	if err := os.WriteFile(path+".part", data, 0o666); err != nil {
-		return err
-	}
-	return os.Rename(path+".part", path)
-}
-
-// LoadResult reads the [ResultFile] of a folder.
-func LoadResult(dir string) (result report.Server, err error) {
-	path := filepath.Join(dir, ResultFile)
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return result, err
-	}
-	if err := json.Unmarshal(data, &result); err != nil {
-		return result, errors.Join(fmt.Errorf("%s is not a saved result", path), err)
-	}
-	return result, nil
 }

@@ -33,11 +33,11 @@ func TestEachResultIsSavedAndHandedOverWhenItsServerEnds(t *testing.T) {
 		}
 		return want, nil
 	})
-	done := func(target grade.Target, _ report.Server) error {
+	done := func(target grade.Target, got report.Server) error {
 		if target.Name == "quick" {
 			defer close(handed)
-			if got, err := grade.LoadResult(filepath.Join(dir, "quick")); err != nil || !reflect.DeepEqual(got, want) {
-				t.Errorf("saved %+v (%v), want %+v", got, err, want)
+			if !reflect.DeepEqual(got, want) {
+				t.Errorf("got %+v, want %+v", got, want)
 			}
 		}
 		return nil

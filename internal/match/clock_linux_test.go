@@ -35,7 +35,10 @@ func TestBlockedPlayerIsNotWaitedForAndIsReported(t *testing.T) {
 			t.Errorf("%s: it ended %s, with %+v", wait, g.End, absences)
 		}
 		partial := ""
-		for line := range open(t, g).Traffic() {
+		for line, err := range open(t, g).Traffic() {
+			if err != nil {
+				t.Fatal(err)
+			}
 			if line.Kind == game.Partial {
 				partial += string(line.Data)
 			}

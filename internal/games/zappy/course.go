@@ -12,7 +12,7 @@ func (g Game) CoursePlan() course.Plan {
 
 // serverGroups holds each required rule once. Their points add up to 60.
 var serverGroups = []course.Group{
-	{Name: "program-basics", Points: 8, Rules: []string{"cli-flags", "stays-up"}},
+	{Name: "program-basics", Points: 8, Rules: []string{"cli-flags", "stays-up", "no-active-waiting", "one-thread"}},
 	{Name: "handshake", Points: 4, Rules: []string{"welcome", "join-reply", "join-spawn"}},
 	{Name: "commands", Points: 9, Rules: []string{"queue-order", "queue-limit", "reply-format", "command-cost", "unknown-command", "line-framing"}},
 	{Name: "world", Points: 6, Rules: []string{"move-forward", "move-turn", "take", "set", "resource-density", "refill-period"}},

@@ -16,8 +16,7 @@ type amount struct{ low, high wire.Stock }
 
 func exactly(s wire.Stock) amount { return amount{s, s} }
 
-func atLeast(s wire.Stock) (a amount) {
-	a.low = s
+func anyAmount() (a amount) {
 	for r := range a.high {
 		a.high[r] = unlimited
 	}

@@ -193,14 +193,13 @@ func (r *reading) fail(f fault, at *traffic.Line, expected, found string, contex
 	}
 }
 
-// expect records a finding unless ok, and a passed case if it is. It returns ok.
-func (r *reading) expect(ok bool, f fault, at *traffic.Line, expected string, context ...*traffic.Line) bool {
+// expect records a finding unless ok, and a passed case if it is.
+func (r *reading) expect(ok bool, f fault, at *traffic.Line, expected string, context ...*traffic.Line) {
 	if ok {
 		r.pass(faultKinds[f].rule)
 	} else {
 		r.fail(f, at, expected, "", context...)
 	}
-	return ok
 }
 
 func (r *reading) publish(kind *faultKind, at *traffic.Line, expected, found string, context []*traffic.Line) inspect.Finding {

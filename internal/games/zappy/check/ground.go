@@ -164,7 +164,7 @@ func (w *world) allowElsewhere(m *memory, at *when) {
 		m.high[r] += w.around(&w.dropped[r], &m.claim.at, at)
 	}
 	if w.unseenTakes() || w.cuedAfter(m.claim.line, at.to, cueTile) {
-		m.amount = atLeast(wire.Stock{})
+		m.amount = anyAmount()
 	}
 }
 
@@ -305,7 +305,7 @@ func (w *world) judgeTake(a *act) {
 	}
 	t := w.tile(at)
 	if a.fate == refused {
-		none := &claim{amount: atLeast(wire.Stock{}), at: a.at, by: inTakeAnswer, fault: takeRefused, line: a.reply, cause: a.sent, passing: true}
+		none := &claim{amount: anyAmount(), at: a.at, by: inTakeAnswer, fault: takeRefused, line: a.reply, cause: a.sent, passing: true}
 		if none.high[a.Object] = 0; w.judgeTile(t, none, nil) {
 			w.earn(triedEmptyTake)
 		}

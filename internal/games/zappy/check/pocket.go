@@ -83,7 +83,7 @@ func (w *world) mayHandle(a *act) {
 
 // judgeSet checks that a Set succeeds just when the player has the stone.
 func (w *world) judgeSet(a *act) {
-	had := &claim{amount: atLeast(wire.Stock{}), at: a.at.justBefore(), by: inSetAnswer, fault: setAnswerWrong, line: a.reply, cause: a.sent, passing: true}
+	had := &claim{amount: anyAmount(), at: a.at.justBefore(), by: inSetAnswer, fault: setAnswerWrong, line: a.reply, cause: a.sent, passing: true}
 	had.low[wire.Food] = -unlimited
 	if a.fate == done {
 		had.low[a.Object] = 1
@@ -159,7 +159,7 @@ func (w *world) judgeItems(p *player, now *claim, agreed func(m *memory, r wire.
 				m.high[r] = max(n, 0) // A Set of nothing is charged once.
 			}
 			if w.allowMeals(p, m, at); w.cued(m.claim.at.from, at.to, cueInventory) {
-				m.amount = atLeast(wire.Stock{})
+				m.amount = anyAmount()
 			}
 		},
 		agreed: func(m *memory, r wire.Resource) {

@@ -80,9 +80,10 @@ func (ss *screens) hear(e *traffic.Event) {
 		ss.lists(s, e)
 		ss.follow(s, e)
 	case traffic.Unknown:
-		if e.Reply.Kind == wire.ReplyMessage || e.Reply.Kind == wire.ReplyEject {
+		switch e.Reply.Kind {
+		case wire.ReplyMessage, wire.ReplyEject:
 			ss.fail(guiHearsPlayer, e.Line, "only the lines of the GUI protocol", "")
-		} else if e.Reply.Kind == wire.ReplyOther {
+		case wire.ReplyOther:
 			ss.infer(anyGUIExtras, "GUIs are sent lines of added kinds")
 		}
 	case traffic.Requested:

@@ -155,7 +155,7 @@ func (h *habits) judgeLiving(p *player, now moment) {
 	alone := !p.accompanied()
 	if p.hangs(now) && !p.donor() && now.time-p.talk.answer.time >= longSilence && (alone && p.at.Known || p.talk.answer.class() == incantationKO) {
 		if found := h.note(fellSilent, p.id, p.talk.answer.moment); found != nil {
-			found.clue(p.talk.answer.moment, "%s sent nothing more %s", phrase.Player(p.id), p.talk.straw.words())
+			found.clue(p.talk.answer.moment, "%s sent nothing more %s", phrase.Player(p.id), p.talk.words())
 		}
 	}
 }
@@ -281,7 +281,7 @@ func (h *habits) list(t *team) (found []inspect.Habit) {
 		}
 		found = append(found, inspect.Habit{
 			Kind: words.id, Team: t.name, Players: f.players, Time: f.first.time, Step: f.first.step(), Count: f.count,
-			Text: who + " " + words.text, Clues: f.clues.sorted(), Advice: words.advice,
+			Text: who + " " + words.text, Clues: f.sorted(), Advice: words.advice,
 		})
 	}
 	return found

@@ -95,9 +95,9 @@ func fateOf(p *player) fate {
 		f.verb = "hung up"
 		f.hungUp()
 	case quiet && !p.sped.happened() && (p.reason == view.Hunger || p.reason == view.HungUp):
-		f.verb, f.at, f.class = "sent nothing more", t.answer.moment, t.straw.class()
+		f.verb, f.at, f.class = "sent nothing more", t.answer.moment, t.class()
 		end := choose(p.reason == view.Hunger, "starved", "hung up")
-		f.detail = fmt.Sprintf(" %s; it %s at %d", t.straw.words(), end, p.ended.time)
+		f.detail = fmt.Sprintf(" %s; it %s at %d", t.words(), end, p.ended.time)
 		f.shared = ", and " + end
 	case p.reason == view.Hunger:
 		f.verb = "starved"
@@ -118,7 +118,7 @@ func (f *fate) hungUp() {
 	case !l.happened():
 		return
 	case l == &t.answer || l.moment == t.answer.moment && l.kind == t.answer.kind:
-		f.detail, f.class = f.detail+", "+t.straw.words(), t.straw.class()
+		f.detail, f.class = f.detail+", "+t.words(), t.straw.class()
 	default:
 		f.detail += ", after it was told " + l.words()
 		if l.to.verb != wire.NoVerb && !l.result {

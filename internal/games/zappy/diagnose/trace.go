@@ -28,7 +28,7 @@ func (j *judge) finish(a *account) *inspect.Blocker {
 	j.tellRefusals(a)
 	return &inspect.Blocker{
 		Cause: causeNames[a.cause].id, Since: a.since.time, Step: a.since.step(), Players: idsOf(a.players),
-		Text: a.text, Clues: a.clues.sorted(), Meanwhile: meanwhile(j.untold(a), a.during, j.end),
+		Text: a.text, Clues: a.sorted(), Meanwhile: meanwhile(j.untold(a), a.during, j.end),
 	}
 }
 
@@ -130,13 +130,13 @@ func (j *judge) aliveAt(m moment) []*player {
 
 func (j *judge) tooFew(loss *player) *inspect.Blocker {
 	a := &account{cause: tooFewPlayers, since: j.shortage}
-	switch {
-	case loss == nil:
+	switch loss {
+	case nil:
 		a.text = fmt.Sprintf("it never had more than %s, and needs 6", count(j.joined+max(0, j.eggs), "player"))
 		if a.players = j.living; j.joined+j.eggs >= wire.Winners {
 			a.text = fmt.Sprintf("its eggs were destroyed, which left it fewer than 6 players from %s on", j.when(a.since))
 		}
-	case loss == j.sixth:
+	case j.sixth:
 		a.players, a.since = []*player{loss}, loss.ended
 		a.text = fmt.Sprintf("it had fewer than 6 players from %s on, and needs 6", j.when(a.since))
 		if len(j.living) == wire.Winners-1 && j.eggs == 0 && a.since.after(j.hatched) {

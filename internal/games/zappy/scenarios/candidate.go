@@ -15,7 +15,6 @@ import (
 	"example.com/rewind/internal/report"
 )
 
-
 // How often one experiment may run on one server.
 const (
 	mostTrials     = 4
@@ -205,7 +204,7 @@ func (c *candidate) enter(t *trial, n int) (again bool) {
 	unconfirmed := slices.ContainsFunc(c.ledger.sightings, func(s sighting) bool {
 		// A fault that two more trials did not show is given up.
 		fresh := s.trial == t.number || n < 2
-		return c.judges(s.rule) && s.experiment == t.experiment && fresh && !c.ledger.confirmed(s) && !(t.experiment.long && c.ledger.fails(s.rule))
+		return c.judges(s.rule) && s.experiment == t.experiment && fresh && !c.ledger.confirmed(s) && (!t.experiment.long || !c.ledger.fails(s.rule))
 	})
 	// A repeat is not worth the wait if it can only add to rules that have failed already.
 	if t.experiment.long && t.again == repeatSlower && t.setup.speed <= standardSpeed {

@@ -48,7 +48,7 @@ func (t *trial) push(c ruleCase, ejector *player, victims []*player) bool {
 		told := p.notices(&p.pushes, a.sent, grace)
 		e := t.pushedTo(p, a)
 		now := t.poseIn(e)
-		f := fault{detail: "the ejector was on " + ejector.pose.String(), expected: show(to), found: e.quoted()}
+		f := fault{detail: "the ejector was on " + ejector.String(), expected: show(to), found: e.quoted()}
 		switch {
 		case now.at == p.at:
 			f.what = "a player on the ejector's tile is not pushed"

@@ -132,6 +132,8 @@ func tryRefills(t *trial) {
 		next, came := t.nextRefill(r, before, 4*wire.RefillUnits)
 		if take := p.await(sent); !came && !take.ok() {
 			t.giveUp(repeatSame, "A player could not take the food that the experiment needs.")
+		} else if !came && before.totals()[wire.Food] > t.size.Share()[wire.Food] {
+			t.giveUp(noRepeat, "The map has more than its share of food, so no refill is due.")
 		} else if !came && t.census().totals()[wire.Food] >= before.totals()[wire.Food] {
 			t.giveUp(repeatSlower, "Food came back to the tile that it was taken from, too soon to be timed.")
 		} else if !came {

@@ -33,7 +33,7 @@ func handshakeExperiments() []experiment {
 }
 
 func tryJoining(t *trial) {
-	p := &player{conn: t.connect(), team: t.team(0), id: -1, level: 1}
+	p := &player{conn: t.connect(), team: t.team(0), id: -1}
 	first := p.take(patience)
 	if !first.exists() {
 		t.learn(func(p *profile) { p.silent = true })
@@ -64,7 +64,7 @@ func tryWrongName(t *trial, c ruleCase, name string) {
 		t.giveUp(noRepeat, "%q is the name of a team.", name)
 	}
 	t.stressing(survivesNames)
-	p := &player{conn: t.connect(), team: name, id: -1, level: 1}
+	p := &player{conn: t.connect(), team: name, id: -1}
 	p.welcome()
 	p.named = p.send(name)
 	// The subject does not say how to refuse a client, so silence is no fault.

@@ -26,12 +26,12 @@ func tilesOf(sights []wire.Sight, level int) []wire.Sight {
 	return sights
 }
 
-func (t *trial) judgeShape(c ruleCase, level int, sights []wire.Sight, a answer) bool {
+func (t *trial) judgeShape(c ruleCase, level int, sights []wire.Sight, a answer) {
 	f := fault{what: "a Look has the wrong number of tiles", expected: fmt.Sprintf("%d at level %d", wire.ConeTiles(level), level), found: fmt.Sprintf("%d in %s", len(sights), a.quoted())}
 	if len(tilesOf(sights, level)) < len(sights) {
 		f.what = "a Look ends in a comma, which makes one tile too many"
 	}
-	return t.judge(c, len(sights) == wire.ConeTiles(level), f, a.sent, a.line)
+	t.judge(c, len(sights) == wire.ConeTiles(level), f, a.sent, a.line)
 }
 
 func tryLookShape(t *trial) {
@@ -249,8 +249,10 @@ func (t *trial) eachItemByHand(p *player) {
 		}
 		p.wander()
 	}
-	if !p.do("Set food").ok() || !p.do("Set food").ok() {
-		t.stop(blockedBy(setLays.rule, "Set food is refused"), noRepeat)
+	for range 2 {
+		if !p.do("Set food").ok() {
+			t.stop(blockedBy(setLays.rule, "Set food is refused"), noRepeat)
+		}
 	}
 	if sights, _ := p.look(); sights[0].Stock[wire.Food] < 2 {
 		t.giveUp(noRepeat, "A Look does not show two food that were set down, and no GUI tells whether they lie there.")
@@ -322,7 +324,7 @@ func (t *trial) judgeCone(c ruleCase, p *player, cone []wire.Point, sights []wir
 		seen := sights[i].Stock
 		if !after[at].stock.Covers(seen) && (complete || i > 0) || complete && !seen.Covers(before[at].stock) {
 			f := fault{
-				what: "a Look shows other tiles than those of its order", detail: "from " + p.pose.String(),
+				what: "a Look shows other tiles than those of its order", detail: "from " + p.String(),
 				expected: fmt.Sprintf("%s in place %d, which is %s", describe(before[at].stock), i, show(at)), found: a.quoted(),
 			}
 			if !complete && lacks(after[at].stock, seen) == 0 {

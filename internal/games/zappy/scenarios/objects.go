@@ -79,7 +79,7 @@ func (t *trial) takeAndSet(p *player, r wire.Resource) bool {
 	}
 	for try := 1; ; try++ {
 		take := p.handle(wire.Take, r, now)
-		if !take.ok() && r != wire.Linemate && !(t.canAskTiles() && p.canSteer()) && !t.sound(lookEach) {
+		if !take.ok() && r != wire.Linemate && (!t.canAskTiles() || !p.canSteer()) && !t.sound(lookEach) {
 			t.giveUp(repeatSame, "A Take failed, but only a Look showed the item, and that Look may be wrong.")
 		} else if !take.ok() {
 			t.fail(oneKind(r, takeGives, takePile), fault{what: "Take fails though the tile has the item", expected: `"ok"`, found: take.quoted()}, now.ground, take.sent, take.line)

@@ -26,7 +26,6 @@ type player struct {
 	carried wire.Stock // The stones that it has taken and not set.
 
 	// The trial's lock guards the rest.
-	level            int
 	messages, pushes []line
 	death            line
 	mortal           bool // The experiment expects it to die.
@@ -65,7 +64,7 @@ func parse(l line) wire.Reply {
 
 // knock names a team on a new connection, and reports whether the server let it in.
 func (t *trial) knock(team string) (*player, bool) {
-	p := &player{conn: t.connect(), team: team, id: -1, level: 1}
+	p := &player{conn: t.connect(), team: team, id: -1}
 	p.welcome()
 	p.named = p.send(team)
 	return p, p.admitted()
@@ -128,9 +127,7 @@ func (p *player) sort(l line) {
 		if c, notice := noticeCases[reply.Kind]; notice && wire.ParseReply([]byte(l.text)).Kind != reply.Kind {
 			p.t.failLocked(c, fault{what: "a ritual's notice has other capital letters than in the subject", detail: l.quoted()}, l)
 		}
-		if p.lines = append(p.lines, l); reply.Kind == wire.ReplyLevel {
-			p.level = reply.N
-		}
+		p.lines = append(p.lines, l)
 	}
 }
 
@@ -333,15 +330,6 @@ func malformed(verb wire.Verb, a answer) (fault, bool) {
 	return f, f.what != ""
 }
 
-// expectNoMore finds a fault if the server has more to say about a command that it has answered.
-func (p *player) expectNoMore(a answer) {
-	command, _ := wire.ParseCommand([]byte(a.sent.text))
-	if extras := append(a.extras, p.fence(command.Verb)...); len(extras) > 0 && a.exists() && !p.t.known.echoes[command.Verb] {
-		f := fault{what: command.Verb.String() + " gets more than one answer", expected: "one line", found: a.quoted() + " and " + extras[0].quoted()}
-		p.t.fail(answersPlay, f, a.sent, a.line, extras[0])
-	}
-}
-
 // look returns the tiles that the player sees. There is at least one.
 func (p *player) look() ([]wire.Sight, answer) {
 	p.t.avoid(replyCase(wire.Look))
@@ -379,12 +367,6 @@ func (p *player) slotsLeft() answer {
 		p.t.stop(blockedBy("reply-format", "Connect_nbr gets no number"), noRepeat)
 	}
 	return a
-}
-
-// rank returns the level that the player was last told.
-func (p *player) rank() (level int) {
-	p.t.read(func() { level = p.level })
-	return level
 }
 
 // notices waits for a notice after a step, and returns those that have come.

@@ -245,7 +245,7 @@ func trySplit(t *trial) {
 }
 
 func trySplitName(t *trial) {
-	p := &player{conn: t.connect(), team: t.team(0), id: -1, level: 1}
+	p := &player{conn: t.connect(), team: t.team(0), id: -1}
 	p.welcome()
 	p.named = p.sendSplit(p.team[:1], p.team[1:]+"\n")
 	in := p.admitted()

@@ -121,7 +121,7 @@ func (c *candidate) checkRecording(ctx context.Context, path string) error {
 		}
 	}
 	for _, rule := range judgement.Rules {
-		if rule.Authority != inspect.Must && !(c.shared() && slices.Contains(openingRules, rule.ID)) {
+		if rule.Authority != inspect.Must && (!c.shared() || !slices.Contains(openingRules, rule.ID)) {
 			c.addChecked(rule)
 		}
 	}

@@ -212,7 +212,7 @@ func (p *player) seek(wanted wire.Stock) wire.Resource {
 		}
 		stock := p.here().stock
 		for r := range wire.Resources {
-			if wanted[r] > 0 && stock[r] > 0 && !(p.placed && slices.Contains(t.reserved, p.at)) {
+			if wanted[r] > 0 && stock[r] > 0 && (!p.placed || !slices.Contains(t.reserved, p.at)) {
 				return r
 			}
 		}
