@@ -32,6 +32,11 @@ gets its own playback, may make the usual requests, and sets its speed with
 	}
 	var opts cast.Options
 	cmd.Flags().IntVarP(&opts.Frequency, "frequency", "f", 0, "show `N` time units a second (default: as recorded)")
+	cmd.Flags().BoolVar(&opts.Split, "split", false, "send lines in pieces")
+	cmd.Flags().BoolVar(&opts.Bunch, "bunch", false, "hold lines back, and send many at once")
+	cmd.Flags().BoolVar(&opts.Unknown, "unknown-lines", false, "add lines of kinds that the protocol does not have")
+	cmd.Flags().BoolVar(&opts.HangUp, "hang-up", false, "close the connection at the end, as a server that goes away does")
+	cmd.Flags().IntVar(&opts.Side, "big-map", 0, "add empty tiles until the map is at least `N` tiles wide and high")
 	span, listen := addSpanFlags(cmd), addListenFlags(cmd)
 	cmd.RunE = p.reading(func(cmd *cobra.Command, rec *replay.Recording, _ []string, _ io.Writer) (err error) {
 		castable, ok := rec.Game().(cast.Castable)
@@ -43,6 +48,9 @@ gets its own playback, may make the usual requests, and sets its speed with
 		}
 		if limit := castable.CastInfo().MaxFrequency; opts.Frequency < 0 || opts.Frequency > limit {
 			return fmt.Errorf("-f must be from 1 to %d", limit)
+		}
+		if limit := castable.CastInfo().MaxSide; opts.Side < 0 || opts.Side > limit {
+			return fmt.Errorf("--big-map must be from 1 to %d", limit)
 		}
 		if opts.From, opts.To, err = span.steps(rec); err != nil {
 			return err

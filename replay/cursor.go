@@ -55,6 +55,7 @@ type Cursor struct {
 	notes   []record.Note // The notes of the block's remaining steps.
 	mute    bool
 	ran     bool // The current step was run, rather than restored from a saved state.
+	stale   bool // The capture has grown, and the steps so far would now be read differently.
 	unknown bool // An error left the machine in an unknown state.
 
 	recent []checkpoint // Saved states that make going back fast.
@@ -217,6 +218,9 @@ func (c *Cursor) nextBlock() (stepping, moved bool) {
 	}
 	l, next := c.layout, c.step.Number+1
 	if next > l.last() {
+		if c.stale { // At the end, the state is always that of a fresh run.
+			c.err = c.seek(c.step.Number)
+		}
 		return false, false
 	}
 	if i := l.spanAt(c.step.Number); next > l.spans[i].to {
@@ -239,6 +243,7 @@ func (c *Cursor) catchUp() error {
 	if c.layout = c.rec.layout.Load(); c.layout == old || c.rec.survey == nil {
 		return nil
 	}
+	c.noteRevisions(old)
 	state := c.machine.Snapshot(nil)
 	if err := c.newMachine(); err != nil || c.step.Number < 0 || c.unknown {
 		return err

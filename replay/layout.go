@@ -11,6 +11,7 @@ import (
 // A layout is a file's index, together with the ranges of steps that a cursor can
 // reach.
 type layout struct {
+	revision *revision
 	*rwd.Index
 	spans []span // In order. The first starts at -1. Only a damaged file has more than one.
 }

@@ -108,7 +108,7 @@ func (r *Recording) takeIn() error {
 			r.survey.See(e.Time, block.Input(&e))
 		}
 	}
-	r.layout.Store(newLayout(index, r.file.Header.Capture))
+	r.publish(newLayout(index, r.file.Header.Capture))
 	return nil
 }
 

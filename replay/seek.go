@@ -144,8 +144,7 @@ func (c *Cursor) SeekStep(step int64) error {
 }
 
 func (c *Cursor) seek(step int64) error {
-	if err := c.catchUp(); err != nil {
-		c.unknown = true
+	if err := c.renew(); err != nil {
 		return err
 	}
 	l := c.layout
@@ -165,7 +164,7 @@ func (c *Cursor) seek(step int64) error {
 		c.resumeAt(step)
 		return c.err
 	}
-	backwards := step <= c.step.Number
+	backwards := step <= c.step.Number || c.unknown
 	if err := c.approach(step - 1); err != nil {
 		return err
 	}
@@ -191,7 +190,7 @@ func (c *Cursor) seek(step int64) error {
 // cheap way to search backwards is to call Retreat, run forward, and repeat with an
 // earlier step.
 func (c *Cursor) Retreat(step int64) error {
-	if c.err = c.catchUp(); c.err == nil {
+	if c.err = c.renew(); c.err == nil {
 		c.unknown = true // Force a restore, even if the cursor is already at or before step.
 		c.err = c.approach(max(step, -1))
 	}
@@ -212,8 +211,7 @@ func (c *Cursor) Back() bool {
 
 // seekTurn moves to the last step whose turn is not after turn.
 func (c *Cursor) seekTurn(turn int64) error {
-	if err := c.catchUp(); err != nil {
-		c.unknown = true
+	if err := c.renew(); err != nil {
 		return err
 	}
 	var err error
@@ -287,6 +285,9 @@ func (r *Recording) mark(c *Cursor) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	m := &r.marks
+	if c.stale || c.layout != r.layout.Load() {
+		return
+	}
 	if n := len(m.list); n > 0 && c.step.Number <= m.list[n-1].step+max(m.gap, int64(len(m.list[n-1].snapshot)/32)) {
 		return
 	}

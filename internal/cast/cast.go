@@ -24,6 +24,7 @@ type Castable interface {
 type Info struct {
 	Title        string // The game's name as it is written in a sentence.
 	SpeedRequest string // The request by which a GUI changes the speed.
+	MaxSide      int    // The highest value of [Options.Side].
 	MaxFrequency int    // The highest value of [Options.Frequency].
 }
 
@@ -31,6 +32,18 @@ type Info struct {
 type Options struct {
 	From, To  int64 // Steps. The greeting shows the world after From.
 	Frequency int   // Time units a second; 0 for the recording's own.
+
+	// These make the playback harder for a GUI, in ways that a real server may.
+	Split   bool // Lines arrive in pieces.
+	Bunch   bool // Lines are held back, and arrive many at once.
+	Unknown bool // Some lines are of kinds that the protocol does not have.
+	HangUp  bool // The connection is closed after the last step.
+	Side    int  // The map is made at least so wide and high, with empty tiles.
+
+	// Pause, if not nil, is called after each of the steps in Pauses, and after the last one. The playback
+	// waits until the channel that it returns is closed. It answers requests meanwhile.
+	Pause  func(step int64) <-chan struct{}
+	Pauses []int64
 }
 
 // Serve shows the recording to each GUI that connects, until ctx ends. It closes the listener.

@@ -24,7 +24,7 @@ import (
 
 // Options say how servers are graded.
 type Options struct {
-	// Dir is the folder under which each server gets one for its result and its recordings.
+	// Dir is the folder under which each server gets one for its recordings.
 	Dir string
 	// Only names the scenarios to run; none means all.
 	Only []string
@@ -39,7 +39,7 @@ type Options struct {
 	Open func(context.Context, Target) (Place, error)
 	// Progress, if not nil, is told how much of the work is done, one call at a time.
 	Progress func(done, total int)
-	// Done, if not nil, gets each result as soon as it is saved, one call at a time.
+	// Done, if not nil, gets each result as soon as it is known, one call at a time.
 	// Its error stops the run.
 	Done func(Target, report.Server) error
 }

@@ -19,7 +19,7 @@ func suiteOf(test func(context.Context, *grade.Job) (report.Server, error)) grad
 	return grade.Suite{Rules: func(int) ([]inspect.Rule, error) { return nil, nil }, Grade: test}
 }
 
-func TestEachResultIsSavedAndHandedOverWhenItsServerEnds(t *testing.T) {
+func TestEachResultIsHandedOverWhenItsServerEnds(t *testing.T) {
 	dir, handed := t.TempDir(), make(chan struct{})
 	want := report.Server{
 		Name: "quick", NotGraded: &report.NotGraded{Reason: "It ended.", Error: "no config", Rule: "starts"}, CommandLine: "./server -p 1",

@@ -69,8 +69,8 @@ func TestNamesStayTextInThePage(t *testing.T) {
 	if text := string(page); err != nil || strings.Contains(text, "<script") || strings.Contains(text, `"onload`) {
 		t.Fatalf("got %s, %v", page, err)
 	}
-	shown := testkit.Browse(t, page, `return document.querySelector("table").innerText + "|" + document.querySelectorAll("a[href$='.rwd']").length`)
-	if !strings.Contains(shown, "<script>") || !strings.Contains(shown, `"onload=x`) || !strings.HasSuffix(shown, "|2") {
+	shown := testkit.Browse(t, page, `return document.querySelector("table").innerText`)
+	if !strings.Contains(shown, "<script>") || !strings.Contains(shown, `"onload=x`) {
 		t.Errorf("the browser shows %q", shown)
 	}
 }

@@ -28,6 +28,8 @@ func Browse(tb testing.TB, page []byte, script string) string {
 	}
 	defer os.RemoveAll(dir) // Chromium's helpers may still be writing, so a failure here is no fault.
 	path := filepath.Join(dir, "page.html")
+	// The page's own policy would forbid our script. Without it, any script that a name smuggled in runs too.
+	page = regexp.MustCompile(`<meta http-equiv="Content-Security-Policy"[^>]*>`).ReplaceAll(page, nil)
 	probe := `<script>addEventListener("load", () => { let result;
 		try { result = (() => {` + strings.ReplaceAll(script, "</", `<\/`) + `})(); } catch (e) { result = "the script failed: " + e; }
 		document.documentElement.setAttribute("data-result", result); });</script>`

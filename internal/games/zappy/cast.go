@@ -12,7 +12,7 @@ import (
 
 // CastInfo implements [cast.Castable].
 func (Game) CastInfo() cast.Info {
-	return cast.Info{Title: "Zappy", SpeedRequest: wire.Sst.String(), MaxFrequency: wire.MaxFrequency}
+	return cast.Info{Title: "Zappy", SpeedRequest: wire.Sst.String(), MaxSide: wire.MaxSide, MaxFrequency: wire.MaxFrequency}
 }
 
 // Cast implements [cast.Castable].

@@ -1,12 +1,16 @@
 package zappy
 
-import "example.com/rewind/internal/course"
+import (
+	"example.com/rewind/internal/course"
+	"example.com/rewind/internal/games/zappy/examine"
+)
 
 // CoursePlan implements [course.Planner].
 func (g Game) CoursePlan() course.Plan {
 	return course.Plan{
 		Subjects: []int{2023, 2024, 2025, 2026},
 		Main:     course.Part{Name: "server", Title: "server", Build: "make zappy_server", Groups: serverGroups},
+		Others:   []course.Part{examine.AI(g), examine.GUI(g)},
 	}
 }
 

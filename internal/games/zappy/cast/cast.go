@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"context"
 	"net"
+	"slices"
 	"sync"
 	"time"
 
@@ -36,6 +37,7 @@ type playback struct {
 	cursor   *replay.Cursor
 	requests chan []byte
 	out      lines
+	flushes  int
 	source   game.Conn // In a capture, the GUI whose lines are passed on.
 	shown    game.Time // The game time that the GUI has been brought to,
 	shownAt  time.Time // and when that was due.
@@ -59,9 +61,34 @@ func (s *playback) run(ctx context.Context) {
 		if !s.wait(s.timeOf(ahead)) || !s.cursor.Next() {
 			return
 		}
-		s.sendStep()
+		if s.sendStep(); slices.Contains(s.Pauses, s.cursor.At()) && !s.pause() {
+			return
+		}
 	}
-	s.wait(game.Never)
+	if s.pause() && s.flush() && !s.HangUp {
+		s.wait(game.Never)
+	}
+}
+
+// pause answers requests for as long as the caller wants the picture to stay. It returns false if the GUI has gone.
+func (s *playback) pause() bool {
+	if s.Pause == nil || !s.flush() {
+		return s.Pause == nil
+	}
+	over := s.Pause(s.cursor.At())
+	for s.flush() {
+		select {
+		case line, ok := <-s.requests:
+			if !ok {
+				return false
+			}
+			s.answer(line)
+		case <-over:
+			s.shownAt = time.Now()
+			return true
+		}
+	}
+	return false
 }
 
 func (s *playback) read(ctx context.Context) {
@@ -79,6 +106,9 @@ func (s *playback) read(ctx context.Context) {
 
 func (s *playback) world() view.World {
 	w, _ := s.cursor.Machine().(view.World)
+	if s.Side > 0 && w.Size().Area() > 0 {
+		return widened{w, s.Side}
+	}
 	return w
 }
 
@@ -106,7 +136,12 @@ func (s *playback) flush() bool {
 		return true
 	}
 	err := s.conn.SetWriteDeadline(time.Now().Add(writeTimeout))
-	if err == nil {
+	if s.flushes++; s.Unknown && s.flushes > 1 {
+		s.out.add(unknownLines[(s.flushes-2)%len(unknownLines)])
+	}
+	if err == nil && s.Split {
+		err = writeInPieces(s.conn, s.out, s.flushes)
+	} else if err == nil {
 		_, err = s.conn.Write(s.out)
 	}
 	s.out = s.out[:0]
@@ -143,6 +178,9 @@ func (s *playback) wait(until game.Time) bool {
 		}
 		if !s.flush() {
 			return false
+		}
+		if s.Bunch {
+			due = due.Add(bunchTime)
 		}
 		select {
 		case line, ok := <-s.requests:
@@ -191,6 +229,8 @@ func (s *playback) sendStep() {
 	var line wire.GUILine
 	switch line.Parse(in.Data); line.Tag {
 	case wire.NoTag, wire.Suc, wire.Sbp:
+	case wire.Msz:
+		s.out = wire.AppendMsz(s.out, s.world().Size())
 	case wire.Sgt, wire.Sst:
 		s.out = wire.AppendFrequencyLine(s.out, line.Tag, s.frequency())
 	default:

@@ -30,13 +30,14 @@ func check(t *testing.T, err error) {
 }
 
 // watch connects a GUI, and returns its connection and the lines up to the closing message.
-func watch(t *testing.T, rec *replay.Recording, from int64) (net.Conn, *bufio.Scanner, string) {
+func watch(t *testing.T, rec *replay.Recording, opts cast.Options) (net.Conn, *bufio.Scanner, string) {
+	opts.To, opts.Frequency = rec.Last(), 1_000_000
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	served := make(chan error)
 	go func() {
-		served <- cast.Serve(ctx, zappy.Game{}, rec, listener, cast.Options{From: from, To: rec.Last(), Frequency: 1_000_000})
+		served <- cast.Serve(ctx, zappy.Game{}, rec, listener, opts)
 	}()
 	conn, err := net.Dial("tcp", listener.Addr().String())
 	check(t, err)
@@ -83,7 +84,7 @@ func TestAGUIEndsUpWithTheRecordedWorld(t *testing.T) {
 	want := known(t, journal)
 	for name, rec := range map[string]*replay.Recording{"journal": journal, "capture": zappytest.Capture(t, zappytest.Lines(t, journal))} {
 		for _, from := range []int64{0, rec.Last() / 2} {
-			_, _, log := watch(t, rec, from)
+			_, _, log := watch(t, rec, cast.Options{From: from, Split: from > 0, Bunch: from > 0})
 			if got := known(t, zappytest.Text(t, log)); !slices.Equal(got, want) {
 				t.Errorf("%s from step %d: the GUI lacks %q", name, from,
 					slices.DeleteFunc(slices.Clone(want), func(fact string) bool { return slices.Contains(got, fact) }))
@@ -93,10 +94,24 @@ func TestAGUIEndsUpWithTheRecordedWorld(t *testing.T) {
 }
 
 func TestRequestsAreAnswered(t *testing.T) {
-	conn, lines, _ := watch(t, recorded(t), 0)
+	conn, lines, _ := watch(t, recorded(t), cast.Options{})
 	for _, exchange := range [][2]string{{"msz", "msz 5 4"}, {"sst 50", "sst 50"}, {"sgt", "sgt 50"}, {"ppo #999", "sbp"}, {"bct 5 0", "sbp"}, {"hm", "suc"}} {
 		if fmt.Fprintln(conn, exchange[0]); !lines.Scan() || lines.Text() != exchange[1] {
 			t.Errorf("%s gets %q, want %s", exchange[0], lines.Text(), exchange[1])
+		}
+	}
+}
+
+func TestARoughPlayback(t *testing.T) {
+	_, lines, log := watch(t, recorded(t), cast.Options{Unknown: true, Side: 12, HangUp: true})
+	for _, want := range []string{"\nmsz 12 12\n", "\nbct 11 11 0 0 0 0 0 0 0\n", "\nwth rain 3\n"} {
+		if !strings.Contains(log, want) {
+			t.Errorf("the GUI was not sent %q", want)
+		}
+	}
+	for lines.Scan() { // It ends only if the server hangs up.
+		if !slices.Contains([]string{"wth", "pxp", "hel"}, lines.Text()[:3]) {
+			t.Errorf("after the end came %q", lines.Text())
 		}
 	}
 }

@@ -3,6 +3,7 @@ package observe_test
 import (
 	"bytes"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 	"example.com/rewind/internal/games/zappy/observe"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/internal/testkit"
 	"example.com/rewind/internal/testkit/zappytest"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
@@ -188,6 +190,42 @@ func TestAGrowingCaptureEndsInTheSameWorld(t *testing.T) {
 	}
 	if diff := cmp.Diff(picture(atEnd(t, journal).Machine()), picture(m)); diff != "" {
 		t.Errorf("(-journal +capture):\n%s", diff)
+	}
+}
+
+func TestACursorThatFollowsACaptureAgreesWithAFreshOne(t *testing.T) {
+	own := zappytest.Lines(t, zappytest.Hostile(t, 5, 300))
+	t.Run("mangled", func(t *testing.T) { follow(t, zappytest.Mangle(own, 1)) })
+	t.Run("jittered", func(t *testing.T) { follow(t, zappytest.Jitter(own, 1, 20_000)) })
+	for _, name := range []string{"dfmy-commands", "neo-jgrec-crash"} {
+		t.Run(name, func(t *testing.T) {
+			follow(t, zappytest.Lines(t, zappytest.File(t, testkit.Path(t, "zappy/field/"+name+".tsv.zst"))))
+		})
+	}
+}
+
+// follow writes a capture twenty lines at a time, with a cursor at its end.
+func follow(t *testing.T, lines []record.Line) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "growing.rwd")
+	w, err := record.Create(path, record.Header{Game: "zappy", Capture: true})
+	zappytest.Must(t, err)
+	w.Flush()
+	growing := zappytest.File(t, path)
+	c := growing.Cursor()
+	for chunk := range slices.Chunk(lines, 20) {
+		for _, l := range chunk {
+			w.Input(game.Time(l.Micros), l.Input)
+		}
+		w.Flush()
+		_, err := growing.Refresh()
+		for zappytest.Must(t, err); c.Next(); {
+		}
+		zappytest.Must(t, c.Err())
+	}
+	zappytest.Must(t, w.Close(nil, "rehearsed"))
+	if fresh := atEnd(t, zappytest.File(t, path)); c.At() != fresh.At() || !bytes.Equal(c.Machine().Snapshot(nil), fresh.Machine().Snapshot(nil)) {
+		t.Errorf("at step %d of %d (-fresh +following):\n%s", c.At(), fresh.At(), cmp.Diff(picture(fresh.Machine()), picture(c.Machine())))
 	}
 }
 

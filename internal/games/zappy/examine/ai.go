@@ -1,0 +1,272 @@
+package examine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/rewind/game"
+	"example.com/rewind/inspect"
+	"example.com/rewind/internal/course"
+	"example.com/rewind/internal/games/zappy/check"
+	"example.com/rewind/internal/games/zappy/view"
+	"example.com/rewind/internal/games/zappy/wire"
+	"example.com/rewind/internal/grade"
+	"example.com/rewind/internal/host"
+	"example.com/rewind/internal/match"
+	"example.com/rewind/internal/process"
+	"example.com/rewind/internal/report"
+	"example.com/rewind/record"
+)
+
+const (
+	aiStaysUp = "ai-stays-up"
+	aiChaos   = "ai-chaos"
+	aiWins    = "ai-wins"
+	team      = "red"
+)
+
+// clientRules are the rules of package check that are about a player.
+var clientRules = []string{"client-handshake", "client-command", "client-queue"}
+
+func levelRule(level int) string { return fmt.Sprint("ai-level-", level) }
+
+// AI returns the part of a course that tests the AI. The argument is Zappy's game.
+func AI(zappy game.Game) course.Part {
+	var levels []string
+	for level := 2; level <= wire.MaxLevel; level++ {
+		levels = append(levels, levelRule(level))
+	}
+	return course.Part{
+		Name: "ai", Title: "AI", Build: "make zappy_ai", Command: "./zappy_ai -p {port} -n {team} -h {host}",
+		Groups: []course.Group{
+			{Name: "ai-protocol", Points: 3, Rules: clientRules},
+			{Name: "ai-crashes", Points: 5, Rules: []string{aiStaysUp, aiChaos}},
+			{Name: "ai-levels", Points: 12, Rules: append(levels, aiWins)},
+		},
+		Plays: &course.Playing{Games: 2, Limit: 15000, World: "-x 15 -y 15 -c 6"},
+		Rules: func(subject int) ([]inspect.Rule, error) { return aiSheet(subject).judgement().Rules, nil },
+		Examine: func(ctx context.Context, p course.Program) (report.Part, error) {
+			return (&aiExam{Program: p, zappy: zappy, sheet: aiSheet(p.Subject)}).run(ctx)
+		},
+	}
+}
+
+func aiSheet(subject int) (s sheet) {
+	for _, r := range check.Check(record.Header{}, nil, inspect.CheckOptions{Clients: true, Subject: subject}).Rules {
+		if slices.Contains(clientRules, r.ID) {
+			s = append(s, must(r.ID, r.Text))
+		}
+	}
+	s = append(s, must(aiStaysUp, "No process of the AI crashes while its player lives."),
+		must(aiChaos, "No process of the AI crashes when the server's lines are late, split or merged."))
+	for level := 2; level <= wire.MaxLevel; level++ {
+		s = append(s, must(levelRule(level), fmt.Sprintf("A player reaches level %d in at least one game.", level)))
+	}
+	return append(s, must(aiWins, "The team wins at least one game, with no rival."))
+}
+
+// An aiExam plays one student's AI on our server.
+type aiExam struct {
+	course.Program
+	sheet
+	zappy    game.Game
+	folder   string // Where the program runs, or what its sandbox gets a copy of.
+	scratch  string // Where match puts the recordings.
+	games    []*match.Outcome
+	sections []report.Section
+}
+
+func (e *aiExam) run(ctx context.Context) (part report.Part, err error) {
+	if e.folder = e.Folder; e.Sandbox == nil {
+		place, err := e.Open(ctx)
+		if err != nil {
+			return part, err
+		}
+		defer place.Close()
+		e.folder = place.Dir
+	}
+	if e.scratch, err = os.MkdirTemp(e.Dir, "ai-games-"); err != nil {
+		return part, err
+	}
+	defer os.RemoveAll(e.scratch)
+	players, err := e.countProcesses(ctx)
+	if err != nil {
+		return part, err
+	}
+	for _, chaos := range []bool{false, true} {
+		games, err := e.play(ctx, players, e.Playing.Games, e.Playing.Limit, chaos)
+		for _, g := range games {
+			err = cmp.Or(err, e.judgeGame(ctx, g, chaos))
+		}
+		if err != nil {
+			return part, err
+		}
+	}
+	if len(e.rule(aiStaysUp).Findings) > 0 {
+		e.rule(aiChaos).Findings = nil
+		e.excuse(aiChaos, "The AI also crashes in plain games, so the cause cannot be told.", aiStaysUp)
+	}
+	e.judgeLevels()
+	part.Judgement, part.Sections = e.judgement(), e.sections
+	part.CommandLine = strings.Join(e.Command, " ")
+	part.Remarks = []string{fmt.Sprintf("Each game started with %d of its processes, and had the flags %s.", players, e.Playing.World)}
+	return part, nil
+}
+
+// countProcesses plays a short game with one process. An AI that brings its own teammates needs no more.
+func (e *aiExam) countProcesses(ctx context.Context) (int, error) {
+	const short = 1000
+	games, err := e.play(ctx, 1, 1, short, false)
+	if err != nil {
+		return 0, err
+	}
+	joined, err := e.countJoins(games[0])
+	switch {
+	case err != nil:
+		return 0, err
+	case joined == 0:
+		why := grade.StartError{Err: errors.New("no player of it joined the game"), CommandLine: strings.Join(e.Command, " ")}
+		for _, crash := range games[0].Crashes {
+			why.Err, why.Output = fmt.Errorf("it ended with %s before it joined the game", crash.Exit), crash.LastWords
+			if n := len(crash.LastWords); n > 0 {
+				why.FirstError = crash.LastWords[n-1]
+			}
+		}
+		return 0, why
+	case e.Playing.Players > 0:
+		return e.Playing.Players, nil
+	case joined > 1:
+		return 1, nil
+	}
+	return wire.Winners, nil
+}
+
+func (e *aiExam) countJoins(g *match.Outcome) (joins int, err error) {
+	if g.Recording == nil {
+		return 0, nil
+	}
+	rec, err := open(e.zappy, *g.Recording)
+	if err != nil {
+		return 0, err
+	}
+	defer rec.Close()
+	c := rec.Cursor()
+	for step := range c.Steps() {
+		for _, event := range step.Output.Events {
+			if event.Kind == view.Join {
+				joins++
+			}
+		}
+	}
+	return joins, c.Err()
+}
+
+func (e *aiExam) play(ctx context.Context, players, games int, limit int64, chaos bool) ([]*match.Outcome, error) {
+	o := match.Options{
+		Clock: host.Clock{Kind: host.Lockstep}, Seed: 1, Games: games, Limit: limit, Stall: time.Minute, Chaos: chaos, Sandbox: e.Sandbox,
+		Teams:    []match.Team{{Name: team, Command: e.Command, Folder: e.folder, Env: e.Env, Players: players, Hatch: players > 1}},
+		Forfeits: true, Jobs: 1, Keep: match.KeepAll, Folder: filepath.Join(e.scratch, fmt.Sprint(limit, "-", players, "-", chaos)),
+	}
+	if err := os.RemoveAll(o.Folder); err != nil {
+		return nil, err
+	}
+	flags, err := process.Split(e.Playing.World)
+	if err == nil {
+		o.Setup, err = match.Configure(e.zappy, flags, o.Teams)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the course's world for the AI: %w", err)
+	}
+	result, err := match.Run(ctx, o)
+	if result == nil {
+		return nil, err
+	}
+	played := slices.Collect(result.Games())
+	return played, errors.Join(err, result.Close())
+}
+
+// judgeGame keeps a game's recording, and judges the client rules and the crashes.
+func (e *aiExam) judgeGame(ctx context.Context, g *match.Outcome, chaos bool) error {
+	if g.Recording == nil {
+		return nil
+	}
+	file, title, crashRule := fmt.Sprintf("ai-%d.rwd", g.Seed), fmt.Sprint("Game ", g.Seed), aiStaysUp
+	if chaos {
+		file, title, crashRule = fmt.Sprintf("ai-%d-chaos.rwd", g.Seed), title+", with late, split and merged lines", aiChaos
+	}
+	if err := os.Rename(*g.Recording, filepath.Join(e.Dir, file)); err != nil {
+		return err
+	}
+	rec, err := open(e.zappy, filepath.Join(e.Dir, file))
+	if err != nil {
+		return err
+	}
+	defer rec.Close()
+	clients, err := checkClients(ctx, rec, file, e.Subject)
+	if err != nil {
+		return err
+	}
+	for _, id := range clientRules {
+		if seen := clients.rule(id); seen.Checked > 0 || len(seen.Findings) > 0 {
+			e.judge(id, seen.Findings...)
+		}
+	}
+	diagnosis, err := inspect.Diagnose(ctx, rec, nil)
+	var text strings.Builder
+	report.PrintDiagnosis(&text, rec, diagnosis)
+	e.games = append(e.games, g)
+	e.sections = append(e.sections, report.Section{Title: fmt.Sprintf("%s (%s)", title, file), Text: strings.TrimSpace(text.String())})
+	e.judge(crashRule, crashesOf(g, file)...)
+	return err
+}
+
+// crashesOf returns the first crash that cost the team a player. Many AIs end with an error
+// when they are told "dead" or when their team is full, and that is no fault.
+func crashesOf(g *match.Outcome, file string) []inspect.Finding {
+	for _, habit := range g.Teams[0].Habits {
+		if habit.Kind != "hung-up" && habit.Kind != "quit-on-zero-slots" {
+			continue
+		}
+		for _, crash := range g.Crashes {
+			if crash.Time >= habit.Time && crash.Time < habit.Time+wire.FoodUnits {
+				f := inspect.Finding{Step: habit.Step, Recording: file, Group: "a process crashes", Text: habit.Text + "; a process ended with " + crash.Exit}
+				if n := len(crash.LastWords); n > 0 {
+					f.Text += fmt.Sprintf(", and its last output was %q", crash.LastWords[n-1])
+				}
+				return []inspect.Finding{f}
+			}
+		}
+	}
+	return nil
+}
+
+func (e *aiExam) judgeLevels() {
+	best, won := 1, false
+	for _, g := range e.games {
+		for won = won || g.Winner != nil; best < wire.MaxLevel; best++ {
+			if _, reached := g.Teams[0].Milestones[fmt.Sprint(view.Level, " ", best+1)]; !reached {
+				break
+			}
+		}
+	}
+	played := fmt.Sprintf("in %d games of at most %d time units", len(e.games), e.Playing.Limit)
+	for level := 2; level <= wire.MaxLevel; level++ {
+		if level <= best {
+			e.judge(levelRule(level))
+		} else {
+			e.judge(levelRule(level), inspect.Finding{Text: fmt.Sprintf("the highest level of any player was %d, %s", best, played)})
+		}
+	}
+	if won {
+		e.judge(aiWins)
+	} else {
+		e.judge(aiWins, inspect.Finding{Text: "the team did not win " + played})
+	}
+}
