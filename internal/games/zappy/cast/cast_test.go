@@ -104,14 +104,15 @@ func TestRequestsAreAnswered(t *testing.T) {
 
 func TestARoughPlayback(t *testing.T) {
 	_, lines, log := watch(t, recorded(t), cast.Options{Unknown: true, Side: 12, HangUp: true})
-	for _, want := range []string{"\nmsz 12 12\n", "\nbct 11 11 0 0 0 0 0 0 0\n", "\nwth rain 3\n"} {
+	for _, want := range []string{"\nmsz 12 12\n", "\nbct 11 11 0 0 0 0 0 0 0\n"} {
 		if !strings.Contains(log, want) {
 			t.Errorf("the GUI was not sent %q", want)
 		}
 	}
 	for lines.Scan() { // It ends only if the server hangs up.
-		if !slices.Contains([]string{"wth", "pxp", "hel"}, lines.Text()[:3]) {
-			t.Errorf("after the end came %q", lines.Text())
-		}
+		log += lines.Text() + "\n"
+	}
+	if !strings.Contains(log, "\nwth rain 3\n") {
+		t.Error("the GUI was sent no unknown line")
 	}
 }

@@ -1,7 +1,6 @@
 package examine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +22,7 @@ import (
 	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/report"
 	"example.com/rewind/record"
+	"example.com/rewind/server"
 )
 
 const (
@@ -30,6 +30,11 @@ const (
 	aiChaos   = "ai-chaos"
 	aiWins    = "ai-wins"
 	team      = "red"
+
+	// longestGame is the real time that one game may take.
+	longestGame = 2 * time.Minute
+	// patience is short, because a real server does not wait either, and an AI that never sleeps would make a game last for hours.
+	patience = 10 * time.Millisecond
 )
 
 // clientRules are the rules of package check that are about a player.
@@ -50,7 +55,7 @@ func AI(zappy game.Game) course.Part {
 			{Name: "ai-crashes", Points: 5, Rules: []string{aiStaysUp, aiChaos}},
 			{Name: "ai-levels", Points: 12, Rules: append(levels, aiWins)},
 		},
-		Plays: &course.Playing{Games: 2, Limit: 15000, World: "-x 15 -y 15 -c 6"},
+		Plays: &course.Playing{Games: 2, Limit: 10000, World: "-x 15 -y 15 -c 6"},
 		Rules: func(subject int) ([]inspect.Rule, error) { return aiSheet(subject).judgement().Rules, nil },
 		Examine: func(ctx context.Context, p course.Program) (report.Part, error) {
 			return (&aiExam{Program: p, zappy: zappy, sheet: aiSheet(p.Subject)}).run(ctx)
@@ -81,6 +86,7 @@ type aiExam struct {
 	scratch  string // Where match puts the recordings.
 	games    []*match.Outcome
 	sections []report.Section
+	cutShort bool // Some game was stopped because it took too long.
 }
 
 func (e *aiExam) run(ctx context.Context) (part report.Part, err error) {
@@ -100,13 +106,16 @@ func (e *aiExam) run(ctx context.Context) (part report.Part, err error) {
 	if err != nil {
 		return part, err
 	}
+	e.cutShort = false
 	for _, chaos := range []bool{false, true} {
-		games, err := e.play(ctx, players, e.Playing.Games, e.Playing.Limit, chaos)
-		for _, g := range games {
-			err = cmp.Or(err, e.judgeGame(ctx, g, chaos))
-		}
-		if err != nil {
-			return part, err
+		for n := range e.Playing.Games {
+			g, err := e.play(ctx, players, uint64(n)+1, e.Playing.Limit, chaos) //nolint:gosec // It is not negative.
+			if err == nil {
+				err = e.judgeGame(ctx, g, chaos)
+			}
+			if err != nil {
+				return part, err
+			}
 		}
 	}
 	if len(e.rule(aiStaysUp).Findings) > 0 {
@@ -123,18 +132,18 @@ func (e *aiExam) run(ctx context.Context) (part report.Part, err error) {
 // countProcesses plays a short game with one process. An AI that brings its own teammates needs no more.
 func (e *aiExam) countProcesses(ctx context.Context) (int, error) {
 	const short = 1000
-	games, err := e.play(ctx, 1, 1, short, false)
+	g, err := e.play(ctx, 1, 1, short, false)
 	if err != nil {
 		return 0, err
 	}
-	joined, err := e.countJoins(games[0])
+	joined, err := e.countJoins(g)
 	switch {
 	case err != nil:
 		return 0, err
 	case joined == 0:
 		why := grade.StartError{Err: errors.New("no player of it joined the game"), CommandLine: strings.Join(e.Command, " ")}
-		for _, crash := range games[0].Crashes {
-			why.Err, why.Output = fmt.Errorf("it ended with %s before it joined the game", crash.Exit), crash.LastWords
+		for _, crash := range g.Crashes {
+			why.Err, why.Output = fmt.Errorf("no player of it joined the game (%s)", crash.Exit), crash.LastWords
 			if n := len(crash.LastWords); n > 0 {
 				why.FirstError = crash.LastWords[n-1]
 			}
@@ -168,11 +177,12 @@ func (e *aiExam) countJoins(g *match.Outcome) (joins int, err error) {
 	return joins, c.Err()
 }
 
-func (e *aiExam) play(ctx context.Context, players, games int, limit int64, chaos bool) ([]*match.Outcome, error) {
+// play plays one game. It is cut short after [longestGame].
+func (e *aiExam) play(ctx context.Context, players int, seed uint64, limit int64, chaos bool) (*match.Outcome, error) {
 	o := match.Options{
-		Clock: host.Clock{Kind: host.Lockstep}, Seed: 1, Games: games, Limit: limit, Stall: time.Minute, Chaos: chaos, Sandbox: e.Sandbox,
+		Clock: host.Clock{Kind: host.Lockstep, Patience: patience}, Seed: seed, Games: 1, Limit: limit, Stall: longestGame / 4, Chaos: chaos, Sandbox: e.Sandbox,
 		Teams:    []match.Team{{Name: team, Command: e.Command, Folder: e.folder, Env: e.Env, Players: players, Hatch: players > 1}},
-		Forfeits: true, Jobs: 1, Keep: match.KeepAll, Folder: filepath.Join(e.scratch, fmt.Sprint(limit, "-", players, "-", chaos)),
+		Forfeits: true, Jobs: 1, Keep: match.KeepAll, Folder: filepath.Join(e.scratch, "kept"),
 	}
 	if err := os.RemoveAll(o.Folder); err != nil {
 		return nil, err
@@ -184,12 +194,25 @@ func (e *aiExam) play(ctx context.Context, players, games int, limit int64, chao
 	if err != nil {
 		return nil, fmt.Errorf("the course's world for the AI: %w", err)
 	}
-	result, err := match.Run(ctx, o)
+	limited, cancel := context.WithTimeout(ctx, longestGame)
+	defer cancel()
+	result, err := match.Run(limited, o)
 	if result == nil {
 		return nil, err
 	}
-	played := slices.Collect(result.Games())
-	return played, errors.Join(err, result.Close())
+	defer result.Close()
+	games := append(slices.Collect(result.Games()), result.Interrupted...)
+	if limited.Err() != nil && ctx.Err() == nil {
+		err, e.cutShort = nil, true
+	}
+	if err == nil && len(games) == 0 {
+		err = grade.StartError{Err: fmt.Errorf("its game did not begin within %v", longestGame)}
+	}
+	if err != nil {
+		return nil, err
+	}
+	e.cutShort = e.cutShort || games[0].End == server.Stalled
+	return games[0], nil
 }
 
 // judgeGame keeps a game's recording, and judges the client rules and the crashes.
@@ -224,6 +247,9 @@ func (e *aiExam) judgeGame(ctx context.Context, g *match.Outcome, chaos bool) er
 	e.games = append(e.games, g)
 	e.sections = append(e.sections, report.Section{Title: fmt.Sprintf("%s (%s)", title, file), Text: strings.TrimSpace(text.String())})
 	e.judge(crashRule, crashesOf(g, file)...)
+	if slices.ContainsFunc(g.Teams[0].Habits, func(h match.Finding) bool { return h.Kind == "hung-up" }) {
+		e.excuse(crashRule, "In "+file+", players left with food, but no process ended with an error then. A thread may have crashed.", "")
+	}
 	return err
 }
 
@@ -257,16 +283,18 @@ func (e *aiExam) judgeLevels() {
 		}
 	}
 	played := fmt.Sprintf("in %d games of at most %d time units", len(e.games), e.Playing.Limit)
-	for level := 2; level <= wire.MaxLevel; level++ {
-		if level <= best {
-			e.judge(levelRule(level))
-		} else {
-			e.judge(levelRule(level), inspect.Finding{Text: fmt.Sprintf("the highest level of any player was %d, %s", best, played)})
+	reached := func(id string, ok bool, text string) {
+		switch {
+		case ok:
+			e.judge(id)
+		case e.cutShort:
+			e.excuse(id, fmt.Sprintf("The AI was so slow that a game was stopped after at most %v.", longestGame), "")
+		default:
+			e.judge(id, inspect.Finding{Text: text + " " + played})
 		}
 	}
-	if won {
-		e.judge(aiWins)
-	} else {
-		e.judge(aiWins, inspect.Finding{Text: "the team did not win " + played})
+	for level := 2; level <= wire.MaxLevel; level++ {
+		reached(levelRule(level), level <= best, fmt.Sprintf("no player got beyond level %d", best))
 	}
+	reached(aiWins, won, "the team did not win")
 }

@@ -264,6 +264,7 @@ func (e *guiExam) takePictures(ctx context.Context, step int64) error {
 	if err := viewer.PNG(&ours, e.game, replay.AtStep(step), viewer.PictureOptions{Size: "960x540"}); err != nil {
 		return err
 	}
+	e.screen.tidy(ctx)
 	// A screen that cannot be read leaves the grader with our picture alone.
 	if shot, err := e.screen.shoot(ctx); err == nil && png.Encode(&theirs, shot) == nil {
 		pair.Theirs = stem + ".png"

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"time"
 
+	"example.com/rewind/internal/client"
 	"example.com/rewind/internal/course"
 	"example.com/rewind/internal/grade"
 	"example.com/rewind/internal/process"
@@ -54,6 +55,15 @@ func openScreen(ctx context.Context, place *course.Place) (*screen, error) {
 	}
 	server.Stop(0)
 	return nil, grade.StartError{Err: errors.New("Xvfb does not start on this machine"), Output: server.LastWords()} //nolint:staticcheck // It is a name.
+}
+
+// tidy moves the windows to the corner of the screen, where all of them can be seen. It needs xdotool.
+func (s *screen) tidy(ctx context.Context) {
+	command := []string{"xdotool", "search", "--onlyvisible", "--name", ".", "windowmove", "%@", "0", "0"}
+	if mover, err := s.place.Start(command, process.Options{Env: []string{"DISPLAY=" + s.display}}); err == nil {
+		client.Sleep(ctx, drawTime)
+		mover.Stop(0)
+	}
 }
 
 // shoot returns what the screen shows.

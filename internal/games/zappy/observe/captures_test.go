@@ -195,22 +195,23 @@ func TestAGrowingCaptureEndsInTheSameWorld(t *testing.T) {
 
 func TestACursorThatFollowsACaptureAgreesWithAFreshOne(t *testing.T) {
 	own := zappytest.Lines(t, zappytest.Hostile(t, 5, 300))
-	t.Run("mangled", func(t *testing.T) { follow(t, zappytest.Mangle(own, 1)) })
-	t.Run("jittered", func(t *testing.T) { follow(t, zappytest.Jitter(own, 1, 20_000)) })
+	t.Run("mangled", func(t *testing.T) { followGrowing(t, zappytest.Mangle(own, 1)) })
+	t.Run("jittered", func(t *testing.T) { followGrowing(t, zappytest.Jitter(own, 1, 20_000)) })
 	for _, name := range []string{"dfmy-commands", "neo-jgrec-crash"} {
 		t.Run(name, func(t *testing.T) {
-			follow(t, zappytest.Lines(t, zappytest.File(t, testkit.Path(t, "zappy/field/"+name+".tsv.zst"))))
+			followGrowing(t, zappytest.Lines(t, zappytest.File(t, testkit.Path(t, "zappy/field/"+name+".tsv.zst"))))
 		})
 	}
 }
 
-// follow writes a capture twenty lines at a time, with a cursor at its end.
-func follow(t *testing.T, lines []record.Line) {
+// followGrowing writes a capture twenty lines at a time, with a cursor at its end.
+func followGrowing(t *testing.T, lines []record.Line) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "growing.rwd")
 	w, err := record.Create(path, record.Header{Game: "zappy", Capture: true})
 	zappytest.Must(t, err)
 	w.Flush()
+	zappytest.Must(t, w.Sync())
 	growing := zappytest.File(t, path)
 	c := growing.Cursor()
 	for chunk := range slices.Chunk(lines, 20) {
@@ -218,6 +219,7 @@ func follow(t *testing.T, lines []record.Line) {
 			w.Input(game.Time(l.Micros), l.Input)
 		}
 		w.Flush()
+		zappytest.Must(t, w.Sync())
 		_, err := growing.Refresh()
 		for zappytest.Must(t, err); c.Next(); {
 		}
