@@ -21,6 +21,7 @@ import (
 	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/report"
 	"example.com/rewind/internal/safetext"
+	"example.com/rewind/internal/viewer"
 )
 
 func init() { register(groupJudge, program.newGradeCommand) }
@@ -39,6 +40,7 @@ type gradeFlags struct {
 
 func (p program) newGradeCommand() *cobra.Command {
 	f := &gradeFlags{games: course.Games(p.catalog)}
+	f.Tools = course.Tools{Play: match.PlayOne, Picture: viewer.StepPNG}
 	first := grade.Suite{ProgramName: "the game's server"}
 	var scenarios strings.Builder
 	for i, g := range f.games {

@@ -26,7 +26,7 @@ import (
 func (r *run) program(t *task) Program {
 	p := Program{
 		Folder: t.student.built, Command: t.Command, Env: t.Env, Sandbox: t.Sandbox, Dir: t.student.dir,
-		Subject: t.Subject, Playing: t.Playing, maxBytes: r.file.Limits.sandbox().Disk,
+		Subject: t.Subject, Playing: t.Playing, Tools: r.Tools, maxBytes: r.file.Limits.sandbox().Disk,
 	}
 	if t.part.Examine != nil { // The suite puts the flags after its own.
 		p.Command = slices.Concat(t.Command, t.Flags)

@@ -34,6 +34,7 @@ type Program struct {
 	Dir     string
 	Subject int
 	Playing Playing
+	Tools   Tools
 
 	maxBytes int64
 }

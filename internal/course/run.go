@@ -34,6 +34,7 @@ type Options struct {
 	Again bool
 	// Others are the paths of submissions that this run does not test. The sandbox hides them too.
 	Others []string
+	Tools  Tools
 	// Log gets a line whenever a step begins or ends.
 	Log io.Writer
 }

@@ -70,6 +70,11 @@ func newExporter(rec *replay.Recording, o PictureOptions, size image.Point) (*ex
 	return &exporter{Playhead: r, options: o, theme: theme, img: image.NewRGBA(image.Rectangle{Max: size})}, err
 }
 
+// StepPNG writes a small picture of the game at one step.
+func StepPNG(out io.Writer, rec *replay.Recording, step int64) error {
+	return PNG(out, rec, replay.AtStep(step), PictureOptions{Size: "960x540"})
+}
+
 // PNG writes one moment.
 func PNG(out io.Writer, rec *replay.Recording, at replay.Moment, o PictureOptions) error {
 	s, err := newExporter(rec, o, image.Pt(1280, 800))

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,12 +16,10 @@ import (
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
 	"example.com/rewind/internal/grade"
-	"example.com/rewind/internal/host"
-	"example.com/rewind/internal/match"
 	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/report"
 	"example.com/rewind/record"
-	"example.com/rewind/server"
+	"example.com/rewind/replay"
 )
 
 const (
@@ -33,8 +30,6 @@ const (
 
 	// longestGame is the real time that one game may take.
 	longestGame = 2 * time.Minute
-	// patience is short, because a real server does not wait either, and an AI that never sleeps would make a game last for hours.
-	patience = 10 * time.Millisecond
 )
 
 // clientRules are the rules of package check that are about a player.
@@ -82,38 +77,33 @@ type aiExam struct {
 	course.Program
 	sheet
 	zappy    game.Game
-	folder   string // Where the program runs, or what its sandbox gets a copy of.
-	scratch  string // Where match puts the recordings.
-	games    []*match.Outcome
+	match    course.Match // What all its games have in common.
 	sections []report.Section
-	cutShort bool // Some game was stopped because it took too long.
+
+	games, best   int // best is the highest level of any player.
+	won, cutShort bool
 }
 
 func (e *aiExam) run(ctx context.Context) (part report.Part, err error) {
-	if e.folder = e.Folder; e.Sandbox == nil {
+	own := course.Team{Name: team, Command: e.Command, Env: e.Env, Folder: e.Folder, Players: 1}
+	if e.Sandbox == nil { // A sandbox makes its own copy.
 		place, err := e.Open(ctx)
 		if err != nil {
 			return part, err
 		}
 		defer place.Close()
-		e.folder = place.Dir
+		own.Folder = place.Dir
 	}
-	if e.scratch, err = os.MkdirTemp(e.Dir, "ai-games-"); err != nil {
+	e.match = course.Match{Game: e.zappy, Teams: []course.Team{own}, Limit: e.Playing.Limit, Longest: longestGame, Sandbox: e.Sandbox}
+	if e.match.Flags, err = process.Split(e.Playing.World); err != nil {
+		return part, fmt.Errorf("the course's world for the AI: %w", err)
+	}
+	if err := e.getToKnow(ctx); err != nil {
 		return part, err
 	}
-	defer os.RemoveAll(e.scratch)
-	players, err := e.countProcesses(ctx)
-	if err != nil {
-		return part, err
-	}
-	e.cutShort = false
 	for _, chaos := range []bool{false, true} {
 		for n := range e.Playing.Games {
-			g, err := e.play(ctx, players, uint64(n)+1, e.Playing.Limit, chaos) //nolint:gosec // It is not negative.
-			if err == nil {
-				err = e.judgeGame(ctx, g, chaos)
-			}
-			if err != nil {
+			if err := e.playAndJudge(ctx, uint64(n)+1, chaos); err != nil {
 				return part, err
 			}
 		}
@@ -123,111 +113,80 @@ func (e *aiExam) run(ctx context.Context) (part report.Part, err error) {
 		e.excuse(aiChaos, "The AI also crashes in plain games, so the cause cannot be told.", aiStaysUp)
 	}
 	e.judgeLevels()
-	part.Judgement, part.Sections = e.judgement(), e.sections
-	part.CommandLine = strings.Join(e.Command, " ")
-	part.Remarks = []string{fmt.Sprintf("Each game started with %d of its processes, and had the flags %s.", players, e.Playing.World)}
+	part.Judgement, part.Sections, part.CommandLine = e.judgement(), e.sections, strings.Join(e.Command, " ")
+	part.Remarks = []string{fmt.Sprintf("Each game started with %d of its processes, and had the flags %s.", e.match.Teams[0].Players, e.Playing.World)}
+	if e.match.RealClock {
+		part.Remarks = append(part.Remarks, "It played on the real clock, because lockstep was slower than that for this AI.")
+	}
 	return part, nil
 }
 
-// countProcesses plays a short game with one process. An AI that brings its own teammates needs no more.
-func (e *aiExam) countProcesses(ctx context.Context) (int, error) {
-	const short = 1000
-	g, err := e.play(ctx, 1, 1, short, false)
-	if err != nil {
-		return 0, err
+// getToKnow plays a short game with one process. An AI that brings its own teammates needs no more
+// processes. An AI that never sleeps makes lockstep wait all the time, so it gets the real clock.
+func (e *aiExam) getToKnow(ctx context.Context) error {
+	const short, realTime = 1000, 10 * time.Second // That many time units last so long at the default speed.
+	m := e.match
+	m.Seed, m.Limit, m.Longest, m.Path = 1, short, realTime, filepath.Join(e.Dir, "ai-first.rwd")
+	played, err := e.Tools.Play(ctx, m)
+	joined := 0
+	if err == nil && played.Recorded {
+		var rec *replay.Recording
+		if rec, err = open(e.zappy, m.Path); err == nil {
+			joined, _, err = survey(rec)
+			err = errors.Join(err, rec.Close())
+		}
 	}
-	joined, err := e.countJoins(g)
-	switch {
+	own := &e.match.Teams[0]
+	switch e.match.RealClock = played.CutShort; {
 	case err != nil:
-		return 0, err
+		return err
 	case joined == 0:
 		why := grade.StartError{Err: errors.New("no player of it joined the game"), CommandLine: strings.Join(e.Command, " ")}
-		for _, crash := range g.Crashes {
+		for _, crash := range played.Crashes {
 			why.Err, why.Output = fmt.Errorf("no player of it joined the game (%s)", crash.Exit), crash.LastWords
 			if n := len(crash.LastWords); n > 0 {
 				why.FirstError = crash.LastWords[n-1]
 			}
 		}
-		return 0, why
+		return why
 	case e.Playing.Players > 0:
-		return e.Playing.Players, nil
-	case joined > 1:
-		return 1, nil
+		own.Players = e.Playing.Players
+	case joined == 1:
+		own.Players = wire.Winners
 	}
-	return wire.Winners, nil
+	own.Hatch = own.Players > 1
+	return nil
 }
 
-func (e *aiExam) countJoins(g *match.Outcome) (joins int, err error) {
-	if g.Recording == nil {
-		return 0, nil
-	}
-	rec, err := open(e.zappy, *g.Recording)
-	if err != nil {
-		return 0, err
-	}
-	defer rec.Close()
+// survey returns how many players joined a game, and the highest level that any reached.
+func survey(rec *replay.Recording) (joins, best int, err error) {
 	c := rec.Cursor()
 	for step := range c.Steps() {
 		for _, event := range step.Output.Events {
-			if event.Kind == view.Join {
+			switch event.Kind {
+			case view.Join:
 				joins++
+			case view.Level:
+				best = max(best, int(event.Args[0]))
 			}
 		}
 	}
-	return joins, c.Err()
+	return joins, max(best, 1), c.Err()
 }
 
-// play plays one game. It is cut short after [longestGame].
-func (e *aiExam) play(ctx context.Context, players int, seed uint64, limit int64, chaos bool) (*match.Outcome, error) {
-	o := match.Options{
-		Clock: host.Clock{Kind: host.Lockstep, Patience: patience}, Seed: seed, Games: 1, Limit: limit, Stall: longestGame / 4, Chaos: chaos, Sandbox: e.Sandbox,
-		Teams:    []match.Team{{Name: team, Command: e.Command, Folder: e.folder, Env: e.Env, Players: players, Hatch: players > 1}},
-		Forfeits: true, Jobs: 1, Keep: match.KeepAll, Folder: filepath.Join(e.scratch, "kept"),
-	}
-	if err := os.RemoveAll(o.Folder); err != nil {
-		return nil, err
-	}
-	flags, err := process.Split(e.Playing.World)
-	if err == nil {
-		o.Setup, err = match.Configure(e.zappy, flags, o.Teams)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the course's world for the AI: %w", err)
-	}
-	limited, cancel := context.WithTimeout(ctx, longestGame)
-	defer cancel()
-	result, err := match.Run(limited, o)
-	if result == nil {
-		return nil, err
-	}
-	defer result.Close()
-	games := append(slices.Collect(result.Games()), result.Interrupted...)
-	if limited.Err() != nil && ctx.Err() == nil {
-		err, e.cutShort = nil, true
-	}
-	if err == nil && len(games) == 0 {
-		err = grade.StartError{Err: fmt.Errorf("its game did not begin within %v", longestGame)}
-	}
-	if err != nil {
-		return nil, err
-	}
-	e.cutShort = e.cutShort || games[0].End == server.Stalled
-	return games[0], nil
-}
-
-// judgeGame keeps a game's recording, and judges the client rules and the crashes.
-func (e *aiExam) judgeGame(ctx context.Context, g *match.Outcome, chaos bool) error {
-	if g.Recording == nil {
-		return nil
-	}
-	file, title, crashRule := fmt.Sprintf("ai-%d.rwd", g.Seed), fmt.Sprint("Game ", g.Seed), aiStaysUp
+// playAndJudge plays one game, and judges the client rules and the crashes.
+func (e *aiExam) playAndJudge(ctx context.Context, seed uint64, chaos bool) error {
+	file, title, crashRule := fmt.Sprintf("ai-%d.rwd", seed), fmt.Sprint("Game ", seed), aiStaysUp
 	if chaos {
-		file, title, crashRule = fmt.Sprintf("ai-%d-chaos.rwd", g.Seed), title+", with late, split and merged lines", aiChaos
+		file, title, crashRule = fmt.Sprintf("ai-%d-chaos.rwd", seed), title+", with late, split and merged lines", aiChaos
 	}
-	if err := os.Rename(*g.Recording, filepath.Join(e.Dir, file)); err != nil {
+	m := e.match
+	m.Seed, m.Chaos, m.Path = seed, chaos, filepath.Join(e.Dir, file)
+	played, err := e.Tools.Play(ctx, m)
+	if e.cutShort = e.cutShort || played.CutShort; err != nil || !played.Recorded {
 		return err
 	}
-	rec, err := open(e.zappy, filepath.Join(e.Dir, file))
+	rec, err := open(e.zappy, m.Path)
 	if err != nil {
 		return err
 	}
@@ -242,59 +201,56 @@ func (e *aiExam) judgeGame(ctx context.Context, g *match.Outcome, chaos bool) er
 		}
 	}
 	diagnosis, err := inspect.Diagnose(ctx, rec, nil)
-	var text strings.Builder
-	report.PrintDiagnosis(&text, rec, diagnosis)
-	e.games = append(e.games, g)
-	e.sections = append(e.sections, report.Section{Title: fmt.Sprintf("%s (%s)", title, file), Text: strings.TrimSpace(text.String())})
-	e.judge(crashRule, crashesOf(g, file)...)
-	if slices.ContainsFunc(g.Teams[0].Habits, func(h match.Finding) bool { return h.Kind == "hung-up" }) {
-		e.excuse(crashRule, "In "+file+", players left with food, but no process ended with an error then. A thread may have crashed.", "")
+	if err != nil {
+		return err
 	}
+	var text strings.Builder
+	if report.PrintDiagnosis(&text, rec, diagnosis); played.CutShort {
+		title += ", which was stopped early"
+	}
+	e.sections = append(e.sections, report.Section{Title: fmt.Sprintf("%s (%s)", title, file), Text: strings.TrimSpace(text.String())})
+	e.judgeCrashes(crashRule, file, diagnosis.Habits, played.Crashes)
+	_, best, err := survey(rec)
+	e.games, e.best = e.games+1, max(e.best, best)
+	e.won = e.won || slices.ContainsFunc(diagnosis.Teams, func(s inspect.Standing) bool { return s.Won })
 	return err
 }
 
-// crashesOf returns the first crash that cost the team a player. Many AIs end with an error
+// judgeCrashes looks for a crash that cost the team a player. Many AIs end with an error
 // when they are told "dead" or when their team is full, and that is no fault.
-func crashesOf(g *match.Outcome, file string) []inspect.Finding {
-	for _, habit := range g.Teams[0].Habits {
+func (e *aiExam) judgeCrashes(rule, file string, habits []inspect.Habit, crashes []course.Crash) {
+	for _, habit := range habits {
 		if habit.Kind != "hung-up" && habit.Kind != "quit-on-zero-slots" {
 			continue
 		}
-		for _, crash := range g.Crashes {
+		for _, crash := range crashes {
 			if crash.Time >= habit.Time && crash.Time < habit.Time+wire.FoodUnits {
 				f := inspect.Finding{Step: habit.Step, Recording: file, Group: "a process crashes", Text: habit.Text + "; a process ended with " + crash.Exit}
 				if n := len(crash.LastWords); n > 0 {
 					f.Text += fmt.Sprintf(", and its last output was %q", crash.LastWords[n-1])
 				}
-				return []inspect.Finding{f}
+				e.judge(rule, f)
+				return
 			}
 		}
+		e.excuse(rule, "In "+file+", players left early, but no process ended with an error then. A thread may have crashed.", "")
 	}
-	return nil
+	e.judge(rule)
 }
 
 func (e *aiExam) judgeLevels() {
-	best, won := 1, false
-	for _, g := range e.games {
-		for won = won || g.Winner != nil; best < wire.MaxLevel; best++ {
-			if _, reached := g.Teams[0].Milestones[fmt.Sprint(view.Level, " ", best+1)]; !reached {
-				break
-			}
-		}
-	}
-	played := fmt.Sprintf("in %d games of at most %d time units", len(e.games), e.Playing.Limit)
 	reached := func(id string, ok bool, text string) {
 		switch {
 		case ok:
 			e.judge(id)
-		case e.cutShort:
-			e.excuse(id, fmt.Sprintf("The AI was so slow that a game was stopped after at most %v.", longestGame), "")
+		case e.cutShort || e.games == 0:
+			e.excuse(id, fmt.Sprintf("The AI was so slow that a game was stopped after %v.", longestGame), "")
 		default:
-			e.judge(id, inspect.Finding{Text: text + " " + played})
+			e.judge(id, inspect.Finding{Text: fmt.Sprintf("%s in %d games of at most %d time units", text, e.games, e.Playing.Limit)})
 		}
 	}
 	for level := 2; level <= wire.MaxLevel; level++ {
-		reached(levelRule(level), level <= best, fmt.Sprintf("no player got beyond level %d", best))
+		reached(levelRule(level), level <= e.best, fmt.Sprintf("no player got beyond level %d", e.best))
 	}
-	reached(aiWins, won, "the team did not win")
+	reached(aiWins, e.won, "the team did not win")
 }

@@ -15,8 +15,10 @@ import (
 	"example.com/rewind/internal/games/zappy"
 	"example.com/rewind/internal/games/zappy/examine"
 	"example.com/rewind/internal/grade"
+	"example.com/rewind/internal/match"
 	"example.com/rewind/internal/process"
 	"example.com/rewind/internal/report"
+	"example.com/rewind/internal/viewer"
 )
 
 // try examines a bash script, whose descriptor 3 is connected to the server.
@@ -28,6 +30,7 @@ func try(t *testing.T, part course.Part, script string) (report.Part, error) {
 	p := course.Program{
 		Folder: t.TempDir(), Dir: t.TempDir(), Sandbox: &process.SandboxOptions{},
 		Command: []string{"bash", "-c", strings.Replace(script, "CONNECT", "exec 3<>/dev/tcp/{host}/{port}", 1)},
+		Tools:   course.Tools{Play: match.PlayOne, Picture: viewer.StepPNG},
 		Playing: course.Playing{Games: 1, Limit: 700, Players: 1, World: "-x 10 -y 10 -c 2"},
 	}
 	result, err := part.Examine(t.Context(), p)

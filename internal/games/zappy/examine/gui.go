@@ -16,10 +16,7 @@ import (
 	"example.com/rewind/internal/cast"
 	"example.com/rewind/internal/course"
 	"example.com/rewind/internal/grade"
-	"example.com/rewind/internal/host"
-	"example.com/rewind/internal/match"
 	"example.com/rewind/internal/report"
-	"example.com/rewind/internal/viewer"
 	"example.com/rewind/replay"
 )
 
@@ -121,34 +118,14 @@ func (e *guiExam) run(ctx context.Context) (part report.Part, err error) {
 
 // recordGame has our bots play the game that the GUI is shown. It is the same for every student.
 func (e *guiExam) recordGame(ctx context.Context) (*replay.Recording, error) {
-	scratch, err := os.MkdirTemp(e.Dir, "gui-game-")
-	if err != nil {
+	m := course.Match{
+		Game: e.zappy, Flags: strings.Fields("-x 12 -y 10 -c 6"), Teams: []course.Team{{Name: "red"}, {Name: "blue", Style: "solo"}},
+		Seed: 1, Limit: gameUnits, Longest: longestGame, Path: filepath.Join(e.Dir, "gui-game.rwd"),
+	}
+	if _, err := e.Tools.Play(ctx, m); err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(scratch)
-	o := match.Options{
-		Clock: host.Clock{Kind: host.Lockstep}, Teams: []match.Team{{Name: "red"}, {Name: "blue", Style: "solo"}},
-		Seed: 1, Games: 1, Limit: gameUnits, Keep: match.KeepAll, Folder: scratch,
-	}
-	if o.Setup, err = match.Configure(e.zappy, strings.Fields("-x 12 -y 10 -c 6"), o.Teams); err != nil {
-		return nil, err
-	}
-	result, err := match.Run(ctx, o)
-	if result != nil {
-		defer result.Close()
-	}
-	if err != nil {
-		return nil, err
-	}
-	path := filepath.Join(e.Dir, "gui-game.rwd")
-	for g := range result.Games() {
-		if g.Recording == nil {
-			return nil, errors.New("the game for the GUI was not recorded: " + g.Error)
-		} else if err := os.Rename(*g.Recording, path); err != nil {
-			return nil, err
-		}
-	}
-	return open(e.zappy, path)
+	return open(e.zappy, m.Path)
 }
 
 func (e *guiExam) cannotStart(why error, output []string) error {
@@ -261,7 +238,7 @@ func (e *guiExam) takePictures(ctx context.Context, step int64) error {
 	stem := fmt.Sprint("gui-", c.Turn())
 	pair := report.PicturePair{Caption: fmt.Sprint("At time ", c.Turn()), Ours: stem + "-ours.png"}
 	var ours, theirs bytes.Buffer
-	if err := viewer.PNG(&ours, e.game, replay.AtStep(step), viewer.PictureOptions{Size: "960x540"}); err != nil {
+	if err := e.Tools.Picture(&ours, e.game, step); err != nil {
 		return err
 	}
 	e.screen.tidy(ctx)
