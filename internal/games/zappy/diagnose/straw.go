@@ -118,7 +118,7 @@ func (f *fate) hungUp() {
 	case !l.happened():
 		return
 	case l == &t.answer || l.moment == t.answer.moment && l.kind == t.answer.kind:
-		f.detail, f.class = f.detail+", "+t.words(), t.straw.class()
+		f.detail, f.class = f.detail+", "+t.words(), t.class()
 	default:
 		f.detail += ", after it was told " + l.words()
 		if l.to.verb != wire.NoVerb && !l.result {
