@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import os
 import sys
-from _contextvars import ContextVar, copy_context
 from _random import Random
 from _thread import get_ident
 
@@ -17,10 +16,13 @@ from .patches import after_import, replace
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import random
+    from contextvars import ContextVar, copy_context
     from types import ModuleType
     from typing import Callable
 
     from .clocks import Readings
+else:
+    from _contextvars import ContextVar, copy_context
 
 KEY_VARIABLE = "REWIND_PROBE_KEY"
 

@@ -3,13 +3,15 @@ from __future__ import annotations
 
 import os
 import sys
-from _functools import partial
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from functools import partial
     from importlib.machinery import ModuleSpec
     from types import ModuleType
     from typing import Callable, Sequence
+else:
+    from _functools import partial
 
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 
