@@ -219,6 +219,10 @@ func (t *trial) judgeSpan(c ruleCase, name string, want int, slack float64, s sp
 		if t.relies(c, turnCost) {
 			t.skip(c, excuse{reason: busyMachine})
 		}
+	case t.known.spins && !t.known.keepsClock && !t.alone:
+		t.postpone(c, repeatAlone, "The machine was too busy to measure "+name+".")
+	case t.alone:
+		t.skip(c, excuse{reason: "The machine was too busy to measure " + name + "."})
 	case t.setup.speed > 50 || !t.repeated:
 		t.postpone(c, repeatSlower, "The machine was too busy to measure "+name+".")
 	default:

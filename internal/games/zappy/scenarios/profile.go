@@ -23,7 +23,7 @@ type profile struct {
 
 	turnTime  time.Duration // The shortest Right at the fastest f. It is 0 if load may explain its length.
 	stretch   float64       // How many times longer than its cost that was, at least 1.
-	turnUnits float64       // The time from one Right to the next at a low f, in units; 0 if unknown.
+	turnUnits float64       // The least time from one Right to the next, in units; 0 if unknown.
 
 	mute, echoes [wire.Verbs]bool // The commands that get no answer, and those that get several.
 

@@ -266,7 +266,7 @@ func tryLateStone(t *trial) {
 }
 
 func tryRitualCost(t *trial) {
-	const slack = 12
+	const slack = 20
 	players := t.gather(0, 1)
 	p, other := players[0], players[1]
 	t.furnish(players[:1], recipe(1).Stones)

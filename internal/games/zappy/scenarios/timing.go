@@ -155,7 +155,8 @@ func tryTurnCost(t *trial) {
 		if t.known.fixedSpeed == 0 && !t.shared() && same && (took < shortest(cost) || took > longest(cost) && m.steady()) {
 			t.speedIgnored(best)
 		}
-		t.learn(func(p *profile) { p.turnUnits = min(t.inUnits(best.took()), longest(wire.Right.Cost())) })
+		// Load may have made it longer, and a ruler must never count too much.
+		t.learn(func(p *profile) { p.turnUnits = min(t.inUnits(best.took()), float64(wire.Right.Cost())) })
 	}
 	t.judgeCost(turnCost, "Right", wire.Right.Cost(), &m, false)
 	switch {
