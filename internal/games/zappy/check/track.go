@@ -50,6 +50,7 @@ type stay struct {
 // A track is a player's path, from the oldest stay that may still matter.
 type track struct {
 	oldest, last *stay
+	milestones   []*stay // See [track.cutPast].
 	unsure       []*act
 	fogged       *when // The fog that has not ended yet.
 
@@ -488,6 +489,24 @@ func (w *world) past(s *stay) bool {
 	return s.next != nil && s.next.began.to < w.judged-w.delay || s.of.gone.to < w.judged-w.delay
 }
 
+// cutPast cuts the path here and there, far behind the oldest stay. A tile may still list a
+// stay of long ago, and that stay would otherwise keep the whole path after it in memory.
+func (t *track) cutPast(oldest *stay) {
+	const every, kept = 32, 16
+	if oldest.index%every != 0 {
+		return
+	}
+	t.milestones = append(t.milestones, oldest)
+	for len(t.milestones) > kept && !slices.ContainsFunc(t.guesses, func(g guess) bool { return g.root.index <= t.milestones[0].index }) {
+		s := t.milestones[0]
+		if s.act != nil { // Each move also leads back to the stay before it.
+			s.act.first, s.act.last = s, s
+		}
+		began := *s.next.began
+		s.next, t.milestones = &stay{of: s.of, index: s.next.index, spot: s.next.spot, began: &began}, t.milestones[1:]
+	}
+}
+
 // forgetStay drops the stays before s, and moves the guesses on if no line has.
 func (w *world) forgetStay(s *stay) {
 	p := s.of
@@ -495,6 +514,7 @@ func (w *world) forgetStay(s *stay) {
 		return // It begins a fog that has not ended.
 	}
 	p.oldest = s
+	p.cutPast(s)
 	behind := func(h guess) bool { return h.at.index < s.index }
 	if !slices.ContainsFunc(p.guesses, behind) {
 		return

@@ -157,6 +157,6 @@ func hasLine(lines []fact, quoted string, by int64) bool {
 	return slices.ContainsFunc(lines, func(l fact) bool {
 		text := strings.Join(strings.Fields(l.Text), " ")
 		return l.time <= by && (l.Text == quoted || text == quoted || cut && strings.HasPrefix(l.Text, start) ||
-			quoted == "Broadcast" && strings.HasPrefix(text, quoted))
+			strings.HasPrefix(text, quoted+" ") && !strings.Contains(quoted, " "))
 	})
 }

@@ -141,6 +141,9 @@ func (s *Study) sent(t *talk, e *game.Event, idle bool) {
 	}
 	cmd := view.CommandOf(*e)
 	a := action{verb: cmd.Verb, object: cmd.Object}
+	if cmd.Flaw != wire.NoFlaw && (cmd.Verb == wire.Take || cmd.Verb == wire.Set) {
+		a = action{} // It names no resource that could be quoted.
+	}
 	if p := t.player; p != nil {
 		p.spoke(s.now)
 		t.shift.sent(t, a.verb, s.now)

@@ -322,6 +322,9 @@ func (j *judge) habits(blocker *inspect.Blocker) []inspect.Habit {
 	}
 	if blocker == nil {
 		h[fellSilent] = finding{} // It did not cost the team.
+		if h[harmsTeammate].count == 1 {
+			h[harmsTeammate] = finding{} // One accident in a won game is no habit.
+		}
 		return h.list(j.team)
 	}
 	if blocker.Cause != causeNames[outrun].id {

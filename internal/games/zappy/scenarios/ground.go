@@ -62,6 +62,9 @@ func tryShares(t *trial) {
 	t.watch()
 	found := t.census()
 	first, totals, want := found[wire.Point{}].line, found.totals(), t.size.Share()
+	if t.inUnits(first.at) > wire.RefillUnits/2 {
+		t.postpone(atStart, repeatSlower, "The machine was so busy that a refill may have come before the first look at the map.")
+	}
 	if !t.judge(atStart, totals != wire.Stock{}, fault{what: "the map is bare at the start", expected: describe(want), found: "no item"}, first) {
 		t.join(0)
 		t.pass(wire.RefillUnits + 2)
