@@ -143,7 +143,7 @@ func (e *aiExam) getToKnow(ctx context.Context) error {
 	case joined == 0:
 		why := grade.StartError{Err: errors.New("no player of it joined the game"), CommandLine: strings.Join(e.Command, " ")}
 		for _, crash := range played.Crashes {
-			why.Err, why.Output = fmt.Errorf("no player of it joined the game (%s)", crash.Exit), crash.LastWords
+			why.Output = crash.LastWords
 			if n := len(crash.LastWords); n > 0 {
 				why.FirstError = crash.LastWords[n-1]
 			}

@@ -76,6 +76,7 @@ type wiring struct {
 	flooded              bool
 	// The evidence for a crash.
 	lastSent, lastClosed, firstHangup line
+	firstStress                       line // The first line that we sent to put the server under stress.
 }
 
 // record starts the recording of a server that listens.
@@ -267,7 +268,9 @@ func (c *conn) write(text string) (l line) {
 		lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 		l.text = lines[len(lines)-1]
 		l.raw, t.lastClosed = l.text, line{}
-		t.lastSent = l
+		if t.lastSent = l; t.stress != survivesPlay && !t.firstStress.exists() {
+			t.firstStress = l
+		}
 	})
 	_ = c.socket.SetWriteDeadline(time.Now().Add(patience))
 	_, _ = c.socket.Write([]byte(text)) // The reader notices a closed connection, and the wait for an answer a server that does not read.

@@ -196,7 +196,7 @@ func (t *trial) inquest() {
 	} else {
 		f.detail = "after " + t.stress.name
 	}
-	t.failLocked(t.stress, f, last, t.lastClosed, t.firstHangup)
+	t.failLocked(t.stress, f, t.firstStress, last, t.lastClosed, t.firstHangup)
 	finding := &t.sightings[len(t.sightings)-1].finding
 	if finding.Group += ", " + f.detail; t.stress == survivesPlay {
 		word, _, _ := strings.Cut(last.text, " ")
