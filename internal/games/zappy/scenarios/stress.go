@@ -104,7 +104,10 @@ func tryDeserter(t *trial) {
 	t.furnish([]*player{p}, recipe(1).Stones)
 	healthy := t.bystander()
 	t.stressing(survivesDeserter)
-	if r := t.incant(p); !r.began() {
+	if t.faulty(noticeAlone) { // It may not say that the ritual begins, so we do not wait for that.
+		p.send("Incantation")
+		t.pass(wire.Right.Cost())
+	} else if r := t.incant(p); !r.began() {
 		t.giveUp(repeatSame, "The ritual did not begin.")
 	}
 	p.close()
