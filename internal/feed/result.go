@@ -50,6 +50,8 @@ func (s *Session) Result() Result {
 			earliest(client.Departure)
 		}
 	}
+	slices.Sort(r.Repeated)
+	slices.Sort(r.Departed)
 	r.Same = r.Departure == nil
 	return r
 }

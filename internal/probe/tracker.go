@@ -69,6 +69,7 @@ type link struct {
 	ident   uint64
 
 	unsplit []byte
+	begun   Source // That of the send with which unsplit begins.
 	sources []*Source
 	noted   bool
 
@@ -307,7 +308,7 @@ func (t *Tracker) hear(m *message) {
 	}
 }
 
-// hearSend gives the stack to each command that the sent bytes complete.
+// hearSend gives each command that the sent bytes complete the source of its first byte.
 func (t *Tracker) hearSend(m *message, p *process) {
 	l := t.byPort[m.Port]
 	if l == nil {
@@ -317,18 +318,23 @@ func (t *Tracker) hearSend(m *message, p *process) {
 	if l.closed || err != nil || len(l.unsplit) > maxUnsplit {
 		return
 	}
-	l.process, l.thread, l.ident, l.unsplit = m.Process, m.Thread, m.Ident, append(l.unsplit, data...)
 	source := Source{
 		Stack: m.Stack, Sender: m.Sender, Process: m.Process, Thread: m.Name,
 		Read: m.Read, Cuts: m.Cuts, ThinkMicros: m.ThinkMicros,
 	}
+	if len(l.unsplit) == 0 {
+		l.begun = source
+	} else if m.Read != nil && l.begun.Read != nil && *m.Read > *l.begun.Read && len(l.begun.Cuts) < maxSources {
+		l.begun.Read, l.begun.Cuts = m.Read, append(l.begun.Cuts, m.Cuts...)
+	}
+	l.process, l.thread, l.ident, l.unsplit = m.Process, m.Thread, m.Ident, append(l.unsplit, data...)
+	source.Cuts, source.ThinkMicros = nil, 0
 	for len(l.unsplit) > 0 && len(l.sources) < maxSources {
 		_, size, err := t.opts.Wire.Split(game.FromClient, l.unsplit)
 		if size == 0 || err != nil {
 			return
 		}
-		source.CPUMicros, p.cpuMicros = max(m.CPUMicros-p.cpuMicros, 0), m.CPUMicros
-		l.unsplit, l.sources = l.unsplit[size:], append(l.sources, new(source))
-		source.Cuts, source.ThinkMicros = nil, 0
+		l.begun.CPUMicros, p.cpuMicros = max(m.CPUMicros-p.cpuMicros, 0), m.CPUMicros
+		l.unsplit, l.sources, l.begun = l.unsplit[size:], append(l.sources, new(l.begun)), source
 	}
 }

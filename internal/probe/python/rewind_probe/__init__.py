@@ -5,7 +5,7 @@ or already loaded, so a program's own random.py or queue.py is not hidden.
 """
 from __future__ import annotations
 
-from . import actors, chance, channel, clocks, output, queues, sockets, stacks, suspects
+from . import actors, chance, channel, clocks, output, queues, sleeps, sockets, stacks, suspects
 
 
 def start() -> None:
@@ -19,4 +19,5 @@ def start() -> None:
     output.install()
     stacks.install()
     queues.install()
+    sleeps.install()
     suspects.install()

@@ -107,6 +107,8 @@ def _read(clock: str, now: int) -> int:
     """Returns the reading for the function that called our caller."""
     frame = sys._getframe(1)
     frame = frame.f_back or frame
+    if frame.f_code.co_name == "time":  # Such as the method of an event loop, which reads the clock for its caller.
+        frame = frame.f_back or frame
     function = _functions.get(frame.f_code)
     if function is None:
         waits = str(frame.f_globals.get("__name__")).partition(".")[0] in _WAITING

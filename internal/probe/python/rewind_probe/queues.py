@@ -14,18 +14,12 @@ if TYPE_CHECKING:
 MAX_QUEUED = 1000
 
 
-def _as_bytes(item: object) -> bytes:
-    if isinstance(item, str):
-        return item.encode(errors="replace").strip()
-    return item.strip() if isinstance(item, bytes) else b""
-
-
 def _patch(module: ModuleType) -> None:
     original_put: Callable[[object, object], None] = module.Queue._put
     original_get: Callable[[object], object] = module.Queue._get
 
     def put(self: object, item: object) -> None:
-        text = _as_bytes(item)
+        text = stacks.as_bytes(item)
         queued: list[tuple[bytes, str]] = self.__dict__.setdefault("_rewind_queued", [])
         if text and len(queued) < MAX_QUEUED:
             frames = stacks.users_frames(sys._getframe(1))
@@ -35,7 +29,7 @@ def _patch(module: ModuleType) -> None:
     def get(self: object) -> object:
         item = original_get(self)
         queued: list[tuple[bytes, str]] = self.__dict__.get("_rewind_queued", [])
-        if queued and queued[0][0] == _as_bytes(item):
+        if queued and queued[0][0] == stacks.as_bytes(item):
             actors.current().dequeued = queued.pop(0)
         return item
 

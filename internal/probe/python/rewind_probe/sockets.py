@@ -1,11 +1,12 @@
 """Tells Rewind about each connection to the game: who opened it, what was read, and who sent what."""
 from __future__ import annotations
 
+import io
 import os
 import sys
 from _thread import get_ident
 
-from . import actors, channel, clocks, debugger, stacks
+from . import actors, channel, clocks, debugger, outboxes, sleeps, stacks
 from .patches import after_import
 
 TYPE_CHECKING = False
@@ -28,18 +29,25 @@ class Link:
         actor = actors.current()
         key = actor.next_key("connection")
         self.port = port
+        self.order = sleeps.Order(key)
         self.received = self.sent_bytes = self.sent_lines = 0
-        self.told_ahead = 0  # Bytes that Rewind was told of, but that a send did not take.
+        self.told_ahead = 0  # Bytes that Rewind was told of, but that no send has taken yet.
         self.active_at = clocks.monotonic_ns()
         # A cut is where a read ended. A rerun ends its reads there too.
         self.cuts: list[int] = []
         self.past_cuts = sorted((int(word) for word in channel.read("past-" + key) if word.isdigit()), reverse=True)
         channel.tell("open", f'{actor.fields},"ident":{get_ident()},"port":{port},"key":"{key}"')
 
-    def limit(self, size: int) -> int:
+    def before_read(self, size: int) -> int:
+        """Returns how many bytes may be read."""
+        size = self.order.before_read(size)
         while self.past_cuts and self.past_cuts[-1] <= self.received:
             self.past_cuts.pop()
         return min(size, self.past_cuts[-1] - self.received) if self.past_cuts else size
+
+    def after_read(self, count: int) -> None:
+        self.received += count
+        self.order.after_read(count)
 
     def cut(self) -> None:
         self.active_at = clocks.monotonic_ns()
@@ -55,10 +63,11 @@ class Link:
             actor.readings.restart()
         actor.sends += 1
         clocks.flush()
+        self.order.flush()
         cuts, self.cuts = self.cuts, []
         (dequeued, source), actor.dequeued = actor.dequeued, (b"", "")
         if not source or dequeued != data.strip():
-            source = stacks.fields(frames, sender)
+            source = outboxes.source(frames, sender, data) or stacks.fields(frames, sender)
         fields = (f'{actor.fields},"ident":{get_ident()},"port":{self.port},{source},'
                   f'"read":{self.received},"cuts":{cuts},"think_us":{thinking // 1000},"cpu_us":{clocks.process_time_ns() // 1000}')
         for first in range(0, len(data), MAX_DATA):
@@ -98,8 +107,8 @@ def _patch_reading(cls: type[socket.socket], peek: int) -> None:
         link = find(fileno(self))
         if link is None or flags and flags & peek:
             return original_recv(self, size, flags)
-        data = original_recv(self, link.limit(size) if link.past_cuts else size, flags)
-        link.received += len(data)
+        data = original_recv(self, link.before_read(size), flags)
+        link.after_read(len(data))
         if size > 1:
             link.cut()
         elif data == b"\n":
@@ -111,8 +120,8 @@ def _patch_reading(cls: type[socket.socket], peek: int) -> None:
         if link is None or flags & peek:
             return original_recv_into(self, buffer, nbytes, flags)
         size = nbytes or memoryview(buffer).nbytes
-        count = original_recv_into(self, buffer, link.limit(size), flags)
-        link.received += count
+        count = original_recv_into(self, buffer, link.before_read(size), flags)
+        link.after_read(count)
         link.cut()
         return count
 
@@ -139,10 +148,40 @@ def _patch_sending(cls: type[socket.socket]) -> None:
         setattr(cls, name, sending(getattr(cls, name), name == "sendmsg"))
 
 
+class _TextFile(io.TextIOWrapper):
+    """A command may wait in this file until some other line flushes or reads it. So writing counts as sending."""
+
+    descriptor = -1
+
+    def write(self, text: str) -> int:
+        link = _links.get(self.descriptor)
+        if link is not None and text and isinstance(text, str):
+            data = text.encode(self.encoding, self.errors or "strict")
+            link.before_send(data, sys._getframe(1))
+            link.told_ahead += len(data)
+        return super().write(text)
+
+
+def _patch_files(cls: type[socket.socket]) -> None:
+    original: Callable[..., object] = cls.makefile
+
+    def makefile(self: socket.socket, *args: object, **options: object) -> object:
+        file, newline = original(self, *args, **options), options.get("newline")
+        if not isinstance(file, io.TextIOWrapper) or not file.writable() or newline not in (None, "", "\n"):
+            return file
+        encoding, errors, members = file.encoding, file.errors, vars(file)
+        ours = _TextFile(file.detach(), encoding, errors, None if newline is None else str(newline))
+        vars(ours).update(members, descriptor=self.fileno())
+        return ours
+
+    setattr(cls, "makefile", makefile)
+
+
 def _patch_socket(module: ModuleType) -> None:
     _patch_connecting(module.socket)
     _patch_reading(module.socket, int(module.MSG_PEEK))
     _patch_sending(module.socket)
+    _patch_files(module.socket)
 
 
 def install() -> None:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 # The most bytes of a message that a stack may take. The outer frames are left out.
 MAX_STACK = 2400
+MAX_MEMBERS = 6
 
 _NOT_USERS = (STANDARD_LIBRARY, os.path.dirname(__file__) + os.sep, "<frozen")
 _START_FOLDER = os.path.join(os.getcwd(), "")
@@ -74,26 +75,37 @@ def fields(frames: list[FrameType], chosen: int) -> str:
     return f'"stack":{to_json(frames)},"sender":{chosen}'
 
 
+def as_bytes(item: object) -> bytes:
+    """Returns a text without the spaces around it, or nothing if the item is no text."""
+    if isinstance(item, str):
+        return item.encode(errors="replace").strip()
+    return item.strip() if isinstance(item, bytes) else b""
+
+
+def _holds(value: object, texts: tuple[bytes, bytes]) -> bool:
+    """Reports whether a value is one of the texts, or a small object that has one, such as a Command or an Enum."""
+    if isinstance(value, (str, bytes)):
+        return as_bytes(value) in texts
+    members = getattr(value, "__dict__", {})
+    return len(members) <= MAX_MEMBERS and any(isinstance(m, (str, bytes)) and as_bytes(m) in texts for m in tuple(members.values()))
+
+
 def sender(frames: list[FrameType], data: bytes) -> int:
     """Returns the index of the frame that chose to send data.
 
-    A function only passes the command on if it was given the command, or is named for sending.
+    A function only passes the command on if it was given the command or its first word, is named
+    for sending, or packs its arguments into a binary message.
     """
-    command = data.strip()
-    texts = (command, command.decode(errors="replace"))
+    texts = (data.strip(), (data.split() or [data])[0])
     for index, frame in enumerate(frames[:-1]):
         code = frame.f_code
         if frame.f_back is not None and "asyncio" in frame.f_back.f_code.co_filename and not is_users(frame.f_back.f_code):
             return index  # It is the first function of its task.
         name = code.co_name.lower()
-        if "send" in name or "write" in name or "flush" in name:
+        if "send" in name or "write" in name or "flush" in name or index == 0 and code.co_argcount and 0 in data:
             continue
         values = frame.f_locals
-        for parameter in code.co_varnames[:code.co_argcount]:
-            value = values.get(parameter)
-            if isinstance(value, (str, bytes)) and value.strip() == texts[isinstance(value, str)]:
-                break
-        else:
+        if not any(p != "self" and _holds(values.get(p), texts) for p in code.co_varnames[:code.co_argcount]):
             return index
     return max(len(frames) - 1, 0)
 

@@ -3,25 +3,27 @@ from __future__ import annotations
 
 import os
 import sys
-import time
 
 from . import channel, stacks
 from .patches import after_import, replace, replace_function
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import CodeType, ModuleType
+    from types import CodeType, FrameType, ModuleType
     from typing import Callable
 
 _told: set[tuple[CodeType, str]] = set()
 
 
+def report(what: str, frame: FrameType) -> None:
+    if stacks.is_users(frame.f_code) and (frame.f_code, what) not in _told:
+        _told.add((frame.f_code, what))
+        channel.tell("unrepeatable", f'"text":"{what}","stack":[{stacks.describe(frame)}]')
+
+
 def _reporting(original: Callable[..., object], what: str) -> Callable[..., object]:
     def call(*args: object, **options: object) -> object:
-        frame = sys._getframe(1)
-        if stacks.is_users(frame.f_code) and (frame.f_code, what) not in _told:
-            _told.add((frame.f_code, what))
-            channel.tell("unrepeatable", f'"text":"{what}","stack":[{stacks.describe(frame)}]')
+        report(what, sys._getframe(1))
         return original(*args, **options)
     return call
 
@@ -31,13 +33,7 @@ def _patch_threading(module: ModuleType) -> None:
     replace(module.Thread, "start", _reporting(module.Thread.start, what))
 
 
-def _patch_asyncio(module: ModuleType) -> None:
-    replace(module, "sleep", _reporting(module.sleep, "what arrives while it sleeps: asyncio.sleep()"))
-
-
 def install() -> None:
     for name in ("getpid", "getppid"):
         replace_function(os, name, _reporting(getattr(os, name), f"the id of a process: os.{name}()"))
-    replace_function(time, "sleep", _reporting(time.sleep, "what arrives while it sleeps: time.sleep()"))
     after_import("threading", _patch_threading)
-    after_import("asyncio", _patch_asyncio)
