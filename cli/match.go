@@ -89,7 +89,7 @@ func (f *playFlags) declare(cmd *cobra.Command) {
 	flags.BoolVar(&f.sandbox, "sandbox", false, "run each team's programs in a sandbox, where they cannot see your files or the network")
 	flags.BoolVar(&f.noSandbox, "no-sandbox", false, "run them with your own permissions, even if --sandbox is given")
 	flags.StringArrayVar(&f.shown, "sandbox-show", nil, "let programs in the sandbox also read this `PATH`; repeat for each")
-	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "play `N` games at once (default: one for each core)")
+	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "play `N` games at once (default: one for each core, and more if your programs leave the cores idle)")
 	flags.BoolVar(&f.french, "french-csv", false, "write CSV for a French Excel: semicolons, a byte order mark and CRLF")
 	f.json = addJSONFlag(cmd)
 }

@@ -20,7 +20,7 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs testdata/script. $FIXTURES is the folder of sample
-// recordings, and "exits N PROGRAM ARG..." is exec with an exact exit code.
+// recordings, $AIS that of small AIs in Python, and "exits N PROGRAM ARG..." is exec with an exact exit code.
 func TestScripts(t *testing.T) {
 	fixtures := filepath.Join(testkit.Root(t), "fixtures")
 	testscript.Run(t, testscript.Params{
@@ -28,6 +28,8 @@ func TestScripts(t *testing.T) {
 		UpdateScripts: *cli.Rewrite,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("FIXTURES", fixtures)
+			env.Setenv("AIS", filepath.Join(testkit.Root(t), "cli", "testdata", "ais"))
+			env.Setenv("XDG_CACHE_HOME", filepath.Join(env.WorkDir, ".cache"))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},

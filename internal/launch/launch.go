@@ -4,6 +4,7 @@ package launch
 import (
 	"net"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,9 +49,16 @@ func Start(opts Options) (*Program, error) {
 	} else {
 		given = append(os.Environ(), given...)
 	}
+	// In "env PYTHONPATH=src python3 ai.py", the probe must be added to that path, or it would be lost.
+	pathWord := slices.IndexFunc(opts.Command, isPythonPath)
+	if pathWord > 0 && filepath.Base(opts.Command[0]) == "env" {
+		given = append(slices.Clip(given), opts.Command[pathWord])
+	} else {
+		pathWord = -1
+	}
 	for _, variable := range given {
-		if value, found := strings.CutPrefix(variable, "PYTHONPATH="); found {
-			opts.PythonPath = value
+		if isPythonPath(variable) {
+			_, opts.PythonPath, _ = strings.Cut(variable, "=")
 		}
 	}
 	tracker, err := probe.NewTracker(opts.Options)
@@ -66,6 +74,9 @@ func Start(opts Options) (*Program, error) {
 	for i, word := range argv {
 		argv[i] = fill.Replace(word)
 	}
+	if i := slices.IndexFunc(tracker.Env(), isPythonPath); pathWord > 0 && i >= 0 {
+		argv[pathWord] = tracker.Env()[i]
+	}
 	started, err := process.Start(argv, process.Options{Dir: opts.Dir, Sandbox: opts.Sandbox, Env: env, OnLine: tracker.Print})
 	if err != nil {
 		tracker.Close()
@@ -74,6 +85,8 @@ func Start(opts Options) (*Program, error) {
 	tracker.Started(started.OwnPid())
 	return &Program{Tracker: tracker, Process: started, Watcher: started.Watch()}, nil
 }
+
+func isPythonPath(variable string) bool { return strings.HasPrefix(variable, "PYTHONPATH=") }
 
 // Drain returns once all that the program has printed or told so far has been noted.
 func (p *Program) Drain() {

@@ -43,7 +43,7 @@ func (c *Comparison) headline() string {
 		return "Cannot tell: the comparison was stopped early."
 	case c.DiffersMost == nil:
 		return "Cannot tell: both versions had the same result on every seed."
-	case c.evidence.progressTest.verdict(progressRisk) != 0:
+	case c.evidence.progressTest.verdict(progressRisk) != 0 && c.Progress.Interval != nil:
 		return "Cannot tell: one version makes more progress, but the other won more games. Try more --games."
 	}
 	return "Cannot tell: the difference could be chance. The intervals say how large it may be; more --games narrow them."

@@ -61,17 +61,18 @@ func TestVerdictsAreRarelyWrongThoughItStopsEarly(t *testing.T) {
 
 func TestIntervalsHoldTheTruthAndAgreeWithTheVerdict(t *testing.T) {
 	dice, held := rand.New(rand.NewPCG(3, 4)), 0
-	for range 40 {
+	for i := range 40 {
+		truth := []float64{5, 30}[i%2] // A large difference is decided after few seeds.
 		var e evidence
 		verdict := CannotTell
 		for ; verdict == CannotTell; verdict, _ = e.verdict() {
-			e.add(0, 5+10*dice.NormFloat64())
+			e.add(0, truth+10*dice.NormFloat64())
 		}
 		progress, wins := e.progressEstimate(), e.winEstimate()
 		if progress.Interval == nil || progress.Interval[0] <= 0 || progress.Difference <= progress.Interval[0] || wins.Interval[0] >= 0 || wins.Interval[1] <= 0 {
 			t.Fatalf("the verdict %s came with %+v, %v and %v", verdict, progress, progress.Interval, wins.Interval)
 		}
-		if progress.Interval[0] < 5 && 5 < progress.Interval[1] {
+		if progress.Interval[0] < truth && truth < progress.Interval[1] {
 			held++
 		}
 	}

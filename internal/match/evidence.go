@@ -77,13 +77,14 @@ func (e *evidence) add(win, progress float64) {
 	e.progressTest.add(progress)
 }
 
-// verdict says which version is better, and by which measure. Progress cannot decide for the version that won less.
+// verdict says which version is better, and by which measure. Progress cannot decide for the version
+// that won less, nor before there are enough seeds for an interval.
 func (e *evidence) verdict() (Verdict, Measure) {
 	verdicts := map[int]Verdict{1: Better, -1: Worse}
 	if side := e.winTest.verdict(winRisk); side != 0 {
 		return verdicts[side], ByWins
 	}
-	if side := e.progressTest.verdict(progressRisk); side != 0 && float64(side)*e.netWins >= 0 {
+	if side := e.progressTest.verdict(progressRisk); side != 0 && float64(side)*e.netWins >= 0 && e.hasInterval() {
 		return verdicts[side], ByProgress
 	}
 	return CannotTell, ""
@@ -117,25 +118,36 @@ func (e *evidence) progressEstimate() Estimate {
 	if len(e.progress) == 0 {
 		return Estimate{}
 	}
-	test := func(guess float64) *rankTest {
-		var t rankTest
-		for _, difference := range e.progress {
-			t.add(difference - guess)
-		}
-		return &t
-	}
-	verdict := func(guess float64) int { return test(guess).verdict(progressRisk) }
-	least, most := floats.Min(e.progress)-1, floats.Max(e.progress)+1
+	least, most := e.progressRange()
 	from, to := bounds(least, most, func(guess float64) int {
-		t := test(guess)
+		t := e.testAgainst(guess)
 		return cmp.Compare(t.gambler[0], t.gambler[len(stakes)])
 	})
 	estimate := Estimate{Difference: round((from + to) / 2)}
-	if verdict(least) == 1 && verdict(most) == -1 {
-		low, high := bounds(least, most, verdict)
+	if e.hasInterval() {
+		low, high := bounds(least, most, func(guess float64) int { return e.testAgainst(guess).verdict(progressRisk) })
 		estimate.Interval = &[2]float64{round(low), round(high)}
 	}
 	return estimate
+}
+
+// testAgainst tests whether the differences in progress lie above or below a guess.
+func (e *evidence) testAgainst(guess float64) *rankTest {
+	var t rankTest
+	for _, difference := range e.progress {
+		t.add(difference - guess)
+	}
+	return &t
+}
+
+// progressRange returns two guesses that have all the differences between them.
+func (e *evidence) progressRange() (least, most float64) {
+	return floats.Min(e.progress) - 1, floats.Max(e.progress) + 1
+}
+
+func (e *evidence) hasInterval() bool {
+	least, most := e.progressRange()
+	return e.testAgainst(least).verdict(progressRisk) == 1 && e.testAgainst(most).verdict(progressRisk) == -1
 }
 
 // bounds returns the range of guesses that the test does not reject. It must give 1 for a

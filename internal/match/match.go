@@ -3,18 +3,13 @@
 package match
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"example.com/rewind/game"
 	"example.com/rewind/internal/host"
@@ -47,7 +42,7 @@ type Options struct {
 	Sandbox *process.SandboxOptions
 	// Forfeits makes a program that cannot be started lose its game, with a crash. Without it, that is an error.
 	Forfeits bool
-	Jobs     int // Games at once; 0 is one for each core.
+	Jobs     int // Games at once; 0 is as many as keep the cores busy.
 
 	Keep   Keep
 	Folder string // Where recordings are kept; it is made when the first one is.
@@ -91,9 +86,6 @@ func (o *Options) settle() error {
 	}
 	if o.Limit == 0 {
 		o.Limit = seating.Limit
-	}
-	if o.Jobs == 0 {
-		o.Jobs = runtime.GOMAXPROCS(0)
 	}
 	o.Teams = slices.Clone(o.Teams)
 	seated, players, onlyBots := o.Setup.Teams(), 0, true
@@ -167,36 +159,4 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 		err = errors.Join(err, o.Sheet.save(r.WriteCSV, true))
 	}
 	return r, errors.Join(err, r.games.err)
-}
-
-// playAll plays so many games, several at a time, and stops at the first error. It gives each to
-// done as it ends, one call at a time. That includes the games that were interrupted.
-func playAll(ctx context.Context, jobs, count int, fixture func(i int) (*Options, uint64), done func(i int, o *Outcome, recording []byte) error) error {
-	var finishing sync.Mutex
-	var lastErr error // From a game that ended after the first error.
-	games, stopped := errgroup.WithContext(ctx)
-	games.SetLimit(jobs)
-	for i := 0; i < count && stopped.Err() == nil; i++ {
-		games.Go(func() error {
-			if stopped.Err() != nil {
-				return nil
-			}
-			o, seed := fixture(i)
-			outcome, recording, err := play(stopped, o, seed)
-			if cannot, ok := errors.AsType[*startError](err); ok && o.Forfeits {
-				outcome, err = cannot.outcome(o, seed), nil
-			}
-			if outcome == nil {
-				return err
-			}
-			finishing.Lock()
-			defer finishing.Unlock()
-			if err == nil {
-				return done(i, outcome, recording)
-			}
-			lastErr = cmp.Or(lastErr, done(i, outcome, recording))
-			return err
-		})
-	}
-	return errors.Join(cmp.Or(games.Wait(), ctx.Err()), lastErr)
 }

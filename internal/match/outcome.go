@@ -19,6 +19,8 @@ type Outcome struct {
 	// Teams are in the order of the match's own.
 	Teams   []TeamOutcome `json:"teams"`
 	Crashes []Crash       `json:"crashes"`
+	// CPUSeconds is the processor time of the teams' programs. Only Linux tells it.
+	CPUSeconds float64 `json:"cpu_seconds,omitempty"`
 }
 
 // A TeamOutcome is how one team fared in one game.

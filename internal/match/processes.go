@@ -268,6 +268,7 @@ func (c *processSet) stopAll() {
 	c.followed.Finish()
 	var stopping sync.WaitGroup
 	for _, p := range c.programs {
+		c.outcome.CPUSeconds = round(c.outcome.CPUSeconds + p.Watcher.CPU().Seconds())
 		p.timer.Stop()
 		p.listener.Close()
 		wait := exitTime

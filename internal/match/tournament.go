@@ -82,7 +82,7 @@ func NewTournament(o Options, format Format) (*Tournament, error) {
 		if err != nil {
 			return nil, err
 		}
-		t.ScoreUnit, t.opts.Jobs = game.scoreboard().Unit, game.Jobs
+		t.ScoreUnit = game.scoreboard().Unit
 	}
 	return t, nil
 }

@@ -129,6 +129,14 @@ func (w *Watcher) scan() server.Activity {
 	return server.Sleeping
 }
 
+// CPU returns the processor time that the program has used. For a process that has ended, it is what was last seen.
+func (w *Watcher) CPU() time.Duration {
+	if !w.unseen {
+		w.discover(w.newestID())
+	}
+	return w.cpu()
+}
+
 // cpu returns the processor time of all the processes.
 func (w *Watcher) cpu() time.Duration {
 	total := w.ended

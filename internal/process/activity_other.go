@@ -17,5 +17,8 @@ func (*Process) Watch() *Watcher { return nil }
 // Activity implements [server.Program].
 func (*Watcher) Activity() (server.Activity, time.Duration) { return server.Unseen, 0 }
 
+// CPU returns 0, since it is not known.
+func (*Watcher) CPU() time.Duration { return 0 }
+
 // Close frees nothing.
 func (*Watcher) Close() {}

@@ -23,7 +23,7 @@ func (p *Profile) Print(out io.Writer, rows int) {
 	if len(p.Players) == 0 {
 		fmt.Fprintln(out, "No player played in that part of the game.")
 	} else if !p.Probed {
-		fmt.Fprintln(out, "\nThe recording does not say which function sent each command. For that, record a Python program with 'rewind match'.")
+		fmt.Fprintln(out, "\nThe recording does not say which function sent each command. For that, record a Python program with 'rewind match'. A script that starts it must add to PYTHONPATH, and not replace it.")
 	}
 }
 

@@ -39,12 +39,20 @@ type OutputStop struct {
 // Arm implements [inspect.Stop].
 func (s OutputStop) Arm(c *replay.Cursor) (func() bool, error) {
 	return func() bool {
-		return slices.ContainsFunc(c.Step().Notes, func(n record.Note) bool {
-			if n.Kind != record.NoteOutput || s.Team != "" && s.Team != n.Team || !Contains(safetext.Plain(n.Text), s.Text) {
-				return false
-			}
-			player, known := playerOf(c, n.Conn)
-			return len(s.Players) == 0 || known && slices.Contains(s.Players, player)
-		})
+		_, found := s.Line(c)
+		return found
 	}, nil
+}
+
+// Line returns the first line that matches, of those that were printed after the cursor's step.
+func (s OutputStop) Line(c *replay.Cursor) (line string, found bool) {
+	for _, n := range c.Step().Notes {
+		if n.Kind != record.NoteOutput || s.Team != "" && s.Team != n.Team || !Contains(safetext.Plain(n.Text), s.Text) {
+			continue
+		}
+		if player, known := playerOf(c, n.Conn); len(s.Players) == 0 || known && slices.Contains(s.Players, player) {
+			return safetext.Line(safetext.Plain(n.Text)), true
+		}
+	}
+	return "", false
 }

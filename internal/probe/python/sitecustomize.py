@@ -11,7 +11,10 @@ def _start():
     # type: () -> None
     here = os.path.dirname(os.path.abspath(__file__))
     if sys.version_info >= (3, 7) and os.environ.get("REWIND_PROBE"):
+        # Compiling the probe takes longer than many a game, so the result is kept in Rewind's cache in any case.
+        wish, sys.dont_write_bytecode = sys.dont_write_bytecode, False
         import rewind_probe
+        sys.dont_write_bytecode = wish
         rewind_probe.start()
     sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != here]
     this = sys.modules.pop("sitecustomize")

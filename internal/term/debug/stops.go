@@ -133,6 +133,10 @@ func (d *Debugger) deleteStops(_ context.Context, args string) error {
 // watchpoint, it also prints how the value changed.
 func (d *Debugger) printHit(s stop) error {
 	fmt.Fprintln(d.out, s)
+	if output, ok := s.Stop.(report.OutputStop); ok { // The step may have more lines than are shown.
+		line, _ := output.Line(d.c)
+		fmt.Fprintln(d.out, "    |", line)
+	}
 	watch, ok := s.Stop.(inspect.Watch)
 	if !ok {
 		return nil

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from typing import Callable
 
     from .clocks import Readings
+    from .queues import Queued
 else:
     from _contextvars import ContextVar, copy_context
 
@@ -46,7 +47,7 @@ class Actor:
         self.entropy: Random | None = None
         self.readings: Readings | None = None
         self.unfinished_line = ""
-        self.dequeued = (b"", "")  # The text that it last took from a queue, and where that was put in.
+        self.dequeued: Queued | None = None  # What it last took from a queue.
 
     def next_key(self, label: str) -> str:
         """Returns the key for the next thing of that label that this actor creates."""

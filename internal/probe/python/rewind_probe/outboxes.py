@@ -22,6 +22,7 @@ else:
 KINDS = 2  # So many kinds of command must come from one line.
 MAX_FRAMES, MAX_DEPTH, MAX_ITEMS, MAX_OUTBOXES = 3, 3, 100, 10_000
 MAX_MISSES = 200  # An attribute that has held none of so many commands is not an outbox.
+MAX_SITE_MISSES = 12  # A stack that has sent so many commands, none from an outbox, chooses its own.
 
 _verbs: dict[tuple[CodeType, int], set[bytes]] = {}
 _outboxes: dict[tuple[int, str], _Outbox] = {}  # By the id of the object, and the name of the attribute.
@@ -40,13 +41,12 @@ class _Outbox:
             return
         items = content if isinstance(content, (list, deque)) and len(content) <= MAX_ITEMS else [content]
         lines = [line.strip() for item in tuple(items) for line in stacks.as_bytes(item).splitlines()[:MAX_ITEMS]]
-        sources, frames = {}, None
+        sources = {}
         for line in set(lines):
             count = lines.count(line)
             known = sources[line] = self.sources.get(line, [])[-count:]
             if len(known) < count:
-                frames = frames or stacks.users_frames(top)
-                known += [stacks.fields(frames, stacks.sender(frames, line))] * (count - len(known))
+                known += [stacks.site(top, line).fields] * (count - len(known))
         self.sources = sources
 
     def take(self, lines: list[bytes]) -> str:
@@ -129,10 +129,17 @@ def _names(constants: tuple[object, ...], verb: bytes) -> bool:
     return any(_names(c, verb) if isinstance(c, tuple) else stacks.as_bytes(c).split()[:1] == [verb] for c in constants)
 
 
-def source(frames: list[FrameType], chosen: int, data: bytes) -> str:
+def source(site: stacks.Site, top: FrameType, data: bytes) -> str:
     """Returns the stack that stored the command, as fields of a message, or "" if that is not known."""
-    if not frames or not data.endswith(b"\n") or data.isspace():
+    if site.misses >= MAX_SITE_MISSES or not data.endswith(b"\n") or data.isspace():
         return ""
+    frames = stacks.users_frames(top)
+    stored = _search(frames, site.sender, data) if frames else ""
+    site.misses = -sys.maxsize if stored else site.misses + 1
+    return stored
+
+
+def _search(frames: list[FrameType], chosen: int, data: bytes) -> str:
     code, verb = frames[chosen].f_code, data.split()[0]
     verbs = _verbs.setdefault((code, frames[chosen].f_lineno), set())
     if len(verbs) < KINDS and not _names(code.co_consts, verb):

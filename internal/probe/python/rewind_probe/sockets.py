@@ -6,7 +6,7 @@ import os
 import sys
 from _thread import get_ident
 
-from . import actors, channel, clocks, debugger, outboxes, sleeps, stacks
+from . import actors, channel, clocks, debugger, outboxes, queues, sleeps, stacks
 from .patches import after_import
 
 TYPE_CHECKING = False
@@ -57,17 +57,14 @@ class Link:
     def before_send(self, data: bytes, top: FrameType) -> None:
         thinking = clocks.monotonic_ns() - self.active_at
         actor = actors.current()
-        frames = stacks.users_frames(top)
-        sender = stacks.sender(frames, data)
+        site = stacks.site(top, data)
         if actor.readings is not None:
             actor.readings.restart()
         actor.sends += 1
         clocks.flush()
         self.order.flush()
         cuts, self.cuts = self.cuts, []
-        (dequeued, source), actor.dequeued = actor.dequeued, (b"", "")
-        if not source or dequeued != data.strip():
-            source = outboxes.source(frames, sender, data) or stacks.fields(frames, sender)
+        source = queues.source(actor, data) or outboxes.source(site, top, data) or site.fields
         fields = (f'{actor.fields},"ident":{get_ident()},"port":{self.port},{source},'
                   f'"read":{self.received},"cuts":{cuts},"think_us":{thinking // 1000},"cpu_us":{clocks.process_time_ns() // 1000}')
         for first in range(0, len(data), MAX_DATA):
@@ -76,7 +73,8 @@ class Link:
         self.sent_lines += data.count(b"\n")
         self.active_at = clocks.monotonic_ns()
         if debugger.KIND:
-            debugger.stop_if_asked(self.port, self.sent_lines, self.sent_bytes, frames[sender] if frames else top)
+            frames = stacks.users_frames(top)
+            debugger.stop_if_asked(self.port, self.sent_lines, self.sent_bytes, frames[site.sender] if frames else top)
 
 
 def _patch_connecting(cls: type) -> None:

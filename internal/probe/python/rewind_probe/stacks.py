@@ -15,11 +15,13 @@ if TYPE_CHECKING:
 # The most bytes of a message that a stack may take. The outer frames are left out.
 MAX_STACK = 2400
 MAX_MEMBERS = 6
+MAX_SITES = 5000
 
 _NOT_USERS = (STANDARD_LIBRARY, os.path.dirname(__file__) + os.sep, "<frozen")
 _START_FOLDER = os.path.join(os.getcwd(), "")
 _files: dict[str, str] = {}  # "" for a file of a library.
-_frames: dict[tuple[str, str, int], str] = {}
+_codes: dict[int, CodeType] = {}
+_sites: dict[tuple[object, ...], Site] = {}
 
 
 def _file(code: CodeType) -> str:
@@ -41,12 +43,15 @@ def is_users(code: CodeType) -> bool:
 def describe(frame: FrameType) -> str:
     """Returns "file:line function" as a JSON string."""
     code = frame.f_code
-    place = code.co_filename, code.co_name, frame.f_lineno
-    text = _frames.get(place)
-    if text is None:
-        name = getattr(code, "co_qualname", code.co_name).replace("<locals>.", "")
-        text = _frames[place] = channel.quote(f"{_file(code) or code.co_filename}:{frame.f_lineno} {name}"[-300:])
-    return text
+    name = getattr(code, "co_qualname", code.co_name).replace("<locals>.", "")
+    return channel.quote(f"{_file(code) or code.co_filename}:{frame.f_lineno} {name}"[-300:])
+
+
+def first_users_frame(frame: FrameType) -> FrameType:
+    """Returns the innermost frame that is not of the standard library, or the outermost one."""
+    while frame.f_back is not None and frame.f_code.co_filename.startswith(STANDARD_LIBRARY):
+        frame = frame.f_back
+    return frame
 
 
 def users_frames(top: FrameType) -> list[FrameType]:
@@ -71,8 +76,32 @@ def to_json(frames: list[FrameType]) -> str:
     return f"[{text}]"
 
 
-def fields(frames: list[FrameType], chosen: int) -> str:
-    return f'"stack":{to_json(frames)},"sender":{chosen}'
+class Site:
+    """One call stack that sends one kind of command."""
+
+    def __init__(self, top: FrameType, data: bytes) -> None:
+        frames = users_frames(top)
+        self.sender = _sender(frames, data)
+        self.fields = f'"stack":{to_json(frames)},"sender":{self.sender}'
+        self.misses = 0  # How often its command was looked for in an outbox, and not found.
+
+
+def site(top: FrameType, data: bytes) -> Site:
+    """Returns the site that is sending data. To describe a stack takes long, so that is done once."""
+    calls: list[object] = [data.partition(b" ")[0][:16]]
+    frame: FrameType | None = top
+    while frame is not None:
+        code = frame.f_code
+        _codes[id(code)] = code  # This keeps its id from being used again.
+        calls += id(code), frame.f_lasti
+        frame = frame.f_back
+    key = tuple(calls)
+    found = _sites.get(key)
+    if found is None:
+        if len(_sites) >= MAX_SITES:
+            _sites.clear()
+        found = _sites[key] = Site(top, data)
+    return found
 
 
 def as_bytes(item: object) -> bytes:
@@ -90,7 +119,7 @@ def _holds(value: object, texts: tuple[bytes, bytes]) -> bool:
     return len(members) <= MAX_MEMBERS and any(isinstance(m, (str, bytes)) and as_bytes(m) in texts for m in tuple(members.values()))
 
 
-def sender(frames: list[FrameType], data: bytes) -> int:
+def _sender(frames: list[FrameType], data: bytes) -> int:
     """Returns the index of the frame that chose to send data.
 
     A function only passes the command on if it was given the command or its first word, is named
