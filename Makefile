@@ -45,7 +45,7 @@ lint:
 	golangci-lint run ./...
 	go vet ./...
 	flake8 $$(find cli examples internal -name '*.py')
-	mypy --strict --cache-dir /dev/null examples/python
+	mypy --strict --cache-dir /dev/null examples/python examples/tutorial
 	mypy --strict --cache-dir /dev/null internal/probe/python
 
 soak: plain

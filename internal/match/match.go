@@ -32,10 +32,8 @@ type Options struct {
 	// Stall is how long one turn may last before a game is given up; 0 is for ever.
 	Stall time.Duration
 	Chaos bool
-	// NoProbe leaves the probe out of Python programs. ProbeSeed is added to each game's seed,
-	// to give the seed of their random numbers.
-	NoProbe   bool
-	ProbeSeed uint64
+	// NoProbe leaves the probe out of Python programs.
+	NoProbe bool
 	// Server, if not nil, is the command of somebody else's server to play on, with placeholders.
 	Server []string
 	// Sandbox, if not nil, gives the programs of each team a sandbox of their own in each game, with these limits.

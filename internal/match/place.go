@@ -130,7 +130,7 @@ func (all places) start(o *Options, team, index int, seed uint64, follow probe.O
 	if err != nil {
 		return fail(err)
 	}
-	follow.Off, follow.Launch = o.NoProbe, probe.Launch{Team: t.Name, Index: index, Seed: seed, ProbeSeed: seed + o.ProbeSeed}
+	follow.Off, follow.Launch = o.NoProbe, probe.Launch{Team: t.Name, Index: index, Seed: seed, ProbeSeed: seed}
 	started, err := launch.Start(launch.Options{
 		Options: follow, Command: p.command, Host: host.Loopback, Port: launch.Port(listener.Addr()), Env: t.Env, Dir: p.dir, Sandbox: p.sandbox,
 	})

@@ -3,6 +3,7 @@ package conform
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -30,13 +31,14 @@ func TestMain(m *testing.M) {
 
 var (
 	block     = regexp.MustCompile("(?s)```console\n(.*?)```")
+	prompt    = regexp.MustCompile(`^\((rewind|Pdb)\) `)
 	listening = regexp.MustCompile(`listening on 127\.0\.0\.1:(\d+)`)
 	pagePort  = regexp.MustCompile(`\b42\d\d\b`)
 )
 
 // A shell runs the commands of the page in one folder. It knows "&" for a server,
 // which gets a free port in place of the page's; "wait"; "kill -INT %N"; and the
-// lines typed at a "(rewind)" prompt.
+// lines typed at a "(rewind)" or "(Pdb)" prompt.
 type shell struct {
 	t     *testing.T
 	dir   string
@@ -119,11 +121,18 @@ func (s *shell) session(shown string) string {
 		line, output, _ := strings.Cut(part, "\n")
 		var typed []string
 		for l := range strings.Lines(output + "\n") {
-			if input, ok := strings.CutPrefix(l, "(rewind) "); ok {
-				typed = append(typed, input)
+			if prompt := prompt.FindString(l); prompt != "" {
+				typed = append(typed, l[len(prompt):])
 			}
 		}
 		text := s.run(line, typed)
+		if parts := strings.Split(text, "(Pdb) "); len(parts) == len(typed)+1 { // Without a terminal, nothing echoes what is typed.
+			text = parts[0]
+			for i, input := range typed {
+				text += "(Pdb) " + input + parts[i+1]
+			}
+		}
+		text = strings.ReplaceAll(text, s.dir+"/", "")
 		for page, real := range s.ports {
 			text = strings.ReplaceAll(text, ":"+real, ":"+page)
 		}
@@ -144,24 +153,47 @@ func TestThePageShowsWhatItsCommandsPrint(t *testing.T) {
 	if err != nil || os.WriteFile(filepath.Join(s.dir, "game.rwd"), game, 0o644) != nil {
 		t.Fatalf("copying the fixture: %v", err)
 	}
-	path := filepath.Join(testkit.Root(t), "docs", "debugging.md")
+	got := s.checkPage("debugging.md")
+	for _, command := range []string{"why", "log", "blame", "diff", "debug", "feed", "branch", "tap", "import"} {
+		if !bytes.Contains(got, []byte("\n$ rewind "+command+" ")) {
+			t.Errorf("the page never runs %s", command)
+		}
+	}
+}
+
+func TestThePageShowsWhatTheTutorialPrints(t *testing.T) {
+	// Older versions do not tell the class of a method.
+	if exec.Command("python3", "-c", "import sys; sys.exit(sys.version_info < (3, 11))").Run() != nil {
+		t.Skip("the tutorial needs Python 3.11 or later")
+	}
+	s := &shell{t: t, dir: t.TempDir()}
+	source, err := os.ReadFile(filepath.Join(testkit.Root(t), "examples", "tutorial", "my_ai.py"))
+	call := []byte(`        if self.send("Incantation")`)
+	fixed := bytes.Replace(source, call, append([]byte(`        self.send("Set linemate")`+"\n"), call...), 1)
+	if err := errors.Join(err, os.WriteFile(filepath.Join(s.dir, "my_ai.py"), source, 0o644), os.WriteFile(filepath.Join(s.dir, "fixed_ai.py"), fixed, 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	if got := s.checkPage("tutorial.md"); !regexp.MustCompile(`(?s)never true.*: true at time`).Match(got) {
+		t.Error("the test on the page must fail before the fix, and pass after it")
+	}
+}
+
+// checkPage runs the commands of a page of the manual, and returns the page with their real output.
+func (s *shell) checkPage(name string) []byte {
+	path := filepath.Join(testkit.Root(s.t), "docs", name)
 	page, err := os.ReadFile(path)
 	if err != nil {
-		t.Fatal(err)
+		s.t.Fatal(err)
 	}
 	got := block.ReplaceAllFunc(page, func(b []byte) []byte {
 		return []byte("```console\n" + s.session(string(block.FindSubmatch(b)[1])) + "```")
 	})
 	if *rewrite {
 		if err := os.WriteFile(path, got, 0o644); err != nil {
-			t.Fatal(err)
+			s.t.Fatal(err)
 		}
 	} else if !bytes.Equal(page, got) {
-		t.Errorf("run this test with -rewrite, and read the change (-page +now):\n%s", cmp.Diff(string(page), string(got)))
+		s.t.Errorf("run this test with -rewrite, and read the change (-page +now):\n%s", cmp.Diff(string(page), string(got)))
 	}
-	for _, command := range []string{"why", "log", "blame", "diff", "debug", "feed", "branch", "tap", "import"} {
-		if !bytes.Contains(got, []byte("\n$ rewind "+command+" ")) {
-			t.Errorf("the page never runs %s", command)
-		}
-	}
+	return got
 }

@@ -92,12 +92,12 @@ def _watching(base: type, methods: tuple[str, ...]) -> type:
     return type(base.__name__, (base,), members)
 
 
-def _arguments(items: list[object]) -> tuple[object, ...]:
+def _arguments(items: list[object] | deque[object]) -> tuple[object, ...]:
     return (list(items), items.maxlen) if isinstance(items, deque) else (list(items),)
 
 
 _ADDERS = ("append", "extend", "insert", "__iadd__")
-_WATCHING = {list: _watching(list, _ADDERS), deque: _watching(deque, _ADDERS + ("appendleft", "extendleft"))}
+_WATCHING: dict[type, type] = {list: _watching(list, _ADDERS), deque: _watching(deque, _ADDERS + ("appendleft", "extendleft"))}
 
 
 def _attributes(owner: object, names: tuple[str, ...], depth: int) -> Iterator[tuple[object, str]]:

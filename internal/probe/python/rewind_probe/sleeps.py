@@ -56,7 +56,7 @@ class Order:
     def next_run(self) -> _Run | None:
         if self.past and monotonic_ns() - self.progress_at > PATIENCE:
             self.past = []
-        return (self.past[-1:] or [None])[0]
+        return next(iter(self.past[-1:]), None)  # Another thread may empty the list at any moment.
 
     def before_read(self, size: int) -> int:
         """Waits for the sleeps that must end first, and returns how many bytes may be read."""
