@@ -177,7 +177,7 @@ func (w *world) judgePush(before, s *stay) {
 		w.fail(pushAstray, n.line, tileText(due.Point)+", from "+tileText(before.Point), tileText(s.Point), context...)
 		return
 	}
-	turning := s.next != nil && s.next.by != byForward && s.next.began.from < n.line.At && (w.known(actsEarly) || w.style.Moves != traffic.Yes)
+	turning := s.next != nil && s.next.by != byForward && s.next.began.from < n.line.At && !w.movesLate()
 	if !before.Facing.Valid() || turning || n.k == traffic.Unreadable || s.of.moving(n.line.At) && w.known(actsEarly) {
 		return
 	}

@@ -195,7 +195,7 @@ func (w *world) sides(n *notice, sender func(func(*stay) bool)) (fair, exact wir
 		}
 		// The move that is running may have acted, and so may one whose line follows at once.
 		next := listener.next
-		if next == nil || next.began.from > n.line.At || next.began.to > n.line.At+w.slack && next.by != 0 && (listener != n.stay || w.style.Moves == traffic.Yes && !w.known(actsEarly)) {
+		if next == nil || next.began.from > n.line.At || next.began.to > n.line.At+w.slack && next.by != 0 && (listener != n.stay || w.movesLate()) {
 			break
 		}
 	}

@@ -121,9 +121,13 @@ func (r *reading) lack(id rule) string {
 }
 
 // otherSubject lists the must rules that the subjects of the other dialects state differently.
-// There, eggs take 600 time units to hatch, players need no egg to join, food may be counted
-// in time units, and resources have no fixed densities.
-var otherSubject = []rule{ruleJoinSpawn, ruleResourceDensity, ruleRefillPeriod, ruleFoodLife, ruleEjectEggs, ruleForkEgg, ruleConnectNbr, ruleGUIHash}
+// There, eggs take 600 time units to hatch, players need no egg to join, and resources have no
+// fixed densities. Food may be counted in time units, also for GUIs. A Look may leave out its
+// viewer, and a ritual may take its stones when it starts.
+var otherSubject = []rule{
+	ruleJoinSpawn, ruleResourceDensity, ruleRefillPeriod, ruleFoodLife, ruleDeath, ruleEjectEggs, ruleForkEgg, ruleConnectNbr,
+	ruleLookContent, ruleInventoryContent, ruleRitualEnd, ruleGUIHash, ruleGUIAnswers, ruleGUIEvents,
+}
 
 // foreign reports whether the server's dialect keeps a rule from being judged.
 func (r *reading) foreign(id rule) bool {
