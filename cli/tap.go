@@ -86,6 +86,18 @@ func (p program) runTap(cmd *cobra.Command, f tapFlags) error {
 		ready = true
 		fmt.Fprintf(out, "recording %s to %s\nlistening on %s\n", safetext.Line(f.server), safetext.Line(path), address)
 	}}
+	var named sync.Once
+	tap.Dial = func(ctx context.Context) (net.Conn, error) {
+		conn, err := client.Dial(ctx, f.server)
+		if tcp, ok := conn.(*net.TCPConn); ok {
+			conn = host.WatchDialect(g, tcp, func(name string) {
+				named.Do(func() {
+					warnf(cmd, "the server speaks the %s dialect; why, check and the window read it, but our bot does not", name)
+				})
+			})
+		}
+		return conn, err
+	}
 	if !f.noSpectator && dialect.Settings == nil {
 		tap.Spectate = g.Info().Spectate
 	}

@@ -129,6 +129,7 @@ func Serve(ctx context.Context, o Options, streams Streams) error {
 	if d, ok := o.Game.(server.Diverter); ok {
 		opts.Divert = d.Divert(o.Settings, path)
 	}
+	opts.Divert = warnOfDialects(o.Game, opts.Divert, warn)
 	o.announce(out, address, path)
 	go readConsole(ctx, streams.In, engine, warn)
 	result, err := engine.Serve(ctx, listener, opts)

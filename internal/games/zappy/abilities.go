@@ -10,6 +10,7 @@ import (
 	"example.com/rewind/internal/demo"
 	"example.com/rewind/internal/games/zappy/draw"
 	"example.com/rewind/internal/grade"
+	"example.com/rewind/internal/host"
 	"example.com/rewind/internal/logs"
 	"example.com/rewind/internal/profile"
 	"example.com/rewind/internal/report"
@@ -29,6 +30,7 @@ var (
 	_ board.Drawable          = Game{}
 	_ game.Describer          = Game{}
 	_ game.Recognizer         = Game{}
+	_ host.DialectNamer       = Game{}
 	_ logs.Talker             = Game{}
 	_ inspect.Checker         = Game{}
 	_ inspect.PlayerDescriber = Game{}

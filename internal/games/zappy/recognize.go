@@ -161,3 +161,30 @@ func namesTeam(line wire.Reply, next []byte) bool {
 		return false
 	}
 }
+
+// NameDialect names the language of a line that only French, or only lower-case English, has.
+func (Game) NameDialect(from game.Side, line []byte) string {
+	if from == game.FromClient {
+		if len(line) == 0 || line[0] < 'a' { // Our own commands begin with a capital letter.
+			return ""
+		}
+		return onlyOne(wire.French.VerbOf(line) != wire.NoVerb, wire.LowerCase.VerbOf(line) != wire.NoVerb)
+	}
+	french, isFrench := wire.French.Reply(line)
+	lower, isLower := wire.LowerCase.Reply(line)
+	if bytes.HasPrefix(line, []byte("{")) { // Both write their lists in braces.
+		isFrench = !bytes.Equal(french, lower)
+		isLower = !isFrench && (bytes.Contains(line, []byte("food")) || bytes.Contains(line, []byte("player")))
+	}
+	return onlyOne(isFrench, isLower)
+}
+
+func onlyOne(french, lower bool) string {
+	switch {
+	case french == lower:
+		return ""
+	case french:
+		return wire.French.String()
+	}
+	return wire.LowerCase.String()
+}
