@@ -21,7 +21,7 @@ import (
 // readingCommands are the rows of BenchmarkReading. What follows "<" is a script for debug.
 var readingCommands = []string{
 	"info FILE", "verify FILE", "show FILE", "show FILE --players", "log FILE", "log FILE --player 0", "log FILE --heard",
-	"why FILE", "check FILE", "diff FILE FILE", "export FILE",
+	"why FILE", "profile FILE", "check FILE", "diff FILE FILE", "export FILE",
 	"blame FILE players -n 1", "blame FILE tiles -n 1", "blame FILE teams -n 1", "blame FILE eggs -n 1",
 	"blame FILE rituals -n 1", "blame FILE players.0.inventory -n 1", "blame FILE width -n 1",
 	"debug FILE < watch teams.red.players < 0;continue", "debug FILE < watch teams.blue.levels.8;continue",

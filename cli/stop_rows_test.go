@@ -50,6 +50,16 @@ func longCommands(t *testing.T) []longCommand {
 			short:   "match" + zappyFlags + " --team red=builtin --games 2 --limit 50 --keep 0 --csv out.csv",
 		},
 		{
+			name: "compare", ready: hasChildren, stopped: 2, children: true, result: "out.csv",
+			endless: "compare" + zappyFlags + " --old ./parent --new builtin --processes 1 --games 1 --csv out.csv",
+			short:   "compare" + zappyFlags + " --old builtin --new builtin --games 2 --limit 50 --keep 0 --csv out.csv",
+		},
+		{
+			name: "tournament", ready: hasChildren, stopped: 2, children: true, result: "cup/tournament.json",
+			endless: "tournament" + zappyFlags + " --team a=./parent --team b=builtin --processes 1 --seeds 1 -o cup",
+			short:   "tournament" + zappyFlags + " --team a=builtin --team b=builtin --seeds 1 --limit 50 -o cup",
+		},
+		{
 			name: "grade", endless: "grade ./parent --only walk -o marks", ready: hasChildren, stopped: 2, children: true,
 			short: "grade ./quitter --only walk -o marks", result: "marks/marks.csv",
 		},
@@ -64,7 +74,7 @@ func longCommands(t *testing.T) []longCommand {
 	// A command that reads a recording can be stopped while it waits for the rest of it.
 	for _, words := range []string{
 		"info FILE", "show FILE", "log FILE", "why FILE", "verify FILE", "blame FILE players.0.level", "diff FILE GAME",
-		"export FILE", "check FILE -o out.json",
+		"export FILE", "profile FILE", "check FILE -o out.json",
 	} {
 		row := longCommand{
 			name: strings.Fields(words)[0], endless: strings.Replace(words, "FILE", "/dev/stdin", 1), short: strings.Replace(words, "FILE", "GAME", 1),

@@ -142,7 +142,7 @@ func (varied) BotStyles() []string { return []string{"usual", "slow"} }
 
 func (v varied) NewBot(o game.BotOptions) (game.Bot, error) {
 	slow := o.Style == "slow"
-	o.Style, o.Seed = "", v.seeds.Add(1)
+	o.Style, o.Seed = "solo", v.seeds.Add(1)
 	bot, err := game.NewBot(v.contest, o)
 	if slow {
 		bot = &slowBot{bot: bot}
@@ -190,7 +190,7 @@ func BenchmarkVerdicts(b *testing.B) {
 	for _, style := range []string{"usual", "slow"} {
 		b.Run(style, func(b *testing.B) {
 			o := options(b, "zappy", Team{Name: "mine"})
-			o.Game, o.Games, o.Keep, o.Limit = varied{o.Game.(contest), new(atomic.Uint64)}, 60, 0, 1500
+			o.Game, o.Games, o.Keep, o.Limit = varied{o.Game.(contest), new(atomic.Uint64)}, 200, 0, 2000
 			verdicts, seeds, ties := map[Verdict]float64{}, 0.0, 0.0
 			for b.Loop() {
 				c, err := Compare(b.Context(), o, Team{Style: style})
