@@ -74,7 +74,7 @@ linters:
             - {pkg: example.com/rewind/, desc: server and replay do not know each other or anything that uses them}
         abilities:
           list-mode: lax
-          files: ["${base-path}/inspect/*.go", "${base-path}/board/*.go", "${base-path}/internal/term/screen/*.go", "${base-path}/internal/cast/*.go", "${base-path}/internal/spectate/*.go", "${base-path}/internal/probe/*.go", "!$test"]
+          files: ["${base-path}/inspect/*.go", "${base-path}/board/*.go", "${base-path}/internal/term/screen/*.go", "${base-path}/internal/cast/*.go", "${base-path}/internal/narrate/*.go", "${base-path}/internal/spectate/*.go", "${base-path}/internal/probe/*.go", "!$test"]
           allow:
             - example.com/rewind/game$
             - example.com/rewind/internal/snap
@@ -87,6 +87,7 @@ linters:
             - example.com/rewind/internal/client
             - example.com/rewind/replay
             - example.com/rewind/inspect
+            - example.com/rewind/board
           deny:
             - {pkg: example.com/rewind/, desc: what a game can offer knows only recordings}
         services:
@@ -108,6 +109,7 @@ linters:
             - example.com/rewind/board
             - example.com/rewind/internal/term/screen
             - example.com/rewind/internal/cast
+            - example.com/rewind/internal/narrate
             - example.com/rewind/internal/spectate
             - example.com/rewind/internal/probe
           deny:

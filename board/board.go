@@ -73,6 +73,8 @@ type Standings struct {
 	Goal  int64  // The score that wins, or 0.
 	Bars  string // What a row's bars count, if rows have any: "Players by level".
 	Rows  []Standing
+	// Places is the number of players that decide the game for a team, if rows have [Standing.Best].
+	Places int
 }
 
 // A Standing is one team's or player's row.
@@ -83,6 +85,16 @@ type Standing struct {
 	Text  string // A few words beside the name: "3 planets, 12 ships".
 	Bars  []int  // A small histogram, labelled from 1.
 	Path  string // What a click on the row selects, or "".
+	Best  []int  // The levels of its best players, highest first.
+	Task  Task
+}
+
+// A Task is the most important thing that a team is in the middle of. The zero value is none.
+type Task struct {
+	Text     string  // "7→8, 40 units left".
+	Progress float64 // From 0 to 1.
+	Failing  bool    // It would fail if it ended now.
+	Path     string  // The state path of the place where it happens.
 }
 
 // A SelectionDescriber is a board that describes a selection better than its state paths do.

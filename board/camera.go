@@ -17,13 +17,16 @@ type Lens struct {
 
 	bounds Rect
 	wrap   bool
-	frame  Rect    // The part of the picture that is there for the board, in points.
+	frame  Rect // The part of the picture that is there for the board, in points.
+	margin float64
 	points float64 // In a unit.
 }
 
-func newLens(b Board, bounds Rect, cam Camera, size Point) Lens {
-	l := Lens{Camera: cam, bounds: bounds, wrap: b.Traits().Wrap, frame: Rect{Max: size}}
-	if footer := b.Traits().Footer; size.Y > 4*footer {
+func newLens(b Board, s *Scene, cam Camera, size Point) Lens {
+	l := Lens{Camera: cam, bounds: b.Bounds(s), wrap: b.Traits().Wrap, frame: Rect{Max: size}, margin: margin}
+	if footer := b.Traits().Footer; s.Projector {
+		l.margin = 0
+	} else if size.Y > 4*footer {
 		l.frame.Max.Y -= footer
 	}
 	return l.with(cam)
@@ -34,7 +37,7 @@ func (l Lens) with(cam Camera) Lens {
 	if l.bounds.Empty() {
 		return Lens{points: 1}
 	}
-	board, room := l.bounds.Size(), l.frame.Inset(margin).Size()
+	board, room := l.bounds.Size(), l.frame.Inset(l.margin).Size()
 	cam.Zoom = Clamp(cam.Zoom, 1, max(4, max(board.X, board.Y)/minCells))
 	l.points = max(min(room.X/board.X, room.Y/board.Y), 1e-6) * cam.Zoom
 	if l.wrap {

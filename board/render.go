@@ -29,7 +29,7 @@ func (r *Renderer) Canvas(img *image.RGBA, scale float64, theme *Theme) *Canvas 
 
 // Focus returns the lens for a picture of that size in points. It also sets the scene's zoom.
 func Focus(b Board, s *Scene, cam Camera, size Point) Lens {
-	lens := newLens(b, b.Bounds(s), cam, size)
+	lens := newLens(b, s, cam, size)
 	s.Zoom, s.period = lens.points, Point{}
 	if lens.wrap {
 		s.period = lens.bounds.Size()
@@ -55,7 +55,7 @@ func (r *Renderer) Render(img *image.RGBA, scale float64, b Board, s *Scene, cam
 	r.highlight(c, b, s)
 	room := lens.frame
 	if lens.wrap { // Its rulers stay in the margin.
-		room.Min = Pt(margin, margin)
+		room.Min = Pt(lens.margin, lens.margin)
 	}
 	r.cache.tags.draw(screen, room)
 	return lens

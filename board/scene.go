@@ -19,6 +19,9 @@ type Scene struct {
 	Still bool
 	// Untimed is set for a log that has no times. Now then counts steps.
 	Untimed bool
+	// Projector is set for the tournament view. The board then fills the picture and has no
+	// footer, and the window names the winner itself.
+	Projector bool
 	// Events are those of the last [Traits.Memory] turns, oldest first.
 	Events []Past
 

@@ -85,6 +85,14 @@ type Habit struct {
 	Advice     string // What to look for in the client's code.
 }
 
+// NewStudy returns a study of a recording, or nil unless its game is a [Diagnoser] or a [game.Scorer].
+func NewStudy(rec *replay.Recording) Study {
+	if diagnoser, ok := rec.Game().(Diagnoser); ok {
+		return diagnoser.Diagnose(rec)
+	}
+	return newLeadStudy(rec.Game())
+}
+
 // Diagnose reads a recording once. It returns the diagnosis, which has no teams unless
 // the game is a [Diagnoser] or a [game.Scorer]. If report is not nil, it also reports every failure as [Why]
 // does, and the remarks include those of the inquiry.
@@ -95,10 +103,7 @@ func Diagnose(ctx context.Context, rec *replay.Recording, report Report) (d Diag
 	} else if report != nil {
 		return d, fmt.Errorf("%s does not explain its failures", rec.Header().Game)
 	}
-	study := newLeadStudy(rec.Game())
-	if diagnoser, ok := rec.Game().(Diagnoser); ok {
-		study = diagnoser.Diagnose(rec)
-	}
+	study := NewStudy(rec)
 	c, empty := rec.Cursor(), true
 	for c.Next() {
 		if inquiry != nil {

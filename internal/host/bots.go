@@ -32,7 +32,7 @@ func (s Setup) Bot(team, style string, seed uint64, n int) (game.Bot, error) {
 }
 
 // newBots makes the bots of --bots. Where there are teams, they fill the last one first,
-// which leaves the first to the user.
+// which leaves the first to the user. Once every team is filled, they join the teams in turn.
 func (o Options) newBots() ([]game.Bot, error) {
 	if o.Bots == 0 {
 		return nil, nil
@@ -45,7 +45,11 @@ func (o Options) newBots() ([]game.Bot, error) {
 	for i := range bots {
 		name := fmt.Sprint("bot", i+1)
 		if len(teams) > 0 {
-			name = teams[len(teams)-1-i/max(seating.PerTeam, 1)%len(teams)]
+			team := i / max(seating.PerTeam, 1)
+			if team >= len(teams) {
+				team = i % len(teams)
+			}
+			name = teams[len(teams)-1-team]
 		}
 		if bots[i], err = o.Bot(name, o.BotStyle, o.Seed, i); err != nil {
 			return nil, fmt.Errorf("--bots: %w", err)

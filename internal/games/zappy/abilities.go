@@ -12,6 +12,7 @@ import (
 	"example.com/rewind/internal/grade"
 	"example.com/rewind/internal/host"
 	"example.com/rewind/internal/logs"
+	"example.com/rewind/internal/narrate"
 	"example.com/rewind/internal/profile"
 	"example.com/rewind/internal/report"
 )
@@ -50,4 +51,10 @@ var (
 	_ board.EventMarker        = (*draw.Board)(nil)
 	_ board.SelectionDescriber = (*draw.Board)(nil)
 	_ board.ServerController   = (*draw.Board)(nil)
+	_ board.SymbolLister       = (*draw.Board)(nil)
+	_ narrate.Narrator         = (*draw.Board)(nil)
+	_ narrate.ChangeDescriber  = (*draw.Board)(nil)
+	_ narrate.Searchable       = (*draw.Board)(nil)
+	_ narrate.RosterChooser    = (*draw.Board)(nil)
+	_ narrate.SpeedWarner      = (*draw.Board)(nil)
 )

@@ -18,7 +18,9 @@ type Board struct{}
 const margin = 0.45 // For the numbers of rows and columns.
 
 // Traits implements [board.Board].
-func (Board) Traits() board.Traits { return board.Traits{Pace: 1, Memory: 1} }
+func (Board) Traits() board.Traits {
+	return board.Traits{Pace: 1, Memory: 1, Footer: board.LegendHeight}
+}
 
 // Marker implements [board.EventMarker]. Planets change hands every turn, so they get no marker.
 func (Board) Marker(e game.Event) board.Pin {
@@ -104,6 +106,7 @@ func (Board) Draw(c *board.Canvas, s *board.Scene) {
 	if len(known.Keys()) == 0 && g.Text("phase") == "playing" {
 		c.Label(board.Pt(wire.Size/2, wire.Size/2), "A spectator sees the galaxy once the game is over", board.Font{Size: 0.32, Color: s.Theme.Text}, s.Theme.Panel)
 	}
+	c.Legend(s, symbols)
 }
 
 func (p *painter) ground(at wire.Sector, here spectate.Reader) {

@@ -23,7 +23,9 @@ const (
 )
 
 // Traits implements [board.Board].
-func (Board) Traits() board.Traits { return board.Traits{Pace: 4, Memory: 3} }
+func (Board) Traits() board.Traits {
+	return board.Traits{Pace: 4, Memory: 3, Footer: board.LegendHeight}
+}
 
 // Bounds implements [board.Board].
 func (Board) Bounds(s *board.Scene) board.Rect {
@@ -102,6 +104,7 @@ func (Board) Draw(c *board.Canvas, s *board.Scene) {
 			effect(c, s, e, p.square(int(e.Place.X), int(e.Place.Y)).Center())
 		}
 	}
+	c.Legend(s, symbols)
 }
 
 // mover returns the person playing in the window, while it is their turn; else 0.

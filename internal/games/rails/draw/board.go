@@ -38,7 +38,9 @@ const (
 const memory = 4
 
 // Traits implements [board.Board].
-func (*Board) Traits() board.Traits { return board.Traits{Pace: 6, Memory: memory, Footer: footer} }
+func (*Board) Traits() board.Traits {
+	return board.Traits{Pace: 6, Memory: memory, Footer: board.LegendHeight}
+}
 
 // room returns the room to draw, or nil, and measures its map.
 func (b *Board) room(s *board.Scene) *rules.Room {

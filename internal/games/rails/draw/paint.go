@@ -42,39 +42,7 @@ func (b *Board) Draw(c *board.Canvas, s *board.Scene) {
 		p.train(&r.Trains[i])
 	}
 	p.effects()
-	p.legend()
-}
-
-const footer = 26
-
-// legend names the signs under the board.
-func (p *painter) legend() {
-	p = &painter{c: p.c.Screen(), theme: p.theme}
-	whole := p.c.Visible()
-	if whole.Size().Y <= 4*footer {
-		return
-	}
-	font := board.Font{Size: board.Clamp(whole.Size().X/62, 9, 13), Color: p.theme.Muted, Align: board.Start}
-	radius := font.Size * 0.55
-	signs := [...]struct {
-		name string
-		draw func(at board.Point)
-	}{
-		{"town, with its population", func(at board.Point) { p.house(at, radius*1.1, p.theme.Muted) }},
-		{"product, from a market", func(at board.Point) { p.cargo(at, radius, wire.Market, p.cargoColor(wire.Market)) }},
-		{"armor, from a storage", func(at board.Point) { p.cargo(at, radius, wire.Storage, p.cargoColor(wire.Storage)) }},
-		{"train, with its number", func(at board.Point) { p.c.Regular(at, radius*1.1, 3, 0.25, p.theme.Muted) }},
-	}
-	width := func(name string) float64 { return 6*radius + p.c.Measure(name, font) }
-	at := board.Pt(whole.Center().X+2.5*radius, whole.Max.Y-footer*0.6)
-	for _, sign := range signs {
-		at.X -= width(sign.name) / 2
-	}
-	for _, sign := range signs {
-		sign.draw(at)
-		p.c.Text(at.Add(board.Pt(2*radius, 0)), sign.name, font)
-		at.X += width(sign.name)
-	}
+	c.Legend(s, symbols)
 }
 
 func (p *painter) seatColor(seat int) board.Color {

@@ -102,3 +102,18 @@ func cross(c *board.Canvas, at board.Point, reach, width float64, color board.Co
 	c.Line(at.Add(board.Pt(-reach, -reach)), at.Add(board.Pt(reach, reach)), width, color)
 	c.Line(at.Add(board.Pt(-reach, reach)), at.Add(board.Pt(reach, -reach)), width, color)
 }
+
+// burst draws a ring with rays.
+func burst(c *board.Canvas, at board.Point, radius, width float64, color board.Color) {
+	c.Ring(at, radius, width, color)
+	for i := range 12 {
+		angle := (float64(i) + 0.5) / 12
+		c.Line(at.Add(board.Polar(radius*1.12, angle)), at.Add(board.Polar(radius*1.32, angle)), width*0.85, color)
+	}
+}
+
+func brokenRing(c *board.Canvas, at board.Point, radius, width float64, color board.Color) {
+	for i := range 8 {
+		c.Arc(at, radius, width, (float64(i)+0.2)/8, (float64(i)+0.8)/8, color)
+	}
+}

@@ -3,6 +3,7 @@
 package draw
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,6 +25,7 @@ const (
 // what it reads. The zero value is ready for use.
 type Board struct {
 	seats   []seat
+	leaders []seat
 	crowd   []view.Player
 	moves   map[game.Player]board.Past
 	shown   []*board.Past
@@ -64,7 +66,7 @@ type painter struct {
 // Draw implements [board.Board].
 func (b *Board) Draw(c *board.Canvas, s *board.Scene) {
 	w := world(s.Machine)
-	p := painter{b, c, s, w, s.Theme, board.TeamColors(w.Teams())}
+	p := painter{b, c, s, w, s.Theme, teamColors(w)}
 	p.selectDrawnEvents()
 	if s.Zoom < densityBelow {
 		p.densityMap()
@@ -85,9 +87,23 @@ func (b *Board) Draw(c *board.Canvas, s *board.Scene) {
 	for _, tile := range crowded { // Late, so that no neighbour or ring covers them.
 		p.headCount(p.seatTile(s, tile))
 	}
-	p.rulers()
-	p.legend()
-	p.winner()
+	if !s.Projector {
+		p.rulers()
+		p.legend()
+		p.winner()
+	}
+}
+
+// teamColors gives each team its number for [board.Theme.Team]. It goes by the order of the names,
+// because a server may list its teams to a spectator in another order than its own.
+func teamColors(w view.World) []int {
+	sorted := slices.Sorted(slices.Values(w.Teams()))
+	inOrder, colors := board.TeamColors(sorted), make([]int, len(sorted))
+	for team, name := range w.Teams() {
+		i, _ := slices.BinarySearch(sorted, name)
+		colors[team] = inOrder[i]
+	}
+	return colors
 }
 
 func (p painter) teamColor(team int) board.Color {
@@ -108,15 +124,22 @@ func ahead(w view.World, f wire.Facing) board.Point {
 	return board.Pt(float64(dx), float64(dy))
 }
 
-// Pick implements [board.Board]. A player covers its tile.
+// Pick implements [board.Board]. A player covers its tile, and a group of leaders also the tiles around it.
 func (b *Board) Pick(s *board.Scene, at board.Point) string {
 	tile := wire.Point{X: int(at.X), Y: int(at.Y)}
-	for _, seat := range b.seatTile(s, tile) {
-		if !seat.hidden && seat.at.Sub(at).Len() <= seat.radius {
-			return playerPath(seat.ID)
+	size, path, level := world(s.Machine).Size(), tilePath(tile), view.Unknown-1
+	for dy := -widestRing; dy <= widestRing; dy++ {
+		for dx := -widestRing; dx <= widestRing; dx++ {
+			near := wire.Point{X: (tile.X + dx + widestRing*size.Width) % max(size.Width, 1), Y: (tile.Y + dy + widestRing*size.Height) % max(size.Height, 1)}
+			shift := middle(tile).Add(board.Pt(float64(dx), float64(dy))).Sub(middle(near))
+			for _, seat := range b.seatTile(s, near) {
+				if !seat.hidden && seat.Level > level && seat.at.Add(shift).Sub(at).Len() <= seat.radius {
+					path, level = playerPath(seat.ID), seat.Level
+				}
+			}
 		}
 	}
-	return tilePath(tile)
+	return path
 }
 
 // Locate implements [board.Board].

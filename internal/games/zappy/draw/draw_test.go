@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"image"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -62,12 +63,36 @@ func TestSixOnATileCanEachBeReadAndPicked(t *testing.T) {
 	for i := range 6 {
 		path := fmt.Sprint("players.", i)
 		place, _ := r.Board().Locate(s, path)
-		if got := r.Board().Pick(s, place.Center()); got != path || !board.Cell(4, 4).Contains(place.Center()) || place.Size().X*s.Zoom < 14 {
+		if got := r.Board().Pick(s, place.Center()); got != path || !board.Cell(4, 4).Inset(-0.2).Contains(place.Center()) || place.Size().X*s.Zoom < 14 {
 			t.Errorf("%s is at %v, %.0f points wide, where a click picks %q", path, place, place.Size().X*s.Zoom, got)
 		}
 	}
-	if got := r.Board().Pick(s, board.Pt(4.02, 4.02)); got != "tiles.4,4" {
-		t.Errorf("the corner picks %q", got)
+	if got := r.Board().Pick(s, board.Pt(4.5, 4.5)); got != "tiles.4,4" {
+		t.Errorf("the middle picks %q", got)
+	}
+}
+
+func TestTheLeadersAreNeverTheSmallestFigures(t *testing.T) {
+	r := watch(t, crowd(6)+"pnw #6 8 8 1 1 red\n")
+	s := r.Scene(board.Dark)
+	for _, s.Zoom = range []float64{10, 20, 45, 90, 112, 300} {
+		leader, _ := r.Board().Locate(s, "players.0")
+		if other, _ := r.Board().Locate(s, "players.6"); leader.Size().X < other.Size().X-1e-9 {
+			t.Errorf("at %v points a tile, a leader is %.2f wide, and a beginner %.2f", s.Zoom, leader.Size().X, other.Size().X)
+		}
+	}
+}
+
+func TestATeamsColourDoesNotDependOnTheOrderOfTheTeams(t *testing.T) {
+	colors := func(log string) map[string]int {
+		byName := map[string]int{}
+		for _, row := range new(draw.Board).Standings(last(t, zappytest.Text(t, "msz 5 5\n"+log)).Cursor().Machine()).Rows {
+			byName[row.Name] = row.Color
+		}
+		return byName
+	}
+	if a, b := colors("tna ada\ntna bob\ntna cy\n"), colors("tna cy\ntna bob\ntna ada\n"); len(a) != 3 || !maps.Equal(a, b) {
+		t.Errorf("the colours are %v, and in reverse order %v", a, b)
 	}
 }
 

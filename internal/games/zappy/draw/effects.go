@@ -60,14 +60,26 @@ func (p painter) halo() float64 {
 	return max(0.72, p.c.Px(11))
 }
 
+// haloAt is [painter.halo], made wide enough for the players of a tile.
+func (p painter) haloAt(tile wire.Point) float64 {
+	radius := p.halo()
+	if seats := p.seatTile(p.s, tile); len(seats) > 1 && seats[0].leading {
+		for _, seat := range seats {
+			radius = max(radius, seat.at.Sub(middle(tile)).Len()+seat.radius*1.4)
+		}
+	}
+	return radius
+}
+
 func (p painter) ritualGlows() {
 	for _, ritual := range p.w.Rituals() {
 		color := ritualColor(p.theme)
 		if lacking(p.w, ritual) != "" {
 			color = p.theme.Bad
 		}
-		for at := range p.s.Copies(p.c, middle(ritual.At), p.halo()) {
-			p.c.Stamp(board.Sprite{Name: "glow", Color: color}, at, 2*p.halo(), func(c *board.Canvas) {
+		halo := p.haloAt(ritual.At)
+		for at := range p.s.Copies(p.c, middle(ritual.At), halo) {
+			p.c.Stamp(board.Sprite{Name: "glow", Color: color}, at, 2*halo, func(c *board.Canvas) {
 				c.Circle(board.Point{}, 1, color.Alpha(0.2))
 			})
 		}
@@ -91,11 +103,12 @@ func (p painter) ritualRings() {
 		if lack := lacking(p.w, ritual); lack != "" {
 			color, text = p.theme.Bad, text+" "+lack
 		}
-		radius := p.halo() + float64(min(tier, 3))*width*1.5
+		halo := p.haloAt(ritual.At)
+		radius := halo + float64(min(tier, 3))*width*1.5
 		for at := range p.s.Copies(p.c, middle(ritual.At), radius+p.c.Px(60)) {
 			p.dial(at, radius, width, p.progress(ritual), color)
 			if tier < 3 && p.s.Zoom >= freeMiddleFrom && p.c.Visible().Contains(at) {
-				p.tag(at, p.halo(), text, color, 1)
+				p.tag(at, halo, text, color, 1)
 			}
 		}
 	}
@@ -240,23 +253,17 @@ func (p painter) speech() {
 }
 
 func (p painter) success(e board.Past, at board.Point, age float64) {
-	color, radius := p.theme.Good.Alpha(1-age), p.halo()*(1+0.7*age)
-	p.c.Ring(at, radius, p.c.Px(3), color)
-	for i := range 12 {
-		angle := (float64(i) + 0.5) / 12
-		p.c.Line(at.Add(board.Polar(radius*1.12, angle)), at.Add(board.Polar(radius*1.32, angle)), p.c.Px(2.5), color)
-	}
+	color, radius := p.theme.Good.Alpha(1-age), p.haloAt(view.PointOf(e.Place))*(1+0.7*age)
+	burst(p.c, at, radius, p.c.Px(3), color)
 	if p.s.Zoom >= freeMiddleFrom && e.Args[1] != view.Unknown && p.c.Visible().Contains(at) {
-		p.tag(at, -p.halo(), fmt.Sprintf("level %d", e.Args[1]+1), p.theme.Good, fadeLate(age))
+		p.tag(at, -p.haloAt(view.PointOf(e.Place)), fmt.Sprintf("level %d", e.Args[1]+1), p.theme.Good, fadeLate(age))
 	}
 }
 
 func (p painter) failure(e board.Past, at board.Point, age float64) {
-	color, radius := p.theme.Bad.Alpha(fadeLate(age)), p.halo()*(1+0.25*age)
+	color, radius := p.theme.Bad.Alpha(fadeLate(age)), p.haloAt(view.PointOf(e.Place))*(1+0.25*age)
 	p.c.Circle(at, radius, color.Alpha(0.16))
-	for i := range 8 { // A broken ring.
-		p.c.Arc(at, radius, max(0.07, p.c.Px(3)), (float64(i)+0.2)/8, (float64(i)+0.8)/8, color)
-	}
+	brokenRing(p.c, at, radius, max(0.07, p.c.Px(3)), color)
 	if text := "ritual failed"; p.s.Zoom >= densityBelow && p.c.Visible().Contains(at) {
 		if reason := view.ReasonOf(e.Event); reason != view.NoReason && p.s.Zoom >= freeMiddleFrom {
 			text = "failed: " + reason.String()

@@ -4,11 +4,10 @@ import (
 	"strconv"
 
 	"example.com/rewind/board"
-	"example.com/rewind/internal/games/zappy/wire"
 	"example.com/rewind/internal/safetext"
 )
 
-const footer = 26
+const footer = board.LegendHeight
 
 // rulers numbers the columns and rows beside the board, and takes a gutter from
 // it where it reaches the picture's edge.
@@ -45,36 +44,20 @@ func (p painter) rulers() {
 func (p painter) legend() {
 	screen := p.c.Screen()
 	whole := screen.Visible()
-	if whole.Size().Y <= 4*footer {
+	if p.s.Zoom >= densityBelow || whole.Size().Y <= 4*footer {
+		p.c.Legend(p.s, symbols)
 		return
 	}
+	const steps = 40
 	font := board.Font{Size: board.Clamp(whole.Size().X/62, 9, 13), Color: p.theme.Muted, Align: board.Start}
-	y := (p.c.OnScreen(p.c.Visible().Max).Y + whole.Max.Y) / 2
-	y = min(y, p.c.OnScreen(p.c.Visible().Max).Y+footer*0.8)
-	if p.s.Zoom < densityBelow {
-		const steps = 40
-		left := whole.Center().X - steps*1.5
-		for i := range steps {
-			screen.Fill(board.Box(left+3*float64(i), y-4, 3, 8), densityColor(p.theme, float64(i)/steps))
-		}
-		screen.Text(board.Pt(left+3*steps+8, y), "rich in items", font)
-		font.Align = board.End
-		screen.Text(board.Pt(left-8, y), "bare", font)
-		return
+	bottom := p.c.OnScreen(p.c.Visible().Max).Y
+	left, y := whole.Center().X-steps*1.5, min((bottom+whole.Max.Y)/2, bottom+footer*0.8)
+	for i := range steps {
+		screen.Fill(board.Box(left+3*float64(i), y-4, 3, 8), densityColor(p.theme, float64(i)/steps))
 	}
-	icon, gap := font.Size*1.25, font.Size*1.1
-	width := icon + 4 + screen.Measure("egg", font)
-	for r := range wire.Resources {
-		width += icon + 4 + screen.Measure(r.String(), font) + gap
-	}
-	x := whole.Center().X - width/2
-	for r := range wire.Resources {
-		stampResource(screen, p.theme, r, board.Pt(x+icon/2, y), icon)
-		screen.Text(board.Pt(x+icon+4, y), r.String(), font)
-		x += icon + 4 + screen.Measure(r.String(), font) + gap
-	}
-	stampEgg(screen, p.theme, p.theme.Muted, board.Pt(x+icon/2, y), icon)
-	screen.Text(board.Pt(x+icon+4, y), "egg", font)
+	screen.Text(board.Pt(left+3*steps+8, y), "rich in items", font)
+	font.Align = board.End
+	screen.Text(board.Pt(left-8, y), "bare", font)
 }
 
 func (p painter) winner() {

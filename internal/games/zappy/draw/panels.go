@@ -16,7 +16,7 @@ import (
 // best levels, so it reaches the goal exactly at the win.
 func (*Board) Standings(m game.Machine) board.Standings {
 	w := world(m)
-	rows, colors := make([]board.Standing, len(w.Teams())), board.TeamColors(w.Teams())
+	rows, colors := make([]board.Standing, len(w.Teams())), teamColors(w)
 	heads := make([]int, len(rows))
 	for team, name := range w.Teams() {
 		rows[team] = board.Standing{Name: name, Color: colors[team], Bars: make([]int, wire.MaxLevel), Path: "teams." + strings.ReplaceAll(name, ".", "_")}
@@ -33,14 +33,39 @@ func (*Board) Standings(m game.Machine) board.Standings {
 		row, places := &rows[team], wire.Winners
 		for i, n := range slices.Backward(row.Bars) {
 			row.Score += int64(min(n, places) * (i + 1))
+			row.Best = append(row.Best, slices.Repeat([]int{i + 1}, min(n, places))...)
 			places -= min(n, places)
 		}
+		row.Task = task(w, team)
 		row.Text = plural(heads[team], "player")
 		if eggs := w.Slots(team); eggs > 0 {
 			row.Text += ", " + plural(eggs, "egg")
 		}
 	}
-	return board.Standings{Title: "Race to six at level 8", Goal: wire.Winners * wire.MaxLevel, Bars: "Players by level", Rows: rows}
+	return board.Standings{Title: "Race to six at level 8", Goal: wire.Winners * wire.MaxLevel, Bars: "Players by level", Rows: rows, Places: wire.Winners}
+}
+
+// task returns the highest ritual that has a member of the team.
+func task(w view.World, team int) (t board.Task) {
+	level := view.Unknown - 1
+	for _, ritual := range w.Rituals() {
+		ours := func(id game.Player) bool {
+			p, alive := w.Player(id)
+			return alive && p.Team == team
+		}
+		if ritual.Level <= level || !slices.ContainsFunc(ritual.Members, ours) {
+			continue
+		}
+		level, t = ritual.Level, board.Task{Text: rise(ritual.Level), Path: tilePath(ritual.At)}
+		if ritual.Start != view.Unknown {
+			passed := min(int((w.Now()-ritual.Start)/wire.Unit), wire.RitualUnits)
+			t.Text, t.Progress = t.Text+", "+plural(wire.RitualUnits-passed, "unit")+" left", float64(passed)/wire.RitualUnits
+		}
+		if lack := lacking(w, ritual); lack != "" {
+			t.Text, t.Failing = rise(ritual.Level)+" "+lack, true
+		}
+	}
+	return t
 }
 
 func plural(n int, noun string) string {

@@ -2,6 +2,7 @@ package draw
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 
@@ -16,6 +17,8 @@ const (
 	readable     = 6.5 // The radius, in points, at which a level can be read.
 	smallestDot  = 4.2 // The radius of a player on the density map.
 	largestToken = 0.27
+	// widestRing is how many tiles a ring of leaders may reach beyond its own.
+	widestRing = 3
 )
 
 // A seat is where on its tile a player is drawn.
@@ -26,6 +29,8 @@ type seat struct {
 	radius float64
 	rank   int
 	hidden bool // The tile is too crowded, and shows a head count instead.
+	// leading means that the tile has a leader, and so is drawn larger and over its neighbours.
+	leading bool
 }
 
 // formations are the columns, rows and radii in which players share a tile.
@@ -45,6 +50,10 @@ func (b *Board) seatTile(s *board.Scene, tile wire.Point) []seat {
 	for player := range w.PlayersAt(tile) {
 		b.seats = append(b.seats, seat{Player: player})
 	}
+	leader := slices.ContainsFunc(b.seats, func(seat seat) bool { return leads(w, seat.Player) })
+	if leader && s.Zoom >= densityBelow && s.Zoom < namesFrom {
+		return b.seatInRing(s, tile)
+	}
 	form := formations[0]
 	for _, next := range formations[1:] {
 		// Beyond six, players hide the stones, which is worth it only close up.
@@ -60,8 +69,8 @@ func (b *Board) seatTile(s *board.Scene, tile wire.Point) []seat {
 	}
 	if s.Zoom < densityBelow {
 		radius = max(0.6, smallestDot/s.Zoom)
-	} else if places == 1 { // On a small tile, a player matters more than what it covers.
-		radius = max(radius, min(0.4, 2*readable/s.Zoom))
+	} else if !leader {
+		radius = min(radius, followerRadius(s.Zoom))
 	}
 	for i := range b.seats {
 		place := min(i, places-1)
@@ -74,15 +83,64 @@ func (b *Board) seatTile(s *board.Scene, tile wire.Point) []seat {
 	return b.seats
 }
 
+// leads reports whether a player has risen, and no teammate is higher. These players decide the game.
+func leads(w view.World, p view.Player) bool {
+	if p.Level <= 1 || p.Level > wire.MaxLevel {
+		return false
+	}
+	heads := w.Heads(p.Team)
+	return !slices.ContainsFunc(heads[p.Level+1:], func(n int) bool { return n > 0 })
+}
+
+// followerRadius is the largest radius of a player that does not lead. From close by, it is that
+// of six players on one tile.
+func followerRadius(zoom float64) float64 {
+	if zoom >= namesFrom {
+		return formations[4].radius
+	}
+	return max(0.22, min(0.38, 1.3*readable/zoom), readable/zoom)
+}
+
+// seatInRing places the first players of a tile that has a leader. They stand in a ring that may
+// be wider than the tile, and the count of the others is in its middle.
+func (b *Board) seatInRing(s *board.Scene, tile wire.Point) []seat {
+	const most = 8
+	w, shown := world(s.Machine), min(len(b.seats), wire.Winners)
+	b.rank(s)
+	for shown < min(len(b.seats), most) && b.seats[shown].rank <= 1 {
+		shown++
+	}
+	top := slices.MaxFunc(b.seats, func(a, b seat) int { return a.Level - b.Level }).Level
+	small := followerRadius(s.Zoom)
+	large := min(small*(1.1+0.06*float64(top)), max(small, 0.75))
+	distance := 0.0
+	if shown > 1 {
+		distance = large * 1.08 / math.Sin(math.Pi/float64(shown))
+	}
+	for i := range b.seats {
+		seat := &b.seats[i]
+		seat.at, seat.radius, seat.hidden, seat.leading = middle(tile), large, i >= shown, true
+		if !seat.hidden {
+			seat.at = seat.at.Add(board.Polar(distance, 0.75+float64(i)/float64(shown)))
+			if !leads(w, seat.Player) {
+				seat.radius = small
+			}
+		}
+	}
+	return b.seats
+}
+
 // rank puts first the players that a crowded tile must show: those being looked
-// at, and then the best of each team in turn.
+// at, the best of each team, six leaders of each (rank 1), and then the others by turns.
 func (b *Board) rank(s *board.Scene) {
 	slices.SortStableFunc(b.seats, func(a, b seat) int { return cmp.Or(a.Team-b.Team, b.Level-a.Level) })
 	for i, inTeam := 0, 0; i < len(b.seats); i, inTeam = i+1, inTeam+1 {
 		if i > 0 && b.seats[i-1].Team != b.seats[i].Team {
 			inTeam = 0
 		}
-		b.seats[i].rank = inTeam
+		if b.seats[i].rank = 2 * inTeam; inTeam > 0 && inTeam < wire.Winners && leads(world(s.Machine), b.seats[i].Player) {
+			b.seats[i].rank = 1
+		}
 	}
 	for i, path := range append([]string{s.Selected}, s.Accused...) {
 		if at := slices.IndexFunc(b.seats, func(seat seat) bool { return seat.ID == board.PlayerOf(b, path) }); at >= 0 {
@@ -129,19 +187,28 @@ func gliding(s *board.Scene, w view.World, seat seat, move board.Past) board.Poi
 func (p painter) players() (crowded []wire.Point) {
 	p.crowd = slices.AppendSeq(p.crowd[:0], p.w.Players())
 	slices.SortFunc(p.crowd, func(a, b view.Player) int { return cmp.Or(a.At.Y-b.At.Y, a.At.X-b.At.X) })
+	p.leaders = p.leaders[:0]
 	for i, player := range p.crowd {
 		if i > 0 && p.crowd[i-1].At == player.At {
 			continue
 		}
 		seats := p.seatTile(p.s, player.At)
 		for _, seat := range seats {
-			if !seat.hidden {
+			switch {
+			case seat.hidden:
+			case seat.leading:
+				p.leaders = append(p.leaders, seat)
+			default:
 				p.player(seat)
 			}
 		}
 		if len(seats) > 0 && seats[len(seats)-1].hidden && p.s.Zoom >= densityBelow {
 			crowded = append(crowded, player.At)
 		}
+	}
+	slices.SortStableFunc(p.leaders, func(a, b seat) int { return a.Level - b.Level })
+	for _, seat := range p.leaders {
+		p.player(seat)
 	}
 	return crowded
 }

@@ -24,7 +24,9 @@ var (
 )
 
 // Traits implements [board.Board].
-func (Board) Traits() board.Traits { return board.Traits{Pace: 0.5, Memory: 1} }
+func (Board) Traits() board.Traits {
+	return board.Traits{Pace: 0.5, Memory: 1, Footer: board.LegendHeight}
+}
 
 // Marker implements [board.EventMarker].
 func (Board) Marker(e game.Event) board.Pin {
@@ -101,6 +103,7 @@ func (Board) Draw(c *board.Canvas, s *board.Scene) {
 		p.player(i)
 		p.status(i)
 	}
+	c.Legend(s, symbols)
 }
 
 // shown returns the action to draw for a player, and how strongly: a choice is
