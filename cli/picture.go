@@ -75,6 +75,15 @@ func (e export) stories(chosen *viewer.Story) (stories []viewer.Story, err error
 		return nil, errors.New("nothing happens in that part of the recording, so there is nothing to show")
 	}
 	first = max(first, 0)
+	if chosen == nil && !e.hasSpan() && !e.cmd.Flags().Changed("at") {
+		diagnosis, err := inspect.Diagnose(e.cmd.Context(), e.rec, nil)
+		if err != nil {
+			return nil, err
+		}
+		if stories = viewer.DiagnosisStories(diagnosis, last); len(stories) > 0 {
+			return stories, nil
+		}
+	}
 	if chosen == nil && (!e.hasSpan() || e.cmd.Flags().Changed("at")) {
 		if chosen, err = e.failure(); err != nil {
 			return nil, err

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/rewind/board"
+	"example.com/rewind/game"
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/safetext"
 	"example.com/rewind/replay"
@@ -12,7 +14,7 @@ import (
 
 // What a comparison lists is bounded.
 const (
-	maxChanges    = 4000
+	maxChanges    = 20_000
 	maxStepEvents = 6
 )
 
@@ -27,19 +29,32 @@ type Diff struct {
 	From, To int64
 	Trigger  string   // What set the step off, if it is only one.
 	Events   []string // What happened in it.
-	Changes  []inspect.Change
-	Paths    []string
-	More     int // Changes left out.
+	Groups   []Group
+	Paths    []string // Of the changes in the groups.
+	More     int      // Changes left out.
 	Err      error
+	// WithParent means that it goes from the parent of a branch to the branch. From and To are then the turn.
+	WithParent bool
+	ParentEnd  game.Status
+}
+
+type diffKey struct {
+	span       [2]int64
+	withParent bool
 }
 
 type differ struct {
-	query[[2]int64, Diff]
+	query[diffKey, Diff]
 
 	cursor *replay.Cursor
+	board  board.Board
 	// The last two states are kept, since a step either way needs one of them again.
 	steps [2]int64
 	trees [2]*inspect.Tree
+
+	parent    *replay.Cursor // Nil until it is needed.
+	parentEnd game.Status
+	parentErr error
 }
 
 // Pins returns the pinned moments: none, one or two, in order.
@@ -47,7 +62,7 @@ func (s *Session) Pins() []Pinned { return s.pins }
 
 // Pin chooses the step shown as one end of a comparison. A third pin removes the first two.
 func (s *Session) Pin() {
-	if len(s.pins) == 2 {
+	if s.withParent = false; len(s.pins) == 2 {
 		s.pins = nil
 	}
 	s.pins = append(s.pins, Pinned{s.Step(), s.Now()})
@@ -62,6 +77,10 @@ func (s *Session) Unpin() { s.pins = nil }
 // Diff returns the latest comparison, and whether it is up to date. It compares the two pins, or
 // the one pin and the step shown, or the step shown and the one before it.
 func (s *Session) Diff() (Diff, bool) {
+	d := &s.work.diff
+	if turn, room := s.Cursor().Turn(), s.room; s.withParent {
+		return d.ask(s, diffKey{[2]int64{turn, turn}, true}, func(context.Context) Diff { return d.compareWithParent(s.Source, room, turn) })
+	}
 	span := [2]int64{max(s.Step()-1, -1), s.Step()}
 	switch len(s.pins) {
 	case 1:
@@ -69,8 +88,7 @@ func (s *Session) Diff() (Diff, bool) {
 	case 2:
 		span = [2]int64{s.pins[0].Step, s.pins[1].Step}
 	}
-	d := &s.work.diff
-	return d.ask(s, span, func(context.Context) Diff { return d.compare(span) })
+	return d.ask(s, diffKey{span: span}, func(context.Context) Diff { return d.compare(span) })
 }
 
 func (d *differ) compare(span [2]int64) Diff {
@@ -94,13 +112,17 @@ func (d *differ) compare(span [2]int64) Diff {
 			diff.Events = append(diff.Events, inspect.Describe(d.cursor.Recording().Game(), e))
 		}
 	}
-	all := inspect.Diff("", *trees[0], *trees[1])
-	diff.Changes = all[:min(len(all), maxChanges)]
-	diff.More = len(all) - len(diff.Changes)
-	for _, change := range diff.Changes {
+	d.fill(&diff, *trees[0], *trees[1])
+	return diff
+}
+
+func (d *differ) fill(diff *Diff, before, after inspect.Tree) {
+	all := inspect.Diff("", before, after)
+	kept := all[:min(len(all), maxChanges)]
+	diff.Groups, diff.More = group(d.board, before, after, kept), len(all)-len(kept)
+	for _, change := range kept {
 		diff.Paths = append(diff.Paths, change.Path)
 	}
-	return diff
 }
 
 type blameKey struct {

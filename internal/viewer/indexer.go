@@ -10,6 +10,7 @@ import (
 	"example.com/rewind/board"
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/narrate"
 	"example.com/rewind/record"
 	"example.com/rewind/replay"
 )
@@ -21,6 +22,9 @@ const (
 	// not.
 	shortestCheckGap = 50 * time.Millisecond
 	longestCheckGap  = time.Second
+	// A live game is quiet after this long with no event of a player. At a low speed, it must also
+	// be twice the board's memory.
+	quietAfter = 3 * time.Second
 )
 
 // An indexer makes the outline of a source, and follows it as it grows.
@@ -35,8 +39,15 @@ type indexer struct {
 	board   board.Board
 	cursor  *replay.Cursor
 	inquiry inspect.Inquiry
+	story   *historian
 	outline Outline
 
+	forkStep              int64  // -1 unless the recording is a branch.
+	latest                Sample // At the outline's end.
+	decided               bool   // The game was over after the last step,
+	lastTurn              int64  // which was in this turn.
+	acted                 bool   // A player has done something since actedAt.
+	actedAt               time.Time
 	sampleGap, nextSample float64
 	weightFloor           int
 	polls                 int
@@ -48,12 +59,16 @@ func startIndexer(src *Source, room string, wake func()) *indexer {
 	x := &indexer{
 		stop: stop, stopped: make(chan struct{}), src: src, room: room, wake: wake,
 		board: BoardOf(src.Rec.Game()), cursor: src.Rec.Cursor(), sampleGap: 1, weightFloor: -1,
-		outline: Outline{Last: -1, Width: 1, Tally: map[Cause]int64{}},
+		outline: Outline{Last: -1, EndStep: -1, Width: 1, Tally: map[Cause]int64{}},
+	}
+	x.story, x.forkStep = newHistorian(src.Rec, x.board), -1
+	if parent := src.Rec.Header().Parent; parent != nil {
+		x.forkStep = parent.FirstStep
 	}
 	if explainer, ok := src.Rec.Game().(inspect.Explainer); ok {
 		x.inquiry = explainer.Explain(src.Rec, x.failed)
 	}
-	x.published.Store(&Outline{Last: -1, Width: 1})
+	x.published.Store(&Outline{Last: -1, EndStep: -1, Width: 1})
 	go x.run(ctx)
 	return x
 }
@@ -99,7 +114,8 @@ func (x *indexer) scan(ctx context.Context) {
 	}
 }
 
-// await returns once the recording has grown, or its connection has changed state.
+// await returns once the recording has grown, its connection has changed state, or there is
+// something new to publish.
 func (x *indexer) await(ctx context.Context) error {
 	var grown <-chan struct{}
 	if x.src.Link != nil {
@@ -117,10 +133,26 @@ func (x *indexer) await(ctx context.Context) error {
 			told = true
 		case <-time.After(wait):
 		}
-		if grew, err := x.src.Rec.Refresh(); grew || told || err != nil {
+		if grew, err := x.src.Rec.Refresh(); grew || told || err != nil || x.story.due() || x.quiet() != x.outline.Quiet {
 			return err
 		}
 	}
+}
+
+// quiet works out [Outline.Quiet]. A server does not tell its spectators that it is paused.
+func (x *indexer) quiet() bool {
+	if x.acted {
+		x.acted, x.actedAt = false, time.Now()
+	}
+	controller, ok := x.board.(board.ServerController)
+	if !ok || x.src.Link == nil || x.decided {
+		return false
+	}
+	if players := x.cursor.Machine().State().Child("players"); players == nil || len(players.Keys()) == 0 || x.actedAt.IsZero() {
+		x.actedAt = time.Now()
+	}
+	silence, speed := time.Since(x.actedAt), float64(controller.Speed(x.cursor.Machine()))
+	return silence > quietAfter && silence.Seconds()*speed > 2*x.board.Traits().Memory
 }
 
 // poll asks the server for data that it does not send by itself, if it is time to ask. It reports
@@ -141,14 +173,30 @@ func (x *indexer) poll() bool {
 
 func (x *indexer) see() {
 	o, step, moment := &x.outline, x.cursor.Step(), Moment(x.cursor)
+	if x.inquiry != nil {
+		defer x.inquiry.See(x.cursor) // After the historian, which knows the team of a failure.
+	}
+	status := x.cursor.Machine().Status()
+	if x.decided && status.Over && (status.Turn > x.lastTurn || x.src.Rec.Header().Untimed) {
+		o.Last = step.Number
+		return
+	}
+	x.decided, x.lastTurn = status.Over, status.Turn
 	if moment > o.End && moment >= x.nextSample {
 		x.sample(moment)
 	}
 	o.count(step.Number, max(moment, o.End))
+	x.story.see(x.cursor, o.End)
+	if x.decided && len(step.Output.Events) > 0 { // Later steps may take the players away.
+		x.latest, _ = x.scores(o.End)
+	}
+	if x.forkStep == step.Number {
+		o.Fork = Bookmark{Step: step.Number, Moment: o.End, Text: "the branch begins here"}
+	}
 	for i := range step.Output.Events {
 		e := &step.Output.Events[i]
 		if e.Player != game.Nobody {
-			o.acts++
+			x.acted = true
 		}
 		if e.Kind == "malformed" || e.Kind == "odd-line" { // As the observers name them.
 			x.badLine(*e)
@@ -158,15 +206,13 @@ func (x *indexer) see() {
 				o.thinMarkers()
 			}
 			o.Markers = append(o.Markers, Marker{step.Number, moment, min(pin, board.Failure), *e})
+			x.story.marked(x.src.Rec.Game(), o.Markers[len(o.Markers)-1])
 		}
 	}
 	for _, note := range step.Notes {
 		if note.Kind == record.NoteBookmark && len(o.Bookmarks) < maxMarkers {
 			o.Bookmarks = append(o.Bookmarks, Bookmark{Step: step.Number, Moment: moment, Text: note.Text})
 		}
-	}
-	if x.inquiry != nil {
-		x.inquiry.See(x.cursor)
 	}
 }
 
@@ -182,10 +228,21 @@ func (x *indexer) scores(moment float64) (Sample, bool) {
 	if !ok {
 		return Sample{}, false
 	}
-	rows := scorer.Standings(x.cursor.Machine()).Rows
-	sample := Sample{moment, make(map[string]int64, min(len(rows), maxRows))}
+	standings := scorer.Standings(x.cursor.Machine())
+	rows := standings.Rows
+	x.outline.noteColors(rows)
+	sample := Sample{Moment: moment, Scores: make(map[string]int64, min(len(rows), maxRows))}
 	for _, row := range rows[:min(len(rows), maxRows)] {
 		sample.Scores[row.Name] = row.Score
+	}
+	if narrator, ok := x.board.(narrate.Narrator); ok {
+		sample.Charts = narrator.Charts(x.cursor.Machine())
+	} else {
+		chart := narrate.Reading{Title: standings.Title, Teams: map[string]int64{}, Unowned: -1}
+		for name, score := range sample.Scores {
+			chart.Teams[TeamName(name)] = score
+		}
+		sample.Charts = []narrate.Reading{chart}
 	}
 	return sample, true
 }
@@ -209,19 +266,25 @@ func (x *indexer) failed(f inspect.Failure, tell func() inspect.Story) {
 	}
 	if f.Weight > x.weightFloor {
 		f.Culprits, f.Others = slices.Clone(f.Culprits), slices.Clone(f.Others)
-		o.Failures = append(o.Failures, Failure{f, tell()})
+		o.Failures = append(o.Failures, Failure{f, tell(), x.story.teamOf(f.Player)})
 	}
 }
 
 // publish shares the outline. Its lists are only ever appended to or replaced.
 func (x *indexer) publish() {
-	o, m := x.outline, x.cursor.Machine()
-	o.Tally, o.Over = maps.Clone(o.Tally), m.Status().Over
+	m := x.cursor.Machine()
+	if !x.decided {
+		x.latest, _ = x.scores(x.outline.End)
+	}
+	x.story.judge(&x.outline, x.outline.Done || x.outline.Over != x.decided || x.outline.CaughtUp && !x.published.Load().CaughtUp)
+	x.outline.Over, x.outline.Winner, x.outline.Quiet = x.decided, m.Status().Winner, x.quiet()
+	o := x.outline
+	o.Tally = maps.Clone(o.Tally)
 	if house, ok := m.(game.House); ok {
 		o.Rooms = slices.Clone(house.Rooms())
 	}
-	if latest, ok := x.scores(o.End); ok && o.Err == nil {
-		o.Samples = append(slices.Clip(o.Samples), latest)
+	if x.latest.Scores != nil && o.Err == nil {
+		o.Samples = append(slices.Clip(o.Samples), x.latest)
 	}
 	x.published.Store(&o)
 	x.wake()

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"sort"
-	"strconv"
 	"strings"
 
 	"example.com/rewind/board"
@@ -33,6 +32,8 @@ type Entry struct {
 	Text   string
 	Tone   Tone
 	Player game.Player
+	Team   string
+	Source *probe.Source // Where a command came from, if the recording says.
 }
 
 // A Tone says how an entry is styled.
@@ -49,19 +50,12 @@ const (
 	Heard  // The server's.
 )
 
-// A Filter chooses events.
-type Filter struct {
-	Notable bool // Leave out the routine ones.
-	// Words must each be in an event's kind, team or text, or with a leading "-"
-	// must not. "#7" is that player.
-	Words string
-}
-
 // A topic says what a log lists: events, or else one player's conversation.
 type topic struct {
 	Filter
 
-	talker game.Player
+	talker   game.Player
+	onlySent bool // Only the talker's commands.
 }
 
 // A stretch holds the entries of a range of steps, including both ends.
@@ -87,7 +81,7 @@ type log struct {
 // Events returns the events around the step shown, with what AIs printed among
 // them, and false while they are still being looked for.
 func (s *Session) Events() ([]Entry, bool) {
-	return s.work.events.around(s, topic{s.Filter, game.Nobody}, math.MaxInt64)
+	return s.work.events.around(s, topic{Filter: s.Filter, talker: game.Nobody}, math.MaxInt64)
 }
 
 // Conversation returns what a player sent, was sent and printed around the step shown.
@@ -106,7 +100,7 @@ func (l *log) around(s *Session, t topic, reach int64) ([]Entry, bool) {
 		have = stretch{topic: t, from: step + 1, to: step}
 	}
 	got, fresh := l.ask(s, logKey{t, step, last}, func(ctx context.Context) stretch {
-		return have.extend(ctx, l.cursor, step, reach, t.lister(room))
+		return have.extend(ctx, l.cursor, step, reach, t.lister(BoardOf(l.cursor.Recording().Game()), room))
 	})
 	if got.topic != t {
 		return nil, false
@@ -158,10 +152,10 @@ func (w stretch) extend(ctx context.Context, c *replay.Cursor, step, reach int64
 	return w
 }
 
-func (t topic) lister(room string) lister {
+func (t topic) lister(b board.Board, room string) lister {
 	list := t.conversation
 	if t.talker == game.Nobody {
-		list = t.events(room)
+		list = t.events(t.parse(b), room)
 	}
 	return func(c *replay.Cursor, entries []Entry) []Entry {
 		first := len(entries)
@@ -189,7 +183,10 @@ func (t topic) conversation(c *replay.Cursor, entries []Entry) []Entry {
 		entries = append(entries, Entry{Text: text, Tone: tone, Player: t.talker})
 	}
 	if in := step.Input; in.Kind == game.Message && playerOn(c, in.Conn) == t.talker {
-		add(Sent, probe.Of(step).Beside(inspect.Quote(rec.Game(), game.FromClient, in.Data)))
+		entries = append(entries, Entry{Text: inspect.Quote(rec.Game(), game.FromClient, in.Data), Tone: Sent, Player: t.talker, Source: probe.Of(step)})
+	}
+	if t.onlySent {
+		return entries
 	}
 	for send := range step.Output.Sends() {
 		if playerOn(c, send.To) != t.talker {
@@ -212,58 +209,26 @@ func (t topic) conversation(c *replay.Cursor, entries []Entry) []Entry {
 	return entries
 }
 
-// A parsedFilter holds the words of a filter, sorted by their meaning.
-type parsedFilter struct {
-	players    []game.Player
-	want, shun []string
-}
-
-func parseFilter(words string) (s parsedFilter) {
-	for word := range strings.FieldsSeq(strings.ToLower(words)) {
-		if n, err := strconv.ParseInt(word[1:], 10, 32); word[0] == '#' && err == nil {
-			s.players = append(s.players, game.Player(n))
-		} else if word[0] == '-' && len(word) > 1 {
-			s.shun = append(s.shun, word[1:])
-		} else {
-			s.want = append(s.want, word)
-		}
-	}
-	return s
-}
-
-func (s parsedFilter) concerns(a, b game.Player) bool {
-	return len(s.players) == 0 || slices.Contains(s.players, a) || slices.Contains(s.players, b)
-}
-
-func (s parsedFilter) passes(kind, team, text string) bool {
-	if len(s.want)+len(s.shun) == 0 {
-		return true
-	}
-	all := strings.ToLower(kind + " " + team + " " + text)
-	has := func(word string) bool { return strings.Contains(all, word) }
-	return !slices.ContainsFunc(s.shun, has) && !slices.ContainsFunc(s.want, func(word string) bool { return !has(word) })
-}
-
 var markTones = [...]Tone{game.Routine: Plain, game.Notable: Notable, game.Setback: Trouble, game.Milestone: Progress}
 
-func (t topic) events(room string) lister {
-	parsedFilter := parseFilter(t.Words)
+func (t topic) events(filter parsedFilter, room string) lister {
 	return func(c *replay.Cursor, entries []Entry) []Entry {
 		for _, e := range c.Step().Output.Events {
-			if t.Notable && e.Mark == game.Routine || !parsedFilter.concerns(e.Player, e.Other) || !InRoom(c.Machine(), room, e.Room) {
+			if t.Notable && e.Mark == game.Routine || !filter.concerns(e.Team, e.Player, e.Other) || !InRoom(c.Machine(), room, e.Room) {
 				continue
 			}
-			if text := inspect.Describe(c.Recording().Game(), e); parsedFilter.passes(e.Kind, e.Team, text) {
-				entries = append(entries, Entry{Text: text, Tone: markTones[min(e.Mark, game.Milestone)], Player: e.Player})
+			if text := inspect.Describe(c.Recording().Game(), e); filter.passes(e.Kind, e.Team, text) {
+				entries = append(entries, Entry{Text: text, Tone: markTones[min(e.Mark, game.Milestone)], Player: e.Player, Team: e.Team})
 			}
 		}
 		for _, note := range c.Step().Notes {
 			player, who := playerOn(c, note.Conn), note.Team
+			team := note.Team
 			if player != game.Nobody {
-				who = fmt.Sprint("#", player)
+				who, team = fmt.Sprint("#", player), c.Machine().Client(note.Conn).Team
 			}
-			if !t.Notable && !probe.IsData(note) && parsedFilter.concerns(player, player) && parsedFilter.passes(note.Kind, note.Team, note.Text) {
-				entries = append(entries, Entry{Text: strings.TrimSpace(who + " " + note.Kind + ": " + note.Text), Tone: Output, Player: player})
+			if !t.Notable && !probe.IsData(note) && filter.concerns(team, player) && filter.passes(note.Kind, team, note.Text) {
+				entries = append(entries, Entry{Text: strings.TrimSpace(who + " " + note.Kind + ": " + note.Text), Tone: Output, Player: player, Team: team})
 			}
 		}
 		return entries

@@ -9,15 +9,28 @@ import (
 	"example.com/rewind/replay"
 )
 
-// Failures returns those of the chosen cause, or all, in order of step.
+// Failures returns those that have the chosen cause and pass the filter, in order of step.
 func (s *Session) Failures() []*Failure {
-	chosen := make([]*Failure, 0, len(s.outline.Failures))
+	chosen, filter := make([]*Failure, 0, len(s.outline.Failures)), s.Filter.parse(s.Board())
 	for i := range s.outline.Failures {
-		if f := &s.outline.Failures[i]; s.Cause == (Cause{}) || s.Cause == (Cause{f.Kind, f.Cause}) {
+		f := &s.outline.Failures[i]
+		if (s.Cause == (Cause{}) || s.Cause == (Cause{f.Kind, f.Cause})) &&
+			(filter.concerns(f.Team, f.Player) || filter.concerns(f.Team, f.Others...) || filter.concerns(f.Team, f.Culprits...)) &&
+			filter.passes(f.Kind, f.Team, f.Text) {
 			chosen = append(chosen, f)
 		}
 	}
 	return chosen
+}
+
+// WorstFailures returns all the failures that the outline holds, the worst first.
+func (s *Session) WorstFailures() []*Failure {
+	all := make([]*Failure, len(s.outline.Failures))
+	for i := range all {
+		all[i] = &s.outline.Failures[i]
+	}
+	slices.SortStableFunc(all, func(a, b *Failure) int { return b.Weight - a.Weight })
+	return all
 }
 
 // Failure returns the failure being looked at, or nil.
@@ -48,7 +61,7 @@ func (s *Session) ShowClue(f *Failure, step int64) {
 }
 
 // NextFailure goes to the failure after or before the step shown. Unless a cause is chosen, it
-// skips failures with less than half the weight of the worst one.
+// skips failures with less than half the weight of the worst one. From the end, it goes on to the first.
 func (s *Session) NextFailure(forward bool) {
 	failures, worst := s.Failures(), 0
 	for _, f := range failures {
@@ -57,8 +70,12 @@ func (s *Session) NextFailure(forward bool) {
 	if !forward {
 		slices.Reverse(failures)
 	}
+	from := s.Step()
+	if forward && s.atEnd() && s.failure == nil { // A finished game opens there.
+		from = -1
+	}
 	for _, f := range failures {
-		if f.Step != s.Step() && f.Step > s.Step() == forward && (s.Cause != (Cause{}) || 2*f.Weight >= worst) {
+		if f.Step != from && f.Step > from == forward && (s.Cause != (Cause{}) || 2*f.Weight >= worst) {
 			s.ShowClue(f, f.Step)
 			return
 		}
@@ -80,6 +97,7 @@ func (s *Session) collectFailure() {
 	if show := s.awaited; show != nil {
 		if f := s.failureAt(s.Step()); f != nil {
 			show(f)
+			s.visits = nil // The user has not jumped yet.
 		} else if s.outline.CaughtUp {
 			s.awaited = nil
 		}
@@ -92,8 +110,8 @@ func (s *Session) ShowMarker(m Marker) {
 		s.ShowClue(f, f.Step)
 		return
 	}
-	s.failure = nil
 	s.Show(Entry{Step: m.Step, Player: m.Event.Player})
+	s.failure = nil
 }
 
 // Bookmarks returns the user's and the recording's own, in order of step.

@@ -7,6 +7,7 @@ import (
 	"example.com/rewind/board"
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/narrate"
 )
 
 // An outline has a limited size for any recording: when a list is full, some of its items are
@@ -25,17 +26,22 @@ const (
 // An Outline is what one pass over a recording has found so far. A published
 // one never changes.
 type Outline struct {
-	Last int64   // The last step seen.
-	End  float64 // Its moment.
+	Last int64 // The last step seen.
+	// End is the moment of EndStep. That is the last step seen or, once the game is decided, the
+	// last one of that turn: a server may be left running long after the win.
+	End     float64
+	EndStep int64
 	// CaughtUp is set once the pass has read all that was written so far. Done is set once nothing
 	// more will be written.
 	CaughtUp, Done bool
 	Err            error // Why the pass stopped early.
 	Over           bool  // The game is decided.
+	Winner         string
+	// Quiet is set while a live game with a clock has players, and none has done anything for a long time.
+	Quiet bool
 
 	Width   float64 // The turns in a bucket.
-	before  []tally // For each bucket, what came before it.
-	acts    int64
+	before  []int64 // For each bucket, the number of steps before it.
 	Markers []Marker
 	Samples []Sample
 
@@ -46,6 +52,15 @@ type Outline struct {
 	BadLines     []Entry         // and the first of them.
 	Rooms        []string
 	Bookmarks    []Bookmark // Those stored in the recording.
+	Fork         Bookmark   // In a branch, its first own step; else the zero value.
+
+	// While the game is being read, these may be a little behind the rest.
+	Diagnosis    inspect.Diagnosis
+	Lanes        map[string][]narrate.Lane // By team.
+	DroppedLanes int
+	News         []narrate.News
+	colors       map[string]int
+	playerTeams  []string
 }
 
 // A Marker is an event on the timeline.
@@ -60,38 +75,31 @@ type Marker struct {
 type Sample struct {
 	Moment float64
 	Scores map[string]int64
+	Charts []narrate.Reading
 }
 
 // A Failure is a failure together with its explanation.
 type Failure struct {
 	inspect.Failure
 	inspect.Story
+
+	Team string // That of the player who failed.
 }
 
 // A Cause is a kind of failure and why it happened.
 type Cause struct{ Kind, Cause string }
 
-// A tally counts from the start of a recording.
-type tally struct {
-	steps int64
-	acts  int64 // Events of players. Steps would also count a spectator's polling.
-}
-
-// Activity returns the players' events between two moments; within a bucket they count as evenly spread.
-func (o *Outline) Activity(from, to float64) float64 { return o.actsBefore(to) - o.actsBefore(from) }
-
-func (o *Outline) actsBefore(moment float64) float64 {
-	at := board.Clamp(moment/o.Width, 0, float64(len(o.before)))
-	i := int(at)
-	start := o.tallyBefore(i).acts
-	return float64(start) + (at-float64(i))*float64(o.tallyBefore(i+1).acts-start)
-}
-
-func (o *Outline) tallyBefore(bucket int) tally {
+// stepsBefore returns the number of steps before a bucket.
+func (o *Outline) stepsBefore(bucket int) int64 {
 	if bucket < len(o.before) {
 		return o.before[bucket]
 	}
-	return tally{o.Last + 1, o.acts}
+	return o.EndStep + 1
+}
+
+// stepAt returns a step near a moment.
+func (o *Outline) stepAt(moment float64) int64 {
+	return min(o.stepsBefore(int(board.Clamp(moment/o.Width, 0, maxBuckets))), o.EndStep)
 }
 
 // hint returns a step shortly before a moment, for the playhead.
@@ -100,7 +108,7 @@ func (o *Outline) hint(moment float64) (int64, bool) {
 		return 0, false
 	}
 	i := int(moment / o.Width)
-	return o.before[i].steps - 1, o.Width == 1 || o.tallyBefore(i+1).steps-o.before[i].steps <= maxHintSteps
+	return o.before[i] - 1, o.Width == 1 || o.stepsBefore(i+1)-o.before[i] <= maxHintSteps
 }
 
 // count takes in a step.
@@ -109,9 +117,9 @@ func (o *Outline) count(step int64, moment float64) {
 		o.before, o.Width = everyOther(o.before), 2*o.Width
 	}
 	for float64(len(o.before))*o.Width <= moment {
-		o.before = append(o.before, tally{o.Last + 1, o.acts})
+		o.before = append(o.before, o.Last+1)
 	}
-	o.Last, o.End = step, moment
+	o.Last, o.EndStep, o.End = step, step, moment
 }
 
 // everyOther returns a new slice, since the old one may have been published.

@@ -38,6 +38,8 @@ type PictureOptions struct {
 	// Story, if not nil, has its culprits named. Unless Select and Crop say otherwise, its
 	// player is outlined and its place is shown from close by.
 	Story *Story
+	// Camera, if not nil, is used instead of the one that Story chooses.
+	Camera *board.Camera
 }
 
 // An exporter draws the pictures of one export.
@@ -95,6 +97,9 @@ func PNG(out io.Writer, rec *replay.Recording, at replay.Moment, o PictureOption
 func (s *exporter) prepare(at replay.Moment) (err error) {
 	if err := s.aimAtStory(); err != nil {
 		return err
+	}
+	if camera := s.options.Camera; camera != nil {
+		s.camera = *camera
 	}
 	if err := s.Go(at); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/rewind/board"
+	"example.com/rewind/internal/narrate"
 	"example.com/rewind/replay"
 )
 
@@ -46,6 +47,14 @@ func (s *Session) Tick(now time.Time) bool {
 		}
 		s.outline = o
 	}
+	if s.opening && s.outline.CaughtUp {
+		s.opening = false
+		s.check(s.playhead.Go(s.end()))
+		if worst := s.WorstFailures(); s.openingCause && len(worst) > 0 {
+			s.Inspect(worst[0])
+		}
+	}
+	s.collectCommand()
 	s.collectBlame()
 	s.collectFailure()
 	elapsed := time.Duration(0)
@@ -63,20 +72,20 @@ func (s *Session) Tick(now time.Time) bool {
 	if s.ticked = now; !moving {
 		s.ticked = time.Time{}
 	}
-	return moving
+	return s.moveCamera(now) || moving
 }
 
 func (s *Session) advance(turns float64) bool {
 	switch next, o := s.playhead.Now()+turns, s.outline; {
 	case next < 0:
-		s.Go(replay.Start())
+		s.pauseAt(replay.Start())
 	case next <= o.End+turnEnd || turns < 0:
 		return s.check(s.playhead.Seek(next))
 	case o.CaughtUp && s.Growing():
 		s.motion = followingEnd
 		return true
 	case o.Last >= s.Rec.Last():
-		s.Go(replay.End())
+		s.pauseAt(s.end())
 	default:
 		return true // The outline is on its way.
 	}
@@ -90,7 +99,7 @@ func (s *Session) followEnd(now time.Time, elapsed time.Duration) bool {
 	switch {
 	case !s.Growing():
 		// A lost connection's last lines may be on their way, and it may come back.
-		if s.check(s.playhead.Go(replay.End())) && s.Link == nil {
+		if s.check(s.playhead.Go(s.end())) && s.Link == nil {
 			s.motion = paused
 		}
 		return false
@@ -133,7 +142,18 @@ func (s *Session) Growing() bool {
 	return s.Rec.End() == nil && !s.outline.Done && (s.Link == nil || s.Link.Err() == nil)
 }
 
-func (s *Session) move(m motion) { s.motion, s.ticked, s.notice, s.awaited = m, time.Time{}, "", nil }
+func (s *Session) move(m motion) {
+	s.motion, s.ticked, s.notice, s.awaited, s.opening, s.stepping.by = m, time.Time{}, "", nil, false, 0
+}
+
+// AtPresent reports whether the picture keeps to the end of the recording, even if that has stopped growing.
+func (s *Session) AtPresent() bool { return s.motion == followingEnd }
+
+// ServerPaused reports whether the recording says that the game's clock stands still at the step shown.
+func (s *Session) ServerPaused() bool {
+	status := s.Cursor().Machine().Status()
+	return s.Rec.Header().Resolution > 0 && !s.Rec.Header().Capture && status.Rate == 0 && !status.Over
+}
 
 // Pause stops on the step shown.
 func (s *Session) Pause() {
@@ -147,8 +167,8 @@ func (s *Session) Toggle() {
 		s.Pause()
 		return
 	}
-	if s.playhead.AtEnd() && !s.Growing() {
-		s.Go(replay.Start())
+	if s.atEnd() && (!s.Growing() || s.outline.Over) {
+		s.pauseAt(replay.Start())
 	}
 	s.move(forwards)
 }
@@ -164,14 +184,24 @@ func (s *Session) Reverse() {
 
 // GoLive goes to the end, and follows it if the recording is growing.
 func (s *Session) GoLive() {
-	if s.Go(replay.End()); s.Growing() {
+	s.rememberVisit()
+	s.goLive()
+}
+
+func (s *Session) goLive() {
+	if s.pauseAt(s.end()); s.Growing() || s.Spectating() {
 		s.failure = nil
 		s.move(followingEnd)
 	}
 }
 
-// Go pauses on a moment.
+// Go jumps to a moment, and pauses there. [Session.Back] returns.
 func (s *Session) Go(m replay.Moment) {
+	s.rememberVisit()
+	s.pauseAt(m)
+}
+
+func (s *Session) pauseAt(m replay.Moment) {
 	s.move(paused)
 	s.check(s.playhead.Go(m))
 }
@@ -182,6 +212,7 @@ func (s *Session) GoTo(text string) error {
 	if err != nil {
 		return err
 	}
+	s.rememberVisit()
 	s.move(paused)
 	return s.playhead.Go(m)
 }
@@ -197,7 +228,7 @@ func (s *Session) StepBy(forward bool) {
 func (s *Session) TurnBy(turns int) {
 	target := math.Floor(s.Now()) + float64(turns)
 	if target < 0 {
-		s.Go(replay.Start())
+		s.pauseAt(replay.Start())
 	} else if s.check(s.playhead.Seek(target + turnEnd)) {
 		s.Pause()
 	}
@@ -205,7 +236,10 @@ func (s *Session) TurnBy(turns int) {
 
 // Scrub shows a moment while the user drags the timeline.
 func (s *Session) Scrub(moment float64) {
-	s.scrubbing, s.notice, s.awaited = true, "", nil
+	if !s.scrubbing {
+		s.rememberVisit()
+	}
+	s.scrubbing, s.notice, s.awaited, s.opening = true, "", nil, false
 	if s.motion == followingEnd {
 		s.motion = paused
 	}
@@ -216,7 +250,7 @@ func (s *Session) Scrub(moment float64) {
 func (s *Session) Drop() {
 	switch s.scrubbing = false; {
 	case s.playhead.Now() >= s.outline.End && s.Growing():
-		s.GoLive()
+		s.goLive()
 	case s.motion == paused:
 		s.check(s.playhead.Freeze())
 	}
@@ -249,6 +283,14 @@ func (s *Session) CanSetServerSpeed() bool {
 
 // ServerSpeed returns the speed that the server reported, in turns per second, or 0.
 func (s *Session) ServerSpeed() int { return int(s.playhead.Played()) }
+
+// SpeedWarning says what harm a change of the server's speed can do, or is "".
+func (s *Session) SpeedWarning() string {
+	if warner, ok := s.Board().(narrate.SpeedWarner); ok {
+		return warner.SpeedWarning()
+	}
+	return ""
+}
 
 // SetServerSpeed asks the server to run at that many turns a second.
 func (s *Session) SetServerSpeed(turns int) error {

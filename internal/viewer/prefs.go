@@ -23,6 +23,7 @@ type Prefs struct {
 	Light     bool                  `json:"light,omitempty"`
 	Recent    []string              `json:"recent,omitempty"` // Files, newest first.
 	Address   string                `json:"address,omitempty"`
+	AI        string                `json:"ai,omitempty"`        // The command that the user typed to start their AI.
 	Bookmarks map[string][]Bookmark `json:"bookmarks,omitempty"` // By recording.
 }
 

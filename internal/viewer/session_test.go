@@ -162,8 +162,8 @@ func TestDiffAndBlame(t *testing.T) {
 		return fresh
 	})
 	const path = "tiles.3,3.linemate"
-	if !slices.Contains(diff.Changes, inspect.Change{Path: path, Old: game.Int(1), New: game.Int(0)}) {
-		t.Fatalf("the theft is not among %v", diff.Changes)
+	if !slices.Contains(diff.Paths, path) {
+		t.Fatalf("the theft is not among %v", diff.Paths)
 	}
 	for _, turn := range []int{zappytest.Theft, 1} {
 		s.Blame(path, diff.To)
@@ -212,7 +212,7 @@ func TestTheEventsAroundAStepAreThoseOfAWholeReading(t *testing.T) {
 	for _, filter := range []Filter{{}, {Words: "#2 took"}} {
 		s.Filter = filter
 		var all []Entry
-		for c, list := s.Rec.Cursor(), (topic{filter, game.Nobody}).lister(""); c.Next(); {
+		for c, list := s.Rec.Cursor(), (topic{Filter: filter, talker: game.Nobody}).lister(s.Board(), ""); c.Next(); {
 			all = list(c, all)
 		}
 		for _, share := range []float64{0.5, 0.51, 0.49, 1, 0.02, 0.1, 0} {
@@ -227,11 +227,10 @@ func TestTheEventsAroundAStepAreThoseOfAWholeReading(t *testing.T) {
 }
 
 func TestTheOutlineIsBounded(t *testing.T) {
-	x := &indexer{outline: Outline{Last: -1, Width: 1, Tally: map[Cause]int64{}}, weightFloor: -1}
+	x := &indexer{outline: Outline{Last: -1, Width: 1, Tally: map[Cause]int64{}}, weightFloor: -1, story: &historian{}}
 	o := &x.outline
 	for step := range int64(100_000) {
 		o.count(step, float64(3*step))
-		o.acts++
 		x.failed(inspect.Failure{Step: step, Weight: int(step % 7 / 6 * (step / 90_000) * 90)}, func() inspect.Story { return inspect.Story{} })
 		if o.Markers = append(o.Markers, Marker{Moment: o.End, Pin: board.Note + board.Pin(step%4)}); len(o.Markers) >= maxMarkers {
 			o.thinMarkers()
@@ -241,8 +240,8 @@ func TestTheOutlineIsBounded(t *testing.T) {
 	if len(o.before) > maxBuckets || len(o.Markers) > maxMarkers || len(o.Failures) > maxFailures || worst < 1428 || o.Tally[Cause{}] != 100_000 {
 		t.Errorf("%d buckets, %d markers, %d failures of which %d weigh", len(o.before), len(o.Markers), len(o.Failures), worst)
 	}
-	if step, _ := o.hint(150_000); step >= 50_000 || step < 49_900 || o.Activity(0, 1e9) != 100_000 {
-		t.Errorf("the hint is step %d, the activity %v", step, o.Activity(0, 1e9))
+	if step, _ := o.hint(150_000); step >= 50_000 || step < 49_900 {
+		t.Errorf("the hint is step %d", step)
 	}
 }
 
@@ -291,13 +290,13 @@ func TestAGrowingFileIsFollowed(t *testing.T) {
 	}
 }
 
-func TestAFileCutShortLongAgoOpensAtItsStart(t *testing.T) {
+func TestAFileCutShortLongAgoIsNotFollowed(t *testing.T) {
 	path := zappytest.Robbery(t)
 	info, err := os.Stat(path)
 	must(t, err)
 	must(t, os.Truncate(path, info.Size()-20))
 	must(t, os.Chtimes(path, time.Time{}, time.Now().Add(-time.Hour)))
-	if s := openFile(t, path, SessionOptions{}); s.Live() || s.Step() != 0 || len(s.Failures()) == 0 {
+	if s := openFile(t, path, SessionOptions{}); s.Live() || s.Step() != s.Rec.Last() || len(s.Failures()) == 0 {
 		t.Errorf("it opens on step %d, with %d failures", s.Step(), len(s.Failures()))
 	}
 }
@@ -358,7 +357,7 @@ func FuzzFilter(f *testing.F) {
 	f.Add("#7 -look took", "#7 took 1 food")
 	f.Add("# - #99999999999", "")
 	f.Fuzz(func(t *testing.T, words, text string) {
-		if s := parseFilter(words); len(s.want) > 0 && s.passes("", "", text) && !strings.Contains(strings.ToLower(text), s.want[0]) {
+		if s := (Filter{Words: words}).parse(nil); len(s.want) > 0 && s.passes("", "", text) && !strings.Contains(strings.ToLower(text), s.want[0]) {
 			t.Errorf("%q passes without %q", text, s.want[0])
 		}
 	})

@@ -24,6 +24,7 @@ type Source struct {
 	Link     Link           // Nil for a file.
 	Address  string         // The server's address; "" for a file.
 	Controls board.Controls // Nil unless a person is playing.
+	Recorded bool           // The server is ours, and writes the game to a file.
 	// Release, if not nil, stops anything that was started for this source, such as a local
 	// server.
 	Release func() error
@@ -55,13 +56,13 @@ func OpenFile(path string, catalog game.Catalog) (*Source, error) {
 	return &Source{Name: filepath.Base(path), Path: path, Rec: rec}, nil
 }
 
-// Reconnect returns the work, for any goroutine, of joining the server again
+// Spectating reports whether the source watches a server that this program did not start.
+func (s *Source) Spectating() bool { return s.Link != nil && s.Controls == nil && s.Release == nil }
+
+// Reconnect returns the work, for any goroutine, of taking a player's seat again
 // after the connection was lost. What follows goes into the same history.
 func (s *Source) Reconnect() func(context.Context) error {
-	hello := []string{s.Rec.Game().Info().Spectate}
-	if s.Controls != nil {
-		hello = s.Controls.Hello()
-	}
+	hello := s.Controls.Hello()
 	return func(ctx context.Context) error { return s.Link.Redial(ctx, hello) }
 }
 

@@ -3,6 +3,7 @@ package viewer
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"example.com/rewind/board"
 	"example.com/rewind/game"
@@ -29,6 +30,32 @@ func FailureStory(f inspect.Failure, told inspect.Story) Story {
 	story.CauseStep, story.Player, story.Culprits, story.Place = f.CauseStep, f.Player, f.Culprits, f.Place
 	story.First = min(story.First, f.CauseStep)
 	return story
+}
+
+// maxDiagnosisStories is the most teams whose diagnosis one page tells.
+const maxDiagnosisStories = 3
+
+// DiagnosisStories returns a story for each of the first few teams that played and did not win.
+// Each runs from its first clue to the step last.
+func DiagnosisStories(d inspect.Diagnosis, last int64) (stories []Story) {
+	for _, team := range d.Teams {
+		b := team.Blocker
+		if b == nil || len(team.Stretches) == 0 || len(stories) == maxDiagnosisStories {
+			continue
+		}
+		clues := slices.Concat(b.Clues, b.Meanwhile)
+		for _, h := range d.Habits {
+			if h.Team == team.Name {
+				clues = append(clues, inspect.Clue{Time: h.Time, Step: h.Step, Text: strings.TrimSpace("A habit: " + h.Text + ". " + h.Advice)})
+			}
+		}
+		story := newStory(team.Name+" did not win: "+b.Text, clues, b.Step)
+		if story.Last = max(story.Last, last); len(b.Players) > 0 {
+			story.Player = b.Players[0]
+		}
+		stories = append(stories, story)
+	}
+	return stories
 }
 
 // newStory returns a story of nobody in particular, which spans a step and its clues.

@@ -18,7 +18,9 @@ const (
 func (s *Session) Scene() *board.Scene {
 	scene := s.playhead.Scene(s.Theme)
 	scene.Viewer, scene.Selected, scene.Controls = s.Viewer, s.selected, s.Controls
-	if s.failure != nil {
+	if scene.Projector = s.Projector; s.Projector {
+		scene.Selected = ""
+	} else if s.failure != nil {
 		for _, culprit := range s.failure.Culprits {
 			scene.Accused = append(scene.Accused, board.PlayerPath(s.Board(), culprit))
 		}
@@ -38,6 +40,9 @@ func (s *Session) Draw(img *image.RGBA, scale float64) {
 		}
 	}
 	s.lens = s.renderer.Render(img, scale, s.Board(), scene, s.camera)
+	if call := s.Call(); call != nil && !s.Projector {
+		s.drawCall(s.renderer.Canvas(img, scale, s.Theme), scene, call)
+	}
 }
 
 // aim moves the camera to what is followed, or has been asked for.
@@ -69,13 +74,13 @@ func (s *Session) aim() {
 // Pan drags the board by that many points.
 func (s *Session) Pan(by board.Point) {
 	s.Scene()
-	s.camera, s.following = s.lens.Dragged(by), false
+	s.camera, s.following, s.director.on = s.lens.Dragged(by), false, false
 }
 
 // Zoom zooms about a point of the picture.
 func (s *Session) Zoom(factor float64, at board.Point) {
 	s.Scene()
-	s.camera = s.lens.Zoomed(factor, at)
+	s.camera, s.director.on = s.lens.Zoomed(factor, at), false
 }
 
 // ZoomCentered zooms about the selection if it is visible, and else about the middle.
