@@ -55,9 +55,9 @@ func longCommands(t *testing.T) []longCommand {
 			short:   "compare" + zappyFlags + " --old builtin --new builtin --games 2 --limit 50 --keep 0 --csv out.csv",
 		},
 		{
-			name: "tournament", ready: hasChildren, stopped: 2, children: true, result: "cup/tournament.json",
-			endless: "tournament" + zappyFlags + " --team a=./parent --team b=builtin --processes 1 --seeds 1 -o cup",
-			short:   "tournament" + zappyFlags + " --team a=builtin --team b=builtin --seeds 1 --limit 50 -o cup",
+			name: "tournament", ready: hasChildren, stopped: 2, children: true, result: "out.csv",
+			endless: "tournament" + zappyFlags + " --team a=./parent --team b=builtin --processes 1 --seeds 1 -o cup --csv out.csv",
+			short:   "tournament" + zappyFlags + " --team a=builtin --team b=builtin --seeds 1 --limit 50 -o cup --csv out.csv",
 		},
 		{
 			name: "grade", endless: "grade ./parent --only walk -o marks", ready: hasChildren, stopped: 2, children: true,

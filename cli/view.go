@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.com/rewind/internal/process"
+	"example.com/rewind/internal/report"
 	"example.com/rewind/replay"
 )
 
@@ -14,11 +15,12 @@ func init() { register(groupLook, program.newViewCommand) }
 
 func (p program) newViewCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "view [FILE | HOST:PORT]",
+		Use:   "view [FILE | FOLDER | HOST:PORT]",
 		Short: "Open the window on a recording or a live server",
 		Long: `View opens the window, and waits until it is closed. A file that is
-still being written is followed. With no argument the window offers to open a
-file, to connect, to play, or to run the demo.`,
+still being written is followed. The folder of a tournament is played game by
+game. With no argument the window offers to open a file, to connect, to play,
+or to run the demo.`,
 		Example: `  rewind view game.rwd --at 4612
   rewind view localhost:4242
   rewind view localhost:5001 --game gamma --play ada`,
@@ -34,11 +36,7 @@ file, to connect, to play, or to run the demo.`,
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		// Report a problem with the file in the terminal, not in a dialog.
 		if len(args) == 1 && !process.IsAddress(args[0]) {
-			rec, err := p.openRecording(cmd, args[0])
-			if err != nil {
-				return err
-			}
-			if err := errors.Join(rec.Cursor().Go(*at), rec.Close()); err != nil {
+			if err := p.checkViewable(cmd, args[0], *at); err != nil {
 				return err
 			}
 		}
@@ -47,4 +45,16 @@ file, to connect, to play, or to run the demo.`,
 		return process.RunWindow(cmd.Context(), append(append(words, "--"), args...)...)
 	}
 	return cmd
+}
+
+func (p program) checkViewable(cmd *cobra.Command, path string, at replay.Moment) error {
+	if folder, ok := report.TournamentFolder(path); ok {
+		_, err := report.ReadTournament(folder)
+		return err
+	}
+	rec, err := p.openRecording(cmd, path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(rec.Cursor().Go(at), rec.Close())
 }

@@ -22,7 +22,7 @@ type bars struct {
 	sv             *sessionView
 	top, transport *fyne.Container
 
-	play, reverse, speed, live, follow       *button
+	play, reverse, speed, live, follow, back *button
 	odd, room, viewer, controller, reconnect *button
 }
 
@@ -35,8 +35,12 @@ type button struct {
 }
 
 func (b *bars) button(label string, icon fyne.Resource, hint string, do func()) *button {
-	made := &button{sv: b.sv, hint: hint}
-	made.Text, made.Icon, made.OnTapped, made.Importance = label, icon, b.sv.w.act(do), widget.LowImportance
+	return newButton(b.sv, label, icon, hint, do)
+}
+
+func newButton(sv *sessionView, label string, icon fyne.Resource, hint string, do func()) *button {
+	made := &button{sv: sv, hint: hint}
+	made.Text, made.Icon, made.OnTapped, made.Importance = label, icon, sv.w.act(do), widget.LowImportance
 	made.ExtendBaseWidget(made)
 	return made
 }
@@ -81,15 +85,17 @@ func (b *bars) makeTop(w *window, s *viewer.Session) {
 	b.room = b.button("", nil, "Choose the room to look at", b.chooseRoom)
 	b.viewer = b.button("", nil, "Show only what one player knows (V)", b.chooseViewer)
 	b.controller = b.button("", nil, "Set the server's speed (S)", w.askServerSpeed)
-	b.reconnect = b.button("", nil, "Join the server again, keeping the history", w.reconnect)
-	save := b.button("Save", theme.DocumentSaveIcon(), "Save what was watched as a recording (Ctrl+S)", w.askSave)
+	b.reconnect = b.button("", nil, "Join the server again", w.reconnect)
+	save := b.button("Save", theme.DocumentSaveIcon(), "Save what was watched as a recording (Ctrl+S)", func() { w.askSave(func() {}) })
 	save.Hidden = s.Link == nil
 	buttons := container.NewHBox(b.odd, b.room, b.viewer, b.controller, b.reconnect, save,
-		b.button("Open", theme.FolderOpenIcon(), "Open a recording (Ctrl+O)", w.askFile),
-		b.button("Connect", theme.ComputerIcon(), "Watch or join a server (Ctrl+K)", w.askServer),
-		b.button("", theme.HomeIcon(), "Back to the start screen (Ctrl+W)", w.showStart),
+		b.button("Share", theme.MailSendIcon(), "Save this moment as a page or a picture (Ctrl+E)", w.askShare),
+		b.button("", theme.ViewFullScreenIcon(), "The tournament view, for a projector (F5)", w.toggleProjector),
+		b.button("", theme.FolderOpenIcon(), "Open a recording (Ctrl+O)", w.askFile),
+		b.button("", theme.ComputerIcon(), "Watch or join a server (Ctrl+K)", w.askServer),
+		b.button("", theme.HomeIcon(), "Back to the start screen (Ctrl+W)", w.askStart),
 		b.button("", theme.ColorPaletteIcon(), "Light or dark (T)", w.toggleTheme),
-		b.button("", theme.HelpIcon(), "All the keys (?)", w.showHelp))
+		b.button("", theme.HelpIcon(), "The keys, and what the symbols mean (?)", w.showHelp))
 	b.top = container.NewBorder(nil, nil, nil, container.New(layout.NewCustomPaddedLayout(4, 4, 0, 8), buttons), b.sv.title)
 }
 
@@ -108,7 +114,8 @@ func (b *bars) makeTransport(w *window, s *viewer.Session) {
 		b.button("", turnIcon, "One "+s.Unit()+" forward (Shift+Right)", func() { s.TurnBy(1) }),
 		b.button("", endIcon, "To the end (End)", s.GoLive),
 		b.speed, b.live)
-	right := container.NewHBox(
+	b.back = b.button("", theme.ContentUndoIcon(), "Back from the last jump (Backspace)", s.Back)
+	right := container.NewHBox(b.back,
 		b.button("", lastFailureIcon, "Previous failure (P)", func() { s.NextFailure(false) }),
 		b.button("", nextFailureIcon, "Next failure (N)", func() { s.NextFailure(true) }),
 		b.button("", bookmarkIcon, "Bookmark this step (B)", s.ToggleBookmark),
@@ -141,6 +148,11 @@ func (b *bars) refresh() {
 	b.play.set(true, "", play, widget.HighImportance)
 	b.reverse.set(true, "", reverse, importance(s.Reversing()))
 	b.follow.set(true, "Follow", nil, importance(s.Following()))
+	if s.CanGoBack() == b.back.Disabled() {
+		if b.back.Enable(); !s.CanGoBack() {
+			b.back.Disable()
+		}
+	}
 	if speed, live := b.speed.set(!s.Live(), speedText(s.Speed()), nil, widget.MediumImportance),
 		b.live.set(s.Growing() && !s.Live(), "Back to live", nil, widget.SuccessImportance); speed || live {
 		b.transport.Refresh()
@@ -151,13 +163,18 @@ func (b *bars) refresh() {
 			viewer = safetext.Clip(v.Name, 16)
 		}
 	}
-	resized := false
+	resized, rejoin := false, ""
+	if b.sv.next.found() {
+		rejoin = "Watch the next game"
+	} else if s.Controls != nil && s.Link.Err() != nil && s.Release == nil {
+		rejoin = "Reconnect"
+	}
 	for _, changed := range []bool{
 		b.odd.set(s.Outline().BadLineCount > 0, report.Count(s.Outline().BadLineCount, "odd line"), nil, widget.WarningImportance),
 		b.room.set(len(s.Outline().Rooms) > 1, "Room: "+safetext.Clip(s.Room(), 16), menu, widget.MediumImportance),
 		b.viewer.set(len(viewers) > 0, "View: "+viewer, menu, widget.MediumImportance),
 		b.controller.set(s.CanSetServerSpeed(), fmt.Sprintf("Server: %d/s", s.ServerSpeed()), nil, widget.MediumImportance),
-		b.reconnect.set(s.Link != nil && s.Link.Err() != nil && s.Release == nil, "Reconnect", theme.ViewRefreshIcon(), widget.HighImportance),
+		b.reconnect.set(rejoin != "", rejoin, theme.ViewRefreshIcon(), widget.HighImportance),
 	} {
 		resized = resized || changed
 	}

@@ -24,7 +24,7 @@ const zappyUsage = `USAGE: ./zappy_gui -p port -h machine
 	-p port      port number
 	-h machine   name of the machine; localhost by default
 	--theme T    dark or light; as last time by default
-	--size WxH   size of the window; 1280x800 by default
+	--size WxH   size of the window; 1280x800 by default, or what fits
 	--scale N    enlarge everything N times, as for a projector
 	--version    print the version
 `

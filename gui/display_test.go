@@ -38,7 +38,7 @@ func programCommand(t *testing.T, name, display, home string, args ...string) *e
 	self, err := os.Executable()
 	must(t, err)
 	cmd := exec.CommandContext(t.Context(), self, args...)
-	cmd.Env = append(os.Environ(), asProgram+"="+name, "DISPLAY="+display, "HOME="+home, "XDG_CONFIG_HOME="+home, "FYNE_SCALE=1", "LANG=C")
+	cmd.Env = append(os.Environ(), asProgram+"="+name, "DISPLAY="+display, "HOME="+home, "XDG_CONFIG_HOME="+home, "XDG_CACHE_HOME="+home, "FYNE_SCALE=1", "LANG=C")
 	return cmd
 }
 
@@ -46,14 +46,19 @@ func TestWithNoDisplayTheProgramsSaySo(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("only X has no display")
 	}
-	for name, want := range map[string]int{"rewind-gui": 2, "zappy_gui -p 4242": 84} {
-		words := strings.Fields(name)
-		_, err := programCommand(t, words[0], "", t.TempDir(), words[1:]...).Output()
-		exit, ok := errors.AsType[*exec.ExitError](err)
-		if !ok || exit.ExitCode() != want || !bytes.HasPrefix(exit.Stderr, []byte(words[0]+": there is no display")) {
-			t.Errorf("%s: got %v, want exit code %d and only the reason", name, err, want)
+	try := func(display, reason string) {
+		for name, want := range map[string]int{"rewind-gui": 2, "zappy_gui -p 4242": 84} {
+			words := strings.Fields(name)
+			_, err := programCommand(t, words[0], display, t.TempDir(), words[1:]...).Output()
+			exit, ok := errors.AsType[*exec.ExitError](err)
+			if !ok || exit.ExitCode() != want || !bytes.HasPrefix(exit.Stderr, []byte(words[0]+": there is no display"+reason)) {
+				t.Errorf("%s at %q: got %v, want exit code %d and only the reason", name, display, err, want)
+			}
 		}
 	}
+	try("", " (DISPLAY is not set)")
+	try("unix:59999", ": no X server answers")
+	try(newDesk(t, "-extension", "GLX").display, ": OpenGL")
 }
 
 // A desk is an X server of the test's own.
@@ -62,14 +67,14 @@ type desk struct {
 	display, home string
 }
 
-func newDesk(t *testing.T) *desk {
+func newDesk(t *testing.T, flags ...string) *desk {
 	for _, tool := range []string{"Xvfb", "xdotool"} {
 		if _, err := exec.LookPath(tool); err != nil {
 			t.Skipf("the real window is driven by Xvfb and xdotool, and %s is not installed", tool)
 		}
 	}
 	d := &desk{t: t, home: t.TempDir()}
-	cmd := exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp", "-noreset", "-fbdir", d.home)
+	cmd := exec.Command("Xvfb", append(flags, "-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp", "-noreset", "-fbdir", d.home)...)
 	out, err := cmd.StdoutPipe()
 	must(t, err)
 	must(t, cmd.Start())
@@ -95,7 +100,7 @@ func (d *desk) xdotool(args string) {
 // open starts a program, and returns the function that ends it as Ctrl-C does.
 func (d *desk) open(name string, args ...string) (quit func()) {
 	var said bytes.Buffer
-	cmd := programCommand(d.t, name, d.display, d.home, args...)
+	cmd := programCommand(d.t, name, d.display, d.home, append(args, "--size", "1280x800")...)
 	cmd.Stderr = &said
 	must(d.t, cmd.Start())
 	d.await("the board", board.Dark.Ground, 50_000)
@@ -143,14 +148,14 @@ func TestTheRealWindow(t *testing.T) {
 	d := newDesk(t)
 	quit := d.open("rewind-gui", zappytest.Robbery(t))
 	d.await("the failed ritual's marker", board.Dark.Bad, 30)
-	d.xdotool("mousemove 1092 62 sleep 0.2 click 1")
+	d.xdotool("mousemove 1190 62 sleep 0.2 click 1")
 	d.await("the list of failures", board.Dark.Accent, 2200)
-	d.xdotool("mousemove 1050 174 sleep 0.2 click 1")
+	d.xdotool("mousemove 1050 215 sleep 0.2 click 1")
 	d.await("the culprit's tag", board.Light.Bad, 300)
 	if mark := d.bookmark(); int(mark.Moment) != zappytest.Theft {
 		t.Errorf("two clicks led to %v, not to the theft", mark.Moment)
 	}
-	d.xdotool("mousemove 200 765 sleep 0.2 mousedown 1 mousemove 400 765 sleep 0.2 mousemove 640 765 sleep 0.2 mouseup 1")
+	d.xdotool("mousemove 200 765 sleep 0.2 mousedown 1 mousemove 400 765 sleep 0.2 mousemove 697 765 sleep 0.2 mouseup 1")
 	if mark := d.bookmark(); int(mark.Moment) != zappytest.End/2 {
 		t.Errorf("a drag to the middle led to %v", mark.Moment)
 	}
@@ -173,6 +178,6 @@ func TestTheRealWindow(t *testing.T) {
 		return fmt.Sprint(c.Machine().State().Child("frequency").Value()) == "77"
 	})
 	stop()
-	d.await("the offer to reconnect", board.Dark.Accent, 3500)
+	d.await("the notice that the server has gone", board.Dark.Changed, 80)
 	quit()
 }

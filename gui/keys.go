@@ -2,11 +2,13 @@ package gui
 
 import (
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"example.com/rewind/board"
+	"example.com/rewind/gui/internal/panels"
 	"example.com/rewind/internal/viewer"
 	"example.com/rewind/replay"
 )
@@ -51,6 +53,7 @@ func timeBindings() []binding {
 		{keys("[", "]"), "zoom the timeline out, in", func(sv *sessionView, s *viewer.Session, i int) {
 			sv.timeline.Zoom(s, []float64{0.5, 2}[i], sv.timeline.X(s, s.Now()))
 		}},
+		{keys("e"), "open or close the players' lanes", func(_ *sessionView, s *viewer.Session, _ int) { panels.ToggleLanes(s) }},
 		{keys("s"), "set a live server's speed", func(sv *sessionView, _ *viewer.Session, _ int) { sv.w.askServerSpeed() }},
 	}
 }
@@ -65,15 +68,14 @@ func debugBindings() []binding {
 		}},
 		{keys("a"), "pin this moment, to compare", func(sv *sessionView, s *viewer.Session, _ int) {
 			s.Pin()
-			sv.showTab(changesTab, true)
+			sv.side.show(changesTab, true)
 		}},
 		{keys("b"), "bookmark this step", func(_ *sessionView, s *viewer.Session, _ int) { s.ToggleBookmark() }},
 		{keys("m"), "to the next bookmark", func(_ *sessionView, s *viewer.Session, _ int) { s.NextBookmark() }},
-		{keys("1", "2", "3", "4", "5"), "the panels", func(sv *sessionView, _ *viewer.Session, i int) { sv.showTab(i, true) }},
-		{keys("/"), "filter the events", func(sv *sessionView, _ *viewer.Session, _ int) {
-			sv.showTab(eventsTab, true)
-			sv.w.win.Canvas().Focus(sv.filter)
-		}},
+		{keys("1", "2", "3", "4", "5", "6", "7"), "the panels", func(sv *sessionView, _ *viewer.Session, i int) { sv.side.show(i, true) }},
+		{keys("/"), "type in the filter", func(sv *sessionView, _ *viewer.Session, _ int) { sv.side.focusFilter() }},
+		{keys(",", "."), "the selected player's previous, next command", func(_ *sessionView, s *viewer.Session, i int) { s.StepCommand(i == 1) }},
+		{keys(board.Backspace), "back from a jump", func(_ *sessionView, s *viewer.Session, _ int) { s.Back() }},
 		{keys(board.Escape), "clear the marks, then the selection", func(_ *sessionView, s *viewer.Session, _ int) { s.Dismiss() }},
 	}
 }
@@ -82,10 +84,11 @@ func boardBindings() []binding {
 	return []binding{
 		{keys("-", "+"), "zoom; or use the wheel", func(_ *sessionView, s *viewer.Session, i int) { s.ZoomCentered([]float64{1 / keyZoom, keyZoom}[i]) }},
 		{keys("0"), "fit the whole board", func(_ *sessionView, s *viewer.Session, _ int) { s.Fit() }},
-		{keys("f"), "follow the selection", func(_ *sessionView, s *viewer.Session, _ int) { s.ToggleFollow() }},
+		{keys("f"), "follow the selection, or the action", func(_ *sessionView, s *viewer.Session, _ int) { s.ToggleFollow() }},
 		{keys("v"), "the next player's view", func(_ *sessionView, s *viewer.Session, _ int) { s.NextViewer() }},
 		{keys("h"), "hide or show the panels", func(sv *sessionView, _ *viewer.Session, _ int) { sv.togglePanels() }},
 		{keys("t"), "light or dark", func(sv *sessionView, _ *viewer.Session, _ int) { sv.w.toggleTheme() }},
+		{keys("F5"), "the tournament view", func(sv *sessionView, _ *viewer.Session, _ int) { sv.w.toggleProjector() }},
 		{keys("F11"), "full screen", func(sv *sessionView, _ *viewer.Session, _ int) { sv.w.win.SetFullScreen(!sv.w.win.FullScreen()) }},
 		{keys("?", "F1"), "this sheet", func(sv *sessionView, _ *viewer.Session, _ int) { sv.w.showHelp() }},
 	}
@@ -107,9 +110,12 @@ func (w *window) shortcuts() []shortcut {
 		{fyne.KeyO, "open a file", w.askFile},
 		{fyne.KeyK, "connect to a server", w.askServer},
 		{fyne.KeyN, "play against bots", w.askLocalGame},
-		{fyne.KeyS, "save what was watched", w.askSave},
-		{fyne.KeyW, "back to the start screen", w.showStart},
-		{fyne.KeyQ, "quit", w.app.Quit},
+		{fyne.KeyS, "save what was watched", func() { w.askSave(func() {}) }},
+		{fyne.KeyE, "share this moment", w.askShare},
+		{fyne.KeyB, "branch from here", w.askBranch},
+		{fyne.KeyD, "debug my AI here", w.askDebug},
+		{fyne.KeyW, "back to the start screen", w.askStart},
+		{fyne.KeyQ, "quit", w.askQuit},
 	}
 }
 
@@ -117,7 +123,7 @@ var namedKeys = map[fyne.KeyName]board.Key{
 	fyne.KeySpace: board.Space, fyne.KeyReturn: board.Enter, fyne.KeyEnter: board.Enter, fyne.KeyEscape: board.Escape,
 	fyne.KeyBackspace: board.Backspace, fyne.KeyUp: board.Up, fyne.KeyDown: board.Down, fyne.KeyLeft: board.Left,
 	fyne.KeyRight: board.Right, fyne.KeyHome: "Home", fyne.KeyEnd: "End", fyne.KeyPageUp: "PageUp",
-	fyne.KeyPageDown: "PageDown", fyne.KeyF1: "F1", fyne.KeyF11: "F11",
+	fyne.KeyPageDown: "PageDown", fyne.KeyF1: "F1", fyne.KeyF5: "F5", fyne.KeyF11: "F11",
 }
 
 func (w *window) bindKeys() {
@@ -149,6 +155,17 @@ func (w *window) bindKeys() {
 // move typed too early does not pause or rewind the game.
 var whilePlaying = keys("Home", "PageUp", "Shift+Left", "+", "=", "-", "?", "F1", "F11", board.Escape)
 
+// plainKey returns the key as the bindings name it.
+func plainKey(key board.Key) board.Key {
+	if key == "=" { // The key of + without Shift.
+		return "+"
+	}
+	if len(key) == 1 {
+		return board.Key(strings.ToLower(string(key)))
+	}
+	return key
+}
+
 // press gives a key to a dialog, or else to the game being played, or else to its binding.
 func (w *window) press(key board.Key) {
 	sv := w.view
@@ -158,16 +175,14 @@ func (w *window) press(key board.Key) {
 			w.dialog.Hide()
 		}
 		return
+	case w.pressInTournament(key):
 	case sv == nil:
 		return
+	case sv.s.Projector && sv.pressOnStage(key):
 	case sv.s.Press(key):
 	case sv.s.Playing() && !slices.Contains(whilePlaying, key):
 	default:
-		if key == "=" { // The key of + without Shift.
-			key = "+"
-		} else if len(key) == 1 && key >= "A" && key <= "Z" {
-			key = board.Key(rune(key[0] + 'a' - 'A'))
-		}
+		key = plainKey(key)
 		for _, group := range keyGroups() {
 			for _, b := range group.bindings {
 				if i := slices.Index(b.keys, key); i >= 0 {

@@ -66,6 +66,24 @@ func (split) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 	objects[1].Resize(fyne.NewSize(side, size.Height))
 }
 
+// A timelineBelow gives its second object, the timeline, the height that it needs, up to a share
+// of the window. The first object gets the rest.
+type timelineBelow struct{ needed *float32 }
+
+// MinSize implements [fyne.Layout].
+func (timelineBelow) MinSize(objects []fyne.CanvasObject) fyne.Size {
+	return column{middle: objects[0], bottom: objects[1]}.MinSize(nil)
+}
+
+// Layout implements [fyne.Layout].
+func (t timelineBelow) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	height := min(*t.needed, 0.36*size.Height, size.Height-objects[0].MinSize().Height)
+	height = float32(int(max(height, objects[1].MinSize().Height)))
+	objects[0].Resize(fyne.NewSize(size.Width, size.Height-height))
+	objects[1].Move(fyne.NewPos(0, size.Height-height))
+	objects[1].Resize(fyne.NewSize(size.Width, height))
+}
+
 // A row lays out a left, a middle that takes the rest, a right, and beyond that
 // an extra, which is left out where there is no room for it.
 type row struct{}

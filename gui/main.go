@@ -8,6 +8,7 @@
 package gui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,12 +69,15 @@ func (p program) run(arguments []string) int {
 }
 
 func (p program) show(request launch.Request) error {
-	if err := process.CheckDisplay(); err != nil {
-		return err
+	screen, err := tryDisplay()
+	if err != nil {
+		return cmp.Or(process.CheckDisplay(), err)
+	}
+	if !request.SizeGiven {
+		request.Width, request.Height = min(request.Width, screen.X), min(request.Height, screen.Y)
 	}
 	var joined *viewer.Source
 	if p.strict {
-		var err error
 		if joined, err = launch.Connect(context.Background(), request.Seat, p.catalog); err != nil {
 			return err
 		}

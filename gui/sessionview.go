@@ -1,28 +1,18 @@
 package gui
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/layout"
-	"fyne.io/fyne/v2/widget"
 
 	"example.com/rewind/board"
 	"example.com/rewind/gui/internal/panels"
 	"example.com/rewind/gui/internal/sheet"
 	"example.com/rewind/internal/viewer"
-)
-
-// The panels, in the order of their tabs.
-const (
-	teamsTab = iota
-	selectionTab
-	changesTab
-	failuresTab
-	eventsTab
 )
 
 const (
@@ -36,25 +26,25 @@ const (
 type sessionView struct {
 	w    *window
 	s    *viewer.Session
-	root fyne.CanvasObject
 	bars *bars
 
 	board, scrubber, headline, clock, title *surface
 
 	timeline panels.Timeline
 	prompt   *list // Nil unless a person is playing.
-	tabs     *container.AppTabs
-	lists    [eventsTab + 1]*list
-	side     *fyne.Container
-	filter   *escapingEntry
-	notable  *widget.Check
+	side     *sidePanel
+	stage    *surface // The tournament view.
+	root     *fyne.Container
+	ordinary fyne.CanvasObject // All but the stage.
+	next     *nextGame         // Nil unless the server has gone.
 
-	hint       string       // What the button under the pointer does.
-	pending    *board.Point // Where the scrubber was dragged since the last frame.
-	written    time.Time    // When the text was last redrawn.
-	moved      bool         // The last frame was moving.
-	pictureKey pictureKey
-	failure    *viewer.Failure
+	hint        string       // What the button under the pointer does.
+	pending     *board.Point // Where the scrubber was dragged since the last frame.
+	written     time.Time    // When the text was last redrawn.
+	moved       bool         // The last frame was moving.
+	pictureKey  pictureKey
+	failure     *viewer.Failure
+	lanesHeight float32 // What the timeline needs to show every lane.
 }
 
 // pictureKey is what the board's picture depends on, besides what the user does.
@@ -62,27 +52,30 @@ type pictureKey struct {
 	step     int64
 	now      float64
 	compared bool
+	call     *viewer.Call
 }
 
 func newSessionView(w *window, s *viewer.Session) *sessionView {
 	sv := &sessionView{w: w, s: s}
 	sv.title = w.newDrawing(fyne.NewSize(200, 44), func(c *board.Canvas) { panels.DrawTitle(c, s) })
 	sv.headline = w.newDrawing(fyne.NewSize(200, 36), func(c *board.Canvas) { panels.DrawHeadline(c, s) })
-	sv.headline.tap = func(board.Point, bool) { sv.showTab(failuresTab, s.Failure() != nil) }
+	sv.headline.tap = func(board.Point, bool) { sv.side.show(failuresTab, s.Failure() != nil) }
 	sv.clock = w.newDrawing(fyne.NewSize(170, 36), func(c *board.Canvas) { panels.DrawClock(c, s, sv.hint) })
 	sv.clock.tap = func(board.Point, bool) { w.askMoment() }
 	sv.clock.hand = func() bool { return true }
 	sv.makeBoard()
 	sv.makeScrubber()
-	sv.makePanels()
+	sv.side = newSidePanel(sv)
+	sv.makeStage()
 	sv.bars = newBars(sv)
 	var prompt fyne.CanvasObject
 	if s.Controls != nil {
 		sv.prompt = w.newList(fyne.NewSize(200, 74), func() sheet.Page { return panels.Prompt(s) })
 		prompt = sv.prompt.surface
 	}
-	middle := container.New(split{}, stack(sv.headline, sv.board, prompt), sv.side)
-	sv.root = stack(sv.bars.top, middle, stack(sv.bars.transport, sv.scrubber, nil))
+	middle := container.New(split{}, stack(sv.headline, sv.board, prompt), sv.side.root)
+	sv.ordinary = container.New(timelineBelow{&sv.lanesHeight}, stack(sv.bars.top, middle, sv.bars.transport), sv.scrubber)
+	sv.root = container.NewStack(sv.ordinary)
 	return sv
 }
 
@@ -93,13 +86,13 @@ func (sv *sessionView) makeBoard() {
 	sv.board.scroll = func(at, by board.Point) { s.Zoom(math.Pow(wheelZoom, by.Y), at) }
 	sv.board.tap = func(at board.Point, secondary bool) {
 		s.Click(at, secondary)
-		sv.showTab(selectionTab, s.Selected() != "" && s.Controls == nil && sv.tabs.SelectedIndex() != changesTab)
+		sv.side.show(selectionTab, s.Selected() != "" && s.Controls == nil && sv.side.tabs.Chosen != changesTab)
 	}
 }
 
 func (sv *sessionView) makeScrubber() {
 	s, t := sv.s, &sv.timeline
-	sv.scrubber = sv.w.newDrawing(fyne.NewSize(240, panels.TimelineHeight), func(c *board.Canvas) { t.Draw(c, s) })
+	sv.scrubber = sv.w.newDrawing(fyne.NewSize(240, 72), func(c *board.Canvas) { t.Draw(c, s) })
 	sv.scrubber.tap = func(at board.Point, _ bool) { t.Click(s, at) }
 	// A mouse reports far more moves than there are frames, so only the last is sought.
 	sv.scrubber.drag = func(at, _ board.Point) { sv.pending = &at }
@@ -107,10 +100,7 @@ func (sv *sessionView) makeScrubber() {
 		sv.scrub()
 		s.Drop()
 	}
-	sv.scrubber.scroll = func(at, by board.Point) {
-		t.Zoom(s, math.Pow(wheelZoom, 1.5*by.Y), at.X)
-		t.Shift(s, 2*by.X)
-	}
+	sv.scrubber.scroll = func(at, by board.Point) { t.Wheel(s, at, by, math.Pow(wheelZoom, 1.5*by.Y)) }
 	sv.scrubber.hover = func(at board.Point, over bool) bool {
 		t.Hover(at, over)
 		return true
@@ -124,51 +114,8 @@ func (sv *sessionView) scrub() {
 	}
 }
 
-func (sv *sessionView) makePanels() {
-	w, s := sv.w, sv.s
-	sv.tabs = container.NewAppTabs()
-	sv.filter = newEscapingEntry(func() { w.win.Canvas().Unfocus() })
-	sv.filter.SetPlaceHolder("Filter: words, -word, #7")
-	sv.filter.OnSubmitted = func(string) { w.win.Canvas().Unfocus() }
-	sv.notable = widget.NewCheck("Notable", nil)
-	sv.notable.Checked = s.Filter.Notable
-	sv.notable.OnChanged = func(on bool) {
-		s.Filter.Notable = on
-		w.win.Canvas().Unfocus()
-		w.frame(true)
-	}
-	sv.filter.OnChanged = func(words string) {
-		if s.Filter.Words == "" { // A new search looks through everything.
-			s.Filter.Notable, sv.notable.Checked = false, false
-			sv.notable.Refresh()
-		}
-		s.Filter.Words = words
-		w.frame(true)
-	}
-	for i, panel := range []struct {
-		name string
-		page func(*viewer.Session) sheet.Page
-	}{{"Teams", panels.Teams}, {"Selection", panels.Selection}, {"Changes", panels.Changes}, {"Failures", panels.Failures}, {"Events", panels.Events}} {
-		sv.lists[i] = w.newList(fyne.NewSize(280, 100), func() sheet.Page { return panel.page(s) })
-		content := fyne.CanvasObject(sv.lists[i].surface)
-		if i == eventsTab {
-			content = stack(container.New(layout.NewCustomPaddedLayout(4, 2, 10, 6), container.NewBorder(nil, nil, nil, sv.notable, sv.filter)), content, nil)
-		}
-		sv.tabs.Append(container.NewTabItem(panel.name, content))
-	}
-	sv.tabs.OnSelected = func(*container.TabItem) { w.frame(true) }
-	sv.side = container.NewStack(sv.tabs)
-}
-
-// showTab brings a panel forward, if wanted.
-func (sv *sessionView) showTab(tab int, wanted bool) {
-	if wanted {
-		sv.tabs.SelectIndex(tab)
-	}
-}
-
 func (sv *sessionView) togglePanels() {
-	sv.side.Hidden = !sv.side.Hidden
+	sv.side.root.Hidden = !sv.side.root.Hidden
 	sv.root.Refresh()
 }
 
@@ -185,14 +132,19 @@ func (sv *sessionView) frame(now time.Time, acted bool) bool {
 	moving := s.Tick(now)
 	if f := s.Failure(); f != sv.failure {
 		sv.failure = f
-		sv.showTab(failuresTab, f != nil)
+		sv.side.show(failuresTab, f != nil)
 	}
-	s.Comparing = sv.tabs.SelectedIndex() == changesTab && sv.side.Visible() && (!s.Moving() || len(s.Pins()) == 2)
-	next := pictureKey{step: s.Step(), now: s.Now()}
+	s.Comparing = sv.side.tabs.Chosen == changesTab && sv.side.root.Visible() && !s.Projector && (!s.Moving() || len(s.Pins()) == 2)
+	next := pictureKey{step: s.Step(), now: s.Now(), call: s.Call()}
 	if s.Comparing {
 		_, next.compared = s.Diff()
 	}
 	changed := acted || moving || sv.moved || next != sv.pictureKey
+	if s.Projector {
+		sv.moved = moving
+		sv.stage.Refresh()
+		return moving
+	}
 	if sv.pictureKey, sv.moved = next, moving; changed {
 		sv.board.Refresh()
 		sv.clock.Refresh()
@@ -210,8 +162,13 @@ func (sv *sessionView) frame(now time.Time, acted bool) bool {
 }
 
 func (sv *sessionView) refreshText() {
-	for _, text := range []*surface{sv.title, sv.headline, sv.clock, sv.scrubber, sv.lists[sv.tabs.SelectedIndex()].surface} {
+	for _, text := range []*surface{sv.title, sv.headline, sv.clock, sv.scrubber} {
 		text.Refresh()
+	}
+	sv.side.refresh()
+	if needed := float32(sv.timeline.Height(sv.s)); needed != sv.lanesHeight {
+		sv.lanesHeight = needed
+		sv.ordinary.Refresh()
 	}
 	if sv.prompt != nil {
 		sv.prompt.Refresh()
@@ -223,5 +180,7 @@ func (sv *sessionView) refreshText() {
 	}
 	sv.bars.refresh()
 }
+
+func (sv *sessionView) close() error { return errors.Join(sv.next.close(), sv.s.Close()) }
 
 func speedText(speed float64) string { return fmt.Sprintf("%g×", speed) }

@@ -22,6 +22,7 @@ const startWidth = 640
 // showStart closes the session, and offers the ways to begin another.
 func (w *window) showStart() {
 	w.closeView()
+	w.tournament, w.projecting = nil, false
 	banner := w.newDrawing(fyne.NewSize(startWidth, 170), func(c *board.Canvas) {
 		middle, t := c.Visible().Center().X, w.theme
 		c.Fill(c.Visible(), t.Panel)
@@ -60,7 +61,7 @@ func (w *window) recentRows() (rows []sheet.Row) {
 	if len(rows) > 0 {
 		rows = append([]sheet.Row{{Heading: true, Text: "Recent files"}}, append(rows, sheet.Row{})...)
 	}
-	return append(rows, sheet.Row{Text: "Drop a recording, a transcript or a spectator's log on this window to open it.", Color: w.theme.Muted})
+	return append(rows, sheet.Row{Text: "Drop a recording, a log or a tournament's folder on this window to open it.", Color: w.theme.Muted})
 }
 
 func (w *window) runDemo() {
@@ -69,8 +70,6 @@ func (w *window) runDemo() {
 		src, err = launch.Demo(ctx, w.catalog)
 		return err
 	}, func() {
-		if w.show(src, launch.Request{}); w.view != nil {
-			w.act(w.view.s.Toggle)()
-		}
+		w.show(src, launch.Request{Cause: true})
 	})
 }

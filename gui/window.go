@@ -10,6 +10,7 @@ import (
 	"example.com/rewind/board"
 	"example.com/rewind/game"
 	"example.com/rewind/gui/internal/launch"
+	"example.com/rewind/internal/report"
 	"example.com/rewind/internal/safetext"
 	"example.com/rewind/internal/viewer"
 )
@@ -32,8 +33,11 @@ type window struct {
 	woken  chan struct{}
 	done   chan func() // What background work has left to do on Fyne's goroutine.
 
-	view       *sessionView // Nil on the start screen.
-	recent     *list        // The start screen's files.
+	view       *sessionView    // Nil on the start screen.
+	recent     *list           // The start screen's files.
+	tournament *tournamentView // Nil unless a tournament's folder is being played.
+	projecting bool            // Each game is shown in the tournament view,
+	directing  bool            // and its camera follows the action.
 	dialog     dialog.Dialog
 	animation  *fyne.Animation
 	animating  bool
@@ -48,6 +52,7 @@ func newWindow(catalog game.Catalog, app fyne.App, store viewer.Store, request l
 	w.win = app.NewWindow("Rewind")
 	w.win.SetPadded(false)
 	w.win.SetOnClosed(w.cancel)
+	w.win.SetCloseIntercept(w.askQuit)
 	w.win.SetOnDropped(func(_ fyne.Position, files []fyne.URI) { w.dropped(files) })
 	// An animation ticks just before each frame is painted, so we compute no frame that is not
 	// shown.
@@ -71,7 +76,7 @@ func (w *window) setTheme(light bool) {
 func (w *window) toggleTheme() {
 	w.setTheme(w.theme.Dark)
 	w.remember(func(p *viewer.Prefs) { p.Light = !w.theme.Dark })
-	if w.view == nil {
+	if w.view == nil && w.tournament == nil {
 		w.showStart()
 	}
 }
@@ -120,6 +125,8 @@ func (w *window) frame(acted bool) {
 	for len(w.done) > 0 {
 		(<-w.done)()
 	}
+	w.tickTournament()
+	w.followServer()
 	moving := w.view != nil && w.view.frame(time.Now(), acted)
 	if moving != w.animating {
 		if w.animating = moving; moving {
@@ -146,7 +153,10 @@ func (w *window) load(title string, request launch.Request, open func(ctx contex
 			return src.Close()
 		}
 		return err
-	}, func() { w.show(src, request) })
+	}, func() {
+		w.tournament = nil
+		w.show(src, request)
+	})
 }
 
 // background does slow work under a dialog, and then goes on unless it failed or was cancelled.
@@ -175,7 +185,9 @@ func (w *window) background(title string, work func(ctx context.Context) error, 
 
 // open opens what a request names, if anything.
 func (w *window) open(r launch.Request) {
-	switch {
+	switch folder, isTournament := report.TournamentFolder(r.File); {
+	case isTournament:
+		w.openTournament(folder)
 	case r.File != "":
 		w.load("Opening "+r.File, r, func(context.Context) (*viewer.Source, error) { return viewer.OpenFile(r.File, w.catalog) })
 	case r.Seat.Address != "":
@@ -187,21 +199,16 @@ func (w *window) open(r launch.Request) {
 
 func (w *window) dropped(files []fyne.URI) {
 	if len(files) > 0 {
-		w.open(launch.Request{File: files[0].Path()})
+		w.askOpen(launch.Request{File: files[0].Path()})
 	}
 }
 
 // show replaces what the window shows. If the source cannot be shown, the old one stays.
 func (w *window) show(src *viewer.Source, r launch.Request) {
-	s, err := viewer.NewSession(src, viewer.SessionOptions{At: r.At, Cause: r.Cause, Room: r.Room, Theme: w.theme, Store: w.store, Wake: w.wake})
-	if err != nil {
+	if err := w.replaceView(src, r); err != nil {
 		w.showError(err)
 		return
 	}
-	w.closeView()
-	w.view = newSessionView(w, s)
-	w.win.SetTitle(safetext.Line(src.Name) + " · Rewind")
-	w.win.SetContent(w.view.root)
 	if src.Release == nil && src.Path+src.Address != "" {
 		w.remember(func(p *viewer.Prefs) {
 			if src.Path != "" {
@@ -214,10 +221,23 @@ func (w *window) show(src *viewer.Source, r launch.Request) {
 	w.frame(true)
 }
 
+func (w *window) replaceView(src *viewer.Source, r launch.Request) error {
+	s, err := viewer.NewSession(src, viewer.SessionOptions{At: r.At, Cause: r.Cause, Room: r.Room, Theme: w.theme, Store: w.store, Wake: w.wake})
+	if err != nil {
+		return err
+	}
+	w.closeView()
+	w.view = newSessionView(w, s)
+	w.win.SetTitle(safetext.Line(src.Name) + " · Rewind")
+	w.view.project(w.projecting)
+	w.win.SetContent(w.view.root)
+	return nil
+}
+
 func (w *window) closeView() {
 	if old := w.view; old != nil {
 		w.view = nil
-		if err := old.s.Close(); err != nil {
+		if err := old.close(); err != nil {
 			w.showError(err)
 		}
 	}
@@ -229,5 +249,5 @@ func (w *window) close() error {
 	if w.view == nil {
 		return nil
 	}
-	return w.view.s.Close()
+	return w.view.close()
 }

@@ -14,7 +14,6 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"example.com/rewind/board"
-	"example.com/rewind/game"
 	"example.com/rewind/games"
 	"example.com/rewind/gui/internal/launch"
 	"example.com/rewind/gui/internal/panels"
@@ -34,6 +33,7 @@ type user struct {
 
 func newUser(t *testing.T, request launch.Request) *user {
 	request.Width, request.Height = 1280, 800
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	u := &user{window: newWindow(games.Catalog(), test.NewTempApp(t), viewer.Store(filepath.Join(t.TempDir(), "window.json")), request), t: t}
 	u.animation.Tick = func(float32) {} // The test driver would run it within Start.
 	u.logError = func(err error) { u.errors = append(u.errors, err.Error()) }
@@ -143,20 +143,35 @@ func (u *user) wantAt(turn int) {
 
 func TestTheCauseOfAFailedRitualIsTwoClicksAway(t *testing.T) {
 	u := newUser(t, launch.Request{File: zappytest.Robbery(t)})
-	u.view.tabs.SelectIndex(failuresTab)
-	u.clickRow(u.view.lists[failuresTab], "ritual 1→2 at (3,3) failed")
+	u.wantAt(zappytest.End)
+	u.view.side.show(failuresTab, true)
+	u.clickRow(u.view.side.lists[failuresTab], "ritual 1→2 at (3,3) failed")
 	u.wantAt(zappytest.Theft)
 	if text, _ := panels.Headline(u.view.s); !slices.Equal(u.view.s.Scene().Accused, []string{"players.1"}) || !strings.Contains(text, "#1 (team red) took") {
 		t.Errorf("the headline is %q, and %q is accused", text, u.view.s.Scene().Accused)
 	}
-	u.clickRow(u.view.lists[failuresTab], "the failure itself")
+	u.clickRow(u.view.side.lists[failuresTab], "the failure itself")
 	u.wantAt(zappytest.Failure)
+	u.key(fyne.KeyBackspace)
+	u.wantAt(zappytest.Theft)
+	u.tap("Back from the last jump")
+	u.wantAt(zappytest.End)
+}
+
+func TestAFinishedGameOpensOnItsDiagnosis(t *testing.T) {
+	u := newUser(t, launch.Request{File: zappytest.Robbery(t)})
+	u.wantAt(zappytest.End)
+	blocker := u.view.s.Outline().Standing("blue").Blocker
+	u.clickRow(u.view.side.lists[u.view.side.tabs.Chosen], blocker.Text)
+	if text, _ := panels.Headline(u.view.s); u.view.s.Step() != blocker.Step || text != blocker.Text {
+		t.Errorf("the click led to step %d, and the headline is %q; the blocker is %+v", u.view.s.Step(), text, blocker)
+	}
 }
 
 func TestKeysAndButtonsMoveTime(t *testing.T) {
 	u := newUser(t, launch.Request{File: zappytest.Robbery(t)})
 	s := u.view.s
-	u.key(fyne.KeyEnd)
+	u.key(fyne.KeyHome, fyne.KeyEnd)
 	u.wantAt(zappytest.End)
 	if u.key(fyne.KeyLeft, fyne.KeyLeft, fyne.KeyRight); s.Step() != s.Rec.Last()-1 {
 		t.Fatalf("the arrows led to step %d of %d", s.Step(), s.Rec.Last())
@@ -205,7 +220,7 @@ func TestTheTimelineScrubsZoomsAndHasMarkers(t *testing.T) {
 	scrubber.MouseMoved(&desktop.MouseEvent{PointEvent: near})
 	paint(scrubber)
 	scrubber.Tapped(&near)
-	if u.wantAt(zappytest.Failure); s.Failure() == nil || u.view.tabs.SelectedIndex() != failuresTab {
+	if u.wantAt(zappytest.Failure); s.Failure() == nil || u.view.side.tabs.Chosen != failuresTab {
 		t.Error("the marker did not open its failure")
 	}
 }
@@ -215,27 +230,27 @@ func TestFromTheBoardToTheStepThatChangedAValue(t *testing.T) {
 	sv, s := u.view, u.view.s
 	paint(sv.board)
 	at, _ := s.Where("players.1")
-	if test.TapAt(sv.board, position(at)); s.Selected() != "players.1" || sv.tabs.SelectedIndex() != selectionTab {
+	if test.TapAt(sv.board, position(at)); s.Selected() != "players.1" || sv.side.tabs.Chosen != selectionTab {
 		t.Fatalf("a click selected %q", s.Selected())
 	}
-	u.clickRow(sv.lists[selectionTab], "linemate 1")
+	u.clickRow(sv.side.lists[selectionTab], "linemate 1")
 	u.await("the jump", func() bool { return int(s.Now()) == zappytest.Theft })
 
-	u.write("3")
+	u.write("5")
 	u.await("the tile to light up", func() bool {
 		diff, fresh := s.Diff()
 		return s.Comparing && fresh && slices.Contains(diff.Paths, "tiles.3,3.linemate")
 	})
-	u.clickRow(sv.lists[changesTab], "linemate 1 → 0")
+	u.clickRow(sv.side.lists[changesTab], "linemate 1 → 0")
 	u.await("the change before", func() bool { return int(s.Now()) == 1 })
 
-	u.write("/succeeded")
+	u.write("7/succeeded")
 	u.key(fyne.KeyEscape)
 	u.await("the filter", func() bool {
 		entries, ready := s.Events()
 		return ready && len(entries) == 1
 	})
-	u.clickRow(sv.lists[eventsTab], "succeeded")
+	u.clickRow(sv.side.lists[eventsTab], "succeeded")
 	u.wantAt(zappytest.Success)
 
 	sv.board.Scrolled(&fyne.ScrollEvent{PointEvent: fyne.PointEvent{Position: position(at)}, Scrolled: fyne.Delta{DY: 100}})
@@ -271,46 +286,8 @@ func TestTheStartScreen(t *testing.T) {
 	u.showStart()
 	u.tap("Run the demo")
 	u.await("the demo", func() bool { return u.view != nil && u.view.s.Outline().Done })
-	if o := u.view.s.Outline(); !o.Over || !slices.ContainsFunc(o.Failures, func(f viewer.Failure) bool { return f.Kind == "ritual-failed" }) {
-		t.Error("the demo has no winner, or no failed ritual")
-	}
-}
-
-func TestALostServerCanBeSavedAndRejoined(t *testing.T) {
-	flags := []string{"-x", "6", "-y", "6", "-n", "red", "-c", "1"}
-	address, stop := zappytest.Serve(t, zappytest.Engine(t, "", flags...), "127.0.0.1:0")
-	u := newUser(t, launch.Request{})
-	u.tap("Connect")
-	u.write(address)
-	u.key(fyne.KeyReturn)
-	state := func(want string) func() bool {
-		return func() bool {
-			if u.view == nil {
-				return false
-			}
-			got, _ := panels.State(u.view.s)
-			return got == want
-		}
-	}
-	u.await("live", state("LIVE"))
-	u.await("the speed", func() bool { return u.view.bars.controller.Text == "Server: 100/s" })
-	stop()
-	u.await("the offer", func() bool { return state("DISCONNECTED")() && u.view.bars.reconnect.Visible() })
-
-	saved := storage.NewFileURI(filepath.Join(t.TempDir(), "seen.rwd"))
-	file, err := storage.Writer(saved)
-	must(t, err)
-	u.save(u.view.s, file)
-	u.await("saving", func() bool { return strings.HasPrefix(u.view.s.Notice(), "Saved as") })
-
-	zappytest.Serve(t, zappytest.Engine(t, "", flags...), address)
-	u.tap("Reconnect")
-	u.await("live again", state("LIVE"))
-
-	u.open(launch.Request{File: saved.Path(), At: "end"})
-	u.await("the saved file", state("CAPTURE"))
-	if got := u.view.s.Cursor().Machine().State().Child("width").Value(); got != game.Int(6) {
-		t.Errorf("its map is %v wide", got)
+	if o := u.view.s.Outline(); !o.Over || u.view.s.Failure().Kind != "ritual-failed" || u.view.s.Moving() {
+		t.Error("the demo has no winner, or does not stop at a failed ritual")
 	}
 }
 

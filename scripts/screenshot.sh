@@ -1,5 +1,6 @@
 #!/bin/sh
-# Remakes docs/window.png: the window on the cause of the demo's failed ritual.
+# Remakes docs/window.png, the window on the cause of the demo's failed ritual, and
+# docs/tournament.png, the tournament view of four teams.
 # It needs Xvfb, xdotool and ImageMagick, and the programs that make puts in bin/.
 set -eu
 cd "$(dirname "$0")/.."
@@ -22,15 +23,29 @@ started=$!
 read -r number <"$work/display"
 export DISPLAY=":$number" XDG_CONFIG_HOME="$work"
 
-"$bin/rewind-gui" "$work/demo.rwd" --failure "$step" --theme dark --scale 1 &
-started="$! $started"
-timeout 60 xdotool search --sync --onlyvisible --name demo.rwd windowmove 0 0 mousemove 1279 0
+# Usage: shoot PICTURE KEY RECORDING FLAGS...
+shoot() {
+	picture=$1 key=$2 others=$started
+	shift 2
+	"$bin/rewind-gui" "$@" --theme dark --scale 1 --size 1280x800 &
+	window=$!
+	started="$window $others"
+	timeout 60 xdotool search --sync --onlyvisible --name "$(basename "$1")" windowmove 0 0 windowfocus mousemove 1279 0 sleep 1 key "$key"
 
-# The picture is ready once it has stayed the same for two seconds.
-before=none
-while now=$(import -window root rgb:- | cksum) && [ "$now" != "$before" ]; do
-	before=$now
-	sleep 2
-done
-import -window root -strip docs/window.png
-echo "wrote docs/window.png"
+	# The picture is ready once it has stayed the same for two seconds.
+	before=none
+	while now=$(import -window root rgb:- | cksum) && [ "$now" != "$before" ]; do
+		before=$now
+		sleep 2
+	done
+	import -window root -strip "$picture"
+	echo "wrote $picture"
+	kill "$window" && wait "$window"
+	started=$others
+}
+
+shoot docs/window.png e "$work/demo.rwd" --failure "$step"
+
+"$bin/rewind" match zappy --team ants=builtin --team bees=builtin --team crabs=builtin:solo --team deer=builtin:solo \
+	-x 16 -y 16 --games 1 --keep 1 --seed "${SEED:-1}" -o "$work" >/dev/null
+shoot docs/tournament.png F5 "$work"/zappy-seed-*.rwd --at 2100

@@ -11,6 +11,8 @@ import (
 	"example.com/rewind/games"
 	"example.com/rewind/internal/games/zappy"
 	"example.com/rewind/internal/host"
+	"example.com/rewind/internal/testkit/zappytest"
+	"example.com/rewind/server"
 )
 
 func parse(args string) (host.Options, error) {
@@ -123,4 +125,24 @@ func FuzzParseFlags(f *testing.F) {
 			t.Errorf("%q gave %s, and then %s, %v", o.Args, o.Settings, again.Settings, err)
 		}
 	})
+}
+
+func TestBotsFillOneTeamFirstAndThenAllEvenly(t *testing.T) {
+	for bots, want := range map[string][2]int64{"8": {2, 6}, "30": {15, 15}} {
+		o, err := parse("-x 10 -y 10 -n a b -c 15 --bots " + bots)
+		zappytest.Must(t, err)
+		made, err := host.NewBots(o)
+		zappytest.Must(t, err)
+		joined := map[string]int64{}
+		_, err = server.Play(t.Context(), server.Config{Game: o.Game, Settings: o.Settings, Limit: 1, Watch: func(_ game.Time, _ game.Input, out *game.Output) {
+			for _, e := range out.Events {
+				if e.Kind == "join" {
+					joined[e.Team]++
+				}
+			}
+		}}, made...)
+		if got := [2]int64{joined["a"], joined["b"]}; err != nil || got != want {
+			t.Errorf("of %s bots, %v joined, want %v: %v", bots, got, want, err)
+		}
+	}
 }

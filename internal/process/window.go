@@ -62,12 +62,7 @@ func findWindow() (path string, args []string, err error) {
 		return self, []string{WindowCommand}, err
 	}
 	program := version.Program() + "-gui"
-	if err == nil {
-		if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), program)); err == nil {
-			return path, nil, nil
-		}
-	}
-	if path, err = exec.LookPath(program); err == nil {
+	if path, err = findSibling(program); err == nil {
 		return path, nil, nil
 	}
 	advice := "`make` builds it"
@@ -75,6 +70,16 @@ func findWindow() (path string, args []string, err error) {
 		advice = "a program that imports example.com/rewind/gui has its own window"
 	}
 	return "", nil, fmt.Errorf("%s is neither beside this program nor on the PATH; %s, given a C compiler and the X11 and GL development packages", program, advice)
+}
+
+// findSibling looks for a program beside this one, and then on the PATH.
+func findSibling(program string) (string, error) {
+	if self, err := os.Executable(); err == nil {
+		if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), program)); err == nil {
+			return path, nil
+		}
+	}
+	return exec.LookPath(program)
 }
 
 func command(ctx context.Context, args []string) (*exec.Cmd, error) {

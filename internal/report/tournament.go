@@ -74,11 +74,22 @@ type FinalStanding struct {
 	ProgressInterval *[2]float64 `json:"progress_interval"`
 }
 
+// TournamentFolder returns the folder that a path means, if it is a folder or a tournament's own file.
+func TournamentFolder(path string) (string, bool) {
+	if filepath.Base(path) == TournamentFile {
+		return filepath.Dir(path), true
+	}
+	info, err := os.Stat(path)
+	return path, err == nil && info.IsDir()
+}
+
 // ReadTournament reads the tournament in a folder. Join the folder and a game's Recording to open that game.
 func ReadTournament(folder string) (*Tournament, error) {
 	path := filepath.Join(folder, TournamentFile)
 	file, err := os.Open(path)
-	if err != nil {
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, fmt.Errorf("%s is not the folder of a tournament: it has no %s", folder, TournamentFile)
+	} else if err != nil {
 		return nil, err
 	}
 	defer file.Close()

@@ -29,9 +29,9 @@ func Usage(program string, catalog game.Catalog) string {
 	return fmt.Sprintf(usage, program, catalog.Default())
 }
 
-const usage = `Usage: %s [FILE | HOST:PORT] [flags]
+const usage = `Usage: %s [FILE | FOLDER | HOST:PORT] [flags]
 
-Shows a recording, a transcript, a spectator's log or a live server. With no
+Shows a recording, a log, a tournament's folder or a live server. With no
 argument it offers to open a file, to connect, to play, or to run the demo.
 
   --at MOMENT      open a file at 4312, step:90210, start or end
@@ -40,7 +40,7 @@ argument it offers to open a file, to connect, to play, or to run the demo.
   --game GAME      what the server hosts (default: by its port, else %s)
   --play NAME      join the server as a player, instead of watching
   --theme THEME    dark or light (default: as last time)
-  --size WxH       the window's size (default 1280x800)
+  --size WxH       the window's size (default 1280x800, or what fits)
   --scale TIMES    enlarge everything, as for a projector (0.5 to 4)
   --version        print the version
 `
@@ -56,6 +56,7 @@ type Request struct {
 
 	Theme         string // "dark", "light", or "" for the last one used.
 	Width, Height int
+	SizeGiven     bool    // Otherwise the size may be made smaller, to fit the screen.
 	Scale         float64 // 0 leaves it to the desktop.
 }
 
@@ -103,6 +104,7 @@ func Parse(args []string) (r Request, err error) {
 			return r, err
 		}
 	}
+	r.SizeGiven = fs.Changed("size")
 	return r, r.checkAppearance(*size)
 }
 
@@ -133,6 +135,7 @@ func ParsePortAndHost(args []string) (r Request, err error) {
 		return r, fmt.Errorf("-p must be from 1 to 65535, not %q", *port)
 	}
 	r.Seat = Seat{Address: net.JoinHostPort(*host, strconv.FormatUint(number, 10))}
+	r.SizeGiven = fs.Changed("size")
 	return r, r.checkAppearance(*size)
 }
 

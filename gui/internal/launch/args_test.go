@@ -17,7 +17,7 @@ func TestCommandLines(t *testing.T) {
 		"zappy_gui -p4242 -hthere":               {Seat: Seat{Address: "there:4242"}},
 		"zappy_gui -p 04242 -h -size":            {Seat: Seat{Address: "-size:4242"}},
 		"zappy_gui --p 1 --h=a -theme light":     {Seat: Seat{Address: "a:1"}, Theme: "light"},
-		"zappy_gui -p=1 -scale=2 -size 1280x800": {Seat: Seat{Address: "localhost:1"}, Scale: 2},
+		"zappy_gui -p=1 -scale=2 -size 1280x800": {Seat: Seat{Address: "localhost:1"}, Scale: 2, SizeGiven: true},
 		"zappy_gui -p 4242":                      {Seat: Seat{Address: "localhost:4242"}},
 		"zappy_gui -h ::1 -p 5000 --theme light": {Seat: Seat{Address: "[::1]:5000"}, Theme: "light"},
 	} {

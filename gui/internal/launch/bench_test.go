@@ -12,7 +12,9 @@ import (
 	"time"
 
 	"example.com/rewind/ai"
+	"example.com/rewind/board"
 	"example.com/rewind/game"
+	"example.com/rewind/gui/internal/panels"
 	"example.com/rewind/internal/games/zappy/wire"
 	"example.com/rewind/internal/testkit"
 	"example.com/rewind/internal/testkit/zappytest"
@@ -20,43 +22,55 @@ import (
 	"example.com/rewind/server"
 )
 
-// crowd seats 100 bots on 30x30, in teams too small ever to win.
-func crowd(b *testing.B, path, frequency string) *server.Engine {
+// crowd seats bots on 30x30, in teams too small ever to win.
+func crowd(b *testing.B, path, frequency string, bots int) *server.Engine {
 	flags := []string{"-x", "30", "-y", "30", "-c", "5", "-f", frequency, "-n"}
-	for team := range 20 {
+	for team := range bots / 5 {
 		flags = append(flags, fmt.Sprint("t", team))
 	}
 	e := zappytest.Engine(b, path, flags...)
-	for i := range 100 {
-		bot, err := ai.New("zappy", ai.Options{Name: fmt.Sprint("t", i%20), Style: "solo", Seed: uint64(i)})
+	for i := range bots {
+		bot, err := ai.New("zappy", ai.Options{Name: fmt.Sprint("t", i/5), Style: "solo", Seed: uint64(i)})
 		must(b, err)
 		e.Join(bot)
 	}
 	return e
 }
 
-func report(b *testing.B, name string, times []time.Duration) {
+func reportTimes(b *testing.B, name string, times []time.Duration) {
 	slices.Sort(times)
 	b.ReportMetric(times[len(times)/2].Seconds()*1000, name+"-median-ms")
 	b.ReportMetric(times[len(times)*99/100].Seconds()*1000, name+"-p99-ms")
 }
 
-// BenchmarkScrub seeks to random moments of a game of a million commands, and draws each at 1280x800.
+// BenchmarkScrub seeks to random moments of a game of 200 players, and draws the board and the
+// timeline as a window of 1280x800 does. The baseline draws only the board.
 func BenchmarkScrub(b *testing.B) {
 	path := filepath.Join(b.TempDir(), "crowd.rwd")
-	e := crowd(b, path, "1000")
-	must(b, e.Apply(80_000*wire.Unit, game.Input{}))
+	e := crowd(b, path, "1000", 200)
+	must(b, e.Apply(40_000*wire.Unit, game.Input{}))
 	must(b, e.Close())
-	s, img, dice := openFile(b, path, viewer.SessionOptions{}), image.NewRGBA(image.Rect(0, 0, 1280, 800)), rand.New(rand.NewPCG(1, 1))
-	var times []time.Duration
-	for b.Loop() {
-		start := testkit.CPUTime()
-		s.Scrub(dice.Float64() * s.End())
-		s.Draw(img, 1)
-		times = append(times, testkit.CPUTime()-start)
+	s := openFile(b, path, viewer.SessionOptions{})
+	panels.ToggleLanes(s)
+	field, strip := image.NewRGBA(image.Rect(0, 0, 1280, 800)), image.NewRGBA(image.Rect(0, 0, 1280, 288))
+	for _, name := range []string{"board", "board+lanes"} {
+		b.Run(name, func(b *testing.B) {
+			var timeline panels.Timeline
+			var renderer board.Renderer
+			var times []time.Duration
+			for dice := rand.New(rand.NewPCG(1, 1)); b.Loop(); {
+				start := testkit.CPUTime()
+				s.Scrub(dice.Float64() * s.End())
+				if s.Draw(field, 1); name != "board" {
+					timeline.Wheel(s, board.Pt(0, 50), board.Pt(0, 4000*(dice.Float64()-0.5)), 1)
+					timeline.Draw(renderer.Canvas(strip, 1, s.Theme), s)
+				}
+				times = append(times, testkit.CPUTime()-start)
+			}
+			reportTimes(b, "cpu", times)
+			b.ReportMetric(float64(s.Rec.End().Commands), "commands")
+		})
 	}
-	report(b, "cpu", times)
-	b.ReportMetric(float64(s.Rec.End().Commands), "commands")
 }
 
 // A recorder is a spectator that notes where in its stream each millisecond of a
@@ -101,7 +115,7 @@ func heapMB() float64 {
 // of a core that this takes, and what the heap has gained half way and at the end.
 func BenchmarkLive(b *testing.B) {
 	const length = time.Minute
-	r := &recorder{engine: crowd(b, "", "10000")}
+	r := &recorder{engine: crowd(b, "", "10000", 100)}
 	r.engine.Join(r)
 	must(b, r.engine.Apply(game.Time(length.Seconds())*10_000*wire.Unit, game.Input{}))
 	must(b, r.engine.Close())
@@ -129,7 +143,7 @@ func BenchmarkLive(b *testing.B) {
 		b.ReportMetric(heapMB()-heap, "heap-end-MB")
 		b.ReportMetric((testkit.CPUTime()-cpu).Seconds()/length.Seconds(), "cores")
 		b.ReportMetric(float64(r.lines)/length.Seconds(), "lines/s")
-		report(b, "age", ages)
+		reportTimes(b, "age", ages)
 		must(b, listener.Close())
 	}
 }

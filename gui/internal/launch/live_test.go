@@ -127,12 +127,12 @@ func TestAnOddServerIsPolledCountedAndRejoined(t *testing.T) {
 	if s.CanSetServerSpeed() || errors.Is(s.Link.Err(), net.ErrClosed) {
 		t.Errorf("the link ended with %v, want %v or a reset", s.Link.Err(), live.ErrHungUp)
 	}
-	must(t, s.Reconnect()(t.Context()))
-	await(t, s, "the new game", func() bool {
-		return s.Live() && valueAt(s, "players.0.team") == game.String("blue") && valueAt(s, "width") == game.Int(6)
+	next := start(t, AwaitGame(t.Context(), Seat{Address: address}, games.Catalog()), viewer.SessionOptions{})
+	await(t, next, "the new game", func() bool {
+		return next.Live() && valueAt(next, "players.0.team") == game.String("blue") && valueAt(next, "width") == game.Int(6)
 	})
 	if s.Go(replay.AtStep(first)); valueAt(s, "players.0.team") != game.String("red") {
-		t.Errorf("the first connection's history is gone: %v", valueAt(s, "players.0.team"))
+		t.Errorf("the first game's history is gone: %v", valueAt(s, "players.0.team"))
 	}
 }
 

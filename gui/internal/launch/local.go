@@ -47,7 +47,7 @@ func PlayLocal(ctx context.Context, catalog game.Catalog, l LocalGame) (*viewer.
 	if err != nil {
 		return nil, errors.Join(err, table.Close())
 	}
-	src.Name, src.Release = o.Player+" against the bots", table.Close
+	src.Name, src.Release, src.Recorded = o.Player+" against the bots", table.Close, o.Record != ""
 	return src, nil
 }
 

@@ -28,6 +28,8 @@ func Failures(s *viewer.Session) sheet.Page {
 	failures := s.Failures()
 	slices.SortStableFunc(failures, func(a, b *viewer.Failure) int { return b.Weight - a.Weight })
 	switch {
+	case len(o.Tally) > 0 && len(failures) == 0:
+		page.Rows = append(page.Rows, causes(s), hint(s, "No failure matches."))
 	case len(o.Tally) > 0:
 		page.Rows = append(page.Rows, causes(s), sheet.Row{Heading: true, Text: "Worst first", Value: "a click goes to the cause"})
 	case o.CaughtUp:
@@ -36,20 +38,16 @@ func Failures(s *viewer.Session) sheet.Page {
 		page.Rows = append(page.Rows, hint(s, "Looking for failures…"))
 	}
 	unlisted := tally(o, s.Cause)
+	if filtered(s) {
+		unlisted = int64(len(failures))
+	}
 	for i, f := range failures {
 		open := f.Same(s.Failure())
 		if i >= maxListed && !open {
 			continue
 		}
 		unlisted--
-		dot := s.Theme.Muted
-		if 2*f.Weight >= failures[0].Weight {
-			dot = s.Theme.Bad
-		}
-		page.Rows = append(page.Rows, sheet.Row{
-			Lead: stamp(s, f.Time, f.Step), Text: f.Text, Wrap: true, Dot: dot, Strong: open, Lit: open, Anchor: open,
-			Click: func() { s.Inspect(f) },
-		})
+		page.Rows = append(page.Rows, failureRow(s, f, failures[0].Weight))
 		if open {
 			page.Place, page.Rows = f.Step, append(page.Rows, clues(s, f)...)
 		}
@@ -64,6 +62,17 @@ func Failures(s *viewer.Session) sheet.Page {
 		page.Rows = append(page.Rows, hint(s, remark))
 	}
 	return page
+}
+
+func failureRow(s *viewer.Session, f *viewer.Failure, worst int) sheet.Row {
+	dot, open := s.Theme.Muted, f.Same(s.Failure())
+	if 2*f.Weight >= worst {
+		dot = s.Theme.Bad
+	}
+	return sheet.Row{
+		Lead: stamp(s, f.Time, f.Step), Text: f.Text, Wrap: true, Dot: dot, Strong: open, Lit: open, Anchor: open,
+		Tag: f.Team, TagColor: s.TeamColor(f.Team), Click: func() { s.Inspect(f) },
+	}
 }
 
 func stamp(s *viewer.Session, turn, step int64) string {

@@ -4,6 +4,7 @@ package panels
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"example.com/rewind/board"
@@ -12,11 +13,34 @@ import (
 	"example.com/rewind/internal/viewer"
 )
 
+// Actions are what a panel can ask the window to do.
+type Actions struct {
+	Debug, Branch func()
+	Open          func(path string, step int64)
+	ShowChanges   func()
+}
+
 func hint(s *viewer.Session, text string) sheet.Row {
 	return sheet.Row{Text: text, Wrap: true, Color: s.Theme.Muted}
 }
 
 func heading(text string) sheet.Row { return sheet.Row{Text: text, Heading: true} }
+
+// fold returns a row that opens and closes a part of a list, and whether that part is open.
+func fold(s *viewer.Session, key, text string, byDefault bool) (sheet.Row, bool) {
+	open := s.IsOpen(key, byDefault)
+	return sheet.Row{Text: foldMark(open) + " " + text, Strong: true, Click: func() { s.SetOpen(key, !open) }}, open
+}
+
+func foldMark(open bool) string {
+	if open {
+		return "▼"
+	}
+	return "►"
+}
+
+// filtered reports whether the user's filter may hide something.
+func filtered(s *viewer.Session) bool { return s.Filter.Words+s.Filter.Team != "" }
 
 func moment(at float64) string { return strconv.FormatInt(int64(at), 10) }
 
@@ -24,6 +48,9 @@ func moment(at float64) string { return strconv.FormatInt(int64(at), 10) }
 func Events(s *viewer.Session) sheet.Page {
 	entries, ready := s.Events()
 	page := sheet.Page{Topic: fmt.Sprint(s.Filter), Place: s.Step(), Rows: entryRows(s, entries)}
+	if past := viewer.Split(entries, s.Step()); past > 0 && entries[past-1].Step == s.Step() {
+		page.Rows = slices.Insert(page.Rows, past, hearers(s)...)
+	}
 	switch {
 	case len(entries) > 0:
 	case !ready:
@@ -46,6 +73,10 @@ func entryRows(s *viewer.Session, entries []viewer.Entry) []sheet.Row {
 		row := sheet.Row{
 			Lead: moment(e.Moment), Text: e.Text, Wrap: true, Dot: t.Line, Anchor: i == max(past-1, 0),
 			Lit: past > 0 && e.Step == entries[past-1].Step, Click: func() { s.Show(e) },
+		}
+		row.Tag, row.TagColor = e.Team, s.TeamColor(e.Team)
+		if source := e.Source.String(); source != "" {
+			e.Text += "  ·  " + source
 		}
 		switch e.Tone {
 		case viewer.Sent:

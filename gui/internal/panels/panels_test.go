@@ -30,6 +30,9 @@ func start(t *testing.T, src *viewer.Source) *viewer.Session {
 	return s
 }
 
+func selection(s *viewer.Session) sheet.Page { return Selection(s, Actions{}) }
+func result(s *viewer.Session) sheet.Page    { return Result(s, Actions{}) }
+
 // outline writes a page's rows as lines.
 func outline(page sheet.Page) string {
 	var text strings.Builder
@@ -48,8 +51,10 @@ func TestWhatThePanelsSayOfARobbery(t *testing.T) {
 		page func(*viewer.Session) sheet.Page
 		want []string
 	}{
-		{Changes, []string{"#1 took 1 linemate", "tiles\n  3,3\n    linemate 1 → 0\n"}},
-		{Selection, []string{"Player #0 · team blue", "life left 1153 units", "linemate 0 of 1 needed", "Command queue", "Field of view · 4 tiles"}},
+		{Changes, []string{"#1 took 1 linemate", "▼ Tile (3,3)\n  linemate 1 → 0\n", "▼ #1\n  linemate 0 → 1\n"}},
+		{Players, []string{"player level food doing\n▼ blue 1 player\n#0 1 9 in a ritual until 310\n"}},
+		{result, []string{"Nobody had won by time unit", "blue did not win", "The worst failures"}},
+		{selection, []string{"Player #0 · team blue", "life left 1153 units", "linemate 0 of 1 needed", "Command queue", "Field of view · 4 tiles"}},
 		{Failures, []string{"needed 1 linemate, found 0\n  #0 began it"}},
 		{Events, []string{"#0 began ritual 1→2"}},
 		{Teams, []string{"Race to six at level 8\nchart\nPlayers by level\nblue\nred\n"}},
@@ -100,15 +105,23 @@ func TestEveryGameFillsEveryPanel(t *testing.T) {
 				s.NextViewer()
 				s.Draw(img, 1)
 				s.Click(board.Pt(200, 200), false)
-				for _, panel := range []func(*viewer.Session) sheet.Page{Teams, Selection, Changes, Failures, Events} {
+				for _, panel := range []func(*viewer.Session) sheet.Page{result, Teams, selection, Players, Changes, Failures, Events} {
 					page := panel(s)
 					if new(sheet.Sheet).Draw(renderer.Canvas(img, 1, s.Theme), s.Theme, page); len(page.Rows) == 0 || s.Notice() != "" {
 						t.Errorf("at %v a panel is empty, or there is the notice %q", moment, s.Notice())
 					}
 				}
 			}
+			if new(Timeline).Draw(renderer.Canvas(img, 1, s.Theme), s); len(lanes(s)) < 3 {
+				t.Errorf("the timeline has %d lanes, for two teams and a chart", len(lanes(s)))
+			}
+			if symbols := outline(sheet.Page{Rows: Symbols(s)}); !strings.HasPrefix(symbols, "On the board") {
+				t.Errorf("the help explains only\n%s", symbols)
+			}
+			s.Projector = true
+			new(Projector).Draw(img, 1, s, "")
 			s.Select("")
-			if got := outline(Selection(s)); strings.Count(got, "\n") < 4 {
+			if got := outline(selection(s)); strings.Count(got, "\n") < 4 {
 				t.Errorf("with no selection, the state is only\n%s", got)
 			}
 		})

@@ -2,6 +2,7 @@ package panels
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"example.com/rewind/board"
@@ -16,14 +17,15 @@ const (
 	maxOpenKeys  = 12  // A branch with no more is shown open.
 	talkedBefore = 96
 	talkedAfter  = 2
+	maxCallers   = 4
 )
 
 // Selection describes what is selected, or else the root of the state.
-func Selection(s *viewer.Session) sheet.Page {
+func Selection(s *viewer.Session, actions Actions) sheet.Page {
 	path := s.Selected()
 	page := sheet.Page{Topic: path}
 	if path == "" {
-		page.Rows = append([]sheet.Row{hint(s, "Click something on the board, or a branch of the state below.")}, stateRows(s, "")...)
+		page.Rows = slices.Concat(hearers(s), []sheet.Row{hint(s, "Click something on the board, or a branch of the state below.")}, stateRows(s, ""))
 		return page
 	}
 	player, talking := s.SelectedPlayer(), s.ShowConversation && s.SelectedPlayer() != game.Nobody
@@ -33,7 +35,9 @@ func Selection(s *viewer.Session) sheet.Page {
 			{Label: "Conversation", On: talking, Click: func() { s.ShowConversation = true }},
 			{Label: "Follow", On: s.Following(), Click: s.ToggleFollow},
 		}})
+		page.Rows = append(page.Rows, commandRows(s, player, actions, !talking)...)
 	}
+	page.Rows = append(page.Rows, hearers(s)...)
 	if talking {
 		page.Topic, page.Rows = "talk "+path, append(page.Rows, conversation(s, player)...)
 		return page
@@ -52,6 +56,30 @@ func Selection(s *viewer.Session) sheet.Page {
 		}
 	}
 	return page
+}
+
+// commandRows offer to step through a player's commands and to run its AI again. With stack, they
+// also show its last command, and the calls that sent it.
+func commandRows(s *viewer.Session, player game.Player, actions Actions, stack bool) []sheet.Row {
+	if s.Link != nil {
+		return nil
+	}
+	rows := []sheet.Row{{Chips: []sheet.Chip{
+		{Label: "◄ Command", Click: func() { s.StepCommand(false) }},
+		{Label: "Command ►", Click: func() { s.StepCommand(true) }},
+		{Label: "Debug my AI here", Click: actions.Debug},
+		{Label: "Branch from here", Click: actions.Branch},
+	}}}
+	last, found := s.LastCommand(player)
+	if !stack || !found || s.Moving() {
+		return rows
+	}
+	rows = append(rows, heading("Last command"), sheet.Row{Lead: moment(last.Moment), Text: last.Text, Strong: true, Click: func() { s.Show(last) }})
+	callers := last.Source.Callers()
+	for _, frame := range callers[:min(len(callers), maxCallers)] {
+		rows = append(rows, sheet.Row{Text: frame.String(), Indent: 1, Color: s.Theme.Muted})
+	}
+	return rows
 }
 
 // conversation lists the latest lines first, so that they stay in one place while the game plays.

@@ -3,6 +3,7 @@ package panels
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"example.com/rewind/board"
 	"example.com/rewind/gui/internal/live"
@@ -17,6 +18,12 @@ func State(s *viewer.Session) (string, board.Color) {
 	switch {
 	case s.Link != nil && s.Link.Err() != nil:
 		return "DISCONNECTED", t.Bad
+	case s.Live() && s.Outline().Over:
+		return "GAME OVER", t.Muted
+	case s.Live() && s.ServerPaused():
+		return "SERVER PAUSED", t.Changed
+	case s.Live() && s.Outline().Quiet:
+		return "SERVER PAUSED OR IDLE", t.Changed
 	case s.Live() && s.Link != nil:
 		return "LIVE", t.Good
 	case s.Live():
@@ -30,7 +37,7 @@ func State(s *viewer.Session) (string, board.Color) {
 	case s.Rec.Header().Capture:
 		return "CAPTURE", t.Muted
 	}
-	return "RECORDING", t.Muted
+	return "REPLAY", t.Muted
 }
 
 // Headline returns the most important message, to show above the board.
@@ -46,6 +53,10 @@ func Headline(s *viewer.Session) (string, board.Color) {
 			}
 		}
 		return f.Text, t.Bad
+	case s.Finding() != "":
+		return s.Finding(), t.Accent
+	case s.Spectating() && s.Link.Err() != nil:
+		return upperFirst(s.Link.Err().Error()) + ". The window will join the next game there by itself.", t.Changed
 	case s.Link != nil && errors.Is(s.Link.Err(), live.ErrHungUp) && s.Outline().Over:
 	case s.Link != nil && s.Link.Err() != nil:
 		return "The connection is lost: " + s.Link.Err().Error() + ". What was seen is still here.", t.Bad
@@ -54,6 +65,12 @@ func Headline(s *viewer.Session) (string, board.Color) {
 		return captioner.Caption(s.Scene()), t.Muted
 	}
 	return report.Outcome(s.Cursor().Machine().Status()), t.Muted
+}
+
+// upperFirst begins one of our own texts with a capital letter.
+func upperFirst(text string) string {
+	first := min(len(text), 1)
+	return strings.ToUpper(text[:first]) + text[first:]
 }
 
 // DrawTitle draws the source's name and state.

@@ -46,11 +46,17 @@ func Teams(s *viewer.Session) sheet.Page {
 	if standings.Bars != "" {
 		rows = append(rows, heading(standings.Bars))
 	}
+	most := 6 // All teams' bars have one scale.
+	for _, team := range ranked {
+		for _, n := range team.Bars {
+			most = max(most, n)
+		}
+	}
 	for _, team := range ranked[:min(len(ranked), maxStandings)] {
 		if !slices.ContainsFunc(team.Bars, func(n int) bool { return n > 0 }) {
 			team.Bars = nil
 		}
-		row := sheet.Row{Text: team.Name, Height: 44, Paint: func(c *board.Canvas, r board.Rect) { standing(c, r, s.Theme, team, standings.Goal) }}
+		row := sheet.Row{Text: team.Name, Height: 44, Paint: func(c *board.Canvas, r board.Rect) { standing(c, r, s.Theme, team, standings.Goal, most) }}
 		if len(team.Bars) > 0 {
 			row.Height = 104
 		}
@@ -128,12 +134,16 @@ func roundUp(n int64) int64 {
 	return max(n, n+(unit-n%unit)%unit)
 }
 
-func standing(c *board.Canvas, r board.Rect, t *board.Theme, team board.Standing, goal int64) {
-	color, y := t.Team(team.Color), r.Min.Y+14
-	score := report.Number(team.Score)
+func scoreText(team board.Standing, goal int64) string {
 	if goal > 0 {
-		score += " / " + report.Number(goal)
+		return report.Number(team.Score) + " / " + report.Number(goal)
 	}
+	return report.Number(team.Score)
+}
+
+func standing(c *board.Canvas, r board.Rect, t *board.Theme, team board.Standing, goal int64, most int) {
+	color, y := t.Team(team.Color), r.Min.Y+14
+	score := scoreText(team, goal)
 	strong := board.Font{Size: 14, Color: t.Text, Bold: true, Align: board.End}
 	c.Text(board.Pt(r.Max.X, y), score, strong)
 	room := r.Size().X - 30 - c.Measure(score, strong)
@@ -148,10 +158,10 @@ func standing(c *board.Canvas, r board.Rect, t *board.Theme, team board.Standing
 	}
 	used := c.Measure(name, strong) + 10
 	c.Text(board.Pt(r.Min.X+19+used, y+0.5), c.Shorten(safetext.Clip(team.Text, 200), room-used, small), small)
-	most, step, floor := float64(max(slices.Max(team.Bars), 6)), r.Size().X/float64(len(team.Bars)), r.Max.Y-20
+	step, floor := r.Size().X/float64(len(team.Bars)), r.Max.Y-20
 	small.Align, small.Size, strong.Align, strong.Size = board.Middle, 11, board.Middle, 12
 	for i, n := range team.Bars {
-		x, height := r.Min.X+step*float64(i), max(3, 40*float64(n)/most)
+		x, height := r.Min.X+step*float64(i), max(3, 40*float64(n)/float64(most))
 		c.Text(board.Pt(x+step/2, floor+10), strconv.Itoa(i+1), small)
 		if n == 0 {
 			c.Round(board.Box(x+3, floor-2, step-6, 2), 1, t.Line)

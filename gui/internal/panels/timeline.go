@@ -2,36 +2,51 @@ package panels
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"example.com/rewind/board"
-	"example.com/rewind/inspect"
 	"example.com/rewind/internal/safetext"
 	"example.com/rewind/internal/viewer"
-	"example.com/rewind/replay"
 )
-
-// TimelineHeight is the timeline's height, in points.
-const TimelineHeight = 84
 
 const (
-	side        = 18 // Points left free at each end.
-	markerY     = 13
-	graphTop    = 26
-	graphBottom = 62
-	grip        = 7 // How near a marker the pointer must be.
-	narrowest   = 8 // Turns visible at the closest zoom.
-	barWidth    = 3
+	gutter     = 132 // Points at the left, for the names of the lanes.
+	side       = 18  // Points left free at the right.
+	lanesTop   = 26  // The markers are above the lanes,
+	rulerSpace = 24  // and the ruler is below them.
+	narrowest  = 8   // Turns visible at the closest zoom.
 )
 
-// A Timeline draws a graph of activity, the markers and the moment shown. It remembers its zoom
-// and the pointer. The zero value shows the whole recording.
+// A Timeline draws the markers, the lanes and the moment shown. It remembers its zoom, how far its
+// lanes are scrolled, and the pointer. The zero value shows the whole recording.
 type Timeline struct {
-	from, span float64 // The moments visible; a span of 0 is all.
-	width      float64
-	playhead   float64
-	pointer    board.Point
-	over       bool
+	start, span float64 // The moments visible; a span of 0 is all.
+	size        board.Point
+	scroll      float64
+	playhead    float64
+	pointer     board.Point
+	over        bool
+	targets     []target // Of the last picture, the topmost last.
+}
+
+// A target is a part of the picture that says what it is.
+type target struct {
+	area board.Rect
+	text func() string
+	// click is nil if a click only goes to the moment under the pointer.
+	click func()
+	// selects is the state path that a click also selects, or "".
+	selects string
+}
+
+// Height returns the height that shows every lane.
+func (t *Timeline) Height(s *viewer.Session) float64 {
+	height := float64(lanesTop + rulerSpace)
+	for _, l := range lanes(s) {
+		height += l.height
+	}
+	return max(height, lanesTop+teamHeight+rulerSpace)
 }
 
 // Range returns the first and last moments visible.
@@ -40,33 +55,44 @@ func (t *Timeline) Range(s *viewer.Session) (from, to float64) {
 	if t.span == 0 || t.span >= end {
 		return 0, end
 	}
-	from = board.Clamp(t.from, 0, end-t.span)
+	from = board.Clamp(t.start, 0, end-t.span)
 	return from, from + t.span
 }
 
-// X returns where a moment lies.
-func (t *Timeline) X(s *viewer.Session, moment float64) float64 {
+func (t *Timeline) newAxis(s *viewer.Session) axis {
 	from, to := t.Range(s)
-	return side + (t.width-2*side)*(moment-from)/(to-from)
+	return axis{from, to, max(t.size.X-gutter-side, 1)}
 }
 
-func (t *Timeline) moment(s *viewer.Session, x float64) float64 {
-	from, to := t.Range(s)
-	return from + (to-from)*(x-side)/max(t.width-2*side, 1)
-}
+// An axis places moments in the picture.
+type axis struct{ from, to, width float64 }
+
+func (a axis) x(moment float64) float64 { return gutter + a.width*(moment-a.from)/(a.to-a.from) }
+
+func (a axis) moment(x float64) float64 { return a.from + (a.to-a.from)*(x-gutter)/a.width }
+
+// X returns where a moment lies.
+func (t *Timeline) X(s *viewer.Session, moment float64) float64 { return t.newAxis(s).x(moment) }
 
 // Zoom zooms by a factor, with the moment at x staying there.
 func (t *Timeline) Zoom(s *viewer.Session, factor, x float64) {
-	from, to := t.Range(s)
-	at, span := t.moment(s, x), max((to-from)/factor, narrowest)
+	a := t.newAxis(s)
+	at, span := a.moment(x), max((a.to-a.from)/factor, narrowest)
 	t.playhead = s.Now()
-	if t.from, t.span = at-(at-from)*span/(to-from), span; span >= s.End() {
+	if t.start, t.span = at-(at-a.from)*span/(a.to-a.from), span; span >= s.End() {
 		t.span = 0
 	}
 }
 
-// Shift slides a zoomed timeline by that many points.
-func (t *Timeline) Shift(s *viewer.Session, by float64) { t.from = t.moment(s, side-by) }
+// Wheel scrolls the lanes if the pointer is on their names. Elsewhere it zooms by the factor, and slides sideways.
+func (t *Timeline) Wheel(s *viewer.Session, at, by board.Point, factor float64) {
+	if at.X < gutter {
+		t.scroll -= 2 * by.Y
+		return
+	}
+	t.Zoom(s, factor, at.X)
+	t.start = t.newAxis(s).moment(gutter - 2*by.X)
+}
 
 // Hover tells where the pointer is.
 func (t *Timeline) Hover(p board.Point, over bool) { t.pointer, t.over = p, over }
@@ -74,98 +100,78 @@ func (t *Timeline) Hover(p board.Point, over bool) { t.pointer, t.over = p, over
 // Drag shows the moment under the pointer, until [viewer.Session.Drop].
 func (t *Timeline) Drag(s *viewer.Session, p board.Point) {
 	t.over = false
-	s.Scrub(t.moment(s, p.X))
+	s.Scrub(t.newAxis(s).moment(p.X))
 }
 
-// Click goes to the marker or the moment under the pointer.
+// Click opens a lane, or goes to the marker or the moment under the pointer.
 func (t *Timeline) Click(s *viewer.Session, p board.Point) {
-	if mark, ok := t.markAt(s, p); ok {
-		mark.show()
-		return
+	hit := t.targetAt(p)
+	if hit.click != nil {
+		hit.click()
+	} else if p.X >= gutter {
+		s.Scrub(t.newAxis(s).moment(p.X))
+		s.Drop()
 	}
-	s.Scrub(t.moment(s, p.X))
-	s.Drop()
+	if hit.selects != "" {
+		s.Select(hit.selects)
+	}
 }
 
-// A mark is a marker or a bookmark under the pointer.
-type mark struct {
-	moment float64
-	text   string
-	show   func()
+func (t *Timeline) targetAt(p board.Point) target {
+	for _, hit := range slices.Backward(t.targets) {
+		if hit.area.Contains(p) {
+			return hit
+		}
+	}
+	return target{}
 }
 
-// markAt returns the most important mark within reach of p, and of those the nearest.
-func (t *Timeline) markAt(s *viewer.Session, p board.Point) (mark, bool) {
-	if p.Y > graphTop {
-		return mark{}, false
-	}
-	for _, b := range s.Bookmarks() {
-		if math.Abs(t.X(s, b.Moment)-p.X) <= grip {
-			return mark{b.Moment, "bookmark " + b.Text, func() { s.Go(replay.AtStep(b.Step)) }}, true
-		}
-	}
-	best, distance := viewer.Marker{}, 0.0
-	for _, m := range s.Outline().Markers {
-		if d := math.Abs(t.X(s, m.Moment) - p.X); d <= grip && (m.Pin > best.Pin || m.Pin == best.Pin && d < distance) {
-			best, distance = m, d
-		}
-	}
-	if best.Pin == board.NoPin {
-		return mark{}, false
-	}
-	return mark{best.Moment, inspect.Describe(s.Rec.Game(), best.Event), func() { s.ShowMarker(best) }}, true
+// A painter draws one picture of the timeline.
+type painter struct {
+	*Timeline
+	axis
+
+	c *board.Canvas
+	s *viewer.Session
+}
+
+// add remembers the visible part of a target.
+func (p painter) add(hit target) {
+	hit.area = hit.area.Intersect(p.c.Visible())
+	p.targets = append(p.targets, hit)
+}
+
+func (p painter) within(area board.Rect) painter {
+	p.c = p.c.Clip(area)
+	return p
 }
 
 // Draw draws the timeline over the whole canvas. A zoomed one keeps a moving playhead visible.
 func (t *Timeline) Draw(c *board.Canvas, s *viewer.Session) {
-	t.width = c.Visible().Size().X
+	t.size, t.targets = c.Visible().Size(), t.targets[:0]
 	if from, to := t.Range(s); s.Now() != t.playhead && (s.Now() < from || s.Now() > to) {
-		t.from = s.Now() - t.span*0.3
+		t.start = s.Now() - t.span*0.3
 	}
 	t.playhead = s.Now()
+	p, bottom := painter{t, t.newAxis(s), c, s}, t.size.Y-rulerSpace
 	c.Fill(c.Visible(), s.Theme.Panel)
-	track := board.Rect{Min: board.Pt(side, graphTop), Max: board.Pt(t.width-side, graphBottom)}
-	c.Round(track.Inset(-2), 5, s.Theme.Background)
-	t.activity(c, s)
-	t.ruler(c, s)
-	inside := c.Clip(board.Box(side-8, 0, t.width-2*side+16, TimelineHeight))
-	t.pins(inside, s)
-	t.markers(inside, s)
-	x := t.X(s, s.Now())
-	inside.Fill(board.Box(x-1, graphTop-4, 2, graphBottom-graphTop+6), s.Theme.Text)
-	inside.Circle(board.Pt(x, graphBottom+2), 7, s.Theme.Panel)
-	inside.Circle(board.Pt(x, graphBottom+2), 5.5, s.Theme.Text)
+	p.within(board.Box(0, lanesTop, t.size.X, bottom-lanesTop)).lanes()
+	p.ruler(bottom)
+	inside := p.within(board.Box(gutter-9, 0, p.width+18, t.size.Y))
+	inside.pins(bottom)
+	inside.fork(bottom)
+	inside.markers()
+	x := p.x(s.Now())
+	inside.c.Fill(board.Box(x-1, lanesTop-4, 2, bottom-lanesTop+6), s.Theme.Text)
+	inside.c.Circle(board.Pt(x, bottom+2), 7, s.Theme.Panel)
+	inside.c.Circle(board.Pt(x, bottom+2), 5.5, s.Theme.Text)
 	if t.over {
-		t.tip(c, s)
+		p.tip(bottom)
 	}
 }
 
-func (t *Timeline) activity(c *board.Canvas, s *viewer.Session) {
-	bars, most := make([]float64, max(0, int((t.width-2*side)/barWidth))), 0.0
-	from, to := t.Range(s)
-	// Each bar is an average over at least one turn. Otherwise the graph would have gaps.
-	half := max((to-from)/float64(len(bars)), 1) / 2
-	for i := range bars {
-		at := t.moment(s, side+(float64(i)+0.5)*barWidth)
-		bars[i] = s.Outline().Activity(at-3*half, at+3*half)
-		most = max(most, bars[i])
-	}
-	now := t.X(s, s.Now())
-	for i, steps := range bars {
-		x, color := side+float64(i)*barWidth, s.Theme.Accent.Alpha(0.8)
-		if x > now {
-			color = s.Theme.Muted.Alpha(0.38)
-		}
-		if steps > 0 {
-			height := max(1, (graphBottom-graphTop-3)*math.Sqrt(steps/most))
-			c.Fill(board.Box(x, graphBottom-height, barWidth-1, height), color)
-		}
-	}
-}
-
-func (t *Timeline) ruler(c *board.Canvas, s *viewer.Session) {
-	from, to := t.Range(s)
-	wanted := max((to-from)*90/max(t.width, 90), 1)
+func (p painter) ruler(top float64) {
+	wanted := max((p.to-p.from)*90/max(p.width, 90), 1)
 	every := math.Pow(10, math.Floor(math.Log10(wanted)))
 	for _, times := range []float64{1, 2, 5, 10} {
 		if every*times >= wanted {
@@ -173,91 +179,64 @@ func (t *Timeline) ruler(c *board.Canvas, s *viewer.Session) {
 			break
 		}
 	}
-	for at := math.Ceil(from/every) * every; at <= to; at += every {
-		x := t.X(s, at)
-		c.Fill(board.Box(x, graphBottom+2, 1, 4), s.Theme.Line)
-		label, font := strconv.FormatInt(int64(at), 10), board.Font{Size: 11, Color: s.Theme.Muted}
-		half := c.Measure(label, font)/2 + 2
-		c.Text(board.Pt(board.Clamp(x, half, t.width-half), graphBottom+14), label, font)
+	for at := math.Ceil(p.from/every) * every; at <= p.to; at += every {
+		x := p.x(at)
+		p.c.Fill(board.Box(x, top+2, 1, 4), p.s.Theme.Line)
+		label, font := strconv.FormatInt(int64(at), 10), board.Font{Size: 11, Color: p.s.Theme.Muted}
+		p.c.Text(board.Pt(min(x, p.size.X-p.c.Measure(label, font)/2-2), top+14), label, font)
 	}
-	if end := s.End(); to-from < end { // Which part of the whole is visible.
-		length := t.width - 2*side
-		c.Round(board.Box(side+length*from/end, TimelineHeight-2.5, max(length*(to-from)/end, 4), 2.5), 1, s.Theme.Accent)
+	if end, span := p.s.End(), p.to-p.from; span < end { // Which part of the whole is visible.
+		p.c.Round(board.Box(gutter+p.width*p.from/end, p.size.Y-2.5, max(p.width*span/end, 4), 2.5), 1, p.s.Theme.Accent)
 	}
 }
 
-func (t *Timeline) pins(c *board.Canvas, s *viewer.Session) {
-	pins := s.Pins()
+func (p painter) pins(bottom float64) {
+	pins, color := p.s.Pins(), p.s.Theme.Changed
 	if len(pins) == 0 {
 		return
 	}
-	a, b := t.X(s, pins[0].Moment), t.X(s, s.Now())
+	a, b := p.x(pins[0].Moment), p.x(p.s.Now())
 	if len(pins) == 2 {
-		b = t.X(s, pins[1].Moment)
+		b = p.x(pins[1].Moment)
 	}
-	c.Fill(board.Rect{Min: board.Pt(min(a, b), graphTop), Max: board.Pt(max(a, b), graphBottom)}, s.Theme.Changed.Alpha(0.2))
+	p.c.Fill(board.Rect{Min: board.Pt(min(a, b), lanesTop), Max: board.Pt(max(a, b), bottom)}, color.Alpha(0.2))
 	for i, pin := range pins {
-		x := t.X(s, pin.Moment)
-		c.Fill(board.Box(x-1, graphTop, 2, graphBottom-graphTop), s.Theme.Changed)
-		c.Label(board.Pt(x, graphTop+8), "AB"[i:i+1], board.Font{Size: 10, Bold: true, Color: s.Theme.Changed.Ink()}, s.Theme.Changed)
+		p.flag(pin.Moment, bottom, "AB"[i:i+1], color)
 	}
 }
 
-// markers draws each kind in a shape of its own, the more important on top.
-func (t *Timeline) markers(c *board.Canvas, s *viewer.Session) {
-	theme := s.Theme
-	for pin := board.Note; pin <= board.Failure; pin++ {
-		last := math.Inf(-1)
-		for i := range s.Outline().Markers {
-			m := &s.Outline().Markers[i]
-			if m.Pin != pin {
-				continue
-			}
-			x := t.X(s, m.Moment)
-			if x-last < 4 || x < 0 || x > t.width {
-				continue
-			}
-			last = x
-			c.Stamp(board.Sprite{Name: "marker", Variant: int(pin)}, board.Pt(x, markerY), 18, func(c *board.Canvas) { marker(c, theme, pin) })
-		}
-	}
-	for _, b := range s.Bookmarks() {
-		x := t.X(s, b.Moment)
-		c.Polygon(theme.Accent, board.Pt(x-5, 3), board.Pt(x+5, 3), board.Pt(x+5, 21), board.Pt(x, 16), board.Pt(x-5, 21))
+// fork dims the part of a branch that it shares with its parent.
+func (p painter) fork(bottom float64) {
+	if fork := p.s.Outline().Fork; fork.Text != "" {
+		p.c.Fill(board.Rect{Min: board.Pt(gutter, lanesTop), Max: board.Pt(p.x(fork.Moment), bottom)}, p.s.Theme.Panel.Alpha(0.5))
+		p.flag(fork.Moment, bottom, "fork", p.s.Theme.Good)
 	}
 }
 
-func marker(c *board.Canvas, theme *board.Theme, pin board.Pin) {
-	o := board.Point{}
-	switch pin {
-	case board.Failure:
-		c.Regular(o, 1, 4, 0, theme.Panel)
-		c.Regular(o, 0.88, 4, 0, theme.Bad)
-		c.Line(board.Pt(0, -0.38), board.Pt(0, 0.06), 0.2, board.RGB(0xffffff))
-		c.Circle(board.Pt(0, 0.38), 0.12, board.RGB(0xffffff))
-	case board.Loss:
-		c.Line(board.Pt(-0.3, -0.3), board.Pt(0.3, 0.3), 0.17, theme.Muted)
-		c.Line(board.Pt(-0.3, 0.3), board.Pt(0.3, -0.3), 0.17, theme.Muted)
-	case board.Success:
-		c.Regular(board.Pt(0, 0.12), 0.78, 3, 0, theme.Panel)
-		c.Regular(board.Pt(0, 0.12), 0.6, 3, 0, theme.Good)
-	default:
-		c.Circle(o, 0.24, theme.Muted.Alpha(0.8))
-	}
+func (p painter) flag(moment, bottom float64, name string, color board.Color) {
+	x := p.x(moment)
+	p.c.Fill(board.Box(x-1, lanesTop, 2, bottom-lanesTop), color)
+	p.c.Label(board.Pt(x, bottom+12), name, board.Font{Size: 10, Bold: true, Color: color.Ink()}, color)
 }
 
-// tip tells what a click would go to.
-func (t *Timeline) tip(c *board.Canvas, s *viewer.Session) {
-	from, to := t.Range(s)
-	at := board.Clamp(t.moment(s, t.pointer.X), from, to)
-	text := strconv.FormatInt(int64(at), 10)
-	if mark, ok := t.markAt(s, t.pointer); ok {
-		at, text = mark.moment, strconv.FormatInt(int64(mark.moment), 10)+"  "+safetext.Clip(mark.text, 100)
+// tip tells what is under the pointer.
+func (p painter) tip(bottom float64) {
+	x, text := p.pointer.X, ""
+	if x >= gutter {
+		text = moment(board.Clamp(p.moment(x), p.from, p.to)) + "  "
+		p.c.Fill(board.Box(x, lanesTop, 1, bottom-lanesTop), p.s.Theme.Text.Alpha(0.6))
 	}
-	x, font := t.X(s, at), board.Font{Size: 12, Color: s.Theme.Background, Bold: true, Align: board.Start}
-	c.Fill(board.Box(x, graphTop, 1, graphBottom-graphTop), s.Theme.Text.Alpha(0.6))
-	if x += 6; x+c.Measure(text, font)+side > t.width {
-		x, font.Align = x-12, board.End
+	if hit := p.targetAt(p.pointer); hit.text != nil {
+		text += safetext.Clip(hit.text(), 160)
 	}
-	c.Label(board.Pt(x, (graphTop+graphBottom)/2), text, font, s.Theme.Text)
+	if text == "" {
+		return
+	}
+	font := board.Font{Size: 12, Color: p.s.Theme.Background, Bold: true, Align: board.Start}
+	text = p.c.Shorten(text, p.size.X-30, font)
+	y := p.pointer.Y - 20
+	if y < 10 {
+		y = p.pointer.Y + 24
+	}
+	p.c.Label(board.Pt(min(x+10, p.size.X-p.c.Measure(text, font)-side), y), text, font, p.s.Theme.Text)
 }

@@ -21,18 +21,25 @@ const (
 	maxCached = 4096
 )
 
+// IconSize is the side of a row's icon, in points.
+const IconSize = 22
+
 // A Row is one item of a sheet. Its text may come from a client, so it is escaped when drawn.
 type Row struct {
 	Lead  string // A narrow first column, for a moment.
 	Text  string
 	Value string // At the right.
+	// Tag is a team's name, which is drawn small at the right, beside a dot of its colour.
+	Tag      string
+	TagColor board.Color
 
 	Heading bool
 	Strong  bool
-	Wrap    bool        // Text takes more lines rather than being cut.
-	Color   board.Color // Of Value if there is one, else of Text; the zero value is the usual.
-	Dot     board.Color // A mark before the text.
-	Gauge   float64     // If above 0, a bar filled to that share.
+	Wrap    bool                                  // Text takes more lines rather than being cut.
+	Color   board.Color                           // Of Value if there is one, else of Text; the zero value is the usual.
+	Dot     board.Color                           // A mark before the text.
+	Icon    func(c *board.Canvas, at board.Point) // If not nil, draws a picture of IconSize before the text.
+	Gauge   float64                               // If above 0, a bar filled to that share.
 	Indent  int
 	Lit     bool // Has the selection's background.
 	Anchor  bool // Is scrolled into view whenever the sheet's place changes.
@@ -193,6 +200,10 @@ func (p pen) font(row *Row) board.Font {
 	return board.Font{Size: textSize, Color: p.theme.Text, Bold: row.Strong || row.Heading, Align: board.Start}
 }
 
+var tagFont = board.Font{Size: 11, Align: board.End}
+
+func (p pen) tag(row *Row) string { return p.c.Shorten(safetext.Clip(row.Tag, 40), 70, tagFont) }
+
 // columns returns where a row's text begins and ends, and its value as it fits.
 func (p pen) columns(row *Row) (left, right float64, value string) {
 	left, right = pad+indent*float64(row.Indent), p.width-pad
@@ -201,6 +212,12 @@ func (p pen) columns(row *Row) (left, right float64, value string) {
 	}
 	if row.Dot.A != 0 {
 		left += 15
+	}
+	if row.Icon != nil {
+		left += IconSize + 8
+	}
+	if row.Tag != "" {
+		right -= p.c.Measure(p.tag(row), tagFont) + 20
 	}
 	if row.Value != "" {
 		font := p.font(row)
@@ -322,6 +339,9 @@ func (p pen) text(row *Row, y float64) {
 	if row.Dot.A != 0 {
 		p.c.Circle(board.Pt(left-10, y), 4, row.Dot)
 	}
+	if row.Icon != nil {
+		row.Icon(p.c, board.Pt(left-8-IconSize/2, y))
+	}
 	switch {
 	case value != "" && !row.Heading:
 		side.Color, side.Bold = p.theme.Text, row.Strong
@@ -334,7 +354,14 @@ func (p pen) text(row *Row, y float64) {
 	case row.Color.A != 0:
 		font.Color = row.Color
 	}
-	p.c.Text(board.Pt(p.width-pad, y), value, side)
+	edge := p.width - pad
+	if name, small := p.tag(row), tagFont; name != "" {
+		small.Color = p.theme.Muted
+		p.c.Round(board.Box(edge-7, y-4, 8, 8), 2, row.TagColor)
+		p.c.Text(board.Pt(edge-11, y), name, small)
+		edge -= p.c.Measure(name, small) + 20
+	}
+	p.c.Text(board.Pt(edge, y), value, side)
 	for i, line := range p.lines(row) {
 		p.c.Text(board.Pt(left, y+lineStep*float64(i)), line, font)
 	}
