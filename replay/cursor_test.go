@@ -18,10 +18,10 @@ import (
 
 // wander moves at random in every way, and calls expect wherever it lands.
 func wander(t *testing.T, rec *replay.Recording, seed uint64, turns []int64, expect func(*replay.Cursor)) {
-	c, rng := rec.Cursor(), rand.New(rand.NewPCG(seed, 0))
+	c, other, rng := rec.Cursor(), rec.Cursor(), rand.New(rand.NewPCG(seed, 0))
 	for range 300 {
 		want := c.At()
-		switch rng.IntN(5) {
+		switch rng.IntN(6) {
 		case 0:
 			want = rng.Int64N(rec.Last() + 1)
 			check(t, c.SeekStep(want))
@@ -36,6 +36,11 @@ func wander(t *testing.T, rec *replay.Recording, seed uint64, turns []int64, exp
 		case 3:
 			check(t, c.Retreat(want))
 			want = max(want, 0)
+			check(t, c.SeekStep(want))
+		case 4:
+			check(t, other.SeekStep(rng.Int64N(rec.Last()+1)))
+			c.Learn(other)
+			want = min(other.At()+rng.Int64N(3), rec.Last())
 			check(t, c.SeekStep(want))
 		default:
 			for n := rng.IntN(100); n > 0 && c.Back(); n-- {

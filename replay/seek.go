@@ -28,7 +28,11 @@ type checkpoint struct {
 }
 
 func (c *Cursor) checkpoint() checkpoint {
-	p := checkpoint{step: c.step.Number, time: c.step.Time, snapshot: c.machine.Snapshot(nil)}
+	var room []byte
+	if n := len(c.recent); n > 0 { // The next state is about as large as the last.
+		room = make([]byte, 0, len(c.recent[n-1].snapshot)*17/16)
+	}
+	p := checkpoint{step: c.step.Number, time: c.step.Time, snapshot: c.machine.Snapshot(room)}
 	if c.left > 0 {
 		p.entry, p.draw = c.entry, c.dice.next
 	}
@@ -120,8 +124,17 @@ func (c *Cursor) resumeAt(step int64) bool {
 
 // remember saves the current state. If too many are saved, it drops the one that is
 // farthest from the cursor.
-func (c *Cursor) remember() (size int) {
-	p := c.checkpoint()
+func (c *Cursor) remember() (size int) { return c.keep(c.checkpoint()) }
+
+// Learn saves the state of another cursor in the same recording. A seek to a step shortly after
+// that cursor's then replays only the steps between them.
+func (c *Cursor) Learn(other *Cursor) {
+	if c.rec == other.rec && c.room == other.room && c.layout == other.layout && !c.stale && !other.stale && !other.unknown && other.ran {
+		c.keep(other.checkpoint())
+	}
+}
+
+func (c *Cursor) keep(p checkpoint) (size int) {
 	if c.recent = append(c.recent, p); len(c.recent) > min(recentStates, max(2, recentBytes/(len(p.snapshot)+1))) {
 		// A later state is useful only after moving forward again, so it counts as farther
 		// away.

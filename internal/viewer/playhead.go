@@ -197,7 +197,8 @@ func (r *Playhead) Seek(now float64) error {
 // the shown cursor and the events.
 func (r *Playhead) gather(reached int64, now float64, last int64, back bool) error {
 	clock, oldest := clockOf(r.rec), now-r.board.Traits().Memory
-	if back || r.lost || oldest > r.now+1 {
+	jumped := back || r.lost || oldest > r.now+1
+	if jumped {
 		if err := r.rewind(oldest); err != nil {
 			return err
 		}
@@ -212,6 +213,10 @@ func (r *Playhead) gather(reached int64, now float64, last int64, back bool) err
 		}
 		if reached = r.ahead.At(); at >= oldest {
 			r.take(at)
+		}
+		if jumped && at >= now-2 && reached < last { // The shown cursor need not replay the whole way again.
+			r.shown.Learn(r.ahead)
+			jumped = false
 		}
 	}
 	stale := sort.Search(len(r.events), func(i int) bool { return r.events[i].At >= oldest })

@@ -57,17 +57,18 @@ func BenchmarkScrub(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			var timeline panels.Timeline
 			var renderer board.Renderer
-			var times []time.Duration
+			var times, cpuTimes []time.Duration
 			for dice := rand.New(rand.NewPCG(1, 1)); b.Loop(); {
-				start := testkit.CPUTime()
+				start, cpu := time.Now(), testkit.CPUTime()
 				s.Scrub(dice.Float64() * s.End())
 				if s.Draw(field, 1); name != "board" {
 					timeline.Wheel(s, board.Pt(0, 50), board.Pt(0, 4000*(dice.Float64()-0.5)), 1)
 					timeline.Draw(renderer.Canvas(strip, 1, s.Theme), s)
 				}
-				times = append(times, testkit.CPUTime()-start)
+				times, cpuTimes = append(times, time.Since(start)), append(cpuTimes, testkit.CPUTime()-cpu)
 			}
-			reportTimes(b, "cpu", times)
+			reportTimes(b, "real", times)
+			reportTimes(b, "cpu", cpuTimes)
 			b.ReportMetric(float64(s.Rec.End().Commands), "commands")
 		})
 	}
