@@ -6,7 +6,7 @@
 PREFIX  ?= /usr/local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 BUILD    = go build -ldflags '-s -w -X example.com/rewind/internal/version.release=$(VERSION)'
-PLAIN    = rewind zappy_server zappy_ai
+PLAIN    = rewind zappy_server zappy_ai gamma
 WINDOWS  = rewind-gui zappy_gui
 
 # The packages that build without a C compiler and the X11 headers.

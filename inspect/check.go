@@ -102,7 +102,7 @@ type Exhibit struct {
 	Line   int       `json:"line,omitempty"`
 	Micros int64     `json:"micros"`
 	Conn   game.Conn `json:"connection"`
-	Kind   string    `json:"kind"` // As in a transcript: "client", "server", "server-close".
+	Kind   string    `json:"kind"` // As in a transcript: "client", "server", "server-close". A program without a network has "input" and "screen".
 	Text   string    `json:"text"`
 }
 

@@ -18,7 +18,7 @@ for platform in linux-amd64 linux-arm64 darwin-amd64 darwin-arm64; do
 	mkdir "$work/$platform"
 	GOOS=${platform%-*} GOARCH=${platform#*-} CGO_ENABLED=0 go build -trimpath -o "$work/$platform/" \
 		-ldflags "-s -w -X example.com/rewind/internal/version.release=$version" \
-		./cmd/rewind ./cmd/zappy_server ./cmd/zappy_ai
+		./cmd/rewind ./cmd/zappy_server ./cmd/zappy_ai ./cmd/gamma
 	if [ "$platform" = "$host" ] && [ -f bin/rewind-gui ]; then
 		cp bin/rewind-gui bin/zappy_gui "$work/$platform/"
 	fi

@@ -7,7 +7,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 from=$1 prefix=$2 share=$2/share
-programs="rewind zappy_server zappy_ai rewind-gui zappy_gui"
+programs="rewind zappy_server zappy_ai gamma rewind-gui zappy_gui"
 bash=$share/bash-completion/completions/rewind
 zsh=$share/zsh/site-functions/_rewind
 fish=$share/fish/vendor_completions.d/rewind.fish
@@ -34,6 +34,7 @@ done
 bin/rewind manual "$share/man/man1" \
 	'bin/zappy_server=Zappy server that records its games' \
 	'bin/zappy_ai=Zappy player' \
+	'bin/gamma=the game Gamma, in batch mode or in the terminal' \
 	'bin/zappy_gui=window that watches a Zappy server' \
 	'bin/rewind-gui=window that shows a live game or a recording'
 bin/rewind completion bash | put "$bash"

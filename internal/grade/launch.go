@@ -118,7 +118,7 @@ func (j *Job) CommandLine(env, args []string) string {
 }
 
 // Launch starts the job's program in its [Place], with these variables added to the
-// environment. Every program of a target is started here.
+// environment.
 // The caller must call [Program.Kill].
 func (j *Job) Launch(ctx context.Context, env []string, args ...string) (p *Program, err error) {
 	p = &Program{CommandLine: j.CommandLine(env, args), job: j}

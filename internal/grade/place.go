@@ -71,7 +71,10 @@ func (c *folderCopy) Command() []string { return []string{"./" + filepath.Base(c
 
 func (c *folderCopy) Start(argv []string, options process.Options) (*process.Process, error) {
 	options.Dir = c.dir
-	p, err := process.Start(append([]string{filepath.Join(c.dir, argv[0])}, argv[1:]...), options)
+	if !filepath.IsAbs(argv[0]) {
+		argv = append([]string{filepath.Join(c.dir, argv[0])}, argv[1:]...)
+	}
+	p, err := process.Start(argv, options)
 	if err != nil && !exhausted(err) {
 		err = explainStartError(c.program, err)
 	}

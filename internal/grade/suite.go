@@ -1,6 +1,7 @@
 package grade
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -21,6 +22,8 @@ type Suite struct {
 	Title string
 	// ProgramName is the file to run when a target is a folder.
 	ProgramName string
+	// Kind is what the program is called in a sentence; "" means "server".
+	Kind string
 	// StartRule is the rule that asks for a program that starts.
 	StartRule string
 	// Rules returns every rule that a result can name, as the subject of that year
@@ -35,13 +38,14 @@ type Suite struct {
 
 // NotGraded returns the result of a target that could not be built or started.
 func (s Suite) NotGraded(subject int, why StartError) (report.Server, error) {
+	kind := cmp.Or(s.Kind, "server")
 	rules, err := s.Rules(subject)
 	for i := range rules {
-		rules[i].Reason, rules[i].BlockedBy = "The server was not graded.", s.StartRule
+		rules[i].Reason, rules[i].BlockedBy = "The "+kind+" was not graded.", s.StartRule
 		rules[i].Settle()
 	}
 	return report.Server{
-		NotGraded: &report.NotGraded{Reason: "The server cannot be started: " + why.Error() + ".", Error: why.FirstError, Rule: s.StartRule},
+		NotGraded: &report.NotGraded{Reason: "The " + kind + " cannot be started: " + why.Error() + ".", Error: why.FirstError, Rule: s.StartRule},
 		Judgement: inspect.Judgement{Rules: rules}, CommandLine: why.CommandLine, Output: why.Output,
 	}, err
 }

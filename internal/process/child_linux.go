@@ -97,6 +97,16 @@ func children(pid int) (pids []int) {
 	return pids
 }
 
+// IsCooked reports whether the terminal has its echo and its line mode, as a shell needs.
+func (t *Terminal) IsCooked() (cooked bool) {
+	const wanted = unix.ECHO | unix.ICANON
+	t.control(func(fd int) {
+		modes, err := unix.IoctlGetTermios(fd, unix.TCGETS)
+		cooked = err == nil && modes.Lflag&wanted == wanted
+	})
+	return cooked
+}
+
 func openTerminal() (ours, theirs *os.File, err error) {
 	fd, err := unix.Open("/dev/ptmx", unix.O_RDWR|unix.O_NOCTTY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
 	if err != nil {

@@ -20,3 +20,6 @@ func allProcesses() []int       { return nil }
 func children(int) []int        { return nil }
 
 func openTerminal() (ours, theirs *os.File, err error) { return nil, nil, errors.ErrUnsupported }
+
+// IsCooked is never called here, since only Linux has a [Terminal].
+func (*Terminal) IsCooked() bool { return false }

@@ -353,6 +353,9 @@ func exhibitText(e inspect.Exhibit) string {
 	if e.Line > 0 {
 		at = fmt.Sprintf("line %d", e.Line)
 	}
+	if e.Kind == "input" || e.Kind == "screen" { // It is not traffic, so it has no time and no connection.
+		return fmt.Sprintf("%s %-9s %s", e.Kind, at, e.Text)
+	}
 	return strings.TrimRight(fmt.Sprintf("%-11s %9.3f s  %3d %-6s  %s", at, float64(e.Micros)/1e6, e.Conn, e.Kind, e.Text), " ")
 }
 

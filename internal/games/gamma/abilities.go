@@ -4,7 +4,9 @@ import (
 	"example.com/rewind/board"
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
+	"example.com/rewind/internal/course"
 	"example.com/rewind/internal/games/gamma/draw"
+	"example.com/rewind/internal/grade"
 	"example.com/rewind/internal/logs"
 	"example.com/rewind/internal/term/screen"
 )
@@ -28,6 +30,8 @@ var (
 	_ game.BotSeater         = Game{}
 	_ inspect.ReplyPairer    = Game{}
 	_ screen.TerminalGame    = Game{}
+	_ grade.Gradable         = Game{}
+	_ course.Planner         = Game{}
 
 	_ board.Summarizer         = (*draw.Board)(nil)
 	_ board.Controllable       = (*draw.Board)(nil)
