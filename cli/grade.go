@@ -56,8 +56,8 @@ func (p program) newGradeCommand() *cobra.Command {
 		Use:   "grade PATH...",
 		Short: "Test students' programs rule by rule, or mark a whole class",
 		Long: `Grade starts each server with the standard flags on a free port, in a copy of its
-folder, and tries each rule in short experiments. A rule fails only if a new process
-shows the fault again. A PATH is a program, or a folder that holds ` + first.ProgramName + `,
+folder, and tries each rule in short experiments. With --game gamma, it gives the
+program scripts and keys instead. A PATH is a program, or a folder that holds ` + first.ProgramName + `,
 or a zip or tar file of such a folder. These programs run with your own rights, unless
 you add --sandbox.
 

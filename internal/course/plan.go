@@ -77,7 +77,7 @@ type Game struct {
 	parts    []Part // The first is the one that Suite tests.
 }
 
-// Games returns the games of a catalog that can be graded.
+// Games returns the games of a catalog that can be graded. The catalog's default game comes first.
 func Games(catalog game.Catalog) (games []Game) {
 	for _, g := range catalog {
 		gradable, ok := g.(grade.Gradable)
@@ -89,7 +89,11 @@ func Games(catalog game.Catalog) (games []Game) {
 			plan = planner.CoursePlan()
 		}
 		plan.Main.Command, plan.Main.Rules = "./"+suite.ProgramName, suite.Rules
-		games = append(games, Game{g, suite, plan.Subjects, slices.Insert(slices.Clone(plan.Others), 0, plan.Main)})
+		at := len(games)
+		if g.Info().Name == catalog.Default() {
+			at = 0
+		}
+		games = slices.Insert(games, at, Game{g, suite, plan.Subjects, slices.Insert(slices.Clone(plan.Others), 0, plan.Main)})
 	}
 	return games
 }

@@ -5,13 +5,17 @@ import (
 	"example.com/rewind/game"
 	"example.com/rewind/inspect"
 	"example.com/rewind/internal/branch"
+	"example.com/rewind/internal/course"
 	"example.com/rewind/internal/games/rails/draw"
+	"example.com/rewind/internal/grade"
 	"example.com/rewind/server"
 )
 
 // The toolkit looks for these interfaces at run time. These lines make the compiler check
 // that the game implements them.
 var (
+	_ grade.Gradable          = Game{}
+	_ course.Planner          = Game{}
 	_ game.Game               = Game{}
 	_ game.Contest            = Game{}
 	_ game.Scorer             = Game{}

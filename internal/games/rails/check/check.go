@@ -83,6 +83,9 @@ func follow(o *observe.Observer, line record.Line) {
 	}
 }
 
+// ServerRules lists the rules that [Server] judges, each with no verdict.
+func ServerRules() []inspect.Rule { return newTally(serverRules).rules }
+
 // Server judges the server's side of the traffic.
 func Server(hints observe.Hints, traffic iter.Seq[record.Line]) inspect.Judgement {
 	t := newTally(serverRules)
