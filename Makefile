@@ -55,7 +55,7 @@ bench: plain
 	scripts/bench.sh
 
 docs:
-	go test ./cli ./internal/testkit/conform -run 'TestCommandReference|TestExportedNames' -rewrite
+	go test ./cli ./internal/testkit/conform -run 'TestCommandReference|TestExportedNames|TestEveryToolOnEveryGame' -rewrite
 
 # Epitech's scripts look for these three at the root.
 zappy_server zappy_ai:

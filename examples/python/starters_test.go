@@ -25,6 +25,9 @@ func TestEachStarterPlaysAMatch(t *testing.T) {
 	}{
 		{"gamma", "--team rival=builtin:random", "move", 5, "refused"},
 		{"gal4xy", "--team rival=builtin:dumb --turns 30", "order", 5, "refused"},
+		{"rails", "--team rival=builtin:random --turns 150", "unload", 2, "upgrade-refused"},
+		{"rails", "--dialect final --turns 150", "unload", 2, "move-refused"},
+		{"rails", "--dialect classic --turns 150", "unload", 2, "move-refused"},
 		{"zerozeroseven", "--team rival=builtin:random", "choose", 2, "became-load"},
 		{"zappy", "-x 10 -y 10 --processes 1 --limit 2000", "level", 1, "death"},
 	} {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -67,6 +68,9 @@ func Summarize(rec *replay.Recording, path string) (Info, error) {
 		Duration: status.Turn, Over: status.Over, Winner: status.Winner, Damage: rec.Damage(),
 		Seed: &h.Seed, Revision: h.Revision, Settings: h.Settings, Args: h.Args, Parent: h.Parent,
 		Format: h.Format, Created: h.Created, turn: rec.Game().Info().Turn, untimed: h.Untimed,
+	}
+	if scorer, ok := rec.Game().(game.Scorer); ok {
+		info.Duration = cmp.Or(scorer.Scores(c.Machine()).Played, info.Duration)
 	}
 	if h.Capture {
 		info.Kind, info.Seed = "capture", nil

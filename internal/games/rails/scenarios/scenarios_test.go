@@ -45,7 +45,9 @@ func serve(t *testing.T, flags string) string {
 	ctx, stop := context.WithCancel(context.Background())
 	address := make(addressWriter, 1)
 	var serving sync.WaitGroup
-	serving.Go(func() { must(t, host.Serve(ctx, o, host.Streams{In: strings.NewReader(""), Out: address, Err: io.Discard})) })
+	serving.Go(func() {
+		must(t, host.Serve(ctx, o, host.Streams{In: strings.NewReader(""), Out: address, Err: io.Discard}))
+	})
 	t.Cleanup(func() {
 		stop()
 		serving.Wait()
