@@ -37,6 +37,7 @@ type move struct {
 	sawEnd   bool // The game was over before the socket closed.
 	resigned bool
 	played   bool // It is a player, or was one.
+	standsBy bool // Its player has spoken on another socket since, and the move is that socket's.
 
 	timing Timing
 	lost   game.Time // In a game whose turns have a fixed length.
@@ -130,7 +131,7 @@ func (l *loop) atRest(p *program, goesIdle bool) bool {
 func (l *loop) paceFor(s *socket, client game.Client) pace {
 	m := &s.move
 	m.identify(client)
-	if client.Waiting || s.client.delays.count > 0 || client.Role != game.Playing && client.Role != game.Joining {
+	if client.Waiting || m.standsBy || s.client.delays.count > 0 || client.Role != game.Playing && client.Role != game.Joining {
 		m.begun, m.idle, m.woken = never, false, false
 		return skipAhead
 	}
@@ -194,7 +195,10 @@ func (l *loop) paceForProgram(s *socket) pace {
 	}
 	overdue := l.passed(max(m.begun, m.spokeAt) + max(longestMove, l.opts.Patience))
 	p.endless = p.endless || overdue
-	if overdue || l.atRest(p, m.everIdle || m.resigned) {
+	// Where a turn waits for the player's move, a program that seems to be at rest is most often
+	// waiting for something else, such as its window. Only one that was overdue before is believed.
+	owed := l.turnLength == 0 && l.lockstep.adaptive && !p.endless
+	if overdue || !owed && l.atRest(p, m.everIdle || m.resigned) {
 		m.idle, m.idleAt, m.woken, m.everIdle = true, l.wall, false, true
 		return l.paceForProgram(s)
 	}
@@ -242,11 +246,40 @@ func (l *loop) takeMove(s *socket, msg []byte) {
 	}
 	turn := l.status.Turn
 	s.reads.spoke()
+	if s.move.standsBy {
+		l.takeOver(s)
+	}
 	l.noteMove(s)
 	l.receive(s.client, game.Message, msg)
 	client := l.machine.Client(s.client.conn)
-	if s.move.identify(client); client.Waiting || l.turnLength == 0 && l.status.Turn != turn {
+	joins := !s.move.played
+	if s.move.identify(client); joins && s.move.played {
+		l.takeOver(s)
+	}
+	if client.Waiting || l.turnLength == 0 && l.status.Turn != turn {
 		s.move.begun = never // It may get its next move before the clock looks again.
+	}
+}
+
+// sibling returns another open socket of the same player that stands by, or does not. It may return nil.
+func (l *loop) sibling(s *socket, standsBy bool) *socket {
+	for _, c := range l.clients.live {
+		other, ok := c.socket.(*socket)
+		if ok && other != s && !other.closing && other.move.played && other.move.standsBy == standsBy &&
+			other.move.timing.Player == s.move.timing.Player {
+			return other
+		}
+	}
+	return nil
+}
+
+// takeOver makes a socket the one that has its player's move. In rails, a player can have several.
+func (l *loop) takeOver(s *socket) {
+	if l.turnLength > 0 {
+		return
+	}
+	if other := l.sibling(s, false); other != nil {
+		s.move, other.move.standsBy = other.move, true
 	}
 }
 
@@ -280,7 +313,16 @@ func (l *loop) noteMove(s *socket) {
 // reportTiming is called once the game is done with a socket.
 func (l *loop) reportTiming(s *socket) {
 	m := &s.move
-	if l.opts.OnTiming == nil || s.client == nil || !m.played {
+	if s.client == nil || !m.played || m.standsBy {
+		return
+	}
+	if l.turnLength == 0 {
+		if heir := l.sibling(s, true); heir != nil {
+			heir.move = *m
+			return
+		}
+	}
+	if l.opts.OnTiming == nil {
 		return
 	}
 	m.timing.Conn = s.client.conn
@@ -289,7 +331,7 @@ func (l *loop) reportTiming(s *socket) {
 	}
 	switch {
 	case m.resigned:
-	case m.begun != never && m.late && (!s.reportedGone || l.turnNow() > m.since.turn+1):
+	case m.begun != never && m.late && (!s.reportedGone && !l.status.Over || l.turnNow() > m.since.turn+1):
 		m.timing.Silent, m.timing.LastAt = true, m.since.turn
 	case s.reportedGone && s.cutOff == "" && !m.sawEnd:
 		m.timing.Left, m.timing.LastAt = true, l.turnNow()

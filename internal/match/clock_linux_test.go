@@ -2,6 +2,7 @@ package match
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 	"time"
@@ -62,5 +63,39 @@ func TestPlayerThatLeavesIsReportedAndOneThatHangsStallsAtOnce(t *testing.T) {
 	o.Stall = time.Hour
 	if g := outcomes(run(t, o))[0]; g.End != server.Stalled || g.gaveUp(1) != "it went quiet" {
 		t.Errorf("got %+v", g)
+	}
+}
+
+// The client waits for something other than the server before its first move, as one that opens a window does.
+// It logs in three times, and uses the two other connections only to look at the map.
+const clientWithAWindow = `
+import socket, struct, sys, threading
+def ask(s, action, body=b"{}"):
+    s.sendall(struct.pack("<II", action, len(body)) + body)
+    s.recv(struct.unpack("<II", s.recv(8, socket.MSG_WAITALL))[1], socket.MSG_WAITALL)
+main, *helpers = [socket.create_connection(("127.0.0.1", int(sys.argv[1]))) for _ in range(3)]
+for s in [main] + helpers:
+    ask(s, 1, b'{"name":"me"}')
+window, display = socket.socketpair()
+threading.Timer(0.5, lambda: display.send(b"x")).start()
+window.recv(1)
+for tick in range(10):
+    if helpers:
+        ask(helpers[0], 10, b'{"layer":1}')
+    if tick == 5:
+        helpers.pop(0).close()
+    ask(main, 5)
+main.recv(1)
+`
+
+func TestRailsClientWithAWindowAndSeveralConnectionsLosesNoTick(t *testing.T) {
+	if _, err := exec.LookPath("python3"); err != nil {
+		t.Skip("python3 is not installed")
+	}
+	o := options(t, "rails", Team{Name: "me", Command: []string{"python3", "-c", clientWithAWindow, "{port}"}}, Team{Name: "ours"})
+	o.Limit = 10
+	me := outcomes(run(t, o))[0].Teams[0]
+	if len(me.Absences) > 0 || len(me.Players) != 1 || me.Players[0].Lost > 0 || me.Players[0].Slowest < 0.5 {
+		t.Errorf("got the absences %+v and the clocks %+v", me.Absences, me.Players)
 	}
 }

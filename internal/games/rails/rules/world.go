@@ -85,7 +85,7 @@ func (w *World) Client(conn game.Conn) game.Client {
 		return game.Client{Role: game.Joining, Player: game.Nobody}
 	default:
 		seat := &s.room.Seats[s.seat]
-		return game.Client{Role: game.Playing, Player: seat.Player, Team: seat.Name, Waiting: s.held != 0 || len(s.backlog) > 0}
+		return game.Client{Role: game.Playing, Player: seat.Player, Team: seat.Name, Waiting: seat.Ready || s.held != 0 || len(s.backlog) > 0}
 	}
 }
 
