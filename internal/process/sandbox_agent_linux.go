@@ -219,7 +219,10 @@ func (a *agent) start(r request, files []*os.File, c *child) (int, *os.File, err
 func (a *agent) supervise(signals <-chan os.Signal) {
 	for ticks := time.Tick(limitsPeriod); ; {
 		select {
-		case <-signals:
+		case sig := <-signals:
+			if sig == syscall.SIGCHLD {
+				a.enforce() // A program may have ended because the kernel refused it more.
+			}
 		case <-ticks:
 			a.enforce()
 		}
