@@ -21,6 +21,6 @@ func fitted(c *board.Canvas, text string, width float64, font board.Font) board.
 }
 
 // writeFitted is write with a fitted font.
-func writeFitted(c *board.Canvas, at board.Point, text string, width float64, font board.Font) float64 {
-	return write(c, at, text, width, fitted(c, text, width, font))
+func writeFitted(c *board.Canvas, at board.Point, text string, width float64, font board.Font) {
+	write(c, at, text, width, fitted(c, text, width, font))
 }

@@ -147,8 +147,9 @@ func (s *sitting) play(key string, at field) {
 	}
 }
 
-// nearest returns the nearest field on which a move is legal for the current player.
-func (s *sitting) nearest(check func(engine.Player, uint32, uint32) engine.Verdict) (best field, found bool) {
+// nearest returns the nearest field on which a move is legal for the current player. There must be one.
+func (s *sitting) nearest(check func(engine.Player, uint32, uint32) engine.Verdict) (best field) {
+	found := false
 	distance := func(f field) uint32 {
 		return max(f.x, s.cursor.x) - min(f.x, s.cursor.x) + max(f.y, s.cursor.y) - min(f.y, s.cursor.y)
 	}
@@ -157,13 +158,12 @@ func (s *sitting) nearest(check func(engine.Player, uint32, uint32) engine.Verdi
 			best, found = f, true
 		}
 	}
-	return best, found
+	return best
 }
 
 // move makes a normal move nearby. There must be one.
 func (s *sitting) move() {
-	at, _ := s.nearest(s.board.CheckMove)
-	s.play(" ", at)
+	s.play(" ", s.nearest(s.board.CheckMove))
 }
 
 func (s *sitting) tryArrows() verdict {
@@ -189,8 +189,7 @@ func (s *sitting) tryPassing() verdict {
 func (s *sitting) tryGolden() verdict {
 	s.move()
 	for _, key := range []string{"g", "G"} {
-		at, _ := s.nearest(s.board.CheckGolden)
-		s.play(key, at)
+		s.play(key, s.nearest(s.board.CheckGolden))
 		if v := s.expect(keyGolden); v != (verdict{}) {
 			return v
 		}
@@ -203,8 +202,7 @@ func (s *sitting) tryOtherKeys() verdict {
 		s.play(key, s.cursor)
 		s.move()
 	}
-	empty, _ := s.nearest(s.board.CheckMove)
-	s.play("g", empty)
+	s.play("g", s.nearest(s.board.CheckMove))
 	s.move()
 	return s.expect(keyOther)
 }
@@ -250,7 +248,7 @@ func (s *sitting) tryEndScreen() verdict {
 	}
 	s.send(ctrlD)
 	complete := func() bool { return s.shows(s.board) && hasNumber(s.lines(), fields) && hasNumber(s.lines(), 0) }
-	if !s.await(complete) && !(s.ends() && complete()) {
+	if !s.await(complete) && (!s.ends() || !complete()) {
 		return s.fault(screenEnd, fmt.Sprintf("the screen lacks the board, or the %d fields of player 1 and the 0 of player 2", fields))
 	}
 	return verdict{}
