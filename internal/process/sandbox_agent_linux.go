@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -59,6 +60,7 @@ type child struct {
 }
 
 func runAgent(limits string) (err error) {
+	runtime.GOMAXPROCS(1) // With more, the threads spend longer waking each other than working.
 	a := &agent{running: map[int]*child{}, started: time.Now()}
 	if err := json.Unmarshal([]byte(limits), &a.limits); err != nil {
 		return err

@@ -75,7 +75,11 @@ func send[T request | answer](to *net.UnixConn, message T, files ...*os.File) er
 }
 
 func receive[T request | answer](from *net.UnixConn) (message T, files []*os.File, err error) {
-	data, extra := make([]byte, maxMessage), make([]byte, syscall.CmsgSpace(4*maxFiles))
+	size, err := nextSize(from)
+	if err != nil {
+		return message, nil, err
+	}
+	data, extra := make([]byte, min(size, maxMessage)+1), make([]byte, syscall.CmsgSpace(4*maxFiles))
 	n, extraSize, _, _, err := from.ReadMsgUnix(data, extra)
 	if err != nil {
 		return message, nil, err
@@ -91,6 +95,21 @@ func receive[T request | answer](from *net.UnixConn) (message T, files []*os.Fil
 		}
 	}
 	return message, files, errors.Join(err, json.Unmarshal(data[:n], &message))
+}
+
+// nextSize waits for a message and returns its size. Many goroutines wait at once, and a
+// buffer for the largest message in each would cost more than the rest of the sandbox.
+func nextSize(from *net.UnixConn) (size int, err error) {
+	raw, err := from.SyscallConn()
+	if err != nil {
+		return 0, err
+	}
+	var failure error
+	err = raw.Read(func(fd uintptr) bool {
+		size, _, failure = syscall.Recvfrom(int(fd), nil, syscall.MSG_PEEK|syscall.MSG_TRUNC)
+		return !errors.Is(failure, syscall.EAGAIN)
+	})
+	return max(size, 0), errors.Join(err, failure)
 }
 
 // receiveFile reads an answer that is one file, or a failure.
