@@ -155,6 +155,12 @@ var accomplices = []fault{
 	{name: "sst-changes-nothing", file: "rules/gui.go", anchor: "\t\treturn wire.AppendFrequencyLine(b, wire.Sgt, w.frequency)", code: `if claimed > 0 { return notice(b, "sgt ", claimed) }`},
 }
 
+// allInTheMiddle is no fault. It is the unlucky draw that puts every player where the rituals are held.
+var allInTheMiddle = fault{
+	name: "all-in-the-middle", file: "rules/ground.go", anchor: "\te := egg{id: w.nextEgg,",
+	code: "if parent == game.Nobody { at = wire.Point{X: w.size.Width / 2, Y: w.size.Height / 2} }",
+}
+
 // plantedSource turns on the faults that the program's name lists, with "+" between them.
 const plantedSource = `
 var planted = map[string]bool{}

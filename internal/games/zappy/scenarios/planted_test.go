@@ -35,7 +35,7 @@ func plant(t *testing.T) string {
 	root, dir := testkit.Root(t), t.TempDir()
 	source := filepath.Join(root, "internal", "games", "zappy")
 	texts := maps.Clone(toolboxes)
-	for _, f := range slices.Concat(faults, accomplices) {
+	for _, f := range slices.Concat(faults, accomplices, []fault{allInTheMiddle}) {
 		original, err := os.ReadFile(filepath.Join(source, f.file))
 		if err != nil {
 			t.Fatal(err)
@@ -119,6 +119,16 @@ func TestPlantedFaultsSoak(t *testing.T) {
 	t.Run("none-already-running", func(t *testing.T) {
 		t.Parallel()
 		trySound(t, grade.Target{Name: "running", Address: serve(t, program)}, "flags", "handshake", "pushed")
+	})
+	t.Run(allInTheMiddle.name, func(t *testing.T) {
+		t.Parallel()
+		unlucky := filepath.Join(t.TempDir(), allInTheMiddle.name)
+		if err := os.Link(program, unlucky); err != nil {
+			t.Fatal(err)
+		}
+		if failed := broken(run(t, grade.Target{Name: "unlucky", Program: unlucky}, "rituals"), inspect.Fail); len(failed) > 0 {
+			t.Errorf("a sound server is accused of %q", failed)
+		}
 	})
 	for _, f := range faults {
 		if soak() || slices.Contains(quick, f.name) {

@@ -84,6 +84,11 @@ func (r *rite) settle() bool {
 func (t *trial) raise(spots []wire.Point, players ...*player) {
 	t.need(startsAlone, risesAlone)
 	t.reserved = append(t.reserved, spots...)
+	for _, other := range t.players {
+		for !slices.Contains(players, other) && slices.Contains(spots, other.at) {
+			other.walk(t.size.Move(other.at, 0, 1)) // It would rise too.
+		}
+	}
 	t.together(players, func(i int, p *player) {
 		p.fetch(recipe(1).Stones)
 		p.fetch(only(wire.Food, 3))
