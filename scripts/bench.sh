@@ -4,7 +4,7 @@
 #   REFERENCE    Epitech's reference zappy_server
 #   GAMMA_PEERS  Gamma programs to compare with, separated by commas
 #
-# ONLY names the parts to run, of: server rules travel check bots window games.
+# ONLY names the parts to run, of: server rules travel check bots matches window games.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -35,6 +35,7 @@ fi
 if part travel; then
 	bench TimeTravel -benchtime 1x -cpu 1 ./internal/games/zappy
 	bench 'Reading|WatchATeam' -benchtime 1x -cpu 1 ./cli
+	bench Read -benchtime 1x ./internal/logs
 	bench Why ./internal/games/zappy/explain
 	bench Observe ./internal/games/zappy/observe
 fi
@@ -49,6 +50,10 @@ if part bots; then
 			bin/rewind match zappy --team red=$style -x $side -y $side -c 6 --games 200 --seed 1 --keep 0 | sed -n 1,5p
 		done
 	done
+fi
+if part matches; then
+	bench 'Match$|Probe' -benchtime 1x ./internal/match
+	bench Verdicts -benchtime 100x ./internal/match
 fi
 if part window; then
 	bench Board ./internal/games/zappy/draw
