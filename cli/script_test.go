@@ -1,7 +1,9 @@
 package cli_test
 
 import (
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"testing"
@@ -31,6 +33,12 @@ func TestScripts(t *testing.T) {
 			env.Setenv("AIS", filepath.Join(testkit.Root(t), "cli", "testdata", "ais"))
 			env.Setenv("XDG_CACHE_HOME", filepath.Join(env.WorkDir, ".cache"))
 			return nil
+		},
+		Condition: func(cond string) (bool, error) {
+			if cond != "debugpy" {
+				return false, fmt.Errorf("unknown condition %q", cond)
+			}
+			return exec.Command("/usr/bin/python3", "-c", "import debugpy").Run() == nil, nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 	})

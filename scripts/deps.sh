@@ -5,7 +5,7 @@
 #   deps.sh window    a C compiler and the X11 and OpenGL headers
 #   deps.sh display   Xvfb, xdotool and a software OpenGL, to test the window
 #   deps.sh browser   Chromium, to test the HTML pages
-#   deps.sh python    flake8 and mypy, to check the starter bots
+#   deps.sh python    flake8 and mypy, to check the Python source, and debugpy for the probe's test
 #   deps.sh parallel  GNU parallel, to test the recipe for shards
 #   deps.sh sandbox   bubblewrap, to run other people's programs safely
 set -u
@@ -39,10 +39,10 @@ browser)
 	present() { command -v chromium || command -v chromium-browser || command -v google-chrome; }
 	;;
 python)
-	what="flake8 and mypy"
-	apt="flake8 mypy"
-	dnf="python3-flake8 python3-mypy"
-	present() { command -v flake8 && command -v mypy; }
+	what="flake8, mypy and debugpy"
+	apt="flake8 mypy python3-debugpy"
+	dnf="python3-flake8 python3-mypy python3-debugpy"
+	present() { command -v flake8 && command -v mypy && /usr/bin/python3 -c 'import debugpy'; }
 	;;
 parallel)
 	what="GNU parallel"

@@ -64,5 +64,13 @@ def _debugpy(frame: FrameType, port: int) -> None:
         return
     channel.tell("debugger", f'"text":"debugpy is waiting on 127.0.0.1:{port}; attach to it from your editor"')
     debugpy.wait_for_client()
+    # debugpy.breakpoint() would stop on the next line, when the command has already gone.
+    import threading
     import pydevd  # type: ignore
-    pydevd.settrace(suspend=True, trace_only_current_thread=True, patch_multiprocessing=False, stop_at_frame=frame)
+    from _pydevd_bundle.pydevd_api import PyDevdAPI  # type: ignore
+    debugger, thread = pydevd.get_global_debugger(), threading.current_thread()
+    never_stop_in = os.path.dirname(__file__), os.path.dirname(debugpy.__file__)
+    PyDevdAPI().set_dont_trace_start_end_patterns(debugger, never_stop_in, ())
+    pydevd.settrace(suspend=False, trace_only_current_thread=True, patch_multiprocessing=False)
+    debugger.set_suspend(thread, pydevd.CMD_SET_BREAK)
+    debugger.do_wait_suspend(thread, frame, "line", None)
