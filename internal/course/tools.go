@@ -47,7 +47,6 @@ type Team struct {
 type Played struct {
 	Recorded bool // It is false if the game could not begin.
 	CutShort bool // It was stopped because it took too long.
-	Turns    int64
 	Crashes  []Crash
 }
 

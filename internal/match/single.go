@@ -41,7 +41,7 @@ func PlayOne(ctx context.Context, m course.Match) (played course.Played, err err
 		return played, err
 	}
 	for _, g := range append(slices.Collect(result.Games()), result.Interrupted...) {
-		played.CutShort, played.Turns = played.CutShort || g.End == server.Stalled, g.Duration
+		played.CutShort = played.CutShort || g.End == server.Stalled
 		for _, c := range g.Crashes {
 			played.Crashes = append(played.Crashes, course.Crash{Time: c.Time, Exit: c.Exit, LastWords: c.LastWords})
 		}

@@ -1,16 +1,12 @@
 package report
 
 import (
-	"encoding/json"
 	"io"
 )
 
 // JSON writes {"servers": [...]}.
 func JSON(out io.Writer, servers []Server) error {
-	enc := json.NewEncoder(out)
-	enc.SetIndent("", "  ")
-	enc.SetEscapeHTML(false)
-	return enc.Encode(struct {
+	return indented(out, "").Encode(struct {
 		Servers []Server `json:"servers"`
 	}{append([]Server{}, servers...)})
 }
