@@ -155,3 +155,17 @@ func TestOnlyExactTimesAreUsed(t *testing.T) {
 		}
 	}
 }
+
+func TestTextsOfOtherDialectsGiveTheSameTrafficBack(t *testing.T) {
+	for _, talk := range []string{
+		"BIENVENUE|>red|1|10 10|>avance|ok|>voir|{joueur nourriture,,,}|deplacement 3|>prend nourriture|ok|" +
+			">incantation|elevation en cours|niveau actuel : 2|mort",
+		"WELCOME|>red|1|10 10|>advance|ok|>see|{player food,,,}|moving 3|>take food|ok|" +
+			">incantation|elevation in progress|current level : 2|death",
+	} {
+		lines := script(1, talk)
+		for how, s := range styles {
+			expectTalks(t, how+", "+talk, s.save(lines), talks(lines), 1)
+		}
+	}
+}

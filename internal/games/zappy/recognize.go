@@ -12,6 +12,7 @@ import (
 // Recognize implements [game.Recognizer]. A line that ends in free text or in a
 // list is never sure to be whole.
 func (Game) Recognize(from game.Side, msg []byte) bool {
+	msg = inEnglish(from, msg)
 	var line wire.GUILine
 	if from == game.FromClient {
 		cmd, _ := wire.ParseCommand(msg)
@@ -33,10 +34,21 @@ func (Game) Recognize(from game.Side, msg []byte) bool {
 }
 
 // Greets implements [logs.Greeter].
-func (Game) Greets(line []byte) bool { return wire.ParseReply(line).Kind == wire.ReplyWelcome }
+func (Game) Greets(line []byte) bool {
+	return wire.ParseReply(wire.AnyReply(line)).Kind == wire.ReplyWelcome
+}
+
+// inEnglish translates a line that one side sent in any dialect.
+func inEnglish(from game.Side, line []byte) []byte {
+	if from == game.FromClient {
+		return wire.AnyCommand(line)
+	}
+	return wire.AnyReply(line)
+}
 
 // Resembles implements [logs.Talker].
 func (g Game) Resembles(from game.Side, text []byte) bool {
+	text = inEnglish(from, text)
 	if from == game.FromClient {
 		cmd, _ := wire.ParseCommand(text)
 		return cmd.Flaw == wire.NoFlaw || string(wire.Trim(text)) == wire.Graphic || g.Recognize(from, text)
@@ -74,6 +86,8 @@ type sorter struct {
 
 // From implements [logs.Sorter].
 func (s *sorter) From(text, next []byte) (from game.Side, sent bool) {
+	// Commands stay as they are, since a program's own sentence may begin with "take" or "see".
+	text, next = wire.AnyReply(text), wire.AnyReply(next)
 	switch {
 	case isRemark(text) && !s.refuses(next):
 		return 0, false
