@@ -233,3 +233,15 @@ func TestTheDensityMapsSumsAreThoseOfTheTiles(t *testing.T) {
 		}
 	}
 }
+
+func TestCaptionNamesAnotherDialect(t *testing.T) {
+	for session, want := range map[string]string{
+		"BIENVENUE\nred\n1\n10 10\navance\nok\n": "10×10 · 1 player · French dialect",
+		"WELCOME\nred\n1\n10 10\nForward\nok\n":  "10×10 · 1 player",
+	} {
+		r := last(t, zappytest.Text(t, session))
+		if got := new(draw.Board).Caption(r.Scene(board.Dark)); got != want {
+			t.Errorf("the caption is %q, want %q", got, want)
+		}
+	}
+}

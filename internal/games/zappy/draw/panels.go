@@ -8,6 +8,7 @@ import (
 
 	"example.com/rewind/board"
 	"example.com/rewind/game"
+	"example.com/rewind/internal/games/zappy/observe"
 	"example.com/rewind/internal/games/zappy/view"
 	"example.com/rewind/internal/games/zappy/wire"
 )
@@ -94,6 +95,9 @@ func (*Board) Caption(s *board.Scene) string {
 	text := fmt.Sprintf("%d×%d · %s", w.Size().Width, w.Size().Height, plural(players, "player"))
 	if f := w.Setup().Frequency; f > 0 {
 		text += " · f = " + strconv.Itoa(f)
+	}
+	if o, ok := s.Machine.(*observe.Observer); ok && o.Dialect().Language != wire.English {
+		text += fmt.Sprintf(" · %s dialect", o.Dialect().Language)
 	}
 	if w.Setup().Paused {
 		text += " · paused by the server"
