@@ -62,14 +62,6 @@ func (l *Lane) Spans(track Track, end float64, yield func(Span)) {
 	}
 }
 
-// Until returns when the player left, or end if it has not.
-func (l *Lane) Until(end float64) float64 {
-	if l.Ending != "" {
-		return l.To
-	}
-	return end
-}
-
 // News is a big event, which gets a caption.
 type News struct {
 	Step   int64

@@ -49,10 +49,7 @@ func (s *Session) Call() *Call {
 		return nil
 	}
 	step, c := s.Step(), &s.work.call
-	var period board.Point
-	if s.Board().Traits().Wrap {
-		period = s.Board().Bounds(s.playhead.Scene(s.Theme)).Size()
-	}
+	period := s.period(s.playhead.Scene(s.Theme))
 	call, fresh := c.ask(s, step, func(ctx context.Context) (call *Call) {
 		// An error leaves the panel without hearers. The playhead reports a file that cannot be read.
 		_ = broadcaster.Broadcasts(ctx, c.cursor.Recording(), step, step, func(b inspect.Broadcast) bool {
@@ -96,7 +93,7 @@ func describeTrail(trail []game.Place, sender game.Place, period board.Point) st
 	first, last := trail[0], trail[len(trail)-1]
 	text := fmt.Sprintf("went to (%d,%d)", last.X, last.Y)
 	distance := func(p game.Place) int {
-		way := shortestWay(p, sender, period)
+		way := shortestWay(board.Pt(float64(sender.X-p.X), float64(sender.Y-p.Y)), period)
 		return int(math.Abs(way.X) + math.Abs(way.Y))
 	}
 	switch gained := distance(first) - distance(last); {
@@ -118,8 +115,16 @@ func describeTrail(trail []game.Place, sender game.Place, period board.Point) st
 	return text + ", no closer"
 }
 
-func shortestWay(from, to game.Place, period board.Point) board.Point {
-	way := board.Pt(float64(to.X-from.X), float64(to.Y-from.Y))
+// period returns the size of a board that wraps, and zero for any other.
+func (s *Session) period(scene *board.Scene) board.Point {
+	if !s.Board().Traits().Wrap {
+		return board.Point{}
+	}
+	return s.Board().Bounds(scene).Size()
+}
+
+// shortestWay returns a way that ends at the same place, and crosses the board's edge if that is shorter.
+func shortestWay(way, period board.Point) board.Point {
 	if period != (board.Point{}) {
 		way = board.Pt(math.Remainder(way.X, period.X), math.Remainder(way.Y, period.Y))
 	}

@@ -108,10 +108,7 @@ func (s *Session) moveCamera(now time.Time) bool {
 		target, zoom = place.Center(), max(1, s.lens.Zoom*points/scene.Zoom)
 	}
 	from, to := s.lens.Camera, s.lens.Centered(target)
-	way := to.Pan.Sub(from.Pan)
-	if size := s.Board().Bounds(scene).Size(); s.Board().Traits().Wrap {
-		way = board.Pt(math.Remainder(way.X, size.X), math.Remainder(way.Y, size.Y))
-	}
+	way := shortestWay(to.Pan.Sub(from.Pan), s.period(scene))
 	if way.Len()*scene.Zoom < 0.5 && math.Abs(zoom/from.Zoom-1) < 0.002 {
 		s.camera = board.Camera{Pan: to.Pan, Zoom: zoom}
 		return false

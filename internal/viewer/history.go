@@ -26,8 +26,8 @@ type historian struct {
 	study    inspect.Study    // Nil if the game cannot be diagnosed.
 	follower narrate.Follower // Nil if its board is no narrator.
 	history  narrate.History
-	teams    []string // By player.
-	stale    bool     // Steps were seen since the last judgement.
+	teams    playerTeams
+	stale    bool // Steps were seen since the last judgement.
 	judgeAt  time.Time
 }
 
@@ -65,11 +65,14 @@ func (h *historian) marked(g game.Game, m Marker) {
 	}
 }
 
-func (h *historian) teamOf(player game.Player) string {
-	if player < 0 || int(player) >= len(h.teams) {
+// playerTeams has the team of each player, by the player's number.
+type playerTeams []string
+
+func (t playerTeams) of(player game.Player) string {
+	if player < 0 || int(player) >= len(t) {
 		return ""
 	}
-	return h.teams[player]
+	return t[player]
 }
 
 func (h *historian) due() bool { return h.stale && time.Now().After(h.judgeAt) }
@@ -114,12 +117,7 @@ func TeamName(row string) string {
 func (o *Outline) Teams() []string { return slices.Sorted(maps.Keys(o.colors)) }
 
 // TeamOf returns the team of a player, or "".
-func (o *Outline) TeamOf(player game.Player) string {
-	if player < 0 || int(player) >= len(o.playerTeams) {
-		return ""
-	}
-	return o.playerTeams[player]
-}
+func (o *Outline) TeamOf(player game.Player) string { return o.playerTeams.of(player) }
 
 // Standing returns the diagnosis of a team. It is empty if there is none.
 func (o *Outline) Standing(team string) inspect.Standing {

@@ -266,7 +266,7 @@ func (x *indexer) failed(f inspect.Failure, tell func() inspect.Story) {
 	}
 	if f.Weight > x.weightFloor {
 		f.Culprits, f.Others = slices.Clone(f.Culprits), slices.Clone(f.Others)
-		o.Failures = append(o.Failures, Failure{f, tell(), x.story.teamOf(f.Player)})
+		o.Failures = append(o.Failures, Failure{f, tell(), x.story.teams.of(f.Player)})
 	}
 }
 

@@ -60,7 +60,7 @@ type Outline struct {
 	DroppedLanes int
 	News         []narrate.News
 	colors       map[string]int
-	playerTeams  []string
+	playerTeams  playerTeams
 }
 
 // A Marker is an event on the timeline.

@@ -20,7 +20,6 @@ type Results struct {
 
 // A Result is one game of a tournament.
 type Result struct {
-	Round    int
 	Teams    [2]string
 	Outcome  string // In words.
 	Path     string // Of its recording, or "" if it never began.

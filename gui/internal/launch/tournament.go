@@ -15,7 +15,7 @@ func ReadResults(folder string) (viewer.Results, error) {
 	}
 	results := viewer.Results{Title: "A tournament of " + t.Game, Planned: max(t.Planned, len(t.Games))}
 	for _, g := range t.Games {
-		result := viewer.Result{Round: g.Round, Teams: g.Teams, Duration: g.Duration, Outcome: outcome(g)}
+		result := viewer.Result{Teams: g.Teams, Duration: g.Duration, Outcome: outcome(g)}
 		if g.Recording != "" {
 			result.Path = filepath.Join(folder, g.Recording)
 		}

@@ -1,7 +1,6 @@
 package exam
 
 import (
-	"bytes"
 	"fmt"
 	"regexp"
 	"strings"
@@ -67,11 +66,7 @@ func (m model) answers(s script) (all []answer, board *engine.Board) {
 func (a *answer) run(board *engine.Board) {
 	switch player := engine.Player(a.Args[0]); a.Letter {
 	case 'p':
-		var text bytes.Buffer
-		for piece := range board.Text() {
-			text.Write(piece)
-		}
-		a.output = text.String()
+		a.output = printBoard(board)
 		return
 	case 'm':
 		a.verdict = board.CheckMove(player, a.Args[1], a.Args[2])
@@ -83,6 +78,15 @@ func (a *answer) run(board *engine.Board) {
 		}
 	}
 	a.output = fmt.Sprintln(rules.Answer(board, &a.Command))
+}
+
+// printBoard returns the answer to p.
+func printBoard(board *engine.Board) string {
+	var text strings.Builder
+	for piece := range board.Text() {
+		text.Write(piece)
+	}
+	return text.String()
 }
 
 // A difference is the first thing that a program did wrong on a script.

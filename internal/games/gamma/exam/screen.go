@@ -67,9 +67,5 @@ func hasNumber(screen [][]rune, n int64) bool {
 
 // boardText writes a board on one line.
 func boardText(board *engine.Board) string {
-	var text strings.Builder
-	for piece := range board.Text() {
-		text.Write(piece)
-	}
-	return "the rows " + strings.Join(strings.Fields(text.String()), " ")
+	return "the rows " + strings.Join(strings.Fields(printBoard(board)), " ")
 }
